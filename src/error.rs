@@ -1,0 +1,81 @@
+//! The one error type of the library.
+
+use std::fmt::Display;
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// A result whose error is an [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, worded for the person who gave the input.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An argument or setting that can never work.
+    #[error("{0}")]
+    Invalid(String),
+    /// A request that cannot be met with the data or the machine at hand.
+    #[error("{0}")]
+    Failed(String),
+    /// A file or folder that cannot be read, written or understood.
+    #[error("{}{}: {cause}", path.display(), line.map(|n| format!(", line {n}")).unwrap_or_default())]
+    #[non_exhaustive]
+    File {
+        /// The file or folder.
+        path: PathBuf,
+        /// The line, counted from 1, where there is one.
+        line: Option<usize>,
+        /// What is wrong with it.
+        cause: String,
+    },
+}
+
+impl Error {
+    pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
+        Self::File { path: path.to_owned(), line: None, cause: cause.to_string() }
+    }
+
+    pub(crate) fn line(path: &Path, line: usize, cause: impl Display) -> Self {
+        Self::File { path: path.to_owned(), line: Some(line), cause: cause.to_string() }
+    }
+}
+
+/// Names the file that an I/O error is about.
+pub(crate) trait IoContext<T> {
+    fn reading(self, path: &Path) -> Result<T>;
+    fn writing(self, path: &Path) -> Result<T>;
+}
+
+impl<T> IoContext<T> for io::Result<T> {
+    fn reading(self, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::file(path, format_args!("cannot read: {cause}")))
+    }
+
+    fn writing(self, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::file(path, format_args!("cannot write: {cause}")))
+    }
+}
+
+/// Quotes a user's text for a message: short, and with control codes made visible.
+pub(crate) fn quoted(text: &str) -> String {
+    const LONGEST: usize = 80;
+    let mut shown: String = text.chars().take(LONGEST).collect();
+    if shown.len() < text.len() {
+        shown.push('…');
+    }
+    format!("'{}'", printable(&shown))
+}
+
+/// Escapes control codes, so that a user's text cannot drive the terminal.
+pub(crate) fn printable(text: &str) -> String {
+    let escape = |c: char| if c.is_control() { c.escape_default().collect() } else { c.to_string() };
+    text.chars().map(escape).collect()
+}
+
+/// The error for a name that is not in `known`, with the nearest one that is.
+pub(crate) fn unknown_name(kind: &str, name: &str, known: &[&str]) -> Error {
+    let lower = name.to_lowercase();
+    let nearest = known.iter().min_by_key(|known| strsim::damerau_levenshtein(&lower, known));
+    let hint = nearest.map(|nearest| format!("; did you mean '{nearest}'?")).unwrap_or_default();
+    Error::Invalid(format!("unknown {kind} {}{hint} (choose from {})", quoted(name), known.join(", ")))
+}

@@ -1,0 +1,36 @@
+//! Reading files as people save them, and writing files that are whole or absent.
+
+#[cfg(feature = "full")]
+mod folder;
+mod grid;
+mod staged;
+mod text;
+
+#[cfg(feature = "full")]
+pub use folder::Folder;
+pub use grid::read_grid;
+pub use staged::write_whole;
+#[cfg(feature = "full")]
+pub use staged::{StagedFile, abandon_staged_files};
+pub use text::read_bytes;
+#[cfg(feature = "full")]
+pub use text::{read_text, read_versioned_json};
+
+/// The checksum of stored content: XXH3, 64 bits, in hexadecimal, as `xxhsum -H3` gives it.
+pub fn checksum(bytes: &[u8]) -> String {
+    hexadecimal(xxhash_rust::xxh3::xxh3_64(bytes))
+}
+
+fn hexadecimal(hash: u64) -> String {
+    format!("{hash:016x}")
+}
+
+/// Refuses a stored format that a later release wrote.
+pub fn check_version(path: &std::path::Path, found: u64, newest: u64) -> crate::Result<()> {
+    if (1..=newest).contains(&found) {
+        return Ok(());
+    }
+    let advice = if found > newest { "; a newer selfplay wrote it, so upgrade" } else { "" };
+    let cause = format!("has format version {found}, and this selfplay reads up to version {newest}{advice}");
+    Err(crate::Error::file(path, cause))
+}

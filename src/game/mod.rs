@@ -1,0 +1,89 @@
+//! Squares, sides, and the small trait that every game implements.
+
+mod square;
+pub(crate) mod symmetry;
+
+use rayon::prelude::*;
+pub use square::{Square, Squares};
+
+/// A player's colour. Black moves first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    /// The side that moves first.
+    Black,
+    /// The side that moves second.
+    White,
+}
+
+impl Side {
+    /// The other side.
+    #[must_use]
+    pub const fn opponent(self) -> Self {
+        match self {
+            Self::Black => Self::White,
+            Self::White => Self::Black,
+        }
+    }
+
+    /// `black` or `white`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Black => "black",
+            Self::White => "white",
+        }
+    }
+}
+
+/// What happens next in a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Next {
+    /// The side to move plays one of these squares. There is at least one.
+    Moves(Squares),
+    /// The side to move has no move, and the game goes on.
+    Pass,
+    /// The game has ended.
+    Over {
+        /// The final score from Black's side: positive when Black has won.
+        black_score: i32,
+    },
+}
+
+/// A position in a two-player game whose moves are squares.
+pub trait Game: Copy + Send + Sync {
+    /// Whose turn it is, even if that side must pass.
+    fn to_move(&self) -> Side;
+
+    /// The legal moves, a forced pass, or the result.
+    fn next(&self) -> Next;
+
+    /// The position after a move, which must be one of those that [`next`](Self::next) gives.
+    #[must_use]
+    fn place(&self, square: Square) -> Self;
+
+    /// The same position with the other side to move.
+    #[must_use]
+    fn pass(&self) -> Self;
+}
+
+/// Counts the lines of `depth` plies. A pass is a ply, and a finished game is a leaf.
+///
+/// ```
+/// use selfplay::{game::perft, othello::Board};
+///
+/// assert_eq!(perft(Board::START, 6), 8200);
+/// ```
+pub fn perft<G: Game>(position: G, depth: u32) -> u64 {
+    /// Smaller subtrees cost less than handing them to another thread.
+    const PARALLEL_DEPTH: u32 = 7;
+    if depth == 0 {
+        return 1;
+    }
+    let after = |square| perft(position.place(square), depth - 1);
+    match position.next() {
+        Next::Over { .. } => 1,
+        Next::Pass => perft(position.pass(), depth - 1),
+        Next::Moves(moves) if depth == 1 => moves.len() as u64,
+        Next::Moves(moves) if depth < PARALLEL_DEPTH => moves.map(after).sum(),
+        Next::Moves(moves) => moves.collect::<Vec<_>>().into_par_iter().map(after).sum(),
+    }
+}

@@ -1,0 +1,163 @@
+//! Plays many games in parallel.
+
+mod summary;
+mod worker;
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+pub use summary::{PairingSummary, Summary};
+pub(crate) use worker::Worker;
+
+use crate::error::{Error, Result};
+use crate::othello::MAX_TURNS;
+use crate::othello::lockstep::BATCH;
+use crate::player::{Pairing, Player};
+use crate::record::{GameRecord, Games, Sample};
+use crate::simd::Simd;
+
+/// The most games in a run: days of the fastest play, and hundreds of terabytes.
+pub(crate) const MAX_GAMES: u64 = 100_000_000_000;
+
+const MAX_PLAYERS: usize = 100;
+
+/// All that decides a run's games and samples. Game `i` depends only on these and on `i`: never on
+/// the threads, the instruction set, or which other games are played.
+///
+/// ```
+/// use selfplay::{Simd, generate::Settings, player::Player};
+///
+/// let mut settings = Settings::default();
+/// settings.black = Player::list("table")?;
+/// settings.white = Player::list("random")?;
+/// let games = settings.play(0..1000, Simd::default())?;
+/// let black_wins = games.records.iter().filter(|game| game.last_score() > 0).count();
+/// assert!(black_wins > 700);
+/// assert_eq!(games.samples[0].turn, 10);
+/// # Ok::<(), selfplay::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The seed of every random choice.
+    pub seed: u64,
+    /// The players who take Black. With the pairings listed black-major, game `i` is pairing `i`
+    /// modulo their number.
+    pub black: Vec<Player>,
+    /// The players who take White.
+    pub white: Vec<Player>,
+    /// A board is sampled after every this many turns, from 1 to 60.
+    pub every: u8,
+    /// The number of first moves that are random, from 0 to 60.
+    pub opening_moves: u8,
+}
+
+/// The five players in all 25 pairings, with seed 0 and a sample every ten turns.
+impl Default for Settings {
+    fn default() -> Self {
+        let players = Player::list("random,nhand,table,nleast,nmost").expect("built-in names");
+        Self { seed: 0, black: players.clone(), white: players, every: 10, opening_moves: 0 }
+    }
+}
+
+impl Settings {
+    /// Plays the games with these numbers on rayon's threads, and keeps them in memory: about 250
+    /// bytes a game at the default interval.
+    pub fn play(&self, games: Range<u64>, simd: Simd) -> Result<Games> {
+        self.check(games.end)?;
+        let count = games.end.saturating_sub(games.start) as usize;
+        let (block, slots) = (self.block_games(), MAX_TURNS / usize::from(self.every));
+        let mut played = Games { first_game: games.start, ..Games::default() };
+        if played.records.try_reserve(count).and_then(|()| played.samples.try_reserve(count * slots)).is_err()
+        {
+            return Err(Error::Failed(format!("{count} games do not fit in memory")));
+        }
+        played.records.resize(count, GameRecord::EMPTY);
+        played.samples.resize(count * slots, Sample::default());
+        let blocks = played.records.par_chunks_mut(block).zip(played.samples.par_chunks_mut(block * slots));
+        blocks.enumerate().for_each(|(index, (records, samples))| {
+            let first = games.start + (index * block) as u64;
+            Worker::with(simd, |worker| worker.record(self, first, records, samples));
+        });
+        // A game that ends early leaves its later slots unused.
+        played.samples.retain(|sample| sample.turn != 0);
+        Ok(played)
+    }
+
+    /// Plays the games with these numbers, and keeps only each pairing's results.
+    pub fn summarise(&self, games: Range<u64>, simd: Simd) -> Result<Summary> {
+        self.summarise_with_progress(games, simd, &|_| {})
+    }
+
+    pub(crate) fn summarise_with_progress(
+        &self,
+        games: Range<u64>,
+        simd: Simd,
+        advance: &(dyn Fn(u64) + Sync),
+    ) -> Result<Summary> {
+        self.check(games.end)?;
+        let block = self.block_games() as u64;
+        let blocks = (0..games.end.saturating_sub(games.start).div_ceil(block)).into_par_iter();
+        let tally = |mut summary, index| {
+            let first = games.start + index * block;
+            let end = games.end.min(first + block);
+            Worker::with(simd, |worker| worker.tally(self, first..end, &mut summary));
+            advance(end - first);
+            summary
+        };
+        Ok(blocks.fold(|| Summary::new(self), tally).reduce(|| Summary::new(self), Summary::merged))
+    }
+
+    pub(crate) fn check(&self, games: u64) -> Result<()> {
+        let within =
+            |what: &str, value: u64, low: u64, high: usize| match (low..=high as u64).contains(&value) {
+                true => Ok(()),
+                false => Err(Error::Invalid(format!("{what} must be from {low} to {high}, not {value}"))),
+            };
+        if games > MAX_GAMES {
+            return Err(Error::Invalid(format!("a run has at most {MAX_GAMES} games, not {games}")));
+        }
+        within("the number of Black's players", self.black.len() as u64, 1, MAX_PLAYERS)?;
+        within("the number of White's players", self.white.len() as u64, 1, MAX_PLAYERS)?;
+        within("the sampling interval", self.every.into(), 1, MAX_TURNS)?;
+        within("the number of opening moves", self.opening_moves.into(), 0, MAX_TURNS)
+    }
+
+    pub(crate) fn pairing_count(&self) -> usize {
+        self.black.len() * self.white.len()
+    }
+
+    pub(crate) fn pairing_index(&self, game: u64) -> usize {
+        (game % self.pairing_count() as u64) as usize
+    }
+
+    pub(crate) fn pairing(&self, game: u64) -> Pairing<'_> {
+        let (index, whites) = (self.pairing_index(game), self.white.len());
+        Pairing {
+            black: &self.black[index / whites],
+            white: &self.white[index % whites],
+            opening_moves: self.opening_moves,
+        }
+    }
+
+    /// Roughly how many positions the players look at in an average game.
+    pub(crate) fn positions_per_game(&self) -> f64 {
+        let mean = |players: &[Player]| {
+            players.iter().map(Player::positions_per_game).sum::<f64>() / players.len() as f64
+        };
+        mean(&self.black) + mean(&self.white)
+    }
+
+    /// The games in one task: whole batches of each pairing. A deep search fills the lanes by
+    /// itself, so its tasks have fewer games, and even a short run uses every thread.
+    fn block_games(&self) -> usize {
+        const POSITIONS_PER_BATCH: f64 = 500_000.0;
+        const FEWEST_BATCHES: usize = 8;
+        let lanes = (POSITIONS_PER_BATCH / self.positions_per_game()) as usize;
+        let batches = FEWEST_BATCHES.div_ceil(self.pairing_count());
+        self.pairing_count() * lanes.clamp(1, batches * BATCH)
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,76 @@
+//! The results of each pairing.
+
+use super::Settings;
+
+/// How a run's games ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// One entry for each pairing, black-major.
+    pub pairings: Vec<PairingSummary>,
+}
+
+/// How one pairing's games ended.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub struct PairingSummary {
+    /// The name of Black's player.
+    pub black: String,
+    /// The name of White's player.
+    pub white: String,
+    /// The number of games.
+    pub games: u64,
+    /// The games that Black won.
+    pub black_wins: u64,
+    /// The games that were drawn.
+    pub draws: u64,
+    score_sum: i64,
+}
+
+impl PairingSummary {
+    /// The mean of Black's discs minus White's, if there were any games.
+    pub fn mean_score(&self) -> Option<f64> {
+        (self.games > 0).then(|| self.score_sum as f64 / self.games as f64)
+    }
+
+    #[inline(always)]
+    pub(crate) fn add(&mut self, last_score: i32) {
+        self.games += 1;
+        self.black_wins += u64::from(last_score > 0);
+        self.draws += u64::from(last_score == 0);
+        self.score_sum += i64::from(last_score);
+    }
+
+    pub(crate) fn merge(&mut self, other: &Self) {
+        self.games += other.games;
+        self.black_wins += other.black_wins;
+        self.draws += other.draws;
+        self.score_sum += other.score_sum;
+    }
+}
+
+impl Summary {
+    pub(crate) fn new(settings: &Settings) -> Self {
+        let empty = |index| {
+            let pairing = settings.pairing(index);
+            PairingSummary {
+                black: pairing.black.to_string(),
+                white: pairing.white.to_string(),
+                ..Default::default()
+            }
+        };
+        Self { pairings: (0..settings.pairing_count() as u64).map(empty).collect() }
+    }
+
+    /// The number of games in all.
+    pub fn games(&self) -> u64 {
+        self.pairings.iter().map(|pairing| pairing.games).sum()
+    }
+
+    pub(crate) fn merged(mut self, other: Self) -> Self {
+        for (ours, theirs) in self.pairings.iter_mut().zip(&other.pairings) {
+            ours.merge(theirs);
+        }
+        self
+    }
+}

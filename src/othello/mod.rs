@@ -1,0 +1,13 @@
+//! The rules of Othello, on one board and on many at once.
+
+pub(crate) mod bits;
+mod board;
+pub(crate) mod lockstep;
+#[cfg(test)]
+pub(crate) mod naive;
+mod notation;
+
+pub use board::Board;
+
+/// The most moves that a game can have, passes aside.
+pub(crate) const MAX_TURNS: usize = 60;
