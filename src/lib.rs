@@ -1,13 +1,70 @@
+//! Fast Othello self-play, and models that predict how a game will end.
+//!
+//! Play a game move by move:
+//!
+//! ```
+//! use selfplay::game::{Game, Next};
+//! use selfplay::{othello::Board, player::Player};
+//!
+//! let player: Player = "nleast:depth=2".parse()?;
+//! let mut board = Board::START;
+//! while let Some(square) = player.best_moves(&board).next() {
+//!     board = board.play(square)?;
+//! }
+//! assert!(matches!(board.next(), Next::Over { .. }));
+//! # Ok::<(), selfplay::Error>(())
+//! ```
+//!
+//! Or play thousands at once, on every core and SIMD lane:
+//!
+//! ```
+//! use selfplay::{Simd, generate::Settings};
+//!
+//! let games = Settings::default().play(0..5000, Simd::default())?;
+//! println!("{} ended {:+}", games.records[0], games.records[0].last_score());
+//! let at_turn_30 = games.samples.iter().filter(|sample| sample.turn == 30);
+//! assert!(at_turn_30.count() > 4500);
+//! # Ok::<(), selfplay::Error>(())
+//! ```
+//!
+//! [`eval::Model`] predicts from a model that `selfplay train` saved. The default feature, `full`,
+//! adds the binary and the modules `dataset` and `learn`, which need polars and linfa.
+
+#![deny(unsafe_code)]
+#![warn(missing_docs)]
+
+// Each group uses only those above it.
 mod error;
 mod files;
+#[cfg(feature = "full")]
+mod progress;
 mod random;
 mod simd;
 
 pub mod game;
-pub mod generate;
+
 pub mod othello;
+
+pub mod eval;
+
 pub mod player;
+
 pub mod record;
+
+pub mod generate;
+
+#[cfg(feature = "full")]
+pub mod dataset;
+
+#[cfg(feature = "full")]
+pub mod learn;
+
+#[cfg(feature = "full")]
+mod report;
+
+#[cfg(feature = "full")]
+#[doc(hidden)]
+pub mod cli;
 
 pub use error::{Error, Result};
 pub use simd::Simd;

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `selfplay` command.
+
+fn main() -> std::process::ExitCode {
+    selfplay::cli::main()
+}

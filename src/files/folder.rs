@@ -35,19 +35,11 @@ impl Folder {
         &self.path
     }
 
-    /// The sorted names in a subfolder, or with `""` in the folder itself. Hidden ones are left out.
-    pub fn list(&self, subfolder: &str) -> Result<Vec<String>> {
-        let mut names = self.all_names(subfolder)?;
-        names.retain(|name| !name.starts_with('.'));
-        names.sort();
-        Ok(names)
-    }
-
     /// Creates a subfolder if need be, and removes the staged files that a killed process left.
     pub fn prepare(&self, subfolder: &str) -> Result<()> {
         let path = self.path.join(subfolder);
         fs::create_dir_all(&path).writing(&path)?;
-        let names = self.all_names(subfolder)?;
+        let names = list(&path)?;
         let mut stale = names.iter().filter(|name| name.starts_with('.') && name.ends_with(SUFFIX));
         stale.try_for_each(|name| self.remove(&Path::new(subfolder).join(name)))
     }
@@ -60,15 +52,6 @@ impl Folder {
             _ => Ok(()),
         }
     }
-
-    fn all_names(&self, subfolder: &str) -> Result<Vec<String>> {
-        let path = self.path.join(subfolder);
-        if !path.is_dir() {
-            return Ok(Vec::new());
-        }
-        let name = |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
-        fs::read_dir(&path).and_then(|entries| entries.map(name).collect()).reading(&path)
-    }
 }
 
 impl Drop for Folder {
@@ -77,6 +60,18 @@ impl Drop for Folder {
             let _ = fs::remove_dir(folder);
         }
     }
+}
+
+/// The sorted names in a folder; none if there is no such folder.
+pub fn list(folder: &Path) -> Result<Vec<String>> {
+    if !folder.is_dir() {
+        return Ok(Vec::new());
+    }
+    let name = |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
+    let mut names: Vec<String> =
+        fs::read_dir(folder).and_then(|entries| entries.map(name).collect()).reading(folder)?;
+    names.sort();
+    Ok(names)
 }
 
 /// Unix can lock the folder itself, which leaves no file behind.

@@ -3,18 +3,21 @@
 #[cfg(feature = "full")]
 mod folder;
 mod grid;
+#[cfg(feature = "full")]
+mod output;
 mod staged;
 mod text;
 
-#[cfg(feature = "full")]
-pub use folder::Folder;
 pub use grid::read_grid;
 pub use staged::write_whole;
-#[cfg(feature = "full")]
-pub use staged::{StagedFile, abandon_staged_files};
 pub use text::read_bytes;
 #[cfg(feature = "full")]
-pub use text::{read_text, read_versioned_json};
+pub use {
+    folder::{Folder, list},
+    output::{Checksummed, OutputFile, csv_cell, mentions, not_ours, occupied, to_json},
+    staged::{StagedFile, abandon_staged_files},
+    text::{read_text, read_versioned_json},
+};
 
 /// The checksum of stored content: XXH3, 64 bits, in hexadecimal, as `xxhsum -H3` gives it.
 pub fn checksum(bytes: &[u8]) -> String {

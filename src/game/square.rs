@@ -1,6 +1,6 @@
 //! A square, and a set of squares.
 
-use std::fmt;
+use std::fmt::{self, Write};
 use std::str::FromStr;
 
 use crate::error::{Error, Result, quoted};
@@ -24,11 +24,15 @@ impl Square {
     pub const fn bit(self) -> u64 {
         1 << self.0
     }
+
+    pub(crate) const fn name(self) -> [u8; 2] {
+        [b'a' + self.0 % 8, b'1' + self.0 / 8]
+    }
 }
 
 impl fmt::Display for Square {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}{}", char::from(b'a' + self.0 % 8), self.0 / 8 + 1)
+        self.name().into_iter().try_for_each(|letter| f.write_char(letter.into()))
     }
 }
 
@@ -55,7 +59,6 @@ impl Squares {
     }
 }
 
-#[allow(clippy::copy_iterator, reason = "a set of moves is a value, and is read by iterating")]
 impl Iterator for Squares {
     type Item = Square;
 

@@ -64,6 +64,15 @@ impl Settings {
     /// Plays the games with these numbers on rayon's threads, and keeps them in memory: about 250
     /// bytes a game at the default interval.
     pub fn play(&self, games: Range<u64>, simd: Simd) -> Result<Games> {
+        self.play_with_progress(games, simd, &|_| {})
+    }
+
+    pub(crate) fn play_with_progress(
+        &self,
+        games: Range<u64>,
+        simd: Simd,
+        advance: &(dyn Fn(u64) + Sync),
+    ) -> Result<Games> {
         self.check(games.end)?;
         let count = games.end.saturating_sub(games.start) as usize;
         let (block, slots) = (self.block_games(), MAX_TURNS / usize::from(self.every));
@@ -78,6 +87,7 @@ impl Settings {
         blocks.enumerate().for_each(|(index, (records, samples))| {
             let first = games.start + (index * block) as u64;
             Worker::with(simd, |worker| worker.record(self, first, records, samples));
+            advance(records.len() as u64);
         });
         // A game that ends early leaves its later slots unused.
         played.samples.retain(|sample| sample.turn != 0);

@@ -67,10 +67,22 @@ impl Summary {
         self.pairings.iter().map(|pairing| pairing.games).sum()
     }
 
-    pub(crate) fn merged(mut self, other: Self) -> Self {
+    /// Adds the final scores of consecutive games.
+    #[cfg(feature = "full")]
+    pub(crate) fn add_all(&mut self, first_game: u64, last_scores: impl Iterator<Item = i32>) {
+        let pairings =
+            (0..self.pairings.len()).cycle().skip((first_game % self.pairings.len() as u64) as usize);
+        pairings.zip(last_scores).for_each(|(pairing, last_score)| self.pairings[pairing].add(last_score));
+    }
+
+    pub(crate) fn merge(&mut self, other: &Self) {
         for (ours, theirs) in self.pairings.iter_mut().zip(&other.pairings) {
             ours.merge(theirs);
         }
+    }
+
+    pub(crate) fn merged(mut self, other: Self) -> Self {
+        self.merge(&other);
         self
     }
 }

@@ -6,8 +6,12 @@ pub(crate) mod lockstep;
 #[cfg(test)]
 pub(crate) mod naive;
 mod notation;
+#[cfg(feature = "full")]
+mod positions;
 
 pub use board::Board;
+#[cfg(feature = "full")]
+pub(crate) use positions::read_positions;
 
 /// The most moves that a game can have, passes aside.
 pub(crate) const MAX_TURNS: usize = 60;

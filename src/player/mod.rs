@@ -75,7 +75,7 @@ impl Player {
 }
 
 /// Two players, and the opening that they are given.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Pairing<'a> {
     pub black: &'a Player,
     pub white: &'a Player,
@@ -83,6 +83,7 @@ pub(crate) struct Pairing<'a> {
     pub opening_moves: u8,
 }
 
+#[cfg(feature = "full")]
 impl Pairing<'_> {
     /// Roughly how many positions the two players look at in a game.
     pub fn positions_per_game(&self) -> f64 {

@@ -24,6 +24,15 @@ impl Player {
         text.split(',').map(str::parse).collect()
     }
 
+    /// The name, and with it the content hash of any file. Players are the same when this is.
+    #[cfg(feature = "full")]
+    pub(crate) fn identity(&self) -> String {
+        match self.clone().into() {
+            Stored::Name(name) => name,
+            Stored::WithTable { name, content_hash, .. } => format!("{name} (content {content_hash})"),
+        }
+    }
+
     fn parse(text: &str, read_table: impl FnOnce(&Path) -> Result<Table>) -> Result<Self> {
         let text = text.trim();
         let (name, rest) = text.split_once(':').unwrap_or((text, ""));

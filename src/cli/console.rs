@@ -1,0 +1,69 @@
+//! Results to standard output; progress and messages to standard error.
+
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::error::{Error, Result, printable};
+use crate::progress::Progress;
+
+/// Writes a line to standard error. If that is closed, there is no one to tell.
+pub fn say(message: &str) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+pub struct Console {
+    json: bool,
+    bar: Mutex<ProgressBar>,
+}
+
+impl Console {
+    pub fn new(json: bool) -> Self {
+        Self { json, bar: Mutex::new(ProgressBar::hidden()) }
+    }
+
+    fn bar(&self) -> MutexGuard<'_, ProgressBar> {
+        self.bar.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Prints a result, as one line of JSON or as text.
+    pub fn result(&self, json: &serde_json::Value, text: &str) -> Result<()> {
+        self.bar().finish_and_clear();
+        let mut stdout = io::stdout().lock();
+        let written = if self.json { writeln!(stdout, "{json}") } else { stdout.write_all(text.as_bytes()) };
+        match written.and_then(|()| stdout.flush()) {
+            // The reader has all that it wants, and results come after the work.
+            Err(cause) if cause.kind() == ErrorKind::BrokenPipe => std::process::exit(0),
+            written => {
+                written.map_err(|cause| Error::Failed(format!("cannot write to standard output: {cause}")))
+            }
+        }
+    }
+}
+
+impl Progress for Console {
+    fn start(&self, stage: &str, total: u64) {
+        if !io::stderr().is_terminal() {
+            return;
+        }
+        let style = ProgressStyle::with_template("{msg:14} {wide_bar} {percent:>3}%  {eta} left ")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
+        let mut bar = self.bar();
+        bar.finish_and_clear();
+        *bar = ProgressBar::new(total)
+            .with_style(style)
+            .with_message(stage.to_owned())
+            .with_finish(ProgressFinish::AndClear);
+        bar.enable_steady_tick(Duration::from_millis(100));
+    }
+
+    fn advance(&self, steps: u64) {
+        self.bar().inc(steps);
+    }
+
+    fn note(&self, message: &str) {
+        self.bar().suspend(|| say(&printable(message)));
+    }
+}

@@ -1,0 +1,118 @@
+//! `generate`, `merge`, `verify` and `export`.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::Context;
+use super::args::{ExportArgs, GenerateArgs, MergeArgs};
+use crate::dataset::export::Export;
+use crate::dataset::{self, Dataset, Run};
+use crate::error::{Error, Result, printable};
+use crate::generate::{PairingSummary, Summary};
+use crate::progress::Progress;
+use crate::report::{Table, counted};
+
+pub fn shown(path: &Path) -> String {
+    printable(&path.to_string_lossy())
+}
+
+pub fn pairings_json(pairings: &[PairingSummary]) -> Value {
+    let entry = |pairing: &PairingSummary| {
+        let PairingSummary { black, white, games, black_wins, draws, .. } = pairing;
+        json!({ "black": black, "white": white, "games": games, "black_wins": black_wins, "draws": draws, "mean_score": pairing.mean_score() })
+    };
+    pairings.iter().map(entry).collect()
+}
+
+fn print_summary(context: &Context, summary: &Summary, out: Option<&Path>) -> Result<()> {
+    let place = out.map(|out| format!(" in {}", shown(out))).unwrap_or_default();
+    let text =
+        format!("{}\n{}{place}\n", Table::of_pairings(&summary.pairings), counted(summary.games(), "game"));
+    let json = json!({ "games": summary.games(), "pairings": pairings_json(&summary.pairings), "simd": context.simd.to_string() });
+    context.console.result(&json, &text)
+}
+
+/// Says at once if a run will take hours, and refuses one that would take years.
+pub fn check_duration(context: &Context, run: &Run) -> Result<()> {
+    /// A round figure for one core.
+    const POSITIONS_PER_HOUR: f64 = 3600.0 * 2e8;
+    const YEAR: f64 = 365.0 * 24.0;
+    match run.game_count() as f64 * run.settings.positions_per_game() / POSITIONS_PER_HOUR {
+        hours if hours > YEAR => {
+            let years = hours / YEAR;
+            return Err(Error::Invalid(format!(
+                "these games would take about {years:.0} CPU years; lower --games or the players' depth"
+            )));
+        }
+        hours if hours > 2.0 => {
+            context.console.note(&format!("These games will take roughly {hours:.0} CPU hours"))
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+pub fn generate(context: &Context, args: GenerateArgs) -> Result<()> {
+    let (run, console) = (args.play.run(context.seed)?, &context.console);
+    check_duration(context, &run)?;
+    let summary = match &args.out {
+        Some(out) => dataset::generate(&run, out, context.force, context.simd, console)?,
+        None => {
+            console.start("Playing", run.game_count());
+            run.settings
+                .summarise_with_progress(run.game_range(), context.simd, &|games| console.advance(games))?
+        }
+    };
+    print_summary(context, &summary, args.out.as_deref())
+}
+
+pub fn merge(context: &Context, args: &MergeArgs) -> Result<()> {
+    let shards = args.data.iter().map(Dataset::open).collect::<Result<_>>()?;
+    let summary = dataset::merge(shards, &args.out, context.force, context.simd, &context.console)?;
+    print_summary(context, &summary, Some(&args.out))
+}
+
+pub fn verify(context: &Context, data: &Path) -> Result<()> {
+    let dataset = Dataset::open(data)?;
+    let faults: Vec<String> =
+        dataset.verify(context.simd, &context.console).iter().map(Error::to_string).collect();
+    let (games, samples, parts) =
+        (dataset.game_count(), dataset.sample_count(), dataset.parts().len() as u64);
+    faults.iter().for_each(|fault| context.console.note(fault));
+    let sound = format!(
+        "{} is sound: {} and {} in {}\n",
+        shown(data),
+        counted(games, "game"),
+        counted(samples, "sample"),
+        counted(parts, "part")
+    );
+    let json = json!({ "ok": faults.is_empty(), "games": games, "samples": samples, "parts": parts, "faults": faults });
+    context.console.result(&json, if faults.is_empty() { &sound } else { "" })?;
+    match faults.len() as u64 {
+        0 => Ok(()),
+        count => Err(Error::file(
+            data,
+            format_args!(
+                "has {}; delete each file named above, and generate will rebuild only those parts",
+                counted(count, "fault")
+            ),
+        )),
+    }
+}
+
+pub fn export(context: &Context, args: &ExportArgs) -> Result<()> {
+    let dataset = Dataset::open(&args.data)?;
+    let export = Export {
+        dataset: &dataset,
+        out: &args.out,
+        extras: &args.with,
+        test_fraction: args.test_fraction,
+        progress: &context.console,
+    };
+    let rows = export.write(context.force)?;
+    context.console.result(
+        &json!({ "rows": rows, "file": args.out.to_string_lossy() }),
+        &format!("{} in {}\n", counted(rows, "row"), shown(&args.out)),
+    )
+}

@@ -1,0 +1,131 @@
+//! `predict`.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Map, Value, json};
+
+use super::Context;
+use super::args::PredictArgs;
+use crate::error::{Error, Result, printable};
+use crate::eval::{Model, Prediction};
+use crate::game::{Game, Side, Square, Squares};
+use crate::othello::{Board, read_positions};
+use crate::report::{Table, decimal, signed};
+
+pub fn run(context: &Context, args: &PredictArgs) -> Result<()> {
+    let boards = match (&args.moves, &args.board, &args.file) {
+        (Some(moves), _, _) => vec![Board::from_moves(moves)?],
+        (_, Some(board), _) => vec![board.parse()?],
+        (_, _, Some(file)) => read_positions(file)?,
+        _ => return Err(Error::Invalid("give a position with --moves, --board or a file".into())),
+    };
+    let model = Model::load(&args.model)?;
+    boards.iter().enumerate().try_for_each(|(index, given)| {
+        let board = given.after_forced_pass();
+        let moves = board.moves().map(|square| (square, model.predict(&board.place(square)))).collect();
+        let answer = Answer {
+            model: &model,
+            board,
+            passed: board != *given,
+            prediction: model.predict(&board),
+            moves,
+        };
+        context
+            .console
+            .result(&answer.json(), &format!("{}{}", if index > 0 { "\n" } else { "" }, answer.text()))
+    })
+}
+
+struct Answer<'a> {
+    model: &'a Model,
+    /// After any forced pass.
+    board: Board,
+    passed: bool,
+    prediction: Prediction,
+    moves: Vec<(Square, Prediction)>,
+}
+
+impl Answer<'_> {
+    fn json(&self) -> Value {
+        let by_move = |value: fn(&Prediction) -> Value| {
+            self.moves.iter().map(|(square, after)| (square.to_string(), value(after))).collect::<Map<_, _>>()
+        };
+        json!({
+            "board": self.board.to_string(),
+            "to_move": (!self.moves.is_empty()).then(|| self.board.to_move().name()),
+            "turn": self.board.turn(),
+            "turn_used": self.prediction.turn_used,
+            "black_score": self.prediction.black_score,
+            "black_win": self.prediction.black_win,
+            "moves": by_move(|after| after.black_score.into()),
+            "moves_black_win": by_move(|after| after.black_win.into()),
+            "moves_turn_used": self.turn_used_for_moves(),
+        })
+    }
+
+    fn turn_used_for_moves(&self) -> Option<u8> {
+        self.moves.iter().find_map(|(_, after)| after.turn_used)
+    }
+
+    fn text(&self) -> String {
+        let (turn, score) = (self.board.turn(), self.prediction.black_score);
+        if self.moves.is_empty() {
+            return format!(
+                "{}\nThe game is over at turn {turn}. Black's final score is {}.\n",
+                self.diagram(),
+                signed(score, 0)
+            );
+        }
+        let percent = |prediction: &Prediction| format!("{}%", decimal(100.0 * prediction.black_win, 0));
+        let (side, sign) =
+            if self.board.to_move() == Side::Black { ("Black (X)", -1.0) } else { ("White (O)", 1.0) };
+        let passed = if self.passed { " after a forced pass" } else { "" };
+        let mut best_first = self.moves.clone();
+        best_first.sort_by(|a, b| (sign * a.1.black_score).total_cmp(&(sign * b.1.black_score)));
+        let rows = best_first
+            .iter()
+            .map(|(square, after)| vec![square.to_string(), signed(after.black_score, 1), percent(after)]);
+        format!(
+            "{}\nTurn {turn}, {side} to move{passed}. Expected final score for Black: {}. Black wins: {}.\n{}\n{}",
+            self.diagram(),
+            signed(score, 1),
+            percent(&self.prediction),
+            self.substitutions(),
+            Table::new(["Move", "Black's score", "Black wins"], rows),
+        )
+    }
+
+    /// A line for each turn that another turn's fit had to answer.
+    fn substitutions(&self) -> String {
+        let turn = self.board.turn();
+        let asked: BTreeSet<_> =
+            [(turn, self.prediction.turn_used), (turn + 1, self.turn_used_for_moves())].into();
+        let line = |(asked, used): (u8, Option<u8>)| {
+            let (name, used) = (printable(self.model.name()), used.filter(|&used| used != asked)?);
+            Some(format!(
+                "{name} was not trained on turn {asked}, so it used turn {used}{}.\n",
+                if asked > turn { " for the moves" } else { "" }
+            ))
+        };
+        asked.into_iter().filter_map(line).collect()
+    }
+
+    /// The board, with each legal move showing Black's expected score after it.
+    fn diagram(&self) -> String {
+        let cell = |square: Square| match self.moves.iter().find(|(candidate, _)| *candidate == square) {
+            Some((_, after)) => signed(after.black_score, 1),
+            None if self.board.discs(Side::Black).contains(square) => "X".into(),
+            None if self.board.discs(Side::White).contains(square) => "O".into(),
+            None => ".".into(),
+        };
+        let line = |label: String, cells: Vec<String>| {
+            format!("{label}{}", cells.iter().map(|cell| format!(" {cell:^5}")).collect::<String>())
+                .trim_end()
+                .to_owned()
+                + "\n"
+        };
+        let rows =
+            (0..8).map(|row| line((row + 1).to_string(), Squares(0xff << (8 * row)).map(cell).collect()));
+        [line(" ".into(), ('a'..='h').map(String::from).collect())].into_iter().chain(rows).collect()
+    }
+}

@@ -1,0 +1,80 @@
+//! The commands that reproduce a run, quoted for a shell.
+
+use std::path::Path;
+
+use super::args::LearnArgs;
+use crate::dataset::{DEFAULT_PART_GAMES, Run};
+use crate::generate::Settings;
+use crate::learn::options::Options;
+use crate::player::Player;
+
+pub struct CommandLine(Vec<String>);
+
+impl CommandLine {
+    /// `command` is `None` for the main job.
+    pub fn new(command: Option<&str>) -> Self {
+        Self(["selfplay"].into_iter().chain(command).map(str::to_owned).collect())
+    }
+
+    pub fn word(mut self, word: &str) -> Self {
+        let plain =
+            !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./,:=".contains(c));
+        self.0.push(if plain {
+            word.to_owned()
+        } else {
+            shlex::try_quote(word).unwrap_or_default().into_owned()
+        });
+        self
+    }
+
+    /// A path that starts with a dash would read as an option.
+    pub fn path(self, path: &Path) -> Self {
+        let text = path.to_string_lossy();
+        self.word(&if text.starts_with('-') { format!("./{text}") } else { text.into_owned() })
+    }
+
+    pub fn path_option(self, flag: &str, path: Option<&Path>) -> Self {
+        path.into_iter().fold(self, |line, path| line.word(flag).path(path))
+    }
+
+    pub fn switch(self, flag: &str, on: bool) -> Self {
+        if on { self.word(flag) } else { self }
+    }
+
+    /// The flags whose values differ from their defaults.
+    fn changed<const N: usize>(self, flags: [(&str, String); N], defaults: [(&str, String); N]) -> Self {
+        let changed = flags.into_iter().zip(defaults).filter(|(flag, default)| flag != default);
+        changed.fold(self, |line, ((flag, value), _)| line.word(flag).word(&value))
+    }
+
+    pub fn playing(self, run: &Run) -> Self {
+        let defaults =
+            Run { games: 0, part_games: DEFAULT_PART_GAMES, shard: None, settings: Settings::default() };
+        self.changed(run.flags_with(Player::to_string), defaults.flags_with(Player::to_string))
+    }
+
+    /// `given` holds what the options would be if no flag set them.
+    pub fn learning(self, options: &Options, given: &Options, args: &LearnArgs) -> Self {
+        self.changed(options.flags(), given.flags()).switch("--curve", args.curve).switch("--png", args.png)
+    }
+
+    pub fn finish(self) -> String {
+        self.0.join(" ")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shell_reads_back_the_words_that_were_given() {
+        let words = ["a,b:c=1", "two words", "$(x);'\"`&", "", "*"];
+        let line = words
+            .iter()
+            .fold(CommandLine::new(None), |line, word| line.word(word))
+            .path(Path::new("-f"))
+            .finish();
+        assert_eq!(shlex::split(&line).unwrap(), [&["selfplay"], &words[..], &["./-f"]].concat());
+    }
+}

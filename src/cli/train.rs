@@ -1,0 +1,82 @@
+//! `train`.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::Context;
+use super::args::{LearnArgs, TrainArgs};
+use super::data::{pairings_json, shown};
+use super::shell::CommandLine;
+use crate::dataset::Dataset;
+use crate::error::Result;
+use crate::learn::options::{Experiment, Options};
+use crate::learn::results::{Estimate, Results};
+use crate::progress::Progress;
+use crate::report::counted;
+use crate::report::training::{Report, mae_table};
+
+pub fn run(context: &Context, args: &TrainArgs) -> Result<()> {
+    let datasets: Vec<Dataset> = args.data.iter().map(Dataset::open).collect::<Result<_>>()?;
+    let given = Options { every: datasets[0].settings().every, ..Options::default() };
+    let options = args.learn.options(args.every.unwrap_or(given.every), context.seed);
+
+    let generate = |dataset: &Dataset| {
+        CommandLine::new(Some("generate")).playing(dataset.run()).path_option("--out", Some(dataset.path()))
+    };
+    let train = args.data.iter().fold(CommandLine::new(Some("train")), |line, data| line.path(data));
+    let train = train.learning(&options, &given, &args.learn).path_option("--out", Some(&args.out));
+    let commands = datasets.iter().map(generate).chain([train]).map(CommandLine::finish).collect();
+    train_and_report(context, &datasets, options, &args.learn, &args.out, commands)
+}
+
+pub fn train_and_report(
+    context: &Context,
+    datasets: &[Dataset],
+    options: Options,
+    args: &LearnArgs,
+    out: &Path,
+    commands: Vec<String>,
+) -> Result<()> {
+    let experiment =
+        Experiment { datasets: datasets.iter().map(|dataset| dataset.run().clone()).collect(), options };
+    let output = Report::claim(out, &experiment, context.force)?;
+    let trained =
+        crate::learn::train(datasets, &experiment.options, args.curve, context.simd, &context.console)?;
+    let report = Report { experiment, results: trained.results };
+    report.publish(output, &trained.models, commands, args.png)?;
+
+    report.notes().iter().for_each(|note| context.console.note(note));
+    let (results, page) = (&report.results, out.join("index.html"));
+    let text = format!(
+        "Test MAE in discs, from {}:\n\n{}\nReport: {}\n",
+        counted(results.games, "game"),
+        mae_table(&report),
+        shown(&page)
+    );
+    let data: Vec<_> = datasets.iter().map(|dataset| dataset.path().to_string_lossy()).collect();
+    let json = json!({
+        "games": results.games,
+        "pairings": pairings_json(&results.pairings),
+        "data": data,
+        "report": out.to_string_lossy(),
+        "metrics": metrics_json(results),
+    });
+    context.console.result(&json, &text)
+}
+
+fn metrics_json(results: &Results) -> Value {
+    let outcomes =
+        results.turns.iter().flat_map(|turn| turn.outcomes.iter().map(|outcome| (turn.turn, outcome)));
+    let entries = outcomes.flat_map(|(turn, outcome)| {
+        outcome.splits().map(move |(split, measure)| {
+            let [mae, mae_low, mae_high] = Estimate::error_bounds(measure.mae);
+            json!({
+                "model": outcome.model, "turn": turn, "split": split, "rows": measure.rows, "score": measure.score,
+                "mae": mae, "mae_low": mae_low, "mae_high": mae_high,
+                "log_loss": measure.log_loss, "penalty": outcome.penalty, "note": outcome.note,
+            })
+        })
+    });
+    entries.collect()
+}

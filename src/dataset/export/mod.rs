@@ -1,0 +1,149 @@
+//! Streams a dataset into one file that other tools read.
+
+mod npz;
+mod table;
+
+use std::io::Write;
+use std::path::Path;
+use std::str::FromStr;
+
+use super::{Dataset, is_test_game, part};
+use crate::error::{Error, IoContext, Result, unknown_name};
+use crate::files::OutputFile;
+use crate::progress::Progress;
+use crate::record::Sample;
+
+/// A column that may follow the 130 of the table.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Extra {
+    Game,
+    Split,
+    ToMove,
+    Black,
+    White,
+}
+
+impl Extra {
+    const ALL: [Self; 5] = [Self::Game, Self::Split, Self::ToMove, Self::Black, Self::White];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Game => "game",
+            Self::Split => "split",
+            Self::ToMove => "to_move",
+            Self::Black => "black",
+            Self::White => "white",
+        }
+    }
+}
+
+impl FromStr for Extra {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        if name == "exact_score" {
+            return Err(Error::Invalid("datasets of this version hold no exact_score".into()));
+        }
+        let found = Self::ALL.into_iter().find(|extra| extra.name() == name.trim());
+        found.ok_or_else(|| unknown_name("column", name, &Self::ALL.map(Self::name)))
+    }
+}
+
+pub struct Export<'a> {
+    pub dataset: &'a Dataset,
+    pub out: &'a Path,
+    pub extras: &'a [Extra],
+    pub test_fraction: f64,
+    pub progress: &'a dyn Progress,
+}
+
+impl Export<'_> {
+    /// Writes the format that the file's extension names, and gives the number of rows.
+    pub fn write(&self, force: bool) -> Result<u64> {
+        let extension = self.out.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let (write, rows): (fn(&Self, &mut OutputFile) -> Result<()>, _) = match extension.as_str() {
+            "csv" => (table::write_csv, self.dataset.sample_count()),
+            "parquet" => (table::write_parquet, self.dataset.sample_count()),
+            "npz" => (npz::write, self.dataset.sample_count()),
+            "txt" if self.extras.is_empty() => (Self::write_transcripts, self.dataset.game_count()),
+            "txt" => {
+                return Err(Error::Invalid(
+                    "a .txt file holds transcripts alone, so --with does not apply".into(),
+                ));
+            }
+            _ => {
+                return Err(Error::Invalid(format!(
+                    "{} must end in .csv, .parquet, .npz or .txt",
+                    self.out.display()
+                )));
+            }
+        };
+        if let Some((_, twice)) =
+            self.extras.iter().enumerate().find(|(at, extra)| self.extras[..*at].contains(extra))
+        {
+            return Err(Error::Invalid(format!("--with names {} twice", twice.name())));
+        }
+        let folder = self.out.parent().and_then(|folder| Path::new(".").join(folder).canonicalize().ok());
+        if folder.is_some()
+            && part::TABLES.iter().any(|table| self.dataset.path.join(table).canonicalize().ok() == folder)
+        {
+            return Err(Error::file(self.out, "lies among the dataset's own parts; choose another --out"));
+        }
+        let mut file = OutputFile::create(self.out, force)?;
+        self.progress.start("Exporting", rows);
+        let written = write(self, &mut file);
+        file.finish(written).map(|()| rows)
+    }
+
+    fn write_transcripts(&self, file: &mut OutputFile) -> Result<()> {
+        self.dataset.parts().iter().try_for_each(|part| {
+            part::read_games(&self.dataset.path, part, |_, records| {
+                let mut text = Vec::new();
+                for record in &records {
+                    text.extend(record.moves().flat_map(|square| square.name()));
+                    text.push(b'\n');
+                }
+                self.progress.advance(records.len() as u64);
+                file.write_all(&text).writing(self.out)
+            })
+        })
+    }
+
+    fn for_each_block(&self, mut visit: impl FnMut(&[Sample]) -> Result<()>) -> Result<()> {
+        self.dataset
+            .for_each_block(|samples| visit(samples).map(|()| self.progress.advance(samples.len() as u64)))
+    }
+
+    /// The values that a text column can have. `game` is not text, and has none.
+    fn labels(&self, extra: Extra) -> Vec<String> {
+        match extra {
+            Extra::Game => Vec::new(),
+            Extra::Split => vec!["train".into(), "test".into()],
+            Extra::ToMove => part::side_names(),
+            Extra::Black => part::names(&self.dataset.settings().black),
+            Extra::White => part::names(&self.dataset.settings().white),
+        }
+    }
+
+    /// The index of a sample's value among [`labels`](Self::labels), unless it has none.
+    fn label(&self, extra: Extra, sample: &Sample) -> Option<u32> {
+        let settings = self.dataset.settings();
+        match extra {
+            Extra::Game => None,
+            Extra::Split => Some(is_test_game(settings.seed, sample.game, self.test_fraction).into()),
+            Extra::ToMove => sample.to_move.map(|side| side as u32),
+            Extra::Black => Some(part::player_indexes(settings, sample.game).0),
+            Extra::White => Some(part::player_indexes(settings, sample.game).1),
+        }
+    }
+}
+
+/// The cells `b0, w0, b1, w1, ...` of a sample.
+fn disc_cells(sample: &Sample) -> [u8; 128] {
+    let mut cells = [0; 128];
+    for (square, pair) in cells.chunks_exact_mut(2).enumerate() {
+        pair[0] = (sample.black_board >> square & 1) as u8;
+        pair[1] = (sample.white_board >> square & 1) as u8;
+    }
+    cells
+}

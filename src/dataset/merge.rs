@@ -1,0 +1,106 @@
+//! Joins shards into the dataset that one run would have written.
+
+use std::ops::Range;
+use std::path::Path;
+
+use super::manifest::{Part, Run};
+use super::{Dataset, build, part};
+use crate::error::{Error, Result};
+use crate::files::StagedFile;
+use crate::generate::Summary;
+use crate::progress::Progress;
+use crate::record;
+use crate::simd::Simd;
+
+pub fn merge(
+    mut shards: Vec<Dataset>,
+    out: &Path,
+    force: bool,
+    simd: Simd,
+    progress: &dyn Progress,
+) -> Result<Summary> {
+    shards.sort_by_key(|shard| (shard.run().game_range().start, shard.run().game_range().end));
+    let run = whole_run(&shards)?;
+    let is_output = |shard: &&Dataset| {
+        out.canonicalize().is_ok_and(|out| shard.path.canonicalize().is_ok_and(|path| path == out))
+    };
+    if let Some(shard) = shards.iter().find(is_output) {
+        return Err(Error::file(&shard.path, "is both an input and the output; choose another --out"));
+    }
+    // A damaged shard is found before the output is touched.
+    shards.iter().try_for_each(|shard| shard.summary().map(drop))?;
+
+    let pieces: Vec<(&Path, &Part)> =
+        shards.iter().flat_map(|shard| shard.parts().iter().map(|part| (shard.path(), part))).collect();
+    build::build(&run, out, force, ("Merging", progress), |range| {
+        let before = |game| pieces.partition_point(|(_, part)| part.first_game < game);
+        let part = match pieces[before(range.start)..before(range.end)] {
+            [(folder, whole)] => copy(folder, whole, out)?,
+            ref several => join(several, &run, range, out, simd)?,
+        };
+        progress.advance(part.games.rows);
+        let summary = part::summarise(out, &part, &run.settings)?;
+        Ok((part, summary))
+    })
+}
+
+/// The run that `shards`, in game order, cover exactly once.
+fn whole_run(shards: &[Dataset]) -> Result<Run> {
+    let whole = |shard: &Dataset| Run { shard: None, ..shard.run().clone() };
+    let first = shards.first().ok_or_else(|| Error::Invalid("there is nothing to merge".into()))?;
+    let run = whole(first);
+    for shard in shards {
+        if let Some(differences) = whole(shard).differences(&run) {
+            let cause = format!("has other settings than {}: {differences}", first.path.display());
+            return Err(Error::file(&shard.path, cause));
+        }
+    }
+    let (mut covered, mut furthest, mut faults) = (0, first, Vec::new());
+    let gap = |games: Range<u64>| format!("a gap: no input holds games {} to {}", games.start, games.end - 1);
+    for shard in shards.iter().filter(|shard| shard.game_count() > 0) {
+        let games = shard.run().game_range();
+        if games.start > covered {
+            faults.push(gap(covered..games.start));
+        } else if games.start < covered {
+            let (one, other, last) =
+                (furthest.path.display(), shard.path.display(), covered.min(games.end) - 1);
+            faults.push(format!("an overlap: {one} and {other} both hold games {} to {last}", games.start));
+        }
+        if games.end > covered {
+            (covered, furthest) = (games.end, shard);
+        }
+    }
+    if covered < run.games {
+        faults.push(gap(covered..run.games));
+    }
+    if faults.is_empty() {
+        Ok(run)
+    } else {
+        Err(Error::Failed(format!("the shards have {}", faults.join("; "))))
+    }
+}
+
+fn copy(folder: &Path, part: &Part, out: &Path) -> Result<Part> {
+    for file in [&part.samples, &part.games] {
+        let mut staged = StagedFile::create(&out.join(&file.file))?;
+        part::copy_checked(folder, file, &mut staged)?;
+        staged.commit()?;
+    }
+    Ok(part.clone())
+}
+
+/// Writes a part that the shards' boundaries cut in pieces.
+fn join(pieces: &[(&Path, &Part)], run: &Run, range: Range<u64>, out: &Path, simd: Simd) -> Result<Part> {
+    let mut records = Vec::new();
+    for (folder, piece) in pieces {
+        part::read_games(folder, piece, |_, group| {
+            records.extend(group);
+            Ok(())
+        })?;
+    }
+    let first = range.start;
+    part::write(out, run, range, |games| {
+        let group = &records[(games.start - first) as usize..(games.end - first) as usize];
+        record::replay(games.start, group.to_vec(), run.settings.every, simd)
+    })
+}

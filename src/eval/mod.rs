@@ -1,0 +1,11 @@
+//! Predicting from stored models. This needs neither polars nor linfa.
+
+pub(crate) mod discs;
+pub(crate) mod features;
+mod model;
+pub(crate) mod patterns;
+pub(crate) mod predictor;
+
+#[cfg(feature = "full")]
+pub(crate) use model::{Calibration, Stage};
+pub use model::{Model, Prediction};

@@ -1,0 +1,233 @@
+//! A model for all its turns, and its file.
+//!
+//! A file is [`MAGIC`], the format version (4 bytes), the XXH3 checksum of the rest (8 bytes), both
+//! little-endian, and then a [`Stored`] in the `postcard` encoding.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::predictor::Predictor;
+use crate::error::{Error, Result};
+use crate::files;
+use crate::game::{Game, Next};
+use crate::othello::Board;
+use crate::simd::Simd;
+
+const MAGIC: &str = "selfplay model\n";
+const VERSION: u32 = 1;
+const SIZE_LIMIT: u64 = 1 << 30;
+
+/// A logistic curve from a predicted score to the chance that Black wins.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Calibration {
+    pub slope: f64,
+    pub intercept: f64,
+}
+
+impl Calibration {
+    pub fn black_win(self, black_score: f64) -> f64 {
+        1.0 / (1.0 + (-self.slope * black_score - self.intercept).exp())
+    }
+}
+
+/// One trained turn.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stage {
+    pub turn: u8,
+    /// An index into the model's predictors, which neighbouring turns may share.
+    pub predictor: usize,
+    pub calibration: Calibration,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Stored {
+    name: String,
+    /// In turn order.
+    stages: Vec<Stage>,
+    predictors: Vec<Predictor>,
+}
+
+/// A trained model, as `selfplay train` saves it.
+///
+/// ```
+/// use selfplay::{eval::Model, othello::Board};
+///
+/// let model = Model::load("tests/fixtures/report-v1/models/ridge.model")?;
+/// let prediction = model.predict(&Board::from_moves("f5d6c3d3c4f4f6f3e6e7")?);
+/// assert_eq!(prediction.turn_used, Some(10));
+/// println!("Black by {:+.1}, winning {:.0}%", prediction.black_score, 100.0 * prediction.black_win);
+/// # Ok::<(), selfplay::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model(Stored);
+
+/// What a model expects of a position.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Prediction {
+    /// Black's discs minus White's at the end. Empty squares count for no one.
+    pub black_score: f64,
+    /// The chance that Black wins. A draw is not a win.
+    pub black_win: f64,
+    /// The trained turn that answered: the nearest, and the earlier of two. `None` for a finished
+    /// game, whose result is read from the board.
+    pub turn_used: Option<u8>,
+}
+
+impl Model {
+    /// `None` unless there is a stage, and every stage can predict.
+    pub(crate) fn new(name: String, stages: Vec<Stage>, predictors: Vec<Predictor>) -> Option<Self> {
+        let linked = !stages.is_empty() && stages.iter().all(|stage| stage.predictor < predictors.len());
+        (linked && predictors.iter().all(Predictor::is_sound)).then_some(Self(Stored {
+            name,
+            stages,
+            predictors,
+        }))
+    }
+
+    /// Reads a model's file. One that is cut, damaged, foreign or from a newer release is an error.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::from_bytes(&files::read_bytes(path.as_ref(), SIZE_LIMIT)?, path.as_ref())
+    }
+
+    fn from_bytes(bytes: &[u8], path: &Path) -> Result<Self> {
+        let damaged = || Error::file(path, "is cut short or damaged; train the model again");
+        let Some(rest) = bytes.strip_prefix(MAGIC.as_bytes()) else {
+            return Err(if MAGIC.as_bytes().starts_with(bytes) {
+                damaged()
+            } else {
+                Error::file(path, "is not a selfplay model")
+            });
+        };
+        let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
+        files::check_version(path, u32::from_le_bytes(*version).into(), VERSION.into())?;
+        let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
+        let stored = (u64::from_le_bytes(*checksum) == xxh3_64(body))
+            .then(|| postcard::from_bytes::<Stored>(body).ok());
+        stored
+            .flatten()
+            .and_then(|stored| Self::new(stored.name, stored.stages, stored.predictors))
+            .ok_or_else(damaged)
+    }
+
+    /// Writes the model's file. If that fails, an older file is left as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        files::write_whole(path.as_ref(), &self.to_bytes())
+    }
+
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        Self::frame(&postcard::to_allocvec(&self.0).expect("every length is known"))
+    }
+
+    fn frame(body: &[u8]) -> Vec<u8> {
+        [MAGIC.as_bytes(), &VERSION.to_le_bytes(), &xxh3_64(body).to_le_bytes(), body].concat()
+    }
+
+    /// The kind of model, such as `ridge`.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The turns that it was trained on, in order.
+    pub fn turns(&self) -> impl Iterator<Item = u8> + '_ {
+        self.0.stages.iter().map(|stage| stage.turn)
+    }
+
+    /// Predicts the end of the game from any position.
+    pub fn predict(&self, board: &Board) -> Prediction {
+        if let Next::Over { black_score } = board.next() {
+            return Prediction {
+                black_score: black_score.into(),
+                black_win: (black_score > 0).into(),
+                turn_used: None,
+            };
+        }
+        let (stage, predictor) = self.nearest(board.turn());
+        let black_score = predictor.predict(&board.after_forced_pass(), Simd::default());
+        Prediction {
+            black_score,
+            black_win: stage.calibration.black_win(black_score),
+            turn_used: Some(stage.turn),
+        }
+    }
+
+    pub(crate) fn nearest(&self, turn: u8) -> (&Stage, &Predictor) {
+        let stage =
+            self.0.stages.iter().min_by_key(|stage| stage.turn.abs_diff(turn)).expect("a model has a stage");
+        (stage, &self.0.predictors[stage.predictor])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::discs::DiscWeights;
+    use super::super::predictor::{ClassWeights, Neighbours, Node};
+    use super::*;
+    use crate::random::Stream;
+
+    fn small_model() -> Model {
+        let predictors = vec![
+            Predictor::Constant(2.5),
+            Predictor::Tree(vec![Node::Split { column: 28, present: 2 }, Node::Leaf(-4), Node::Leaf(6)]),
+            Predictor::Neighbours(Neighbours {
+                black: vec![1; 8],
+                white: vec![2; 8],
+                scores: vec![8, 8, -2],
+            }),
+            Predictor::Classes(ClassWeights { scores: vec![3], weights: vec![0.5; 129] }),
+            Predictor::Discs(DiscWeights::new([1.0; 129])),
+        ];
+        let calibration = Calibration { slope: 0.1, intercept: 0.0 };
+        let stages =
+            (0..5).map(|index| Stage { turn: 2 * index as u8, predictor: index, calibration }).collect();
+        Model::new("mixed".into(), stages, predictors).unwrap()
+    }
+
+    fn predictions(model: &Model) -> Vec<Prediction> {
+        (0..=9)
+            .map(|turn| model.predict(&Board::from_moves(&"f5d6c5f6e7f4g5e6e3"[..2 * turn]).unwrap()))
+            .collect()
+    }
+
+    #[test]
+    fn the_nearest_turn_answers_and_a_finished_game_needs_none() {
+        let answers: Vec<_> =
+            predictions(&small_model()).iter().map(|p| (p.turn_used, p.black_score)).collect();
+        let expected =
+            [(0, 2.5), (0, 2.5), (2, 6.0), (2, 6.0), (4, 8.0), (4, 8.0), (6, 3.0), (6, 3.0), (8, 13.0)];
+        assert_eq!(answers[..9], expected.map(|(turn, score)| (Some(turn), score)));
+        assert_eq!(answers[9], (None, 13.0));
+    }
+
+    #[test]
+    fn cut_foreign_and_newer_files_are_named() {
+        let bytes = small_model().to_bytes();
+        let read =
+            |bytes: &[u8]| Model::from_bytes(bytes, Path::new("m.model")).map_err(|error| error.to_string());
+        assert_eq!(read(&bytes), Ok(small_model()));
+        for length in 0..bytes.len() {
+            assert!(read(&bytes[..length]).unwrap_err().contains("m.model: is cut short"));
+        }
+        assert!(read(b"PAR1 and so on").unwrap_err().contains("not a selfplay model"));
+        let mut newer = bytes;
+        newer[MAGIC.len()] = 2;
+        assert!(read(&newer).unwrap_err().contains("a newer selfplay"));
+    }
+
+    #[test]
+    fn a_body_changed_under_a_right_checksum_is_refused_or_still_predicts() {
+        let body = postcard::to_allocvec(&small_model().0).unwrap();
+        let (mut stream, mut refused) = (Stream::for_test(0), 0);
+        for _ in 0..5000 {
+            let mut body = body.clone();
+            body[stream.below(180) as usize] = stream.draw() as u8;
+            match Model::from_bytes(&Model::frame(&body), Path::new("m.model")) {
+                Ok(model) => assert_eq!(predictions(&model).len(), 10),
+                Err(_) => refused += 1,
+            }
+        }
+        assert!((1..5000).contains(&refused));
+    }
+}

@@ -1,0 +1,38 @@
+//! A number for each square, drawn on a board. kuva's heat map cannot centre its colours on zero.
+
+use maud::html;
+
+use super::chart::{FONT, Figure};
+use super::signed;
+
+const CELL: usize = 46;
+const LEFT: usize = 26;
+const TOP: usize = 54;
+
+/// Blue above zero and orange below, through white.
+fn colour(share: f64) -> String {
+    let full: [f64; 3] = if share > 0.0 { [0.0, 114.0, 178.0] } else { [213.0, 94.0, 0.0] };
+    let [red, green, blue] = full.map(|channel| (255.0 + (channel - 255.0) * share.abs()).round() as u8);
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+pub fn weights(name: String, title: String, weights: &[f64]) -> Figure {
+    let largest = weights.iter().fold(1e-9, |largest, weight| weight.abs().max(largest));
+    let (width, height) = (LEFT + 8 * CELL + 6, TOP + 8 * CELL + 6);
+    let svg = html! {
+        svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) } font-family=(FONT) font-size="13" text-anchor="middle" {
+            rect width=(width) height=(height) fill="#fff" {}
+            text x=(width / 2) y="22" font-size="15" { (title) }
+            @for (line, letter) in ('a'..='h').enumerate() {
+                text x=(LEFT + line * CELL + CELL / 2) y=(TOP - 8) fill="#555" { (letter) }
+                text x=(LEFT / 2) y=(TOP + line * CELL + CELL / 2 + 5) fill="#555" { (line + 1) }
+            }
+            @for (square, weight) in weights.iter().enumerate() {
+                @let (x, y, share) = (LEFT + square % 8 * CELL, TOP + square / 8 * CELL, weight / largest);
+                rect x=(x) y=(y) width=(CELL) height=(CELL) fill=(colour(share)) stroke="#c4c9ce" {}
+                text x=(x + CELL / 2) y=(y + CELL / 2 + 5) fill=(if share > 0.7 { "#fff" } else { "#111" }) { (signed(*weight, 1)) }
+            }
+        }
+    };
+    Figure { name, title, svg: svg.into_string() }
+}
