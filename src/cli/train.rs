@@ -48,12 +48,12 @@ pub fn train_and_report(
 
     report.notes().iter().for_each(|note| context.console.note(note));
     let (results, page) = (&report.results, out.join("index.html"));
-    let text = format!(
-        "Test MAE in discs, from {}:\n\n{}\nReport: {}\n",
-        counted(results.games, "game"),
-        mae_table(&report),
-        shown(&page)
-    );
+    let (games, table) = (counted(results.games, "game"), mae_table(&report));
+    let errors = match results.turns.iter().any(|turn| turn.best().is_some()) {
+        true => format!("Test MAE in discs, from {games}:\n\n{table}"),
+        false => format!("There is no test MAE: {games} cannot both train and test a model.\n"),
+    };
+    let text = format!("{errors}\nReport: {}\n", shown(&page));
     let data: Vec<_> = datasets.iter().map(|dataset| dataset.path().to_string_lossy()).collect();
     let json = json!({
         "games": results.games,

@@ -118,8 +118,8 @@ mod tests {
         let board: Board =
             "XXX-X-O- X-----O- O------- ---OX--- ---XO--- -------- -------- -------- X".parse().unwrap();
         let counted = features(board.mover, board.waiter, 1);
-        assert_eq!(counted[..PER_SIDE], [1, 2, 1, 1, 0, 0, 0, 0, 0, 2, 5, 5, 0, 20, 7, 0, 0, 4]);
-        assert_eq!(counted[PER_SIDE..ODD_QUADRANTS], [0, 1, 1, 0, 1, 0, 0, 0, 0, 2, 4, 4, 0, 19, 5, 1, 1, 0]);
+        assert_eq!(counted[..PER_SIDE], [1, 2, 1, 1, 0, 0, 0, 0, 0, 2, 5, 5, 0, 21, 7, 0, 0, 4]);
+        assert_eq!(counted[PER_SIDE..ODD_QUADRANTS], [0, 1, 1, 0, 1, 0, 0, 0, 0, 2, 4, 4, 0, 18, 5, 1, 1, 0]);
         assert_eq!(counted[ODD_QUADRANTS..], [2, 1, 1]);
     }
 }

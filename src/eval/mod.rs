@@ -1,5 +1,6 @@
 //! Predicting from stored models. This needs neither polars nor linfa.
 
+pub(crate) mod classes;
 pub(crate) mod discs;
 pub(crate) mod features;
 mod model;

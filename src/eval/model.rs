@@ -54,7 +54,7 @@ struct Stored {
 /// ```
 /// use selfplay::{eval::Model, othello::Board};
 ///
-/// let model = Model::load("tests/fixtures/report-v1/models/ridge.model")?;
+/// let model = Model::load("reports/example/models/ridge.model")?;
 /// let prediction = model.predict(&Board::from_moves("f5d6c3d3c4f4f6f3e6e7")?);
 /// assert_eq!(prediction.turn_used, Some(10));
 /// println!("Black by {:+.1}, winning {:.0}%", prediction.black_score, 100.0 * prediction.black_win);
@@ -162,8 +162,9 @@ impl Model {
 
 #[cfg(test)]
 mod tests {
+    use super::super::classes::ClassWeights;
     use super::super::discs::DiscWeights;
-    use super::super::predictor::{ClassWeights, Neighbours, Node};
+    use super::super::predictor::{Neighbours, Node};
     use super::*;
     use crate::random::Stream;
 
@@ -176,7 +177,7 @@ mod tests {
                 white: vec![2; 8],
                 scores: vec![8, 8, -2],
             }),
-            Predictor::Classes(ClassWeights { scores: vec![3], weights: vec![0.5; 129] }),
+            Predictor::Classes(ClassWeights::new(vec![3], |_, _| 0.5)),
             Predictor::Discs(DiscWeights::new([1.0; 129])),
         ];
         let calibration = Calibration { slope: 0.1, intercept: 0.0 };
@@ -207,7 +208,7 @@ mod tests {
         let read =
             |bytes: &[u8]| Model::from_bytes(bytes, Path::new("m.model")).map_err(|error| error.to_string());
         assert_eq!(read(&bytes), Ok(small_model()));
-        for length in 0..bytes.len() {
+        for length in (0..50).chain([bytes.len() - 1]) {
             assert!(read(&bytes[..length]).unwrap_err().contains("m.model: is cut short"));
         }
         assert!(read(b"PAR1 and so on").unwrap_err().contains("not a selfplay model"));

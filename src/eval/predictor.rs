@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::classes::ClassWeights;
 use super::discs::{COLUMNS, DiscWeights, Discs};
 use super::features::{self, Features};
 use super::patterns::PatternWeights;
@@ -44,9 +45,7 @@ impl Predictor {
     pub fn is_sound(&self) -> bool {
         match self {
             Self::Constant(_) | Self::Discs(_) => true,
-            Self::Classes(ClassWeights { scores, weights }) => {
-                (1..=MAX_CLASSES).contains(&scores.len()) && weights.len() == scores.len() * (COLUMNS + 1)
-            }
+            Self::Classes(classes) => classes.is_sound(),
             Self::Tree(nodes) => {
                 let leads_on = |(at, node): (usize, &Node)| match *node {
                     Node::Leaf(_) => true,
@@ -73,39 +72,6 @@ impl Predictor {
 pub fn black_features(board: &Board) -> Features {
     let side = i8::from(board.to_move() == Side::Black) - i8::from(board.turn().is_multiple_of(2));
     features::features(board.discs(Side::Black).0, board.discs(Side::White).0, side)
-}
-
-/// Every final score, from -64 to 64.
-pub const MAX_CLASSES: usize = 129;
-
-/// A linear function of the discs for each final score. The highest wins.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ClassWeights {
-    pub scores: Vec<i8>,
-    /// All the classes' weights on column 0, then on column 1, and last their intercepts.
-    pub weights: Vec<f32>,
-}
-
-impl ClassWeights {
-    /// Writes each class's value to `values`.
-    #[inline(always)]
-    pub fn evaluate(&self, discs: Discs, values: &mut [f32]) {
-        let classes = self.scores.len();
-        values.copy_from_slice(&self.weights[COLUMNS * classes..]);
-        for column in discs.ones() {
-            for (value, weight) in values.iter_mut().zip(&self.weights[column * classes..][..classes]) {
-                *value += weight;
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn predict(&self, discs: Discs) -> i8 {
-        let values = &mut [0.0; MAX_CLASSES][..self.scores.len()];
-        self.evaluate(discs, values);
-        self.scores
-            [(0..values.len()).fold(0, |best, class| if values[class] > values[best] { class } else { best })]
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

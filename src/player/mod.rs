@@ -23,7 +23,7 @@ use crate::simd::Simd;
 /// let greedy: Player = "nhand".parse()?;
 /// let board = Board::from_moves("f5d6c3d3c4")?;
 /// let best: Vec<String> = greedy.best_moves(&board).map(|square| square.to_string()).collect();
-/// assert_eq!(best, ["b3", "f4", "b5", "g5"]);
+/// assert_eq!(best, ["b3", "g5", "g6"]);
 /// # Ok::<(), selfplay::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]

@@ -3,11 +3,14 @@
 //! kuva reads `$` in a label as mathematics, so no label holds a user's text.
 
 use kuva::prelude::*;
+use kuva::render::render::{Primitive, Scene, TextAnchor};
 
 use super::thousands;
 use crate::learn::results::Estimate;
 
 pub const FONT: &str = "DejaVu Sans, Verdana, sans-serif";
+
+const WIDTH: f64 = 500.0;
 
 /// Colours that stay apart under the common kinds of colour blindness.
 pub const BLUE: &str = "#0072b2";
@@ -78,16 +81,18 @@ impl Axis {
         let (least, most) = (values.clone().fold(f64::MAX, f64::min), values.fold(f64::MIN, f64::max));
         match self {
             Self::Turn => (0.0, 62.0),
-            Self::Games => (
-                10f64.powf(least.clamp(1.0, 100.0).log10().floor()),
-                10f64.powf(most.max(101.0).log10().ceil()),
-            ),
+            Self::Games => (10f64.powf(least.clamp(1.0, 100.0).log10().floor()), 1.9 * most.max(100.0)),
             Self::Mae => (0.0, (most.clamp(1.0, 100.0) / 5.0 + 0.01).ceil() * 5.0),
             Self::Score(_) => ((least.clamp(-1.0, 0.0) * 10.0).floor() / 10.0, 1.0),
             Self::Discs(_) => (-64.0, 64.0),
             Self::Chance(_) => (0.0, 1.0),
         }
     }
+}
+
+/// The top of an interval, which an axis must reach.
+fn top(estimate: Estimate) -> f64 {
+    estimate.value + estimate.margin.unwrap_or(0.0).min(estimate.value.abs())
 }
 
 pub struct Chart {
@@ -106,7 +111,7 @@ impl Chart {
         series.retain(|series| !series.points.is_empty());
         let points = || series.iter().flat_map(|series| &series.points);
         let (x_range, y_range) =
-            (x.range(points().map(|point| point.0)), self.y.range(points().map(|point| point.1.value)));
+            (x.range(points().map(|point| point.0)), self.y.range(points().map(|point| top(point.1))));
         let within = |value: f64| value.clamp(y_range.0, y_range.1);
         let mut plots = Vec::new();
         for series in &series {
@@ -120,7 +125,7 @@ impl Chart {
                 .with_color(series.colour)
                 .with_line_style(style)
                 .with_stroke_width(2.0);
-            plots.push(Plot::Line(line.with_band(bound(-1.0), bound(1.0)).with_legend(&series.name)));
+            plots.push(Plot::Line(line.with_band(bound(-1.0), bound(1.0))));
             if series.points.len() <= 12 && (!series.dashed || series.points.len() == 1) {
                 plots.push(Plot::Scatter(
                     ScatterPlot::new().with_data(points()).with_color(series.colour).with_size(3.0),
@@ -129,13 +134,13 @@ impl Chart {
         }
         let cut = points().any(|point| within(point.1.value) != point.1.value);
         let layout = with_x_axis(self.layout(&plots, y_range, cut), x, x_range);
-        self.draw(plots, layout)
+        self.draw(plots, layout, &series.iter().map(Key::line).collect::<Vec<_>>())
     }
 
     /// A group of bars for each label. A series's points are placed by the index of their label.
     pub fn bars(self, labels: &[String], series: &[Series], reference: Option<(&str, Estimate)>) -> Figure {
         let values = series.iter().flat_map(|series| &series.points).map(|point| point.1.value);
-        let range = self.y.range(values.clone());
+        let range = self.y.range(series.iter().flat_map(|series| &series.points).map(|point| top(point.1)));
         let at = |series: &Series, index: usize| {
             series.points.iter().find(|point| point.0 == index as f64).map(|point| point.1)
         };
@@ -156,18 +161,17 @@ impl Chart {
         }
         let mut plots = Vec::new();
         if !labels.is_empty() {
-            plots.push(Plot::Bar(
-                bars.with_legend(series.iter().map(|series| series.name.as_str()).collect()),
-            ));
+            plots.push(Plot::Bar(bars));
         }
+        let mut keys: Vec<Key> =
+            series.iter().map(|series| Key { thickness: 12.0, ..Key::line(series) }).collect();
         if let Some((name, level)) = reference.filter(|_| !labels.is_empty()) {
+            keys.push(Key { name, colour: BLACK, dashed: true, thickness: 2.5 });
             let bound =
                 |side: f64| [(level.value + side * level.margin.unwrap_or(0.0)).clamp(range.0, range.1); 2];
             let line =
                 LinePlot::new().with_data([0.5, labels.len() as f64 + 0.5].into_iter().zip(bound(0.0)));
-            plots.push(Plot::Line(
-                line.with_color(BLACK).with_dashed().with_band(bound(-1.0), bound(1.0)).with_legend(name),
-            ));
+            plots.push(Plot::Line(line.with_color(BLACK).with_dashed().with_band(bound(-1.0), bound(1.0))));
         }
         let cut = values.into_iter().any(|value| !(range.0..=range.1).contains(&value));
         let layout = self.layout(&plots, range, cut).with_x_label("Model").with_x_tick_rotate(-35.0);
@@ -176,7 +180,7 @@ impl Chart {
         } else {
             layout.with_x_axis_min(0.5).with_x_axis_max(labels.len() as f64 + 0.5)
         };
-        self.draw(plots, layout)
+        self.draw(plots, layout, &keys)
     }
 
     /// Points, over the diagonal on which the two axes agree.
@@ -191,7 +195,7 @@ impl Chart {
         ];
         let layout =
             with_x_axis(self.layout(&plots, (low, high), false), x, (low, high)).with_y_tick_step(16.0);
-        self.draw(plots, layout)
+        self.draw(plots, layout, &[])
     }
 
     fn layout(&self, plots: &[Plot], (low, high): (f64, f64), cut: bool) -> Layout {
@@ -207,23 +211,75 @@ impl Chart {
             .with_y_label(self.y.label())
             .with_y_axis_min(low)
             .with_y_axis_max(high)
-            .with_width(500.0)
-            .with_height(430.0)
+            .with_width(WIDTH)
+            .with_height(370.0)
             .with_font_family(FONT)
             .with_title_size(17)
             .with_label_size(15)
             .with_tick_size(14)
             .with_body_size(14)
-            .with_legend_position(LegendPosition::OutsideBottomColumns)
-            .with_legend_box(false)
     }
 
-    fn draw(self, plots: Vec<Plot>, layout: Layout) -> Figure {
-        Figure {
-            name: self.name,
-            title: self.title,
-            svg: SvgBackend::new().render_scene(&render_multiple(plots, layout)),
+    fn draw(self, plots: Vec<Plot>, layout: Layout, keys: &[Key]) -> Figure {
+        let mut scene = render_multiple(plots, layout);
+        add_legend(&mut scene, keys);
+        Figure { name: self.name, title: self.title, svg: SvgBackend::new().render_scene(&scene) }
+    }
+}
+
+/// An entry of a legend.
+struct Key<'a> {
+    name: &'a str,
+    colour: &'static str,
+    dashed: bool,
+    thickness: f64,
+}
+
+impl<'a> Key<'a> {
+    fn line(series: &'a Series) -> Self {
+        Self { name: &series.name, colour: series.colour, dashed: series.dashed, thickness: 2.5 }
+    }
+}
+
+/// Grows the chart downwards. kuva's own legend is cut off there when it needs a third row.
+fn add_legend(scene: &mut Scene, keys: &[Key]) {
+    const MARGIN: f64 = 24.0;
+    const SWATCH: f64 = 26.0;
+    const LETTER: f64 = 7.6;
+    const ROW: f64 = 21.0;
+    let pitch = keys
+        .iter()
+        .map(|key| SWATCH + 20.0 + LETTER * key.name.chars().count() as f64)
+        .fold(SWATCH, f64::max);
+    let columns = (((WIDTH - MARGIN) / pitch) as usize).clamp(1, keys.len().max(1));
+    let left = MARGIN.max((WIDTH - pitch * columns as f64) / 2.0 + MARGIN);
+    for row in keys.chunks(columns) {
+        let y = scene.height + ROW / 3.0;
+        for (column, key) in row.iter().enumerate() {
+            let x = left + pitch * column as f64;
+            let (stroke, stroke_dasharray) = (key.colour.into(), key.dashed.then(|| "6 4".into()));
+            scene.add(Primitive::Line {
+                x1: x,
+                y1: y,
+                x2: x + SWATCH,
+                y2: y,
+                stroke,
+                stroke_width: key.thickness,
+                stroke_dasharray,
+            });
+            let (x, y, content) = (x + SWATCH + 6.0, y + 5.0, key.name.to_owned());
+            scene.add(Primitive::Text {
+                x,
+                y,
+                content,
+                size: 14,
+                anchor: TextAnchor::Start,
+                rotate: None,
+                bold: false,
+                color: None,
+            });
         }
+        scene.height += ROW;
     }
 }
 

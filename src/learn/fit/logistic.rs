@@ -15,8 +15,9 @@ use ndarray::{Array1, Array2, Axis, s};
 use super::moments::Moments;
 use super::{Fit, classes};
 use crate::error::{Error, Result};
+use crate::eval::classes::{ActiveColumns, ClassWeights};
 use crate::eval::discs::COLUMNS;
-use crate::eval::predictor::{ClassWeights, Predictor};
+use crate::eval::predictor::Predictor;
 use crate::learn::row::Row;
 use crate::simd::{Simd, with_lanes};
 
@@ -101,10 +102,7 @@ impl<'a> Problem<'a> {
         let point = point.view().into_shape_with_order(self.scales.dim()).expect("one value a scale");
         let mut weights = self.basis.dot(&(&point * &self.scales));
         weights.index_axis_mut(Axis(0), COLUMNS).scaled_add(1.0, &self.log_priors);
-        ClassWeights {
-            scores: self.scores.clone(),
-            weights: weights.iter().map(|&weight| weight as f32).collect(),
-        }
+        ClassWeights::new(self.scores.clone(), |column, class| weights[[column, class]])
     }
 
     fn evaluate(&self, point: &Array1<f64>) -> Evaluation {
@@ -112,14 +110,15 @@ impl<'a> Problem<'a> {
             return latest.clone();
         }
         let model = self.weights(point);
-        let penalised = &model.weights[..COLUMNS * self.scores.len()];
-        let mut gradient = [penalised, &vec![0.0; self.scores.len()]].concat();
-        let penalty = penalised.iter().map(|&weight| f64::from(weight).powi(2)).sum::<f64>() / 2.0;
-        let loss = penalty + with_lanes!(self.simd, |_| add_gradient(&model, self.rows, &mut gradient));
-
-        let gradient = Array2::from_shape_fn(self.scales.dim(), |(column, class)| {
-            f64::from(gradient[column * self.scores.len() + class])
+        let penalised = Array2::from_shape_fn(self.scales.dim(), |(column, class)| {
+            if column < COLUMNS { model.weight(column, class) } else { 0.0 }
         });
+        let mut sums = ClassWeights::new(self.scores.clone(), |_, _| 0.0);
+        let loss = penalised.pow2().sum() / 2.0
+            + with_lanes!(self.simd, |_| add_gradient(&model, self.rows, &mut sums));
+
+        let gradient = penalised
+            + Array2::from_shape_fn(self.scales.dim(), |(column, class)| sums.weight(column, class));
         let gradient = (self.basis.t().dot(&gradient) * &self.scales).iter().copied().collect();
         let evaluation = Evaluation { point: point.clone(), loss, gradient };
         if loss < self.best.borrow().as_ref().map_or(f64::INFINITY, |best| best.loss) {
@@ -132,24 +131,25 @@ impl<'a> Problem<'a> {
 
 /// Adds the gradient of the rows' cross-entropy, and gives that cross-entropy.
 #[inline(always)]
-fn add_gradient(model: &ClassWeights, rows: &[Row], gradient: &mut [f32]) -> f64 {
-    let classes = model.scores.len();
-    let (mut values, mut loss) = (vec![0.0; classes], 0.0);
+fn add_gradient(model: &ClassWeights, rows: &[Row], gradient: &mut ClassWeights) -> f64 {
+    let mut loss = 0.0;
     for row in rows {
         let class = model.scores.partition_point(|&score| score < row.last_score);
-        model.evaluate(row.discs, &mut values);
+        let active = ActiveColumns::new(row.discs);
+        let mut blocks = model.evaluate(&active);
+        let values = &mut blocks.as_flattened_mut()[..model.scores.len()];
         let highest = values.iter().copied().fold(f32::MIN, f32::max);
         loss += f64::from(highest - values[class]);
+        // The limit keeps the chances out of the subnormal numbers, which are slow.
         values.iter_mut().for_each(|value| *value = (*value - highest).max(-60.0).exp());
         let total: f32 = values.iter().sum();
         loss += f64::from(total).ln();
         values.iter_mut().for_each(|value| *value /= total);
         values[class] -= 1.0;
-        for column in row.discs.ones().chain([COLUMNS]) {
-            gradient[column * classes..][..classes]
-                .iter_mut()
-                .zip(&values)
-                .for_each(|(sum, value)| *sum += value);
+        for (block, errors) in gradient.blocks_mut().zip(blocks) {
+            for column in active.iter() {
+                block[column] = std::array::from_fn(|class| block[column][class] + errors[class]);
+            }
         }
     }
     loss

@@ -15,7 +15,7 @@ use crate::simd::{Simd, with_lanes};
 const PENALTIES: [f32; 8] = [3000.0, 1000.0, 400.0, 150.0, 60.0, 25.0, 10.0, 3.0];
 const MAX_STEPS: usize = 300;
 /// A step that lowers the squared error by less than this share ends a fit.
-const TOLERANCE: f64 = 2e-5;
+const TOLERANCE: f64 = 1e-4;
 /// The rows of one task. It does not depend on the threads, so neither does the rounding.
 const TASK_ROWS: usize = 1 << 15;
 

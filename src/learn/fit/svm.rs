@@ -10,8 +10,9 @@ use rayon::prelude::*;
 use super::cholesky::{Cholesky, dot};
 use super::moments::Moments;
 use super::{Fit, classes};
+use crate::eval::classes::ClassWeights;
 use crate::eval::discs::{COLUMNS, DiscWeights};
-use crate::eval::predictor::{ClassWeights, Predictor};
+use crate::eval::predictor::Predictor;
 use crate::learn::row::Row;
 use crate::simd::{Simd, with_lanes};
 
@@ -28,10 +29,9 @@ pub fn fit(rows: &[Row], simd: Simd) -> Fit {
     all_negative.add(rows.iter().map(|row| (row.discs, -1)), 1, simd);
     let fits: Vec<_> =
         scores.par_iter().map(|&score| fit_class(rows, score, all_negative.clone(), simd)).collect();
-    let weights =
-        (0..WEIGHTS).flat_map(|column| fits.iter().map(move |(weights, _)| weights[column] as f32)).collect();
+    let weights = ClassWeights::new(scores, |column, class| fits[class].0[column]);
     let converged = fits.iter().all(|(_, converged)| *converged);
-    Fit { predictor: Predictor::Classes(ClassWeights { scores, weights }), penalty: None, converged }
+    Fit { predictor: Predictor::Classes(weights), penalty: None, converged }
 }
 
 /// `inside` starts as the sums over all rows, labelled -1.

@@ -5,7 +5,7 @@ use ndarray::{Array1, Array2};
 
 use super::*;
 use crate::eval::discs::{COLUMNS, Discs};
-use crate::eval::predictor::{ClassWeights, black_features};
+use crate::eval::predictor::black_features;
 use crate::generate::Settings;
 
 const FITTED: [Kind; 9] = {
@@ -51,13 +51,12 @@ fn largest<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
 }
 
 fn class_weights(kind: Kind, rows: &[Row]) -> (Array2<f64>, Array2<f64>) {
-    let Predictor::Classes(ClassWeights { scores, weights }) = fitted(kind, rows) else {
-        panic!("no classes")
-    };
-    let members = Array2::from_shape_fn((rows.len(), scores.len()), |(row, class)| {
+    let Predictor::Classes(classes) = fitted(kind, rows) else { panic!("no classes") };
+    let (scores, count) = (&classes.scores, classes.scores.len());
+    let members = Array2::from_shape_fn((rows.len(), count), |(row, class)| {
         f64::from(rows[row].last_score == scores[class])
     });
-    (Array2::from_shape_vec((COLUMNS + 1, scores.len()), weights).unwrap().mapv(f64::from), members)
+    (Array2::from_shape_fn((COLUMNS + 1, count), |(column, class)| classes.weight(column, class)), members)
 }
 
 #[test]

@@ -14,7 +14,7 @@ use self::passes::Bucket;
 use super::corpus::Corpus;
 use super::fit::{self, Fit};
 use super::floor;
-use super::options::{Kind, Options};
+use super::options::{Kind, Options, SplitBy};
 use super::results::{Outcome, Results, Turn, is_featured};
 use super::row::subsample;
 use crate::dataset::Dataset;
@@ -60,10 +60,12 @@ pub fn train(
     Ok(Trained { results, models: models.into_iter().flatten().collect() })
 }
 
-/// The runs of turns that are fitted together.
-fn phases(kind: Kind, buckets: &[Bucket]) -> Vec<&[Bucket]> {
+/// The runs of turns that are fitted together. A split by position leaves a test row's own game on
+/// the training side at the next turn, so there sharing would give its result away.
+fn phases<'a>(corpus: &Corpus, kind: Kind, buckets: &'a [Bucket]) -> Vec<&'a [Bucket]> {
+    let shares = kind == Kind::Patterns && corpus.options.split == SplitBy::Game;
     let phase = |bucket: &Bucket| (bucket.turn + PHASE_REACH) / (2 * PHASE_REACH + 1);
-    buckets.chunk_by(|a, b| kind == Kind::Patterns && phase(a) == phase(b)).collect()
+    buckets.chunk_by(|a, b| shares && phase(a) == phase(b)).collect()
 }
 
 /// Fits a phase on at most `cap` of the pool's training rows a turn.
@@ -95,8 +97,8 @@ fn train_model(corpus: &Corpus, kind: Kind, buckets: &[Bucket]) -> (Vec<Outcome>
     };
     // A pattern fit uses every thread by itself, and hundreds of megabytes.
     let phases = match kind {
-        Kind::Patterns => phases(kind, buckets).into_iter().map(train_phase).collect::<Vec<_>>(),
-        _ => phases(kind, buckets).into_par_iter().map(train_phase).collect(),
+        Kind::Patterns => phases(corpus, kind, buckets).into_iter().map(train_phase).collect::<Vec<_>>(),
+        _ => phases(corpus, kind, buckets).into_par_iter().map(train_phase).collect(),
     };
 
     let (mut outcomes, mut stages, mut predictors) = (Vec::new(), Vec::new(), Vec::new());
@@ -125,7 +127,7 @@ fn add_curves(corpus: &Corpus, buckets: &[Bucket], outcomes: &mut [Vec<Outcome>]
     corpus.progress.start("Learning curve", wanted.len() as u64);
     wanted.into_par_iter().for_each(|(bucket, outcome)| {
         let (kind, most) = (outcome.model, outcome.train.rows.min(bucket.pool.train.len() as u64));
-        let phases = phases(kind, buckets);
+        let phases = phases(corpus, kind, buckets);
         let phase = phases.iter().find(|phase| phase.iter().any(|member| member.turn == bucket.turn));
         if let (Some(phase), Some(mae)) = (phase, outcome.test.mae) {
             let sizes = (2..7)

@@ -51,7 +51,7 @@ impl Metric {
 fn series(model: Kind, name: String, points: impl IntoIterator<Item = (f64, Estimate)>) -> Series {
     use chart::*;
     let colour = [GREY, SKY, BLUE, PINK, OLIVE, ORANGE, WINE, GREEN, INDIGO, RED, BLACK][model as usize];
-    // `linear` would otherwise lie hidden under `ridge`.
+    // Were `ridge` solid, it would hide `linear`.
     Series {
         dashed: matches!(model, Kind::Mean | Kind::Ridge | Kind::Floor),
         ..Series::new(name, colour, points)

@@ -3,7 +3,7 @@
 use super::charts::{self, Metric};
 use super::{Report, listed, tables, turns_listed};
 use crate::learn::options::{Kind, SplitBy};
-use crate::learn::results::Turn;
+use crate::learn::results::{Estimate, Turn};
 use crate::report::chart::Figure;
 use crate::report::document::{Block, Document};
 use crate::report::{Table, counted, decimal, interval};
@@ -17,7 +17,7 @@ pub fn document(report: &Report, commands: Vec<String>) -> Document {
     page.predictions();
     page.pairings();
     let weights = page.figures(charts::ridge_weights);
-    let about = "How much higher ridge puts Black's final score when a square holds a black disc than when it holds a white one.";
+    let about = "How much higher ridge puts Black's final score when a square holds a black disc than when it holds a white one. Squares that are seldom filled at a turn have noisy weights there.";
     page.section("Ridge's weights", about, weights);
     page.method(commands);
     Document {
@@ -175,14 +175,14 @@ fn headline(report: &Report) -> String {
         let turns = turns_listed(&won.iter().map(|(turn, _)| turn.to_string()).collect::<Vec<_>>());
         let gains: Vec<_> = won.iter().filter_map(|(_, best)| best.test.gain).collect();
         let amounts = listed(&gains.iter().map(|gain| decimal(gain.value, 1)).collect::<Vec<_>>());
-        let doubt = match gains.iter().filter(|gain| !gain.is_clear()).count() {
-            0 => "",
-            unclear if unclear == gains.len() => ", which could be chance",
-            _ => ", in part perhaps by chance",
+        let unclear = won.iter().filter(|(_, best)| !best.test.gain.is_some_and(Estimate::is_clear));
+        let doubt = match unclear.map(|(turn, _)| turn.to_string()).collect::<Vec<_>>() {
+            turns if turns.is_empty() => String::new(),
+            turns => format!(" At {} that could be chance.", turns_listed(&turns)),
         };
         match model {
             Kind::Mean => format!("No model beats mean at {turns}."),
-            _ => format!("At {turns} the best model is {model}: it beats mean by {amounts} discs{doubt}."),
+            _ => format!("At {turns} the best model is {model}: it beats mean by {amounts} discs.{doubt}"),
         }
     };
     match models.into_iter().map(sentence).collect::<Vec<_>>().join(" ") {
@@ -191,18 +191,24 @@ fn headline(report: &Report) -> String {
     }
 }
 
-/// The models whose test MAE is above the baseline's, with turns that agree told together.
+/// The models whose test MAE is above the baseline's, with those of the same turns told together.
 fn losers(report: &Report) -> Option<String> {
-    let losing = |turn: &Turn| -> Vec<&str> {
-        let losers =
-            turn.contenders().filter(|(outcome, _)| outcome.test.gain.is_some_and(|gain| gain.value < 0.0));
-        losers.map(|(outcome, _)| outcome.model.name()).collect()
-    };
-    let turns: Vec<_> = report.featured_turns().map(|turn| (turn.turn.to_string(), losing(turn))).collect();
-    let clause = |run: &[(String, Vec<&str>)]| {
-        let turns: Vec<String> = run.iter().map(|(turn, _)| turn.clone()).collect();
-        (!run[0].1.is_empty()).then(|| format!("at {}, {}", turns_listed(&turns), listed(&run[0].1)))
-    };
-    let clauses: Vec<String> = turns.chunk_by(|a, b| a.1 == b.1).filter_map(clause).collect();
+    let mut groups: Vec<(Vec<String>, Vec<&str>)> = Vec::new();
+    for model in report.models().filter(|&model| model != Kind::Mean) {
+        let loses = |turn: &&Turn| {
+            turn.outcome(model).and_then(|outcome| outcome.test.gain).is_some_and(|gain| gain.value < 0.0)
+        };
+        let turns: Vec<String> =
+            report.featured_turns().filter(loses).map(|turn| turn.turn.to_string()).collect();
+        match groups.iter_mut().find(|group| group.0 == turns) {
+            Some((_, models)) => models.push(model.name()),
+            None if turns.is_empty() => {}
+            None => groups.push((turns, vec![model.name()])),
+        }
+    }
+    let clauses: Vec<String> = groups
+        .iter()
+        .map(|(turns, models)| format!("{} at {}", listed(models), turns_listed(turns)))
+        .collect();
     (!clauses.is_empty()).then(|| format!("These models lose to mean: {}.", clauses.join("; ")))
 }
