@@ -166,6 +166,12 @@ pub(crate) trait Lanes:
     fn popcount(self) -> Self;
     /// The number of bits set in each byte, in that byte.
     fn byte_popcounts(self) -> Self;
+    /// The running total of the bytes, from the lowest up. The total must fit in a byte.
+    fn running_byte_sums(self) -> Self;
+    /// Copies the lowest byte into all eight.
+    fn fill_bytes(self) -> Self;
+    /// How many bytes are at most the lowest byte of `limit`. All these must be under 128.
+    fn bytes_at_most(self, limit: Self) -> Self;
     fn zero_mask(self) -> Self;
     /// A mask of the lanes where `self > other`, both read as signed.
     fn greater_mask(self, other: Self) -> Self;
@@ -175,29 +181,6 @@ pub(crate) trait Lanes:
     #[inline(always)]
     fn lowest_index(self) -> Self {
         (!self & self.wrapping_sub(self.splat(1))).popcount() & 63
-    }
-
-    /// The running total of the bytes, from the lowest up. The total must fit in a byte.
-    #[inline(always)]
-    fn running_byte_sums(self) -> Self {
-        let pairs = self + (self << 8);
-        let fours = pairs + (pairs << 16);
-        fours + (fours << 32)
-    }
-
-    /// Copies a value under 256 into every byte.
-    #[inline(always)]
-    fn fill_bytes(self) -> Self {
-        // Operands of 32 bits keep this to one multiplication with AVX2.
-        let low = (self & 0xffff_ffff) * self.splat(BYTE_LOWS >> 32);
-        low | (low << 32)
-    }
-
-    /// How many bytes are at most `limit`. The bytes and `limit` must be under 128.
-    #[inline(always)]
-    fn bytes_at_most(self, limit: Self) -> Self {
-        let highs = self.splat(BYTE_LOWS << 7);
-        (((limit.fill_bytes() | highs) - self) & highs).popcount()
     }
 }
 
@@ -268,7 +251,7 @@ impl Lanes for u64 {
     }
     #[inline(always)]
     fn fill_bytes(self) -> Self {
-        self * BYTE_LOWS
+        (self & 0xff) * BYTE_LOWS
     }
     #[inline(always)]
     fn bytes_at_most(self, limit: Self) -> Self {
@@ -326,6 +309,24 @@ mod vectors {
                 #[inline(always)]
                 fn byte_popcounts(self) -> Self {
                     Self::from_bytes(self.to_bytes().count_ones())
+                }
+                #[inline(always)]
+                fn running_byte_sums(self) -> Self {
+                    // Added as whole lanes, this would compile to a slow 64-bit multiplication.
+                    let pairs = Self::from_bytes(self.to_bytes() + (self << 8).to_bytes());
+                    let fours = Self::from_bytes(pairs.to_bytes() + (pairs << 16).to_bytes());
+                    Self::from_bytes(fours.to_bytes() + (fours << 32).to_bytes())
+                }
+                #[inline(always)]
+                fn fill_bytes(self) -> Self {
+                    let lowest_bytes =
+                        Self::from_fn(self.simd, |lane| lane as u64 % 2 * 8 * super::BYTE_LOWS);
+                    self.swizzle_dyn_within_blocks(lowest_bytes.to_bytes())
+                }
+                #[inline(always)]
+                fn bytes_at_most(self, limit: Self) -> Self {
+                    let highs = super::BYTE_LOWS << 7;
+                    (((limit.fill_bytes() | highs) - self) & highs).count_ones()
                 }
                 #[inline(always)]
                 fn zero_mask(self) -> Self {

@@ -5,13 +5,13 @@ use serde::{Deserialize, Serialize};
 use super::discs::{COLUMNS, Discs};
 
 /// Classes are summed this many at a time, which keeps the sums in registers.
-pub const BLOCK: usize = 32;
+const BLOCK: usize = 32;
 
 /// Room for every final score, from -64 to 64.
 pub type Values = [[f32; BLOCK]; 129usize.div_ceil(BLOCK)];
 
 /// Some classes' weights on each column, and then their intercepts.
-pub type Block = [[f32; BLOCK]];
+type Block = [[f32; BLOCK]];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ClassWeights {
@@ -38,7 +38,7 @@ impl ActiveColumns {
     }
 
     #[inline(always)]
-    pub fn iter(&self) -> impl Iterator<Item = usize> {
+    fn iter(&self) -> impl Iterator<Item = usize> {
         self.columns[..self.len].iter().map(|&column| column.into())
     }
 }
@@ -58,9 +58,18 @@ impl ClassWeights {
         self.weights[class / BLOCK * (COLUMNS + 1) + column][class % BLOCK].into()
     }
 
+    /// Adds each class's value to its weights on the active columns.
     #[cfg(feature = "full")]
-    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
-        self.weights.chunks_exact_mut(COLUMNS + 1)
+    #[inline(always)]
+    pub fn add(&mut self, active: &ActiveColumns, values: &Values) {
+        // Working on copies shows the compiler that nothing overlaps, so that it vectorises.
+        for (block, &values) in self.weights.chunks_exact_mut(COLUMNS + 1).zip(values) {
+            for column in active.iter() {
+                let mut sums = values;
+                add_each(&mut sums, &block[column]);
+                block[column] = sums;
+            }
+        }
     }
 
     /// Each class's value.
@@ -91,7 +100,12 @@ impl ClassWeights {
 fn sum_of(block: &Block, active: &ActiveColumns) -> [f32; BLOCK] {
     let mut sums = [0.0; BLOCK];
     for column in active.iter() {
-        sums.iter_mut().zip(&block[column]).for_each(|(sum, weight)| *sum += weight);
+        add_each(&mut sums, &block[column]);
     }
     sums
+}
+
+#[inline(always)]
+fn add_each(sums: &mut [f32; BLOCK], values: &[f32; BLOCK]) {
+    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
 }

@@ -230,8 +230,8 @@ fn random_index<V: Lanes>(bits: V, stream: &mut Stream<V>) -> V {
     let by_byte = bits.byte_popcounts().running_byte_sums();
     let rank = stream.below(by_byte >> 56);
     let byte_start = (by_byte.bytes_at_most(rank) << 3) & 56;
-    let rank_in_byte = rank - ((by_byte << 8).shr_each(byte_start) & 0xff);
-    let by_bit = ((bits.shr_each(byte_start) & 0xff).fill_bytes() & GROWING_MASKS).byte_popcounts();
+    let rank_in_byte = rank.wrapping_sub((by_byte << 8).shr_each(byte_start));
+    let by_bit = (bits.shr_each(byte_start).fill_bytes() & GROWING_MASKS).byte_popcounts();
     byte_start + by_bit.bytes_at_most(rank_in_byte)
 }
 

@@ -146,11 +146,7 @@ fn add_gradient(model: &ClassWeights, rows: &[Row], gradient: &mut ClassWeights)
         loss += f64::from(total).ln();
         values.iter_mut().for_each(|value| *value /= total);
         values[class] -= 1.0;
-        for (block, errors) in gradient.blocks_mut().zip(blocks) {
-            for column in active.iter() {
-                block[column] = std::array::from_fn(|class| block[column][class] + errors[class]);
-            }
-        }
+        gradient.add(&active, &blocks);
     }
     loss
 }
