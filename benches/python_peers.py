@@ -44,7 +44,7 @@ def pgx_games() -> Callable[[], int]:
 
     def play() -> int:
         for seed in range(batches):
-            jax.block_until_ready(play_batch(jax.random.key(seed)))
+            play_batch(jax.random.key(seed)).rewards.block_until_ready()
         return batch * batches
 
     play()

@@ -32,11 +32,12 @@
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
+// The core has helpers that only the full build calls, and that build still finds dead code.
+#![cfg_attr(not(feature = "full"), allow(dead_code, unused_imports))]
 
 // Each group uses only those above it.
 mod error;
 mod files;
-#[cfg(feature = "full")]
 mod progress;
 mod random;
 mod simd;

@@ -45,7 +45,6 @@ impl ActiveColumns {
 
 impl ClassWeights {
     /// `weight` takes a column and a class. Column [`COLUMNS`] is the intercept.
-    #[cfg(any(test, feature = "full"))]
     pub fn new(scores: Vec<i8>, weight: impl Fn(usize, usize) -> f64) -> Self {
         let padded = |column, class| if class < scores.len() { weight(column, class) as f32 } else { 0.0 };
         let block =
@@ -53,13 +52,11 @@ impl ClassWeights {
         Self { weights: (0..scores.len()).step_by(BLOCK).flat_map(block).collect(), scores }
     }
 
-    #[cfg(feature = "full")]
     pub fn weight(&self, column: usize, class: usize) -> f64 {
         self.weights[class / BLOCK * (COLUMNS + 1) + column][class % BLOCK].into()
     }
 
     /// Adds each class's value to its weights on the active columns.
-    #[cfg(feature = "full")]
     #[inline(always)]
     pub fn add(&mut self, active: &ActiveColumns, values: &Values) {
         // Working on copies shows the compiler that nothing overlaps, so that it vectorises.

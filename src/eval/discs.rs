@@ -56,7 +56,6 @@ impl DiscWeights {
         Self { byte_sums: weights.chunks_exact(8).map(sums).collect(), weights: weights.to_vec() }
     }
 
-    #[cfg(feature = "full")]
     pub fn weights(&self) -> &[f64] {
         &self.weights
     }

@@ -7,6 +7,5 @@ mod model;
 pub(crate) mod patterns;
 pub(crate) mod predictor;
 
-#[cfg(feature = "full")]
 pub(crate) use model::{Calibration, Stage};
 pub use model::{Model, Prediction};

@@ -20,8 +20,7 @@ pub fn read_grid(path: &Path) -> Result<[f64; SIZE * SIZE]> {
 }
 
 fn parse_grid(text: &str, path: &Path) -> Result<[f64; SIZE * SIZE]> {
-    let is_content = |line: &&str| !line.trim_start().starts_with(['#', '%']);
-    let lines = || (1..).zip(text.lines()).filter(|(_, line)| is_content(line));
+    let lines = || (1..).zip(text.lines()).filter(|(_, line)| !is_comment(line));
     // A decimal comma never outnumbers the real delimiter's lines, and a tie goes to the later.
     let lines_with =
         |delimiter: &u8| lines().filter(|(_, line)| line.trim().contains(char::from(*delimiter))).count();
@@ -57,6 +56,13 @@ fn parse_grid(text: &str, path: &Path) -> Result<[f64; SIZE * SIZE]> {
         }
         None => Ok(grid),
     }
+}
+
+/// A spreadsheet's error values also start with `#`, and are cells.
+fn is_comment(line: &str) -> bool {
+    let starts_with = |marks: &[&str]| marks.iter().any(|mark| line.trim_start().starts_with(mark));
+    starts_with(&["#", "%", "```"])
+        && !starts_with(&["#N/A", "#DIV/0!", "#NAME?", "#NUM!", "#REF!", "#VALUE!"])
 }
 
 /// The cells of a line, without the empty ones at its end.
@@ -159,6 +165,7 @@ mod tests {
             clean.replace('-', "−"),
             format!("\u{feff}{clean}"),
             format!("My weights, version 2\n# tuned\n\na,b,c,d,e,f,g,h\n{clean}"),
+            format!("```csv\n{clean}```\n"),
             format!("0,1,2,3,4,5,6,7\n{clean}"),
             format!(",0,1,2,3,4,5,6,7\n{}", saved(",", |index, row| format!("{index},{row}"))),
             format!("sep=;\n{}", saved(";", |_, row| row.replace('.', ","))),
@@ -185,6 +192,7 @@ mod tests {
             (clean.replacen("-4.5", "", 1), "line 2: cell 2: '' is not a number"),
             (clean.replacen("-4.5,", "", 1), "line 2: has 7 cells"),
             (clean.replacen("-4.5", "\"1,000\"", 1), "could mark decimals or thousands"),
+            (clean.replacen("-5,", "#N/A,", 1), "line 2: cell 1: '#N/A' is not a number"),
             (clean.repeat(2), "line 9: comes after"),
             (format!("h,g,f,e,d,c,b,a\n{clean}"), "line 1: the columns must run from a to h"),
             (clean.lines().skip(1).collect::<Vec<_>>().join("\n"), "has 7 rows"),

@@ -1,23 +1,16 @@
 //! Reading files as people save them, and writing files that are whole or absent.
 
-#[cfg(feature = "full")]
 mod folder;
 mod grid;
-#[cfg(feature = "full")]
 mod output;
 mod staged;
 mod text;
 
+pub use folder::{Folder, list};
 pub use grid::read_grid;
-pub use staged::write_whole;
-pub use text::read_bytes;
-#[cfg(feature = "full")]
-pub use {
-    folder::{Folder, list},
-    output::{Checksummed, OutputFile, csv_cell, mentions, not_ours, occupied, to_json},
-    staged::{StagedFile, abandon_staged_files},
-    text::{read_text, read_versioned_json},
-};
+pub use output::{Checksummed, OutputFile, csv_cell, mentions, not_ours, occupied, to_json};
+pub use staged::{StagedFile, abandon_staged_files, write_whole};
+pub use text::{read_bytes, read_text, read_versioned_json};
 
 /// The checksum of stored content: XXH3, 64 bits, in hexadecimal, as `xxhsum -H3` gives it.
 pub fn checksum(bytes: &[u8]) -> String {

@@ -17,7 +17,6 @@ fn in_progress() -> MutexGuard<'static, Vec<PathBuf>> {
 }
 
 /// Removes every unfinished file. No more can be started, so the process must exit next.
-#[cfg(feature = "full")]
 pub fn abandon_staged_files() {
     let paths = in_progress();
     for path in paths.iter() {

@@ -34,7 +34,6 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String> {
 }
 
 /// Reads one of our JSON files, once its `format` and `version` keys show that it can be read.
-#[cfg(feature = "full")]
 pub fn read_versioned_json<T: serde::de::DeserializeOwned>(
     path: &Path,
     format: &str,

@@ -68,7 +68,6 @@ impl Summary {
     }
 
     /// Adds the final scores of consecutive games.
-    #[cfg(feature = "full")]
     pub(crate) fn add_all(&mut self, first_game: u64, last_scores: impl Iterator<Item = i32>) {
         let pairings =
             (0..self.pairings.len()).cycle().skip((first_game % self.pairings.len() as u64) as usize);

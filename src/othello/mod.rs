@@ -6,11 +6,9 @@ pub(crate) mod lockstep;
 #[cfg(test)]
 pub(crate) mod naive;
 mod notation;
-#[cfg(feature = "full")]
 mod positions;
 
 pub use board::Board;
-#[cfg(feature = "full")]
 pub(crate) use positions::read_positions;
 
 /// The most moves that a game can have, passes aside.

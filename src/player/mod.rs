@@ -83,7 +83,6 @@ pub(crate) struct Pairing<'a> {
     pub opening_moves: u8,
 }
 
-#[cfg(feature = "full")]
 impl Pairing<'_> {
     /// Roughly how many positions the two players look at in a game.
     pub fn positions_per_game(&self) -> f64 {

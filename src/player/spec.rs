@@ -25,7 +25,6 @@ impl Player {
     }
 
     /// The name, and with it the content hash of any file. Players are the same when this is.
-    #[cfg(feature = "full")]
     pub(crate) fn identity(&self) -> String {
         match self.clone().into() {
             Stored::Name(name) => name,

@@ -1,11 +1,9 @@
 //! Finished games, and the boards sampled from them.
 
-#[cfg(feature = "full")]
 mod replay;
 
 use std::fmt;
 
-#[cfg(feature = "full")]
 pub(crate) use replay::replay;
 
 use crate::game::{Game, Side, Square};
@@ -25,7 +23,6 @@ impl GameRecord {
     pub(crate) const EMPTY: Self = Self { moves: [0; MAX_TURNS], black_discs: 2, white_discs: 2 };
 
     /// A record of stored values, if they fit together. Only a replay shows that it is legal.
-    #[cfg(feature = "full")]
     pub(crate) fn new(squares: &[u8], black_discs: u8, white_discs: u8) -> Option<Self> {
         let mut moves = [0; MAX_TURNS];
         moves.get_mut(..squares.len())?.copy_from_slice(squares);
