@@ -14,13 +14,14 @@ ROUNDS = 3
 
 
 def open_spiel_games() -> Callable[[], int]:
-    """Its rollouts run wholly in C++."""
-    games = 3000
-    start = pyspiel.load_game("othello").new_initial_state()
-    evaluator = pyspiel.RandomRolloutEvaluator(games, 0)
+    """The games and the players run in C++, with one call from Python a game."""
+    games = 2000
+    othello = pyspiel.load_game("othello")
+    bots = [pyspiel.make_uniform_random_bot(side, side) for side in range(2)]
 
     def play() -> int:
-        evaluator.evaluate(start)
+        for seed in range(games):
+            pyspiel.evaluate_bots(othello.new_initial_state(), bots, seed)
         return games
 
     return play

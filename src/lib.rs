@@ -44,7 +44,13 @@ mod simd;
 
 pub mod game;
 
+mod knights;
 pub mod othello;
+mod tictactoe;
+
+mod search;
+mod subtree;
+mod tabular;
 
 pub mod eval;
 
@@ -52,6 +58,7 @@ pub mod player;
 
 pub mod record;
 
+mod arena;
 pub mod generate;
 
 #[cfg(feature = "full")]
@@ -66,6 +73,9 @@ mod report;
 #[cfg(feature = "full")]
 #[doc(hidden)]
 pub mod cli;
+
+#[cfg(test)]
+mod conformance;
 
 pub use error::{Error, Result};
 pub use simd::Simd;

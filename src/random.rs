@@ -11,6 +11,10 @@ pub(crate) enum Purpose {
     Validation = 3,
     Subsample = 4,
     Rollout = 5,
+    Opening = 6,
+    Match = 7,
+    Study = 8,
+    Choice = 9,
 }
 
 /// The finaliser of SplitMix64: a bijection in which every input bit reaches every output bit.
@@ -45,6 +49,16 @@ impl Stream {
     pub fn new(purpose: Purpose, seed: u64, index: u64) -> Self {
         // The state must be above zero, and its upper half below the multiplier.
         Self(hash(purpose, seed, index) >> 1 | 1)
+    }
+
+    /// True with the given chance.
+    pub fn happens(&mut self, chance: f64) -> bool {
+        self.draw() < (chance * 2f64.powi(32)) as u64
+    }
+
+    /// One of the items, each equally likely.
+    pub fn pick<T>(&mut self, mut items: impl ExactSizeIterator<Item = T>) -> Option<T> {
+        items.nth(self.below(items.len() as u64) as usize)
     }
 }
 

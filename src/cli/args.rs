@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, value_parser};
 
+use super::games::GameCommand;
 use crate::dataset::export::Extra;
 use crate::dataset::{DEFAULT_PART_GAMES, DEFAULT_TEST_FRACTION, Run, Shard};
 use crate::error::{Error, Result};
@@ -81,16 +82,8 @@ pub enum Command {
     /// Predict the final score of a position, and of each move from it
     #[command(after_help = "Example: selfplay predict reports/example/models/ridge.model --moves f5d6c3")]
     Predict(PredictArgs),
-    /// Count the lines of play to a depth, as a check of the rules
-    #[command(after_help = "Example: selfplay perft 11")]
-    Perft {
-        /// The number of plies; each multiplies the time by about ten
-        #[arg(value_parser = value_parser!(u8).range(0..=15))]
-        depth: u8,
-        /// The game
-        #[arg(long, default_value = "othello", value_parser = ["othello"])]
-        rules: String,
-    },
+    #[command(flatten)]
+    Games(GameCommand),
 }
 
 #[derive(Args, PartialEq)]
@@ -136,6 +129,7 @@ impl PlayArgs {
             every: self.every,
             opening_moves: self.opening_moves,
         };
+        settings.check_players()?;
         Ok(Run {
             games: self.games.unwrap_or(0),
             part_games: self.part_games,

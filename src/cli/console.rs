@@ -30,10 +30,22 @@ impl Console {
 
     /// Prints a result, as one line of JSON or as text.
     pub fn result(&self, json: &serde_json::Value, text: &str) -> Result<()> {
+        if self.json { self.print(&format!("{json}\n")) } else { self.print(text) }
+    }
+
+    /// Prints one side of a conversation, which must not get into JSON.
+    pub fn converse(&self, text: &str) -> Result<()> {
+        if !self.json {
+            return self.print(text);
+        }
+        let _ = io::stderr().write_all(text.as_bytes());
+        Ok(())
+    }
+
+    fn print(&self, text: &str) -> Result<()> {
         self.bar().finish_and_clear();
         let mut stdout = io::stdout().lock();
-        let written = if self.json { writeln!(stdout, "{json}") } else { stdout.write_all(text.as_bytes()) };
-        match written.and_then(|()| stdout.flush()) {
+        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
             // The reader has all that it wants, and results come after the work.
             Err(cause) if cause.kind() == ErrorKind::BrokenPipe => std::process::exit(0),
             written => {

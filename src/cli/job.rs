@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::args::JobArgs;
 use super::shell::CommandLine;
-use super::{Context, data, train};
+use super::{Context, data, fingerprint, train};
 use crate::dataset::{self, Dataset};
 use crate::error::Result;
-use crate::files;
 use crate::learn::options::{Experiment, Options};
 use crate::report::training::Report;
 
@@ -39,8 +38,4 @@ pub fn run(context: &Context, args: JobArgs) -> Result<()> {
         &report,
         vec![command.finish()],
     )
-}
-
-fn fingerprint(flags: &[(&str, String)]) -> String {
-    files::checksum(&files::to_json(&flags))[..8].to_owned()
 }

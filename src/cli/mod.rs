@@ -4,6 +4,8 @@ mod args;
 mod compare;
 mod console;
 mod data;
+mod diagram;
+mod games;
 mod job;
 mod predict;
 mod shell;
@@ -20,7 +22,7 @@ use crate::files;
 use crate::simd::Simd;
 
 /// What every command is given.
-struct Context {
+pub(crate) struct Context {
     console: Console,
     seed: u64,
     simd: Simd,
@@ -65,11 +67,11 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::Train(args)) => train::run(&context, &args),
         Some(Command::Compare(args)) => compare::run(&context, &args),
         Some(Command::Predict(args)) => predict::run(&context, &args),
-        Some(Command::Perft { depth, .. }) => {
-            let leaves = crate::game::perft(crate::othello::Board::START, depth.into());
-            context
-                .console
-                .result(&serde_json::json!({ "depth": depth, "leaves": leaves }), &format!("{leaves}\n"))
-        }
+        Some(Command::Games(command)) => command.run(&context),
     })
+}
+
+/// A short hash of some settings, to name an output after them.
+fn fingerprint(settings: &impl serde::Serialize) -> String {
+    files::checksum(&files::to_json(settings))[..8].to_owned()
 }

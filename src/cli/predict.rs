@@ -8,15 +8,16 @@ use super::Context;
 use super::args::PredictArgs;
 use crate::error::{Error, Result, printable};
 use crate::eval::{Model, Prediction};
-use crate::game::{Game, Side, Square, Squares};
-use crate::othello::{Board, read_positions};
+use crate::game::notation::read_positions;
+use crate::game::{Game, Rules, Side, Square};
+use crate::othello::Board;
 use crate::report::{Table, decimal, signed};
 
 pub fn run(context: &Context, args: &PredictArgs) -> Result<()> {
     let boards = match (&args.moves, &args.board, &args.file) {
         (Some(moves), _, _) => vec![Board::from_moves(moves)?],
         (_, Some(board), _) => vec![board.parse()?],
-        (_, _, Some(file)) => read_positions(file)?,
+        (_, _, Some(file)) => read_positions(Board::START, file)?,
         _ => return Err(Error::Invalid("give a position with --moves, --board or a file".into())),
     };
     let model = Model::load(&args.model)?;
@@ -112,20 +113,12 @@ impl Answer<'_> {
 
     /// The board, with each legal move showing Black's expected score after it.
     fn diagram(&self) -> String {
-        let cell = |square: Square| match self.moves.iter().find(|(candidate, _)| *candidate == square) {
-            Some((_, after)) => signed(after.black_score, 1),
-            None if self.board.discs(Side::Black).contains(square) => "X".into(),
-            None if self.board.discs(Side::White).contains(square) => "O".into(),
-            None => ".".into(),
+        let score = |square| {
+            self.moves
+                .iter()
+                .find(|(candidate, _)| *candidate == square)
+                .map(|(_, after)| signed(after.black_score, 1))
         };
-        let line = |label: String, cells: Vec<String>| {
-            format!("{label}{}", cells.iter().map(|cell| format!(" {cell:^5}")).collect::<String>())
-                .trim_end()
-                .to_owned()
-                + "\n"
-        };
-        let rows =
-            (0..8).map(|row| line((row + 1).to_string(), Squares(0xff << (8 * row)).map(cell).collect()));
-        [line(" ".into(), ('a'..='h').map(String::from).collect())].into_iter().chain(rows).collect()
+        super::diagram::diagram(&self.board, 5, score)
     }
 }

@@ -55,9 +55,8 @@ impl Dataset {
             let games =
                 record::replay(first, records, settings.every, simd).map_err(|cause| bad_games(&cause))?;
             // One game a part is enough to show that the manifest names the right seed and players.
-            if first == part.first_game
-                && settings.play(first..first + 1, simd)?.records.first() != games.records.first()
-            {
+            let replayable = first == part.first_game && settings.check_players().is_ok();
+            if replayable && settings.play(first..first + 1, simd)?.records.first() != games.records.first() {
                 return Err(bad_games(&format_args!(
                     "game {first} is not the one that the manifest's settings give"
                 )));

@@ -1,23 +1,17 @@
 //! A model for all its turns, and its file.
-//!
-//! A file is [`MAGIC`], the format version (4 bytes), the XXH3 checksum of the rest (8 bytes), both
-//! little-endian, and then a [`Stored`] in the `postcard` encoding.
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::predictor::Predictor;
-use crate::error::{Error, Result};
-use crate::files;
-use crate::game::{Game, Next};
+use crate::error::Result;
+use crate::files::{self, Format};
+use crate::game::{Game, Next, Rules};
 use crate::othello::Board;
 use crate::simd::Simd;
 
-const MAGIC: &str = "selfplay model\n";
-const VERSION: u32 = 1;
-const SIZE_LIMIT: u64 = 1 << 30;
+const FORMAT: Format = Format { name: "selfplay model", version: 1 };
 
 /// A logistic curve from a predicted score to the chance that Black wins.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -89,27 +83,12 @@ impl Model {
 
     /// Reads a model's file. One that is cut, damaged, foreign or from a newer release is an error.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::from_bytes(&files::read_bytes(path.as_ref(), SIZE_LIMIT)?, path.as_ref())
+        Self::from_bytes(&Format::read_bytes(path.as_ref())?, path.as_ref())
     }
 
     fn from_bytes(bytes: &[u8], path: &Path) -> Result<Self> {
-        let damaged = || Error::file(path, "is cut short or damaged; train the model again");
-        let Some(rest) = bytes.strip_prefix(MAGIC.as_bytes()) else {
-            return Err(if MAGIC.as_bytes().starts_with(bytes) {
-                damaged()
-            } else {
-                Error::file(path, "is not a selfplay model")
-            });
-        };
-        let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
-        files::check_version(path, u32::from_le_bytes(*version).into(), VERSION.into())?;
-        let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
-        let stored = (u64::from_le_bytes(*checksum) == xxh3_64(body))
-            .then(|| postcard::from_bytes::<Stored>(body).ok());
-        stored
-            .flatten()
-            .and_then(|stored| Self::new(stored.name, stored.stages, stored.predictors))
-            .ok_or_else(damaged)
+        let stored: Stored = FORMAT.decode(bytes, path)?;
+        Self::new(stored.name, stored.stages, stored.predictors).ok_or_else(|| Format::damaged(path))
     }
 
     /// Writes the model's file. If that fails, an older file is left as it was.
@@ -118,11 +97,7 @@ impl Model {
     }
 
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
-        Self::frame(&postcard::to_allocvec(&self.0).expect("every length is known"))
-    }
-
-    fn frame(body: &[u8]) -> Vec<u8> {
-        [MAGIC.as_bytes(), &VERSION.to_le_bytes(), &xxh3_64(body).to_le_bytes(), body].concat()
+        FORMAT.encode(&self.0)
     }
 
     /// The kind of model, such as `ridge`.
@@ -213,7 +188,7 @@ mod tests {
         }
         assert!(read(b"PAR1 and so on").unwrap_err().contains("not a selfplay model"));
         let mut newer = bytes;
-        newer[MAGIC.len()] = 2;
+        newer[FORMAT.name.len() + 1] = 2;
         assert!(read(&newer).unwrap_err().contains("a newer selfplay"));
     }
 
@@ -224,7 +199,7 @@ mod tests {
         for _ in 0..5000 {
             let mut body = body.clone();
             body[stream.below(180) as usize] = stream.draw() as u8;
-            match Model::from_bytes(&Model::frame(&body), Path::new("m.model")) {
+            match Model::from_bytes(&FORMAT.frame(&body), Path::new("m.model")) {
                 Ok(model) => assert_eq!(predictions(&model).len(), 10),
                 Err(_) => refused += 1,
             }

@@ -1,16 +1,18 @@
 //! Reading files as people save them, and writing files that are whole or absent.
 
 mod folder;
+mod framed;
 mod grid;
 mod output;
 mod staged;
 mod text;
 
 pub use folder::{Folder, list};
+pub use framed::Format;
 pub use grid::read_grid;
 pub use output::{Checksummed, OutputFile, csv_cell, mentions, not_ours, occupied, to_json};
 pub use staged::{StagedFile, abandon_staged_files, write_whole};
-pub use text::{read_bytes, read_text, read_versioned_json};
+pub use text::{read_text, read_versioned_json};
 
 /// The checksum of stored content: XXH3, 64 bits, in hexadecimal, as `xxhsum -H3` gives it.
 pub fn checksum(bytes: &[u8]) -> String {

@@ -57,6 +57,12 @@ impl OutputFile {
         Ok(Self { path: path.to_owned(), target })
     }
 
+    /// Writes the whole file, and puts it in place.
+    pub fn finish_with(mut self, bytes: &[u8]) -> Result<()> {
+        let written = self.write_all(bytes).writing(&self.path);
+        self.finish(written)
+    }
+
     /// Puts the file in place, if writing it went well.
     pub fn finish(self, written: Result<()>) -> Result<()> {
         let same = match self.target {

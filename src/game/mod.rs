@@ -1,9 +1,12 @@
 //! Squares, sides, and the small trait that every game implements.
 
+pub(crate) mod notation;
+mod rules;
 mod square;
 pub(crate) mod symmetry;
 
 use rayon::prelude::*;
+pub(crate) use rules::{Key, Rules, Solution};
 pub use square::{Square, Squares};
 
 /// A player's colour. Black moves first.
@@ -23,6 +26,11 @@ impl Side {
             Self::Black => Self::White,
             Self::White => Self::Black,
         }
+    }
+
+    /// 1 for Black and -1 for White, which turns a score from Black's side to this one's, and back.
+    pub(crate) const fn sign(self) -> i32 {
+        1 - 2 * self as i32
     }
 
     /// `black` or `white`.

@@ -76,4 +76,10 @@ impl Iterator for Squares {
     }
 }
 
+impl FromIterator<Square> for Squares {
+    fn from_iter<I: IntoIterator<Item = Square>>(squares: I) -> Self {
+        Self(squares.into_iter().fold(0, |bits, square| bits | square.bit()))
+    }
+}
+
 impl ExactSizeIterator for Squares {}

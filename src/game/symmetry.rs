@@ -39,6 +39,14 @@ pub fn canonical(black: u64, white: u64) -> u128 {
     (0..8).map(|i| u128::from(black[i]) << 64 | u128::from(white[i])).fold(u128::MAX, u128::min)
 }
 
+/// As [`images`], for bits within the top left `rows` x `columns`. Each image is moved back there.
+#[inline]
+pub fn images_within(bits: u64, rows: u32, columns: u32) -> [u64; 8] {
+    let (images, below, beside) = (images(bits), 8 - rows, 8 - columns);
+    let shifts = [0, 8 * below, 8 * below + beside, beside, 0, 8 * beside, 8 * beside + below, below];
+    std::array::from_fn(|image| images[image] >> shifts[image])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

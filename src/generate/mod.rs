@@ -10,8 +10,8 @@ pub use summary::{PairingSummary, Summary};
 pub(crate) use worker::Worker;
 
 use crate::error::{Error, Result};
-use crate::othello::MAX_TURNS;
 use crate::othello::lockstep::BATCH;
+use crate::othello::{Board, MAX_TURNS};
 use crate::player::{Pairing, Player};
 use crate::record::{GameRecord, Games, Sample};
 use crate::simd::Simd;
@@ -74,6 +74,7 @@ impl Settings {
         advance: &(dyn Fn(u64) + Sync),
     ) -> Result<Games> {
         self.check(games.end)?;
+        self.check_players()?;
         let count = games.end.saturating_sub(games.start) as usize;
         let (block, slots) = (self.block_games(), MAX_TURNS / usize::from(self.every));
         let mut played = Games { first_game: games.start, ..Games::default() };
@@ -106,6 +107,7 @@ impl Settings {
         advance: &(dyn Fn(u64) + Sync),
     ) -> Result<Summary> {
         self.check(games.end)?;
+        self.check_players()?;
         let block = self.block_games() as u64;
         let blocks = (0..games.end.saturating_sub(games.start).div_ceil(block)).into_par_iter();
         let tally = |mut summary, index| {
@@ -131,6 +133,11 @@ impl Settings {
         within("the number of White's players", self.white.len() as u64, 1, MAX_PLAYERS)?;
         within("the sampling interval", self.every.into(), 1, MAX_TURNS)?;
         within("the number of opening moves", self.opening_moves.into(), 0, MAX_TURNS)
+    }
+
+    /// Whether every player can play. One read from a manifest may lack its file.
+    pub(crate) fn check_players(&self) -> Result<()> {
+        self.black.iter().chain(&self.white).try_for_each(|player| player.check(&Board::START))
     }
 
     pub(crate) fn pairing_count(&self) -> usize {

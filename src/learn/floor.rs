@@ -11,6 +11,7 @@ use super::options::Kind;
 use super::results::{Measure, Outcome};
 use super::row::{Row, subsample};
 use crate::generate::Worker;
+use crate::othello::Board;
 use crate::random::{Purpose, Stream, mix};
 
 /// The rollouts of one position: an even number, and at most a batch.
@@ -33,7 +34,10 @@ fn affordable_positions(corpus: &Corpus) -> usize {
 
 pub fn measure(corpus: &Corpus, test: &[Row]) -> Outcome {
     let positions = affordable_positions(corpus);
-    if positions < FEWEST_POSITIONS {
+    let mut players = corpus.pairings.iter().flat_map(|pairing| [pairing.black, pairing.white]);
+    if let Err(cause) = players.try_for_each(|player| player.check(&Board::START)) {
+        return Outcome::skipped(Kind::Floor, format_args!("there is no noise floor, as {cause}"));
+    } else if positions < FEWEST_POSITIONS {
         return Outcome::skipped(
             Kind::Floor,
             "there is no noise floor, as these players are too slow to replay",

@@ -11,7 +11,7 @@ use super::row::Row;
 use crate::error::{Error, Result};
 use crate::eval::Calibration;
 use crate::eval::discs::{COLUMNS, Discs};
-use crate::game::{Game, Next, Side};
+use crate::game::{Game, Next, Rules, Side};
 use crate::othello::Board;
 use crate::random::{Purpose, hash, within};
 use crate::simd::Simd;

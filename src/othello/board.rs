@@ -1,8 +1,9 @@
 //! One Othello position.
 
 use super::bits;
+use super::small;
 use crate::error::{Error, Result};
-use crate::game::{Game, Next, Side, Square, Squares};
+use crate::game::{Game, Next, Rules, Side, Square, Squares};
 
 /// The discs on an 8x8 board, and the side to move.
 ///
@@ -33,9 +34,7 @@ impl Board {
         if let Some(square) = Squares(black & white).next() {
             return Err(Error::Invalid(format!("{square} holds both a black and a white disc")));
         }
-        if let Some(square) = Squares(Self::START.occupied() & !(black | white)).next() {
-            return Err(Error::Invalid(format!("the centre square {square} cannot be empty")));
-        }
+        small::check_centre(Self::START.occupied(), black | white)?;
         Ok(Self::from_discs(black, white, to_move))
     }
 
@@ -74,19 +73,7 @@ impl Board {
 
     /// Makes a move if it is legal, and then the opponent's pass if that is forced.
     pub fn play(&self, square: Square) -> Result<Self> {
-        let board = self.after_forced_pass();
-        if board.moves().contains(square) {
-            Ok(board.place(square).after_forced_pass())
-        } else if board.moves().0 == 0 {
-            Err(Error::Invalid(format!("{square} comes after the end of the game")))
-        } else {
-            Err(Error::Invalid(format!("{square} is not a legal move for {}", board.to_move.name())))
-        }
-    }
-
-    /// The position in which the next move is made.
-    pub(crate) fn after_forced_pass(&self) -> Self {
-        if self.next() == Next::Pass { self.pass() } else { *self }
+        Rules::play(self, square)
     }
 
     fn occupied(&self) -> u64 {
@@ -123,6 +110,39 @@ impl Game for Board {
     #[inline]
     fn pass(&self) -> Self {
         Self { mover: self.waiter, waiter: self.mover, to_move: self.to_move.opponent() }
+    }
+}
+
+impl Rules for Board {
+    const CHEAP_TO_SOLVE: usize = 12;
+    const SOLVABLE: usize = 24;
+
+    fn name(&self) -> String {
+        "othello".into()
+    }
+
+    fn size(&self) -> u32 {
+        8
+    }
+
+    fn marks(&self, side: Side) -> u64 {
+        self.discs(side).0
+    }
+
+    fn with_marks(&self, black: u64, white: u64, to_move: Side) -> Result<Self> {
+        Self::new(black, white, to_move)
+    }
+
+    fn turn(&self) -> u8 {
+        Board::turn(self)
+    }
+
+    fn exact_score(&self, black_score: i32) -> i32 {
+        small::with_empties(self, black_score)
+    }
+
+    fn evaluate(&self, depth_left: u8) -> Option<i32> {
+        (depth_left == 0).then(|| small::mobility_and_corners(self))
     }
 }
 

@@ -6,10 +6,10 @@ pub(crate) mod lockstep;
 #[cfg(test)]
 pub(crate) mod naive;
 mod notation;
-mod positions;
+mod small;
 
 pub use board::Board;
-pub(crate) use positions::read_positions;
+pub(crate) use small::SmallBoard;
 
 /// The most moves that a game can have, passes aside.
 pub(crate) const MAX_TURNS: usize = 60;

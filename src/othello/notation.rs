@@ -4,28 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::Board;
-use crate::error::{Error, Result, quoted};
-use crate::game::{Game, Next, Side, Square, Squares};
-
-const SEPARATORS: [char; 5] = [',', ';', '.', '-', '"'];
-const PASSES: [&str; 3] = ["pass", "pa", "--"];
-
-/// Splits a transcript into its moves and written passes, dropping separators and move numbers.
-fn tokens(transcript: &str) -> impl Iterator<Item = &str> {
-    let is_filler = |c: char| c.is_whitespace() || c.is_ascii_digit() || SEPARATORS.contains(&c);
-    let mut rest = transcript;
-    std::iter::from_fn(move || {
-        while !rest.starts_with("--") {
-            let Some(shorter) = rest.strip_prefix(is_filler) else { break };
-            rest = shorter;
-        }
-        let length =
-            if rest.starts_with("pass") { 4 } else { rest.chars().take(2).map(char::len_utf8).sum() };
-        let token;
-        (token, rest) = rest.split_at(length);
-        (!token.is_empty()).then_some(token)
-    })
-}
+use crate::error::{Error, Result};
+use crate::game::notation;
 
 impl Board {
     /// The position after a transcript such as `f5d6c3`. Case, spaces and move numbers do not
@@ -39,43 +19,14 @@ impl Board {
     /// # Ok::<(), selfplay::Error>(())
     /// ```
     pub fn from_moves(transcript: &str) -> Result<Self> {
-        let mut board = Self::START;
-        for token in tokens(&transcript.to_lowercase()) {
-            let at_move = |cause| Error::Invalid(format!("move {}: {cause}", board.turn() + 1));
-            board = board.after_token(token).map_err(at_move)?;
-        }
-        Ok(board.after_forced_pass())
-    }
-
-    fn after_token(&self, token: &str) -> Result<Self> {
-        if PASSES.contains(&token) {
-            return match self.next() {
-                Next::Moves(_) => {
-                    Err(Error::Invalid(format!("{} has a move, so cannot pass", self.to_move().name())))
-                }
-                _ => Ok(self.pass()),
-            };
-        }
-        let square: Square = token.parse()?;
-        if self.turn() == 0 && self.pass().moves().contains(square) {
-            return Err(Error::Invalid(format!(
-                "{square} is a first move of the mirrored start; ours has White on d4 and e5"
-            )));
-        }
-        self.play(square)?;
-        // A forced pass stays pending, as the transcript may write it next.
-        Ok(self.after_forced_pass().place(square))
+        notation::after_moves(Self::START, transcript)
     }
 }
 
 /// Writes the 64 squares as `X` (Black), `O` and `-`, then the side to move.
 impl fmt::Display for Board {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let letter = |side| if side == Side::Black { 'X' } else { 'O' };
-        let owner =
-            |square| [Side::Black, Side::White].into_iter().find(|&side| self.discs(side).contains(square));
-        let squares: String = Squares(u64::MAX).map(|square| owner(square).map_or('-', letter)).collect();
-        write!(f, "{squares} {}", letter(self.to_move()))
+        f.pad(&notation::board_text(self))
     }
 }
 
@@ -85,30 +36,14 @@ impl FromStr for Board {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let cell = |c: char| match c {
-            'X' | 'x' | '*' => Ok(Some(Side::Black)),
-            'O' | 'o' => Ok(Some(Side::White)),
-            '-' | '.' => Ok(None),
-            _ => Err(Error::Invalid(format!("a board holds X, O and -, not {}", quoted(&c.to_string())))),
-        };
-        let cells: Vec<_> = text.chars().filter(|c| !c.is_whitespace()).map(cell).collect::<Result<_>>()?;
-        let [squares @ .., Some(to_move)] = &cells[..] else {
-            return Err(Error::Invalid("a board ends with the side to move, X or O".into()));
-        };
-        if squares.len() != 64 {
-            return Err(Error::Invalid(format!(
-                "a board is 64 squares and then the side to move: 65 characters, not {}",
-                cells.len()
-            )));
-        }
-        let discs = |side| (0..64).filter(|&i| squares[i] == Some(side)).map(|i| 1 << i).sum();
-        Self::new(discs(Side::Black), discs(Side::White), *to_move)
+        notation::parse_board(&Self::START, text)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::game::{Game, Next, Side};
     use crate::othello::naive::scattered_boards;
 
     fn outcome(transcript: &str) -> (bool, usize, usize) {
@@ -173,5 +108,23 @@ mod tests {
             assert_eq!(board.to_string().parse::<Board>().unwrap(), board);
         }
         assert!("XO X".parse::<Board>().unwrap_err().to_string().contains("65 characters, not 3"));
+    }
+
+    #[test]
+    fn a_line_may_take_any_common_form() {
+        let board = Board::from_moves("f5d6").unwrap();
+        let (squares, side) = (&board.to_string()[..64], "X");
+        for line in [
+            " F5 D6 # the tiger's start".to_owned(),
+            "\"f5d6\",,".to_owned(),
+            format!("{squares} {side}"),
+            format!("{squares} {side}; C3:+0; C5:-2;"),
+            format!("\"{squares}\",\"{side}\""),
+            format!("{squares};{side}"),
+            format!("{}{side}", squares.to_lowercase().replace('-', ".")),
+        ] {
+            assert_eq!(notation::parse_line(Board::START, &line).unwrap(), Some(board), "{line}");
+        }
+        assert_eq!(notation::parse_line(Board::START, "% a comment").unwrap(), None);
     }
 }

@@ -290,7 +290,7 @@ mod tests {
     use crate::game::Side;
     use crate::othello::lockstep::Row;
     use crate::othello::naive::scattered_boards;
-    use crate::player::{Player, naive};
+    use crate::player::{Player, Strategy, average, naive};
 
     #[test]
     fn every_level_keeps_the_moves_that_the_naive_player_does() {
@@ -298,10 +298,16 @@ mod tests {
         let deep =
             ["table:depth=3", "nleast:depth=2", "nmost:depth=2", "table:depth=4"].map(|name| (name, 40));
         for (name, count) in shallow.into_iter().chain(deep) {
-            let search = name.parse::<Player>().unwrap().search.unwrap();
+            let Strategy::Average(search) = name.parse::<Player>().unwrap().strategy else {
+                panic!("{name}")
+            };
             let boards = scattered_boards(count);
             let expected: Vec<u64> =
                 boards.iter().map(|&board| naive::best_moves(name, board.into()).0).collect();
+            assert!(
+                boards.iter().map(|board| average::best_moves(&search, board).0).eq(expected.iter().copied()),
+                "{name}"
+            );
             for simd in Simd::available() {
                 let mut lookahead = Lookahead::new(simd);
                 for (boards, expected) in boards.chunks(BATCH - 3).zip(expected.chunks(BATCH - 3)) {

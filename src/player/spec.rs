@@ -4,19 +4,38 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use super::Player;
 use super::lookahead::{Goal, Search};
 use super::table::Table;
+use super::{AVERAGE_LIMIT, Player, Strategy};
 use crate::error::{Error, Result, quoted, unknown_name};
 use crate::files;
+use crate::search::Book;
+use crate::tabular;
 
-const NAMES: [&str; 5] = ["random", "nhand", "table", "nleast", "nmost"];
+const NAMES: [&str; 10] =
+    ["random", "nhand", "table", "nleast", "nmost", "search", "perfect", "book", "study", "human"];
 const KEYS: [&str; 3] = ["depth", "epsilon", "file"];
 
-/// Each ply multiplies the work by about ten, and at this many a game already takes a minute.
-const MAX_PLIES: u8 = 8;
+/// What a player's file gives it, and the hash of that.
+type Loaded = (Strategy, String);
+
+fn load(name: &str, path: &Path, plies: u8) -> Result<Loaded> {
+    match name {
+        "book" => Book::load(path).map(|(book, hash)| (Strategy::Book(Arc::new(book)), hash)),
+        "study" => tabular::Table::load(path).map(|(table, hash)| (Strategy::Study(Arc::new(table)), hash)),
+        _ => Ok(weighted(Table::read(path)?, plies)),
+    }
+}
+
+/// The hash is of the weights, so a table saved in another form is still the same table.
+fn weighted(table: Table, plies: u8) -> Loaded {
+    let bytes: Vec<u8> = table.weights().iter().flat_map(|weight| weight.to_le_bytes()).collect();
+    (Strategy::Average(Search { goal: Goal::Weights(table), plies }), files::checksum(&bytes))
+}
 
 impl Player {
     /// Reads a comma-separated list, such as `random,nleast:depth=2`.
@@ -26,19 +45,17 @@ impl Player {
 
     /// The name, and with it the content hash of any file. Players are the same when this is.
     pub(crate) fn identity(&self) -> String {
-        match self.clone().into() {
-            Stored::Name(name) => name,
-            Stored::WithTable { name, content_hash, .. } => format!("{name} (content {content_hash})"),
-        }
+        self.content_hash.as_ref().map_or(self.name.clone(), |hash| format!("{} (content {hash})", self.name))
     }
 
-    fn parse(text: &str, read_table: impl FnOnce(&Path) -> Result<Table>) -> Result<Self> {
+    fn parse(text: &str, load: impl FnOnce(&str, &Path, u8) -> Result<Loaded>) -> Result<Self> {
         let text = text.trim();
         let (name, rest) = text.split_once(':').unwrap_or((text, ""));
         let name = if name == "nhand_custom" { "table" } else { name };
         let keys: &[&str] = match name {
-            "random" => &["epsilon"],
-            "nhand" | "nleast" | "nmost" => &["depth", "epsilon"],
+            "random" | "perfect" | "human" => &["epsilon"],
+            "book" | "study" => &["epsilon", "file"],
+            "nhand" | "nleast" | "nmost" | "search" => &["depth", "epsilon"],
             "table" => &KEYS,
             _ => return Err(unknown_name("player", name, &NAMES)),
         };
@@ -58,8 +75,9 @@ impl Player {
             "nmost" => 2 * depth,
             _ => depth,
         };
-        let deepest = (1..=MAX_PLIES).take_while(|&depth| plies(depth) <= MAX_PLIES).last().unwrap_or(1);
-        let depth = setting("depth").map_or(Some(1), |depth| depth.parse().ok());
+        let (usual, most_plies) = if name == "search" { (5, 64) } else { (1, AVERAGE_LIMIT) };
+        let deepest = (1..=most_plies).take_while(|&depth| plies(depth) <= most_plies).last().unwrap_or(1);
+        let depth = setting("depth").map_or(Some(usual), |depth| depth.parse().ok());
         let depth = depth.filter(|depth| (1..=deepest).contains(depth));
         let depth = depth
             .ok_or_else(|| invalid("depth", &format!("from 1 to {deepest} (deeper would never finish)")))?;
@@ -67,22 +85,31 @@ impl Player {
         let epsilon = epsilon.filter(|epsilon| (0.0..=1.0).contains(epsilon));
         let epsilon = epsilon.ok_or_else(|| invalid("epsilon", "a chance from 0 to 1"))?;
 
-        let goal = match (name, setting("file")) {
-            ("random", _) => None,
-            ("nhand", _) => Some(Goal::Weights(Table::all_ones())),
-            ("table", None) => Some(Goal::Weights(Table::standard())),
-            ("table", Some("")) => return Err(invalid("file", "a path")),
-            ("table", Some(file)) => Some(Goal::Weights(read_table(Path::new(file))?)),
-            _ => Some(Goal::Mobility),
+        let average = |goal| Strategy::Average(Search { goal, plies: plies(depth) });
+        let mut content_hash = None;
+        let strategy = match (name, setting("file")) {
+            (_, Some("")) | ("book" | "study", None) => return Err(invalid("file", "a path")),
+            (_, Some(file)) => {
+                let (strategy, hash) = load(name, Path::new(file), plies(depth))?;
+                content_hash = Some(hash);
+                strategy
+            }
+            ("nhand", _) => average(Goal::Weights(Table::all_ones())),
+            ("table", _) => average(Goal::Weights(Table::standard())),
+            ("nleast" | "nmost", _) => average(Goal::Mobility),
+            ("search", _) => Strategy::AlphaBeta { depth },
+            ("perfect", _) => Strategy::Perfect,
+            ("human", _) => Strategy::Human,
+            _ => Strategy::Random,
         };
         let parts = [
             Some(name.to_owned()),
-            (depth != 1).then(|| format!("depth={depth}")),
+            (depth != usual).then(|| format!("depth={depth}")),
             (epsilon != 0.0).then(|| format!("epsilon={epsilon}")),
             setting("file").map(|file| format!("file={file}")),
         ];
         let name = parts.into_iter().flatten().collect::<Vec<_>>().join(":");
-        Ok(Self { name, search: goal.map(|goal| Search { goal, plies: plies(depth) }), epsilon })
+        Ok(Self { name, content_hash, strategy, epsilon })
     }
 }
 
@@ -109,7 +136,7 @@ impl FromStr for Player {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Self::parse(text, Table::read)
+        Self::parse(text, load)
     }
 }
 
@@ -120,21 +147,29 @@ impl fmt::Display for Player {
     }
 }
 
-/// A player that can be restored without its file.
+/// A player as a manifest holds it. One with a table can be restored without its file.
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Stored {
     Name(String),
-    WithTable { name: String, content_hash: String, weights: Vec<i64> },
+    WithFile {
+        name: String,
+        content_hash: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        weights: Vec<i64>,
+    },
 }
 
 impl From<Player> for Stored {
-    fn from(player: Player) -> Self {
-        let Some(weights) = player.own_table().map(|table| table.weights().to_vec()) else {
-            return Self::Name(player.name);
+    fn from(Player { name, content_hash, strategy, .. }: Player) -> Self {
+        let weights = match strategy {
+            Strategy::Average(Search { goal: Goal::Weights(table), .. }) => table.weights().to_vec(),
+            _ => Vec::new(),
         };
-        let bytes: Vec<u8> = weights.iter().flat_map(|weight| weight.to_le_bytes()).collect();
-        Self::WithTable { name: player.name, content_hash: files::checksum(&bytes), weights }
+        match content_hash {
+            Some(content_hash) => Self::WithFile { name, content_hash, weights },
+            None => Self::Name(name),
+        }
     }
 }
 
@@ -142,13 +177,13 @@ impl TryFrom<Stored> for Player {
     type Error = Error;
 
     fn try_from(stored: Stored) -> Result<Self> {
-        let (name, weights) = match stored {
-            Stored::Name(name) => (name, Vec::new()),
-            Stored::WithTable { name, weights, .. } => (name, weights),
+        let (name, content_hash, weights) = match stored {
+            Stored::Name(name) => (name, String::new(), Vec::new()),
+            Stored::WithFile { name, content_hash, weights } => (name, content_hash, weights),
         };
         let table = weights.try_into().ok().and_then(Table::new);
-        Self::parse(&name, |_| {
-            table.ok_or_else(|| Error::Failed(format!("{} lacks its 64 weights", quoted(&name))))
+        Self::parse(&name, |_, _, plies| {
+            Ok(table.map_or((Strategy::Absent, content_hash), |table| weighted(table, plies)))
         })
     }
 }
@@ -158,8 +193,8 @@ mod tests {
     use super::*;
 
     fn with_table(text: &str) -> Player {
-        Player::parse(text, |_| Ok(Table::new(std::array::from_fn(|square| square as i64 - 9)).unwrap()))
-            .unwrap()
+        let table = Table::new(std::array::from_fn(|square| square as i64 - 9)).unwrap();
+        Player::parse(text, |_, _, plies| Ok(weighted(table, plies))).unwrap()
     }
 
     #[test]

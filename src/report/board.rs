@@ -10,7 +10,7 @@ const LEFT: usize = 26;
 const TOP: usize = 54;
 
 /// Blue above zero and orange below, through white.
-fn colour(share: f64) -> String {
+pub fn colour(share: f64) -> String {
     let full: [f64; 3] = if share > 0.0 { [0.0, 114.0, 178.0] } else { [213.0, 94.0, 0.0] };
     let [red, green, blue] = full.map(|channel| (255.0 + (channel - 255.0) * share.abs()).round() as u8);
     format!("#{red:02x}{green:02x}{blue:02x}")

@@ -5,7 +5,6 @@
 use kuva::prelude::*;
 use kuva::render::render::{Primitive, Scene, TextAnchor};
 
-use super::thousands;
 use crate::learn::results::Estimate;
 
 pub const FONT: &str = "DejaVu Sans, Verdana, sans-serif";
@@ -65,6 +64,7 @@ pub enum Axis {
     Discs(&'static str),
     /// A probability, by name.
     Chance(&'static str),
+    Percent(&'static str),
 }
 
 impl Axis {
@@ -73,7 +73,7 @@ impl Axis {
             Self::Turn => "Turn (discs placed)",
             Self::Games => "Training games",
             Self::Mae => "MAE (discs)",
-            Self::Score(name) | Self::Discs(name) | Self::Chance(name) => name,
+            Self::Score(name) | Self::Discs(name) | Self::Chance(name) | Self::Percent(name) => name,
         }
     }
 
@@ -81,11 +81,12 @@ impl Axis {
         let (least, most) = (values.clone().fold(f64::MAX, f64::min), values.fold(f64::MIN, f64::max));
         match self {
             Self::Turn => (0.0, 62.0),
-            Self::Games => (10f64.powf(least.clamp(1.0, 100.0).log10().floor()), 1.9 * most.max(100.0)),
+            Self::Games => (10f64.powf(least.clamp(1.0, 100.0).log10().floor()), most.max(100.0).powf(1.08)),
             Self::Mae => (0.0, (most.clamp(1.0, 100.0) / 5.0 + 0.01).ceil() * 5.0),
             Self::Score(_) => ((least.clamp(-1.0, 0.0) * 10.0).floor() / 10.0, 1.0),
             Self::Discs(_) => (-64.0, 64.0),
             Self::Chance(_) => (0.0, 1.0),
+            Self::Percent(_) => (0.0, 100.0),
         }
     }
 }
@@ -289,10 +290,14 @@ fn with_x_axis(layout: Layout, axis: Axis, (low, high): (f64, f64)) -> Layout {
         Axis::Turn => layout.with_x_tick_step(10.0),
         Axis::Discs(_) => layout.with_x_tick_step(16.0),
         Axis::Games => {
-            layout.with_log_x().with_x_tick_format(TickFormat::Custom(std::sync::Arc::new(|games| {
-                thousands(games.round() as u64)
-            })))
+            layout.with_log_x().with_x_tick_format(TickFormat::Custom(std::sync::Arc::new(abbreviated)))
         }
         _ => layout,
     }
+}
+
+fn abbreviated(count: f64) -> String {
+    let (unit, suffix) =
+        [(1e6, "M"), (1e3, "k")].into_iter().find(|(unit, _)| count.round() >= *unit).unwrap_or((1.0, ""));
+    format!("{:.0}{suffix}", count / unit)
 }

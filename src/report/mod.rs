@@ -1,15 +1,20 @@
 //! Results in; charts and pages out.
 
+mod bars;
 mod board;
 mod chart;
 pub mod comparison;
 mod document;
+pub mod games;
 mod output;
+mod picture;
 mod png;
 mod table;
 pub mod training;
+pub mod tree;
 
 pub use output::Output;
+pub use picture::Picture;
 pub use table::Table;
 
 use crate::learn::results::Estimate;

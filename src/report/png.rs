@@ -23,14 +23,15 @@ impl usvg::FontResolver for BuiltInFont {
     }
 }
 
-/// Renders at twice the size.
+/// Renders at twice the size, or less for a picture so large that viewers would refuse it.
 pub fn render(figures: &[&Figure]) -> Result<Vec<Vec<u8>>> {
     let render = |figure: &Figure| {
         let resolvers = usvg::Resolvers { font: &BuiltInFont, ..Default::default() };
         let tree = usvg::Tree::from_str(&figure.svg, &usvg::Options::default(), &resolvers).ok()?;
-        let size = tree.size().to_int_size().scale_by(2.0)?;
+        let scale = (30_000.0 / tree.size().height()).min(2.0);
+        let size = tree.size().to_int_size().scale_by(scale)?;
         let mut pixels = tiny_skia::Pixmap::new(size.width(), size.height())?;
-        resvg::render(&tree, tiny_skia::Transform::from_scale(2.0, 2.0), &mut pixels.as_mut());
+        resvg::render(&tree, tiny_skia::Transform::from_scale(scale, scale), &mut pixels.as_mut());
         pixels.encode_png().ok()
     };
     figures

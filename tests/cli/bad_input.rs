@@ -25,7 +25,7 @@ fn a_wrong_command_line_exits_with_2_and_writes_nothing() {
         ("generate --games 10", "--out"),
         ("generate --games 10 --shard 0/2 --out d", "I from 1 to N"),
         ("generate --games 10 --shard 3/2 --out d", "I from 1 to N"),
-        ("perft 40", "DEPTH"),
+        ("perft 40", "at most 15"),
         ("predict m.model --moves f5d3", "move 2: d3 is not a legal move"),
         ("predict m.model --board XO", "65 characters"),
     ] {

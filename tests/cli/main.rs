@@ -5,7 +5,9 @@ mod datasets;
 mod exports;
 #[cfg(unix)]
 mod interruptions;
+mod matches;
 mod models;
 mod reports;
+mod small_games;
 mod stored_formats;
 mod workspace;

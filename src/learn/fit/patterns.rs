@@ -13,6 +13,8 @@ use crate::simd::{Simd, with_lanes};
 
 /// Tried from the first, each fit starting from the last, until the validation error rises.
 const PENALTIES: [f32; 8] = [3000.0, 1000.0, 400.0, 150.0, 60.0, 25.0, 10.0, 3.0];
+/// With more rows than this, the two strongest penalties are not worth their time.
+const MANY_ROWS: usize = 200_000;
 const MAX_STEPS: usize = 300;
 /// A step that lowers the squared error by less than this share ends a fit.
 const TOLERANCE: f64 = 1e-4;
@@ -74,7 +76,7 @@ pub fn fit(rows: &[Row], simd: Simd) -> Fit {
 
     let mut system = System::new(fitting, turns.len(), weights.len(), simd);
     let (mut penalty, mut least_error) = (PENALTIES[0], f64::INFINITY);
-    for candidate in PENALTIES {
+    for &candidate in &PENALTIES[if fitting.len() > MANY_ROWS { 2 } else { 0 }..] {
         let mut trial = weights.clone();
         system.solve(candidate, &mut trial);
         let error = absolute_error(validation, &trial, simd);

@@ -1,0 +1,190 @@
+//! The commands that work on any game.
+
+mod book;
+mod matches;
+mod ordering;
+mod perft;
+mod play;
+mod solve;
+mod study;
+mod tree;
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use clap::{Args, Subcommand};
+
+use super::Context;
+use crate::error::{Error, Result, unknown_name};
+use crate::files::{self, Format};
+use crate::game::{Rules, Side, notation};
+use crate::knights::Knights;
+use crate::othello::{Board, SmallBoard};
+use crate::report::Picture;
+use crate::tictactoe::TicTacToe;
+
+#[derive(Subcommand)]
+pub enum GameCommand {
+    /// Pit players against each other, and rate them
+    #[command(after_help = "Example: selfplay match nleast table --games 1000")]
+    Match(Ruled<matches::Match>),
+    /// Play a game in the terminal
+    #[command(after_help = "Example: selfplay play --rules tictactoe --white perfect")]
+    Play(Ruled<play::Play>),
+    /// Find the result of perfect play
+    #[command(after_help = "Example: selfplay solve --rules knights8 --moves a1d3g1 --all-moves")]
+    Solve(Ruled<solve::Solve>),
+    /// Count the nodes that alpha-beta searches under each move ordering
+    #[command(after_help = "Example: selfplay ordering --rules tictactoe --players nleast")]
+    Ordering(Ruled<ordering::Orderings>),
+    /// Draw the game tree around a position
+    #[command(after_help = "Example: selfplay tree --rules tictactoe --moves b2 --depth 2 --out tree.svg")]
+    Tree(Ruled<tree::Tree>),
+    /// Learn a table of moves by playing
+    #[command(
+        after_help = "Example: selfplay study --rules othello4 --side both --games 100000 --out four.study"
+    )]
+    Study(Ruled<study::Study>),
+    /// Compute an opening book of exact replies
+    #[command(after_help = "Example: selfplay book --rules knights7 --out knights7.book")]
+    Book(Ruled<book::MakeBook>),
+    /// Count the lines of play to a depth, as a check of the rules
+    #[command(after_help = "Example: selfplay perft 11")]
+    Perft(Ruled<perft::Perft>),
+}
+
+impl GameCommand {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        match self {
+            Self::Match(command) => command.run(context),
+            Self::Play(command) => command.run(context),
+            Self::Solve(command) => command.run(context),
+            Self::Ordering(command) => command.run(context),
+            Self::Tree(command) => command.run(context),
+            Self::Study(command) => command.run(context),
+            Self::Book(command) => command.run(context),
+            Self::Perft(command) => command.run(context),
+        }
+    }
+}
+
+/// A command's own options, and what it does given a game's start.
+pub trait OnAnyGame: Args {
+    fn run<G: Rules>(&self, context: &Context, start: G) -> Result<()>;
+}
+
+#[derive(Args)]
+pub struct Ruled<T: OnAnyGame> {
+    #[command(flatten)]
+    command: T,
+    /// The game: othello, othello6, othello4, tictactoe, or knights3 to knights8
+    #[arg(long, default_value = "othello", value_name = "GAME")]
+    rules: Start,
+}
+
+impl<T: OnAnyGame> Ruled<T> {
+    fn run(&self, context: &Context) -> Result<()> {
+        match self.rules {
+            Start::Othello => self.command.run(context, Board::START),
+            Start::SmallOthello(size) => self.command.run(context, SmallBoard::start(size)),
+            Start::TicTacToe => self.command.run(context, TicTacToe::START),
+            Start::Knights(size) => self.command.run(context, Knights::start(size)),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Start {
+    Othello,
+    SmallOthello(u32),
+    TicTacToe,
+    Knights(u32),
+}
+
+impl FromStr for Start {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let small = [6, 4].map(|size| (SmallBoard::start(size).name(), Self::SmallOthello(size)));
+        let knights = (3..=8).map(|size| (Knights::start(size).name(), Self::Knights(size)));
+        let all: Vec<_> = [(Board::START.name(), Self::Othello), (TicTacToe::START.name(), Self::TicTacToe)]
+            .into_iter()
+            .chain(small)
+            .chain(knights)
+            .collect();
+        let names: Vec<&str> = all.iter().map(|(name, _)| name.as_str()).collect();
+        all.iter()
+            .find(|(known, _)| known == name)
+            .map(|(_, start)| *start)
+            .ok_or_else(|| unknown_name("game", name, &names))
+    }
+}
+
+#[derive(Args)]
+struct PositionArgs {
+    /// The moves from the start, such as f5d6c3
+    #[arg(long, conflicts_with = "board")]
+    moves: Option<String>,
+    /// The squares as X, O and -, then the side to move
+    #[arg(long, allow_hyphen_values = true)]
+    board: Option<String>,
+}
+
+impl PositionArgs {
+    /// The positions that lead to the one given, and that one last. A board has no history.
+    fn line<G: Rules>(&self, start: G) -> Result<Vec<G>> {
+        match &self.board {
+            Some(board) => Ok(vec![notation::parse_board(&start, board)?]),
+            None => notation::line_from(start, self.moves.as_deref().unwrap_or("")),
+        }
+    }
+
+    /// Those of the file, or else the one given, or else the start.
+    fn or_file<G: Rules>(&self, start: G, file: Option<&Path>) -> Result<Vec<G>> {
+        file.map_or_else(
+            || Ok(Vec::from_iter(self.line(start)?.pop())),
+            |file| notation::read_positions(start, file),
+        )
+    }
+}
+
+fn side(name: &str) -> Result<Side> {
+    [Side::Black, Side::White]
+        .into_iter()
+        .find(|side| side.name() == name)
+        .ok_or_else(|| unknown_name("colour", name, &["black", "white"]))
+}
+
+/// The file that was asked for, or else one in `reports/` named after the settings.
+fn chart_file(
+    context: &Context,
+    asked: Option<&PathBuf>,
+    kind: &str,
+    settings: &impl serde::Serialize,
+) -> Result<Picture> {
+    let named =
+        || Path::new("reports").join(format!("{kind}-{}.svg", super::fingerprint(&(context.seed, settings))));
+    Picture::create(&asked.cloned().unwrap_or_else(named), context.force || asked.is_none())
+}
+
+/// What a stored file holds, if it is there to go on from. `conflict` says why it will not do.
+/// With `--force`, a file of ours that will not do is given up.
+fn stored<T: serde::de::DeserializeOwned>(
+    context: &Context,
+    path: &Path,
+    format: &Format,
+    conflict: impl FnOnce(&T) -> Option<String>,
+) -> Result<Option<T>> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    let refusal = match format.load(path) {
+        Ok((value, _)) => match conflict(&value) {
+            Some(conflict) => files::occupied(path, &conflict),
+            None => return Ok(Some(value)),
+        },
+        Err(cause) if files::mentions(path, format.name) => cause,
+        Err(cause) => return Err(cause),
+    };
+    if context.force { Ok(None) } else { Err(refusal) }
+}

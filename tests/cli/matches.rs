@@ -1,0 +1,140 @@
+use std::io::Write;
+use std::process::Stdio;
+
+use serde_json::Value;
+
+use crate::workspace::Workspace;
+
+fn share(result: &Value, key: &str) -> f64 {
+    result[key].as_f64().unwrap() / result["games"].as_f64().unwrap()
+}
+
+#[test]
+fn random_play_has_its_known_odds_on_every_board() {
+    let workspace = Workspace::new();
+    for (rules, wins, draws) in [
+        ("othello", 0.4541, 0.0417),
+        ("othello6", 0.4360, 0.0567),
+        ("othello4", 0.35205, 0.09663),
+        ("tictactoe", 737.0 / 1260.0, 160.0 / 1260.0),
+    ] {
+        let result =
+            workspace.json(&format!("match random random --games 40000 --colour black --rules {rules}"));
+        assert!(
+            (share(&result, "wins") - wins).abs() < 0.01 && (share(&result, "draws") - draws).abs() < 0.006,
+            "{rules}: {result}"
+        );
+    }
+}
+
+#[test]
+fn paired_openings_cancel_between_equal_players_on_any_threads() {
+    let workspace = Workspace::new();
+    let result = workspace.json("match search:depth=2 search:depth=2 --games 60");
+    assert!(
+        result["wins"] == result["losses"]
+            && result["elo"] == 0.0
+            && result["elo_low"].as_f64() < Some(-10.0),
+        "{result}"
+    );
+    let [one, three] =
+        [1, 3].map(|threads| workspace.json(&format!("match nleast table --games 301 --threads {threads}")));
+    assert!(one == three && one["games"] == 301 && one["distinct_games"].as_u64() > Some(290));
+}
+
+#[test]
+fn a_clean_sweep_is_a_bound_and_repeated_games_are_warned_of() {
+    let arguments = "match perfect search:depth=1 --rules knights5 --colour black --games 50 --json";
+    let (stdout, stderr) = Workspace::new().run(arguments);
+    let result: Value = stdout.parse().unwrap();
+    assert!(
+        result["score"] == 1.0
+            && result["elo"].is_null()
+            && result["elo_high"].is_null()
+            && result["elo_low"].as_f64() > Some(400.0)
+    );
+    assert!(stderr.contains("only 1 of the 50 games"), "{stderr}");
+}
+
+#[test]
+fn the_sequential_test_stops_early_on_the_right_side() {
+    let workspace = Workspace::new();
+    for (players, accepted) in [("table random", "elo1"), ("random table", "elo0")] {
+        let [result, again] = [1, 4].map(|threads| {
+            workspace.json(&format!("match {players} --games 100000 --sprt -5,20 --threads {threads}"))
+        });
+        assert!(
+            result["sprt"]["accepted"] == accepted && result["games"].as_u64() < Some(300) && result == again,
+            "{result}"
+        );
+    }
+}
+
+#[test]
+fn a_round_robin_rates_and_draws_its_players() {
+    let workspace = Workspace::new();
+    let result = workspace.json("match random search:depth=3 nhand --games 300");
+    let ranked: Vec<_> =
+        result["ratings"].as_array().unwrap().iter().map(|rating| &rating["player"]).collect();
+    assert_eq!(ranked, ["search:depth=3", "nhand", "random"]);
+    assert_eq!(result["pairs"].as_array().unwrap().len(), 3);
+    assert!(workspace.read(result["chart"].as_str().unwrap()).contains(">search:depth=3<"));
+}
+
+#[test]
+fn players_who_cannot_play_are_refused() {
+    let workspace = Workspace::new();
+    for (arguments, expected) in [
+        ("match random --games 2", "from 2 to"),
+        ("match perfect random --games 2", "perfect cannot play"),
+        ("match human random --games 2", "only in selfplay play"),
+        ("match search:depth=20 random --games 2", "would never finish"),
+        ("match study random --games 2", "file of study must be a path"),
+        ("match random nhand --games 2 --sprt 5,0", "the first below the second"),
+        ("match random nhand --games 2 --rules knights9", "did you mean 'knights"),
+        ("generate --games 2 --players perfect --out d", "perfect cannot play"),
+    ] {
+        workspace.refuses(arguments, 2, expected);
+    }
+}
+
+fn play(arguments: &str, typed: &str) -> String {
+    let workspace = Workspace::new();
+    let mut child = workspace
+        .command(&format!("play {arguments}"))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    child.stdin.take().unwrap().write_all(typed.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success());
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn a_person_can_mistype_undo_and_ask_for_hints() {
+    let typed = format!("undo\nB2\r\nb2\nz9\n{}\na1\nundo\nb1\na1\na2\nhint\nc3\n", "x".repeat(5000));
+    let shown = play("--rules tictactoe --black human --white human", &typed);
+    for expected in [
+        "1 * * *",
+        "no move of yours",
+        "b2 is not a legal move",
+        "'z9' is not a square",
+        "with perfect play it scores +1",
+        "Black (O), human, wins.",
+    ] {
+        assert!(shown.contains(expected), "{expected}: {shown}");
+    }
+    assert!(shown.ends_with("Transcript: b2b1a1a2c3\n"), "{shown}");
+}
+
+#[test]
+fn undo_takes_back_the_computers_reply_and_a_pass_is_announced() {
+    assert!(play("", "f5\nundo\nd3\nundo\n").ends_with("The game is unfinished.\nTranscript: \n"));
+    let shown = play("--black human --white human --moves f5f6d3g5h5h4f7", "h6\nc5\n");
+    assert!(shown.contains("Black (X) has no move, and passes.") && shown.ends_with("f7h6c5\n"), "{shown}");
+    let result: Value = play("--rules othello4 --black perfect --white perfect --json", "").parse().unwrap();
+    assert_eq!(result["winner"], "white");
+}
