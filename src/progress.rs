@@ -8,3 +8,10 @@ pub trait Progress: Sync {
     /// Something that the user should know, which does not stop the work.
     fn note(&self, message: &str);
 }
+
+#[cfg(test)]
+impl Progress for () {
+    fn start(&self, _: &str, _: u64) {}
+    fn advance(&self, _: u64) {}
+    fn note(&self, _: &str) {}
+}

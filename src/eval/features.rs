@@ -33,10 +33,11 @@ const RISKY_C_SQUARES: usize = 16;
 pub const STABLE_EDGES: usize = 17;
 pub const PER_SIDE: usize = 18;
 
-/// After both sides' features: the quadrants with an odd number of empties, a constant 1, and a
-/// value that tells whose move it is.
-pub const ODD_QUADRANTS: usize = 2 * PER_SIDE;
-pub const CONSTANT: usize = ODD_QUADRANTS + 1;
+/// After both sides' features: the quadrants with an odd number of empties, the empties with no
+/// empty neighbour, a constant 1, and a value that tells whose move it is.
+const ODD_QUADRANTS: usize = 2 * PER_SIDE;
+const LONE_EMPTIES: usize = ODD_QUADRANTS + 1;
+pub const CONSTANT: usize = LONE_EMPTIES + 1;
 pub const SIDE: usize = CONSTANT + 1;
 pub const COUNT: usize = SIDE + 1;
 
@@ -93,6 +94,7 @@ pub fn features(ours: u64, theirs: u64, side: i8) -> Features {
     for quadrant in QUADRANTS {
         all[ODD_QUADRANTS] += count(empty & quadrant) % 2;
     }
+    all[LONE_EMPTIES] = count(empty & !neighbours(empty));
     (all[CONSTANT], all[SIDE]) = (1, side);
     all
 }
@@ -120,6 +122,6 @@ mod tests {
         let counted = features(board.mover, board.waiter, 1);
         assert_eq!(counted[..PER_SIDE], [1, 2, 1, 1, 0, 0, 0, 0, 0, 2, 5, 5, 0, 21, 7, 0, 0, 4]);
         assert_eq!(counted[PER_SIDE..ODD_QUADRANTS], [0, 1, 1, 0, 1, 0, 0, 0, 0, 2, 4, 4, 0, 18, 5, 1, 1, 0]);
-        assert_eq!(counted[ODD_QUADRANTS..], [2, 1, 1]);
+        assert_eq!(counted[ODD_QUADRANTS..], [2, 0, 1, 1]);
     }
 }

@@ -12,7 +12,7 @@ use super::attacks;
 use crate::game::symmetry::images_within;
 use crate::game::{Solution, Square, Squares};
 
-/// A thread forgets what it knows at this many components, which take about 300 MB.
+/// A thread forgets what it knows at this many components, which take about 400 MB.
 const MAX_KNOWN: usize = 14_000_000;
 
 thread_local!(static SOLVER: RefCell<Solver> = RefCell::default());

@@ -1,4 +1,5 @@
-//! An opening book: an exact reply to every position of the first plies, up to symmetry.
+//! An opening book: an exact reply, as either colour, to all that an opponent can play in the
+//! first plies, up to symmetry.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Scoring, Solver, check_solvable};
 use crate::error::{Error, Result};
 use crate::files::Format;
-use crate::game::{Key, Rules, Squares};
+use crate::game::{Key, Rules, Side, Squares};
 use crate::progress::Progress;
 
 const MAX_POSITIONS: usize = 1_000_000;
@@ -28,36 +29,41 @@ impl Book {
     pub fn compute<G: Rules>(start: G, plies: u8, progress: &dyn Progress) -> Result<Self> {
         check_solvable(&start)
             .map_err(|cause| Error::Invalid(format!("a book needs exact replies: {cause}")))?;
-        let (mut positions, mut layer) = (Vec::new(), BTreeMap::from([(start.key(), start)]));
-        for ply in 1..=plies {
-            layer.retain(|_, position| position.legal_moves().0 != 0);
-            positions.extend(layer.values().copied());
-            let mut next = BTreeMap::new();
-            for position in layer.values().filter(|_| ply < plies) {
-                next.extend(
-                    position
-                        .legal_moves()
-                        .map(|square| position.place(square).after_forced_pass())
-                        .map(|child| (child.key(), child)),
-                );
-                if positions.len() + next.len() > MAX_POSITIONS {
-                    return Err(Error::Invalid(format!(
-                        "a book holds at most {MAX_POSITIONS} positions; lower --plies"
-                    )));
+        let mut book = Self { rules: start.name(), plies, replies: BTreeMap::new() };
+        for side in [Side::Black, Side::White] {
+            let mut layer = vec![start];
+            for ply in 1..=plies {
+                let (ours, theirs): (Vec<G>, Vec<G>) =
+                    layer.into_iter().partition(|position| position.to_move() == side);
+                progress.start(&format!("Ply {ply}, {}", side.name()), ours.len() as u64);
+                let reply = |solver: &mut Solver<G>, position: &G| {
+                    let best = solver.solve(position).best;
+                    progress.advance(1);
+                    best.map(|square| (position.key(), position.place(square)))
+                };
+                let replies: Vec<(Key, G)> =
+                    ours.par_iter().map_init(|| Solver::new(Scoring::Exact), reply).flatten().collect();
+                book.replies.extend(replies.iter().map(|(key, after)| (*key, after.key())));
+
+                let answers = theirs
+                    .iter()
+                    .flat_map(|position| position.legal_moves().map(|square| position.place(square)));
+                let mut next = BTreeMap::new();
+                for position in
+                    replies.into_iter().map(|(_, after)| after).chain(answers).filter(|_| ply < plies)
+                {
+                    let position = position.after_forced_pass();
+                    next.insert((position.key(), position.to_move() == side), position);
+                    if book.replies.len() + next.len() > MAX_POSITIONS {
+                        return Err(Error::Invalid(format!(
+                            "a book holds at most {MAX_POSITIONS} positions; lower --plies"
+                        )));
+                    }
                 }
+                layer = next.into_values().collect();
             }
-            layer = next;
         }
-        progress.start("Solving", positions.len() as u64);
-        let reply = |solver: &mut Solver<G>, position: &G| {
-            let best = solver.solve(position).best;
-            progress.advance(1);
-            best.map(|square| (position.key(), position.place(square).key()))
-        };
-        // The later positions come first, as the earlier ones lead to them.
-        let replies =
-            positions.iter().rev().par_bridge().map_init(|| Solver::new(Scoring::Exact), reply).flatten();
-        Ok(Self { rules: start.name(), plies, replies: replies.collect() })
+        Ok(book)
     }
 
     /// The book, and the checksum of its file.
@@ -83,5 +89,36 @@ impl Book {
         let moves: Squares =
             position.legal_moves().filter(|&square| position.place(square).key() == *wanted).collect();
         (moves.0 != 0).then_some(moves)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::knights::Knights;
+    use crate::othello::SmallBoard;
+
+    /// Follows the book as `side` against every move of the other side.
+    fn assert_answers<G: Rules>(book: &Book, position: G, side: Side, plies: u8, solver: &mut Solver<G>) {
+        if plies == 0 || position.legal_moves().0 == 0 {
+            return;
+        }
+        let ours = position.to_move() == side;
+        for square in if ours { book.replies(&position).unwrap() } else { position.legal_moves() } {
+            assert!(!ours || -solver.value(&position.place(square)) == solver.value(&position));
+            assert_answers(book, position.play(square).unwrap(), side, plies - 1, solver);
+        }
+    }
+
+    #[test]
+    fn a_book_answers_every_opening_exactly_as_either_colour() {
+        fn check<G: Rules>(start: G, plies: u8) {
+            let book = Book::compute(start, plies, &()).unwrap();
+            for side in [Side::Black, Side::White] {
+                assert_answers(&book, start, side, plies, &mut Solver::new(Scoring::Exact));
+            }
+        }
+        check(Knights::start(5), 4);
+        check(SmallBoard::start(4), 12);
     }
 }

@@ -17,7 +17,7 @@ use crate::files::Format;
 use crate::game::{Key, Rules, Side, Square, Squares};
 use crate::search::highest;
 
-/// A full table takes about 800 MB. It goes on learning, but takes no new moves.
+/// A full table takes about 1 GB. It goes on learning, but takes no new moves.
 pub const MAX_ENTRIES: usize = 14_000_000;
 
 /// The worth of a move never tried.

@@ -42,3 +42,21 @@ fn a_version_1_report_can_be_compared() {
         assert!(differences.filter(|difference| **difference == 0.0).count() >= 9 * 2);
     }
 }
+
+#[test]
+fn a_version_1_table_and_book_still_play() {
+    let workspace = Workspace::with_copy_of("tests/fixtures");
+    assert_eq!(
+        workspace.json("match study:file=tictactoe-v1.study perfect --rules tictactoe --games 200")["draws"],
+        200
+    );
+    assert_eq!(
+        workspace.json("study --rules tictactoe --side black --games 10 --out tictactoe-v1.study")["games"],
+        50_010
+    );
+    assert_eq!(
+        workspace.json("match book:file=knights5-v1.book random --rules knights5 --colour black --games 50")
+            ["wins"],
+        50
+    );
+}

@@ -18,7 +18,7 @@ pub struct MakeBook {
     /// The book's file
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// Answer every position of this many first plies
+    /// Answer every opening of this many plies
     #[arg(long, default_value_t = 4, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
     plies: u8,
 }

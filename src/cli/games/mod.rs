@@ -46,7 +46,7 @@ pub enum GameCommand {
     )]
     Study(Ruled<study::Study>),
     /// Compute an opening book of exact replies
-    #[command(after_help = "Example: selfplay book --rules knights7 --out knights7.book")]
+    #[command(after_help = "Example: selfplay book --rules knights8 --out knights8.book")]
     Book(Ruled<book::MakeBook>),
     /// Count the lines of play to a depth, as a check of the rules
     #[command(after_help = "Example: selfplay perft 11")]

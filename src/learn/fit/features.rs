@@ -19,9 +19,9 @@ pub fn gram<'a>(rows: impl Iterator<Item = &'a Features>) -> Array2<f64> {
     let mut rows = rows.peekable();
     let mut gram = Array2::zeros((COUNT, COUNT));
     while rows.peek().is_some() {
-        let mut sums = [[0i32; COUNT.next_multiple_of(8)]; COUNT];
+        let mut sums = [[0i32; COUNT]; COUNT];
         for features in rows.by_ref().take(BLOCK) {
-            let mut wide = [0i16; COUNT.next_multiple_of(8)];
+            let mut wide = [0i16; COUNT];
             wide.iter_mut().zip(features).for_each(|(wide, &feature)| *wide = feature.into());
             for (sums, &a) in sums.iter_mut().zip(&wide) {
                 sums.iter_mut()

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::cholesky::Cholesky;
 use super::{Fit, features};
 use crate::eval::features::{COUNT, SIDE};
-use crate::eval::patterns::{self, Encoded, PatternWeights};
+use crate::eval::patterns::{self, ACTIVE, Encoded, PatternWeights};
 use crate::eval::predictor::Predictor;
 use crate::learn::row::Row;
 use crate::simd::{Simd, with_lanes};
@@ -20,6 +20,9 @@ const MAX_STEPS: usize = 300;
 const TOLERANCE: f64 = 1e-4;
 /// The rows of one task. It does not depend on the threads, so neither does the rounding.
 const TASK_ROWS: usize = 1 << 15;
+const BLOCK_ROWS: usize = 256;
+
+const _: () = assert!(COUNT.is_multiple_of(8) && ACTIVE.is_multiple_of(4), "`predict` reads whole chunks");
 
 struct Example {
     /// Its slots are indexes into the solver's vector.
@@ -34,20 +37,17 @@ impl Example {
     #[inline(always)]
     fn predict(&self, weights: &[f32]) -> f32 {
         // Several partial sums, so that each addition need not wait for the one before.
-        let mut sums = [0.0; 4];
-        for (at, &slot) in self.position.slots.iter().enumerate() {
-            sums[at % 4] += weights[slot as usize];
+        let mut sums = [0.0; 8];
+        let dense = weights[self.dense as usize..][..COUNT].as_chunks::<8>().0;
+        for (features, weights) in self.position.features.as_chunks::<8>().0.iter().zip(dense) {
+            (0..8).for_each(|at| sums[at] += f32::from(features[at]) * weights[at]);
         }
-        let mut products = [0.0; COUNT.next_multiple_of(8)];
-        for ((product, &feature), weight) in
-            products.iter_mut().zip(&self.position.features).zip(&weights[self.dense as usize..][..COUNT])
-        {
-            *product = f32::from(feature) * weight;
+        let mut sparse = 0.0;
+        for slots in self.position.slots.as_chunks::<4>().0 {
+            let [a, b, c, d] = slots.map(|slot| weights[slot as usize]);
+            sparse += (a + b) + (c + d);
         }
-        for four in products.as_chunks::<4>().0 {
-            sums.iter_mut().zip(four).for_each(|(sum, product)| *sum += product);
-        }
-        sums.iter().sum()
+        sparse + sums.iter().sum::<f32>()
     }
 
     #[inline(always)]
@@ -179,11 +179,17 @@ impl<'a> System<'a> {
     fn sweep(&self, weights: &[f32], share: f32) -> (Vec<f32>, f64) {
         let task = |examples: &[Example]| {
             let (mut sums, mut squares) = (vec![0.0; weights.len()], 0.0);
-            with_lanes!(self.simd, |_| for example in examples {
-                let error = example.predict(weights) - share * f32::from(example.target);
-                example.add_to(&mut sums, error);
-                squares += f64::from(error * error);
-            });
+            // Reading and writing take turns by block, so that each has the cache to itself.
+            for block in examples.chunks(BLOCK_ROWS) {
+                let mut errors = [0.0; BLOCK_ROWS];
+                with_lanes!(self.simd, |_| for (error, example) in errors.iter_mut().zip(block) {
+                    *error = example.predict(weights) - share * f32::from(example.target);
+                });
+                with_lanes!(self.simd, |_| for (&error, example) in errors.iter().zip(block) {
+                    example.add_to(&mut sums, error);
+                    squares += f64::from(error * error);
+                });
+            }
             (sums, squares)
         };
         let (mut sums, mut squares) = (vec![0.0; weights.len()], 0.0);

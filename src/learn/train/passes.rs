@@ -17,7 +17,7 @@ use crate::simd::Simd;
 
 /// The most rows held in memory, at 24 bytes each: for one turn, and for all together.
 const POOL_PER_TURN: usize = 1_000_000;
-const POOL_IN_ALL: usize = 8_000_000;
+const POOL_IN_ALL: usize = 16_000_000;
 
 /// A model that was fitted and measured on every row.
 pub struct Streamed {
