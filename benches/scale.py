@@ -1,4 +1,4 @@
-"""Measures time and peak memory as runs grow. It takes about 15 minutes and 4 GB of disk."""
+"""Measures time and peak memory as runs grow. It takes about ten minutes and 4 GB of disk."""
 
 import tempfile
 from pathlib import Path
@@ -12,6 +12,7 @@ COMMANDS = [
     "verify @/10m",
     "train @/10m --models mean,linear,ridge --out @/streamed",
     "export @/10m --out @/10m.parquet",
+    "train @/10m --out @/all",
     "train @/1m --models patterns --out @/patterns",
     "train @/1m --models patterns --every 1 --out @/every",
     "--games 1000000 --data @/job --report @/report",

@@ -35,7 +35,9 @@ pub fn main() -> ExitCode {
     // Outputs are always whole or absent, so an interrupt has only the hidden files to clear away.
     let _ = ctrlc::set_handler(|| {
         files::abandon_staged_files();
-        console::say("\nInterrupted. No file is half-written, and a dataset resumes if you run the same command.");
+        console::say(
+            "\nInterrupted. No file is half-written, and a dataset resumes if you run the same command.",
+        );
         std::process::exit(130);
     });
     match run(cli) {

@@ -48,7 +48,7 @@ pub fn build(
     make: impl Fn(Range<u64>) -> Result<(Part, Summary)> + Sync,
 ) -> Result<Summary> {
     run.check()?;
-    let folder = Folder::claim(out)?;
+    let mut folder = Folder::claim(out)?;
     let (manifest, summary) = keep_sound_parts(run, earlier_parts(&folder, run, force)?, out, progress);
     let kept: HashSet<u64> = manifest.parts.iter().map(|part| part.first_game).collect();
     let missing: Vec<_> = run.part_ranges().filter(|range| !kept.contains(&range.start)).collect();
@@ -57,7 +57,7 @@ pub fn build(
     if Manifest::read(out).ok().as_ref() != Some(&manifest) {
         manifest.write(out)?;
     }
-    remove_unlisted_parts(&folder, &manifest)?;
+    remove_unlisted_parts(&mut folder, &manifest)?;
     if kept_games > 0 {
         progress.note(&format!("Keeping the {kept_games} games already in {}", out.display()));
     }
@@ -212,7 +212,7 @@ fn is_part_name(name: &str) -> bool {
 }
 
 /// Other programs read the folders as they are, so no part of another run may stay.
-fn remove_unlisted_parts(folder: &Folder, manifest: &Manifest) -> Result<()> {
+fn remove_unlisted_parts(folder: &mut Folder, manifest: &Manifest) -> Result<()> {
     ["", "games", "samples"].into_iter().try_for_each(|subfolder| folder.prepare(subfolder))?;
     let listed = manifest.files();
     part_files(folder)?

@@ -36,8 +36,11 @@ impl Folder {
     }
 
     /// Creates a subfolder if need be, and removes the staged files that a killed process left.
-    pub fn prepare(&self, subfolder: &str) -> Result<()> {
+    pub fn prepare(&mut self, subfolder: &str) -> Result<()> {
         let path = self.path.join(subfolder);
+        if !path.exists() {
+            self.created.insert(0, path.clone());
+        }
         fs::create_dir_all(&path).writing(&path)?;
         let names = list(&path)?;
         let mut stale = names.iter().filter(|name| name.starts_with('.') && name.ends_with(SUFFIX));

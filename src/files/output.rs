@@ -42,6 +42,7 @@ enum Target {
     New(StagedFile),
     SameSoFar(BufReader<File>),
     Different,
+    Failed,
 }
 
 impl OutputFile {
@@ -69,6 +70,7 @@ impl OutputFile {
             Target::New(staged) => return written.and_then(|()| staged.commit_durably()),
             Target::SameSoFar(rest) => written.map(|()| rest.bytes().next().is_none())?,
             Target::Different => false,
+            Target::Failed => return written.and(Err(Error::file(&self.path, "cannot write"))),
         };
         if same { Ok(()) } else { Err(occupied(&self.path, "already holds something else")) }
     }
@@ -77,7 +79,12 @@ impl OutputFile {
 impl Write for OutputFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match &mut self.target {
-            Target::New(staged) => return staged.write(bytes),
+            Target::New(staged) => {
+                return staged
+                    .write_all(bytes)
+                    .map(|()| bytes.len())
+                    .inspect_err(|_| self.target = Target::Failed);
+            }
             Target::SameSoFar(old) => {
                 let mut expected = vec![0; bytes.len()];
                 if old.read_exact(&mut expected).is_ok() && expected == bytes {
@@ -85,7 +92,7 @@ impl Write for OutputFile {
                 }
             }
             // Writers flush as they are dropped, and some print an error if that fails.
-            Target::Different => return Ok(bytes.len()),
+            Target::Different | Target::Failed => return Ok(bytes.len()),
         }
         self.target = Target::Different;
         Err(io::ErrorKind::AlreadyExists.into())

@@ -72,7 +72,7 @@ impl Output {
     }
 
     /// Replaces the report. Nothing is renamed into place until all of it is on the disk.
-    pub fn publish(self, content: &impl Serialize, files: &Files) -> Result<()> {
+    pub fn publish(mut self, content: &impl Serialize, files: &Files) -> Result<()> {
         let names: Vec<String> = files.iter().map(|(name, _)| name.clone()).collect();
         names.iter().try_for_each(|name| self.check_free(name))?;
         let mut used =

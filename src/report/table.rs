@@ -60,7 +60,7 @@ impl Table {
             div.scroll tabindex="0" {
                 table {
                     thead { tr { @for (header, &number) in self.headers.iter().zip(&numeric) { th.number[number] scope="col" { (header) } } } }
-                    tbody { @for row in &self.rows { tr { @for (cell, &number) in row.iter().zip(&numeric) { td.number[number] { (cell) } } } } }
+                    tbody { @for row in &self.rows { tr { @for (cell, &number) in row.iter().zip(&numeric) { td.number[number] { (cell_html(cell)) } } } } }
                 }
             }
         }
@@ -80,6 +80,14 @@ impl Table {
             line(&self.headers),
             self.rows.iter().map(|row| line(row)).collect::<String>()
         )
+    }
+}
+
+/// An interval is set smaller, and on a phone goes under its value so that the table fits.
+fn cell_html(cell: &str) -> Markup {
+    match cell.split_once(" ± ") {
+        Some((value, margin)) => html! { (value) " " small { "± " (margin) } },
+        None => html! { (cell) },
     }
 }
 

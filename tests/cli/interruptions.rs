@@ -74,10 +74,8 @@ fn assert_cannot_write(workspace: &Workspace, arguments: &str) {
     let output =
         Command::new("sh").args(["-c", &script, BINARY]).current_dir(workspace.path("")).output().unwrap();
     let stderr = String::from_utf8_lossy(&output.stderr);
-    assert!(
-        stderr.contains("cannot write: File too large") && stderr.lines().count() == 1,
-        "{arguments}: {stderr}"
-    );
+    let one_error = stderr.starts_with("error: ") && stderr.lines().count() == 1;
+    assert!(one_error && stderr.contains("cannot write: File too large"), "{arguments}: {stderr}");
     assert_eq!(output.status.code(), Some(1));
 }
 
