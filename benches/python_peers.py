@@ -38,14 +38,15 @@ def pgx_games() -> Callable[[], int]:
         actions = jax.random.categorical(draw, jax.numpy.log(states.legal_action_mask))
         return jax.vmap(environment.step)(states, actions), key
 
-    @jax.jit
     def play_batch(key: Any) -> Any:
         states = jax.vmap(environment.init)(jax.random.split(key, batch))
         return jax.lax.while_loop(lambda carried: ~carried[0].terminated.all(), step, (states, key))[0]
 
+    compiled = jax.jit(play_batch)
+
     def play() -> int:
         for seed in range(batches):
-            play_batch(jax.random.key(seed)).rewards.block_until_ready()
+            compiled(jax.random.key(seed)).rewards.block_until_ready()
         return batch * batches
 
     play()
