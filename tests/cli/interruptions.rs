@@ -7,10 +7,11 @@ use crate::workspace::{BINARY, Workspace};
 
 const RUN: &str = "generate --games 60000 --part-games 1500";
 
-/// Starts the run into `d`, and returns once it has begun to write part `part`.
+/// Starts the run into `d`, and returns once it has begun to write part `part`. The run is made
+/// slow, so that even a fast machine cannot finish it before a signal arrives.
 fn start_until(workspace: &Workspace, part: usize) -> Child {
     let mut child = workspace
-        .command(&format!("{RUN} --out d"))
+        .command(&format!("{RUN} --out d --threads 1 --simd portable"))
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .spawn()
