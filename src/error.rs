@@ -72,6 +72,18 @@ pub(crate) fn printable(text: &str) -> String {
     text.chars().map(escape).collect()
 }
 
+/// The one of `known` that has this name.
+pub(crate) fn find_named<T, N: AsRef<str>>(
+    kind: &str,
+    name: &str,
+    known: impl IntoIterator<Item = (N, T)>,
+) -> Result<T> {
+    let (names, values): (Vec<N>, Vec<T>) = known.into_iter().unzip();
+    let names: Vec<&str> = names.iter().map(N::as_ref).collect();
+    let found = names.iter().zip(values).find(|(known, _)| **known == name);
+    found.map(|(_, value)| value).ok_or_else(|| unknown_name(kind, name, &names))
+}
+
 /// The error for a name that is not in `known`, with the nearest one that is.
 pub(crate) fn unknown_name(kind: &str, name: &str, known: &[&str]) -> Error {
     let lower = name.to_lowercase();

@@ -4,7 +4,7 @@
 use rayon::prelude::*;
 
 use crate::error::{Error, Result};
-use crate::game::{Next, Rules, Square, Squares};
+use crate::game::{Rules, Square, Squares};
 use crate::random::{Purpose, Stream};
 use crate::search::{Scoring, Solver};
 
@@ -38,7 +38,7 @@ pub fn build<G: Rules>(line: &[G], depth: u8) -> Result<Vec<Node<G>>> {
     let mut nodes = vec![Node { position: *root, square: None, children: Vec::new() }];
     let mut at = 0;
     for (step, pair) in (2..).zip(line.windows(2)) {
-        let played = Squares(pair[0].empties().0 ^ pair[1].empties().0);
+        let played = pair[0].move_to(&pair[1]);
         let shown = if step == line.len() { pair[0].legal_moves() } else { played };
         expand(&mut nodes, at, shown)?;
         at = nodes[at].children[shown.take_while(|&square| !played.contains(square)).count()];
@@ -107,16 +107,8 @@ pub fn values<G: Rules>(
 pub fn random_playouts<G: Rules>(start: &G, scoring: Scoring, seed: u64) -> f64 {
     let mut stream = Stream::new(Purpose::Rollout, seed, start.empties().0);
     let mut playout = || {
-        let mut position = *start;
-        loop {
-            position = match position.next() {
-                Next::Over { black_score } => {
-                    return position.to_move().sign() * scoring.value(&position, black_score);
-                }
-                Next::Moves(moves) => stream.pick(moves).map_or(position, |square| position.place(square)),
-                Next::Pass => position.pass(),
-            };
-        }
+        let (last, black_score) = start.play_out(|position| stream.pick(position.legal_moves()));
+        last.to_move().sign() * scoring.value(&last, black_score)
     };
     f64::from((0..PLAYOUTS).map(|_| playout()).sum::<i32>()) / f64::from(PLAYOUTS)
 }

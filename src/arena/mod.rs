@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 pub use statistics::{Elo, Sprt, Tally};
 
-use crate::game::{Next, Rules, Side};
+use crate::game::{Rules, Side};
 use crate::player::Player;
 use crate::progress::Progress;
 use crate::random::{Purpose, Stream, mix};
@@ -68,18 +68,14 @@ impl<G: Rules> Match<G> {
     fn play_game(&self, players: [&Player; 2], colour: Side, opening: u64, game: u64) -> (i32, u64) {
         let (mut openings, mut stream) =
             (Stream::new(Purpose::Opening, self.seed, opening), Stream::new(Purpose::Match, self.seed, game));
-        let (mut position, mut hash) = (self.start, colour as u64);
-        loop {
-            let square = match position.next() {
-                Next::Over { black_score } => return (colour.sign() * black_score, hash),
-                Next::Pass => None,
-                Next::Moves(moves) if position.turn() < self.opening_moves => openings.pick(moves),
-                Next::Moves(_) => {
-                    players[usize::from(position.to_move() != colour)].choose(&position, &mut stream)
-                }
-            };
-            position = square.map_or(position.pass(), |square| position.place(square));
+        let mut hash = colour as u64;
+        let (last, black_score) = self.start.play_out(|position| {
             hash = mix(hash) ^ position.empties().0;
-        }
+            match position.turn() < self.opening_moves {
+                true => openings.pick(position.legal_moves()),
+                false => players[usize::from(position.to_move() != colour)].choose(position, &mut stream),
+            }
+        });
+        (colour.sign() * black_score, mix(hash) ^ last.empties().0)
     }
 }

@@ -11,6 +11,7 @@ use super::shell::CommandLine;
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
 use crate::eval::Model;
+use crate::files::check_not_an_input;
 use crate::learn::compare::{self, Line};
 use crate::learn::options::Kind;
 use crate::learn::results::Estimate;
@@ -24,11 +25,7 @@ pub fn run(context: &Context, args: &CompareArgs) -> Result<()> {
     }
     let (reports, model_files): (Vec<_>, Vec<_>) =
         args.reports.iter().map(|folder| Report::read(folder)).collect::<Result<_>>()?;
-    if let Some(input) =
-        args.reports.iter().find(|folder| folder.canonicalize().ok() == args.out.canonicalize().ok())
-    {
-        return Err(Error::file(input, "is both an input and the output; choose another --out"));
-    }
+    check_not_an_input(&args.out, args.reports.iter().map(PathBuf::as_path))?;
     let dataset = args.on.as_ref().map(Dataset::open).transpose()?;
     let experiments = reports.iter().map(|report| report.experiment.clone()).collect();
     let subjects = Subjects { experiments, on: dataset.as_ref().map(|dataset| dataset.run().clone()) };

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::manifest::{Part, Run};
 use super::{Dataset, build, part};
 use crate::error::{Error, Result};
-use crate::files::StagedFile;
+use crate::files::{StagedFile, check_not_an_input};
 use crate::generate::Summary;
 use crate::progress::Progress;
 use crate::record;
@@ -21,12 +21,7 @@ pub fn merge(
 ) -> Result<Summary> {
     shards.sort_by_key(|shard| (shard.run().game_range().start, shard.run().game_range().end));
     let run = whole_run(&shards)?;
-    let is_output = |shard: &&Dataset| {
-        out.canonicalize().is_ok_and(|out| shard.path.canonicalize().is_ok_and(|path| path == out))
-    };
-    if let Some(shard) = shards.iter().find(is_output) {
-        return Err(Error::file(&shard.path, "is both an input and the output; choose another --out"));
-    }
+    check_not_an_input(out, shards.iter().map(Dataset::path))?;
     // A damaged shard is found before the output is touched.
     shards.iter().try_for_each(|shard| shard.summary().map(drop))?;
 

@@ -10,7 +10,9 @@ mod text;
 pub use folder::{Folder, list};
 pub use framed::Format;
 pub use grid::read_grid;
-pub use output::{Checksummed, OutputFile, csv_cell, mentions, not_ours, occupied, to_json};
+pub use output::{
+    Checksummed, OutputFile, check_not_an_input, csv_cell, mentions, not_ours, occupied, to_json,
+};
 pub use staged::{StagedFile, abandon_staged_files, write_whole};
 pub use text::{read_text, read_versioned_json};
 

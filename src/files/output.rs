@@ -19,6 +19,15 @@ pub fn not_ours(path: &Path) -> Error {
     Error::file(path, "is in the way, and selfplay did not write it; move it, or choose another output")
 }
 
+/// Refuses an output folder that is one of the inputs, by whatever path.
+pub fn check_not_an_input<'a>(out: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> Result<()> {
+    let Ok(out) = out.canonicalize() else { return Ok(()) };
+    let same = inputs.find(|input| input.canonicalize().is_ok_and(|input| input == out));
+    same.map_or(Ok(()), |input| {
+        Err(Error::file(input, "is both an input and the output; choose another --out"))
+    })
+}
+
 /// Whether `marker` is near either end of a file, which shows that we wrote it even if it is cut.
 pub fn mentions(path: &Path, marker: &str) -> bool {
     const WINDOW: u64 = 4096;

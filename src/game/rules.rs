@@ -114,6 +114,25 @@ pub trait Rules: Game + Eq + Hash + Debug + 'static {
         if self.next() == Next::Pass { self.pass() } else { *self }
     }
 
+    /// The one square that was played to reach `next`.
+    fn move_to(&self, next: &Self) -> Squares {
+        Squares(self.empties().0 ^ next.empties().0)
+    }
+
+    /// Plays to the end, and gives the last position and Black's final score. `choose` is asked
+    /// only where there is a move.
+    fn play_out(&self, mut choose: impl FnMut(&Self) -> Option<Square>) -> (Self, i32) {
+        let mut position = *self;
+        loop {
+            let square = match position.next() {
+                Next::Over { black_score } => return (position, black_score),
+                Next::Pass => None,
+                Next::Moves(_) => choose(&position),
+            };
+            position = square.map_or(position.pass(), |square| position.place(square));
+        }
+    }
+
     /// Makes a move if it is legal, and any forced pass before or after it.
     fn play(&self, square: Square) -> Result<Self> {
         let position = self.after_forced_pass();

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::dataset::{DEFAULT_TEST_FRACTION, Run};
-use crate::error::{Error, Result, unknown_name};
+use crate::error::{Error, Result, find_named};
 
 /// A model, in the order that reports list them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -73,8 +73,7 @@ impl FromStr for Kind {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let found = Self::ALL.into_iter().find(|kind| kind.name() == name.trim());
-        found.ok_or_else(|| unknown_name("model", name, &Self::NAMES))
+        find_named("model", name.trim(), Self::NAMES.into_iter().zip(Self::ALL))
     }
 }
 
@@ -132,8 +131,7 @@ impl FromStr for SplitBy {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let found = [Self::Game, Self::Position].into_iter().find(|split| split.to_string() == name);
-        found.ok_or_else(|| unknown_name("split", name, &["game", "position"]))
+        find_named("split", name, [Self::Game, Self::Position].map(|split| (split.to_string(), split)))
     }
 }
 

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use rustc_hash::FxHashMap;
 
 use super::{INFINITY, MoveList, highest, sort_moves};
-use crate::error::{Error, Result, unknown_name};
+use crate::error::{Error, Result, find_named};
 use crate::game::{Next, Rules, Solution, Squares};
 
 /// The table is emptied at this many positions, which take about 200 MB.
@@ -46,8 +46,7 @@ impl FromStr for Scoring {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let found = Self::ALL.into_iter().find(|scoring| scoring.name() == name);
-        found.ok_or_else(|| unknown_name("scoring", name, &Self::ALL.map(Self::name)))
+        find_named("scoring", name, Self::ALL.map(|scoring| (scoring.name(), scoring)))
     }
 }
 

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Checkpoint, MAX_ENTRIES, Table};
-use crate::game::{Next, Rules, Side, Square};
+use crate::game::{Rules, Side, Square};
 use crate::progress::Progress;
 use crate::random::{Purpose, Stream, mix};
 use crate::search::highest;
@@ -51,24 +51,11 @@ impl<G: Rules> Study<'_, G> {
         }
     }
 
-    /// Plays to the end, and gives Black's final score.
-    fn play(&self, mut choose: impl FnMut(&G) -> Option<Square>) -> i32 {
-        let mut position = self.start;
-        loop {
-            if let Next::Over { black_score } = position.next() {
-                return black_score;
-            }
-            position = choose(&position)
-                .map_or(position.pass(), |square| position.place(square))
-                .after_forced_pass();
-        }
-    }
-
     fn learn_from_game(&self, table: &mut Table, exploration: f64) {
         let mut stream = Stream::new(Purpose::Study, self.seed, table.games);
         let learner = self.sides[(table.games % self.sides.len() as u64) as usize];
         let mut decisions = Vec::new();
-        let black_score = self.play(|position| {
+        let (_, black_score) = self.start.play_out(|position| {
             if !self.against_itself && position.to_move() != learner {
                 return (self.opponent.choose)(position, &mut stream);
             } else if !table.covers(position) {
@@ -110,7 +97,7 @@ impl<G: Rules> Study<'_, G> {
                 true => stream.pick(table.best_moves(position)),
                 false => (self.opponent.choose)(position, &mut stream),
             };
-            (side.sign() * self.play(choose)).signum()
+            (side.sign() * self.start.play_out(choose).1).signum()
         };
         // The trials of a short run, or against a slow opponent, must not outweigh it.
         let played = (self.games / CHECKPOINTS).clamp(20, TRIAL_GAMES);

@@ -15,7 +15,7 @@ use std::str::FromStr;
 use clap::{Args, Subcommand};
 
 use super::Context;
-use crate::error::{Error, Result, unknown_name};
+use crate::error::{Error, Result, find_named};
 use crate::files::{self, Format};
 use crate::game::{Rules, Side, notation};
 use crate::knights::Knights;
@@ -107,16 +107,8 @@ impl FromStr for Start {
     fn from_str(name: &str) -> Result<Self> {
         let small = [6, 4].map(|size| (SmallBoard::start(size).name(), Self::SmallOthello(size)));
         let knights = (3..=8).map(|size| (Knights::start(size).name(), Self::Knights(size)));
-        let all: Vec<_> = [(Board::START.name(), Self::Othello), (TicTacToe::START.name(), Self::TicTacToe)]
-            .into_iter()
-            .chain(small)
-            .chain(knights)
-            .collect();
-        let names: Vec<&str> = all.iter().map(|(name, _)| name.as_str()).collect();
-        all.iter()
-            .find(|(known, _)| known == name)
-            .map(|(_, start)| *start)
-            .ok_or_else(|| unknown_name("game", name, &names))
+        let whole = [(Board::START.name(), Self::Othello), (TicTacToe::START.name(), Self::TicTacToe)];
+        find_named("game", name, whole.into_iter().chain(small).chain(knights))
     }
 }
 
@@ -149,10 +141,7 @@ impl PositionArgs {
 }
 
 fn side(name: &str) -> Result<Side> {
-    [Side::Black, Side::White]
-        .into_iter()
-        .find(|side| side.name() == name)
-        .ok_or_else(|| unknown_name("colour", name, &["black", "white"]))
+    find_named("colour", name, [Side::Black, Side::White].map(|side| (side.name(), side)))
 }
 
 /// The file that was asked for, or else one in `reports/` named after the settings.

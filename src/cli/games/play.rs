@@ -8,7 +8,7 @@ use super::OnAnyGame;
 use crate::cli::Context;
 use crate::cli::diagram::diagram;
 use crate::error::{Error, Result, printable, quoted};
-use crate::game::{Next, Rules, Side, Square, Squares, notation};
+use crate::game::{Next, Rules, Side, Square, notation};
 use crate::player::Player;
 use crate::random::{Purpose, Stream};
 use crate::report::signed;
@@ -129,7 +129,7 @@ impl<G: Rules> Session<'_, G> {
 
     fn finish(&self) -> Result<()> {
         let position = self.position();
-        let played = self.line.windows(2).flat_map(|pair| Squares(pair[0].empties().0 ^ pair[1].empties().0));
+        let played = self.line.windows(2).flat_map(|pair| pair[0].move_to(&pair[1]));
         let transcript: String = played.map(|square| square.to_string()).collect();
         let score = if let Next::Over { black_score } = position.next() { Some(black_score) } else { None };
         let winner = score

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use super::{Dataset, is_test_game, part};
-use crate::error::{Error, IoContext, Result, unknown_name};
+use crate::error::{Error, IoContext, Result, find_named};
 use crate::files::OutputFile;
 use crate::progress::Progress;
 use crate::record::Sample;
@@ -44,8 +44,7 @@ impl FromStr for Extra {
         if name == "exact_score" {
             return Err(Error::Invalid("datasets of this version hold no exact_score".into()));
         }
-        let found = Self::ALL.into_iter().find(|extra| extra.name() == name.trim());
-        found.ok_or_else(|| unknown_name("column", name, &Self::ALL.map(Self::name)))
+        find_named("column", name.trim(), Self::ALL.map(|extra| (extra.name(), extra)))
     }
 }
 
