@@ -54,11 +54,13 @@ mod tabular;
 
 pub mod eval;
 
+mod solver;
+
 pub mod player;
 
 pub mod record;
 
-mod arena;
+pub mod arena;
 pub mod generate;
 
 #[cfg(feature = "full")]
@@ -66,6 +68,9 @@ pub mod dataset;
 
 #[cfg(feature = "full")]
 pub mod learn;
+
+#[cfg(feature = "full")]
+mod improve;
 
 #[cfg(feature = "full")]
 mod report;

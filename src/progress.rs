@@ -9,7 +9,7 @@ pub trait Progress: Sync {
     fn note(&self, message: &str);
 }
 
-#[cfg(test)]
+/// Listens to nothing.
 impl Progress for () {
     fn start(&self, _: &str, _: u64) {}
     fn advance(&self, _: u64) {}

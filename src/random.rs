@@ -15,6 +15,7 @@ pub(crate) enum Purpose {
     Match = 7,
     Study = 8,
     Choice = 9,
+    Round = 10,
 }
 
 /// The finaliser of SplitMix64: a bijection in which every input bit reaches every output bit.

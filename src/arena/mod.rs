@@ -1,42 +1,97 @@
-//! Matches between players, in any game.
+//! Matches between players.
 
 mod ratings;
 mod statistics;
 
-pub use ratings::{Rating, ratings};
+pub(crate) use ratings::{Rating, ratings};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-pub use statistics::{Elo, Sprt, Tally};
+pub(crate) use statistics::{Elo, Sprt, Tally};
 
-use crate::game::{Rules, Side};
+use crate::error::{Error, Result};
+use crate::game::{Next, Openings, Rules, Side, Square};
+use crate::othello::Board;
 use crate::player::Player;
 use crate::progress::Progress;
 use crate::random::{Purpose, Stream, mix};
 
-pub const MAX_GAMES: u64 = 10_000_000;
+pub(crate) const MAX_GAMES: u64 = 10_000_000;
 
-pub struct Match<G> {
-    pub start: G,
-    /// The games of each pair of players.
+/// The terms of a match. Its result depends on these and the players, and never on the threads.
+///
+/// ```
+/// use selfplay::arena::Match;
+///
+/// let outcome = Match::new(200).play(&"table".parse()?, &"random".parse()?)?;
+/// assert!(outcome.wins() > 2 * outcome.losses());
+/// # Ok::<(), selfplay::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Match {
+    /// The number of games, from 1 to ten million.
     pub games: u64,
     /// The random moves with which each opening starts.
     pub opening_moves: u8,
     /// The first player's colour. Otherwise each opening is played with both.
     pub colour: Option<Side>,
-    pub sprt: Option<Sprt>,
+    /// The seed of the openings, and of the players' choices among equal moves.
     pub seed: u64,
+    pub(crate) openings: Option<Openings>,
+    pub(crate) sprt: Option<Sprt>,
 }
 
-/// From the first player's side.
+/// How a match ended, from the first player's side.
+#[derive(Clone, Debug)]
 pub struct Outcome {
-    pub tally: Tally,
+    pub(crate) tally: Tally,
     /// The games that differ in their moves, or in who had which colour.
-    pub distinct_games: u64,
+    pub(crate) distinct_games: u64,
 }
 
-impl<G: Rules> Match<G> {
+impl Outcome {
+    /// The games that the first player won.
+    pub fn wins(&self) -> u64 {
+        self.tally.wins
+    }
+
+    /// The games that were drawn.
+    pub fn draws(&self) -> u64 {
+        self.tally.draws
+    }
+
+    /// The games that the first player lost.
+    pub fn losses(&self) -> u64 {
+        self.tally.losses
+    }
+
+    /// Its points a game, from 0 to 1. A draw is half a point.
+    pub fn score(&self) -> f64 {
+        self.tally.score()
+    }
+
+    /// Its lead in Elo, unless it won or lost every game.
+    pub fn elo(&self) -> Option<f64> {
+        self.tally.elo().value
+    }
+}
+
+impl Match {
+    /// A match with seed 0, from openings of four random moves, each played with both colours.
+    pub fn new(games: u64) -> Self {
+        Self { games, opening_moves: 4, colour: None, seed: 0, openings: None, sprt: None }
+    }
+
+    /// Plays the games of Othello on rayon's threads.
+    pub fn play(&self, first: &Player, second: &Player) -> Result<Outcome> {
+        self.play_from(Board::START, [first, second], &())
+    }
+
     /// Openings are played in parallel and counted in order, so the threads change nothing.
-    pub fn play(&self, players: [&Player; 2], progress: &dyn Progress) -> Outcome {
+    pub(crate) fn play_from<G: Rules>(&self, start: G, players: [&Player; 2], progress: &dyn Progress) -> Result<Outcome> {
+        if !(1..=MAX_GAMES).contains(&self.games) {
+            return Err(Error::Invalid(format!("a match has from 1 to {MAX_GAMES} games, not {}", self.games)));
+        }
+        players.iter().try_for_each(|player| player.check(&start))?;
         let colours = self.colour.map_or(vec![Side::Black, Side::White], |side| vec![side]);
         let each = colours.len() as u64;
         // A test that may stop at any opening should not play far ahead of it.
@@ -44,16 +99,16 @@ impl<G: Rules> Match<G> {
         let (mut tally, mut distinct) = (Tally::default(), FxHashSet::default());
         let openings = self.games.div_ceil(each);
         'waves: for first in (0..openings).step_by(wave as usize) {
-            let play_opening = |opening: u64| -> Vec<(i32, u64)> {
-                let games = (opening * each..self.games).zip(&colours);
-                games
-                    .map(|(game, &colour)| self.play_game(players, colour, opening, game))
+            let play_opening = |opening: u64| -> Result<Vec<(i32, u64)>> {
+                let moves = self.opening(start, opening);
+                (opening * each..self.games)
+                    .zip(&colours)
+                    .map(|(game, &colour)| self.play_game(start, &moves, players, colour, game))
                     .inspect(|_| progress.advance(1))
                     .collect()
             };
-            for games in
-                (first..openings.min(first + wave)).into_par_iter().map(play_opening).collect::<Vec<_>>()
-            {
+            let wave = (first as usize..openings.min(first + wave) as usize).into_par_iter().with_max_len(4);
+            for games in wave.map(|opening| play_opening(opening as u64)).collect::<Result<Vec<_>>>()? {
                 tally.add(games.iter().map(|game| game.0));
                 distinct.extend(games.iter().map(|game| game.1));
                 if self.sprt.is_some_and(|sprt| sprt.accepted(&tally).is_some()) {
@@ -61,21 +116,45 @@ impl<G: Rules> Match<G> {
                 }
             }
         }
-        Outcome { tally, distinct_games: distinct.len() as u64 }
+        Ok(Outcome { tally, distinct_games: distinct.len() as u64 })
+    }
+
+    fn opening<G: Rules>(&self, mut position: G, index: u64) -> Vec<Square> {
+        if let Some(openings) = &self.openings {
+            return openings.line(self.seed, index).to_vec();
+        }
+        let mut stream = Stream::new(Purpose::Opening, self.seed, index);
+        let random_move = |_| {
+            let square = stream.pick(position.legal_moves())?;
+            position = position.place(square).after_forced_pass();
+            Some(square)
+        };
+        (0..self.opening_moves).map_while(random_move).collect()
     }
 
     /// The first player's final score, and a hash of the game.
-    fn play_game(&self, players: [&Player; 2], colour: Side, opening: u64, game: u64) -> (i32, u64) {
-        let (mut openings, mut stream) =
-            (Stream::new(Purpose::Opening, self.seed, opening), Stream::new(Purpose::Match, self.seed, game));
-        let mut hash = colour as u64;
-        let (last, black_score) = self.start.play_out(|position| {
-            hash = mix(hash) ^ position.empties().0;
-            match position.turn() < self.opening_moves {
-                true => openings.pick(position.legal_moves()),
-                false => players[usize::from(position.to_move() != colour)].choose(position, &mut stream),
-            }
-        });
-        (colour.sign() * black_score, mix(hash) ^ last.empties().0)
+    fn play_game<G: Rules>(
+        &self,
+        mut position: G,
+        opening: &[Square],
+        players: [&Player; 2],
+        colour: Side,
+        game: u64,
+    ) -> Result<(i32, u64)> {
+        let (mut stream, mut history) = (Stream::new(Purpose::Match, self.seed, game), Vec::new());
+        loop {
+            let square = match position.next() {
+                Next::Over { black_score } => {
+                    let fold = |hash, square: &Square| mix(hash) ^ square.bit();
+                    return Ok((colour.sign() * black_score, history.iter().fold(colour as u64, fold)));
+                }
+                Next::Pass => None,
+                Next::Moves(_) if history.len() < opening.len() => Some(opening[history.len()]),
+                Next::Moves(_) => players[usize::from(position.to_move() != colour)]
+                    .choose_after(&position, &history, &mut stream)?,
+            };
+            history.extend(square);
+            position = square.map_or(position.pass(), |square| position.place(square));
+        }
     }
 }

@@ -31,6 +31,10 @@ pub(super) fn expected_score(elo: f64) -> f64 {
     1.0 / (1.0 + 10f64.powf(-elo / 400.0))
 }
 
+fn elo_of(score: f64) -> f64 {
+ 400.0 * (score / (1.0 - score)).log10()
+}
+
 impl Tally {
     /// Adds the final scores of one opening's one or two games.
     pub fn add(&mut self, scores: impl Iterator<Item = i32>) {
@@ -79,8 +83,15 @@ impl Tally {
         (score * (1.0 - others), score + others * (1.0 - score))
     }
 
+    /// The Elo and half the width of its interval, with every score kept half a game from 0 and 1.
+    pub fn bounded_elo(&self) -> (f64, f64) {
+        let (least, (low, high)) = (0.5 / (self.games() + 1) as f64, self.score_interval());
+        let [value, low, high] = [self.score(), low, high].map(|score| elo_of(score.clamp(least, 1.0 - least)));
+        (value, (high - low) / 2.0)
+    }
+
     pub fn elo(&self) -> Elo {
-        let elo = |score: f64| (score > 0.0 && score < 1.0).then(|| 400.0 * (score / (1.0 - score)).log10());
+        let elo = |score: f64| (score > 0.0 && score < 1.0).then(|| elo_of(score));
         let (low, high) = self.score_interval();
         Elo { value: elo(self.score()), low: elo(low), high: elo(high) }
     }

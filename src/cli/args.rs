@@ -10,7 +10,9 @@ use crate::dataset::{DEFAULT_PART_GAMES, DEFAULT_TEST_FRACTION, Run, Shard};
 use crate::error::{Error, Result};
 use crate::generate::{MAX_GAMES, Settings};
 use crate::learn::options::{Alpha, Kind, Options, SplitBy};
-use crate::player::Player;
+use crate::game::Openings;
+use crate::othello::Board;
+use crate::player::{MOST_EMPTIES, Player};
 
 /// Plays Othello games, learns to predict their final scores, and reports which model does it best.
 ///
@@ -82,6 +84,9 @@ pub enum Command {
     /// Predict the final score of a position, and of each move from it
     #[command(after_help = "Example: selfplay predict reports/example/models/ridge.model --moves f5d6c3")]
     Predict(PredictArgs),
+    /// Train a player by self-play, round after round
+    #[command(after_help = "Example: selfplay improve --out mine.model --minutes 5")]
+    Improve(super::improve::Improve),
     #[command(flatten)]
     Games(GameCommand),
 }
@@ -109,6 +114,12 @@ pub struct PlayArgs {
     /// Play the first N moves at random
     #[arg(long, default_value_t = 0, value_name = "N", value_parser = value_parser!(u8).range(0..=60))]
     opening_moves: u8,
+    /// Start the games from these transcripts, one a line. Any random moves come after
+    #[arg(long, value_name = "FILE")]
+    openings: Option<PathBuf>,
+    /// Add exact_score to the samples with at most N empty squares
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(0..=MOST_EMPTIES.into()))]
+    exact_empties: Option<u8>,
     /// The games in each file of the dataset
     #[arg(long, default_value_t = DEFAULT_PART_GAMES, value_name = "N")]
     part_games: u64,
@@ -128,6 +139,8 @@ impl PlayArgs {
             white: side(&self.white)?,
             every: self.every,
             opening_moves: self.opening_moves,
+            openings: self.openings.as_ref().map(|file| Openings::read(Board::START, file)).transpose()?,
+            exact_empties: self.exact_empties,
         };
         settings.check_players()?;
         Ok(Run {
@@ -297,4 +310,9 @@ fn game_count(text: &str) -> Result<u64, String> {
 
 fn test_fraction(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|&share| share > 0.0 && share < 1.0).ok_or("it must be above 0 and below 1")
+}
+
+/// An amount of time, in any unit.
+pub fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|&time| time > 0.0 && time <= 1e7).ok_or("it must be above 0, and at most 1e7")
 }

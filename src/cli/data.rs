@@ -10,6 +10,7 @@ use crate::dataset::export::Export;
 use crate::dataset::{self, Dataset, Run};
 use crate::error::{Error, Result, printable};
 use crate::generate::{PairingSummary, Summary};
+use crate::player::POSITIONS_PER_SECOND;
 use crate::progress::Progress;
 use crate::report::{Table, counted};
 
@@ -35,9 +36,8 @@ fn print_summary(context: &Context, summary: &Summary, out: Option<&Path>) -> Re
 
 /// Says at once if a run will take hours, and refuses one that would take years.
 pub fn check_duration(context: &Context, run: &Run) -> Result<()> {
-    /// A round figure for one core.
-    const POSITIONS_PER_HOUR: f64 = 3600.0 * 2e8;
-    const YEAR: f64 = 365.0 * 24.0;
+    const POSITIONS_PER_HOUR: f64 = 3600.0 * POSITIONS_PER_SECOND;
+const YEAR: f64 = 365.0 * 24.0;
     match run.game_count() as f64 * run.settings.positions_per_game() / POSITIONS_PER_HOUR {
         hours if hours > YEAR => {
             let years = hours / YEAR;

@@ -6,6 +6,7 @@ mod console;
 mod data;
 mod diagram;
 mod games;
+mod improve;
 mod job;
 mod predict;
 mod shell;
@@ -69,6 +70,7 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::Train(args)) => train::run(&context, &args),
         Some(Command::Compare(args)) => compare::run(&context, &args),
         Some(Command::Predict(args)) => predict::run(&context, &args),
+        Some(Command::Improve(command)) => command.run(&context),
         Some(Command::Games(command)) => command.run(&context),
     })
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::args::LearnArgs;
 use crate::dataset::{DEFAULT_PART_GAMES, Run};
+use crate::files::Flags;
 use crate::generate::Settings;
 use crate::learn::options::Options;
 use crate::player::Player;
@@ -39,6 +40,10 @@ impl CommandLine {
 
     pub fn switch(self, flag: &str, on: bool) -> Self {
         if on { self.word(flag) } else { self }
+    }
+
+    pub fn flags(self, flags: Flags) -> Self {
+        flags.into_iter().fold(self, |line, (flag, value)| line.word(flag).word(&value))
     }
 
     /// The flags whose values differ from their defaults.

@@ -238,6 +238,7 @@ fn samples_of(frame: &DataFrame) -> PolarsResult<Vec<Sample>> {
             black_board: black[row],
             white_board: white[row],
             last_score,
+            exact_score: None,
         }
     };
     let mut samples = Vec::with_capacity(games.len());

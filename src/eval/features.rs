@@ -1,13 +1,9 @@
 //! Board features that no symmetry changes. Stored models depend on their order.
 
-use crate::othello::bits;
+use crate::othello::bits::{self, COLUMN_A, COLUMN_H, CORNERS, QUADRANTS, neighbours, sideways, up_and_down};
 
-const CORNERS: u64 = 0x8100_0000_0000_0081;
 const TOP_AND_BOTTOM: u64 = 0xff00_0000_0000_00ff;
 const SIDES: u64 = 0x8181_8181_8181_8181;
-const COLUMN_A: u64 = 0x0101_0101_0101_0101;
-const COLUMN_H: u64 = COLUMN_A << 7;
-const QUADRANTS: [u64; 4] = [0x0f0f_0f0f, 0xf0f0_f0f0, 0x0f0f_0f0f << 32, 0xf0f0_f0f0 << 32];
 
 /// The ten sets of squares that the symmetries map onto themselves.
 const SQUARE_CLASSES: [u64; 10] = {
@@ -42,21 +38,6 @@ pub const SIDE: usize = CONSTANT + 1;
 pub const COUNT: usize = SIDE + 1;
 
 pub type Features = [i8; COUNT];
-
-#[inline(always)]
-fn sideways(bits: u64) -> u64 {
-    (bits & !COLUMN_H) << 1 | (bits & !COLUMN_A) >> 1
-}
-
-#[inline(always)]
-fn up_and_down(bits: u64) -> u64 {
-    bits << 8 | bits >> 8
-}
-
-#[inline(always)]
-fn neighbours(bits: u64) -> u64 {
-    sideways(bits) | up_and_down(bits | sideways(bits))
-}
 
 /// Edge discs that can never flip: those joined to their own corner, and those on a full edge.
 #[inline(always)]

@@ -3,9 +3,12 @@
 pub(crate) mod classes;
 pub(crate) mod discs;
 pub(crate) mod features;
+mod evaluator;
 mod model;
 pub(crate) mod patterns;
 pub(crate) mod predictor;
+mod rounded;
 
+pub(crate) use evaluator::{DISC, Evaluator, Tracked};
 pub(crate) use model::{Calibration, Stage};
 pub use model::{Model, Prediction};

@@ -1,6 +1,7 @@
 //! A model for all its turns, and its file.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,8 @@ use crate::game::{Game, Next, Rules};
 use crate::othello::Board;
 use crate::simd::Simd;
 
-const FORMAT: Format = Format { name: "selfplay model", version: 1 };
+/// Made by `pipelines/built-in-model.toml`.
+const BUILT_IN: &[u8] = include_bytes!("built-in.model");
 
 /// A logistic curve from a predicted score to the chance that Black wins.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,6 +73,8 @@ pub struct Prediction {
 }
 
 impl Model {
+    pub(crate) const FORMAT: Format = Format { name: "selfplay model", version: 1 };
+
     /// `None` unless there is a stage, and every stage can predict.
     pub(crate) fn new(name: String, stages: Vec<Stage>, predictors: Vec<Predictor>) -> Option<Self> {
         let linked = !stages.is_empty() && stages.iter().all(|stage| stage.predictor < predictors.len());
@@ -86,8 +90,35 @@ impl Model {
         Self::from_bytes(&Format::read_bytes(path.as_ref())?, path.as_ref())
     }
 
-    fn from_bytes(bytes: &[u8], path: &Path) -> Result<Self> {
-        let stored: Stored = FORMAT.decode(bytes, path)?;
+    /// The model that `selfplay improve` trained on its own games, for every turn. A later release
+    /// may have a stronger one.
+    pub fn built_in() -> &'static Self {
+        static MODEL: LazyLock<Model> = LazyLock::new(|| {
+            Model::from_bytes(BUILT_IN, Path::new("built-in.model")).expect("the built-in model is sound")
+        });
+        &MODEL
+    }
+
+    /// The checksum of the built-in model's file.
+    pub(crate) fn built_in_hash() -> &'static str {
+        static HASH: LazyLock<String> = LazyLock::new(|| files::checksum(BUILT_IN));
+        &HASH
+    }
+
+    /// A model, and the checksum of its file.
+    pub(crate) fn load_with_hash(path: &Path) -> Result<(Self, String)> {
+        let bytes = Format::read_bytes(path)?;
+        Ok((Self::from_bytes(&bytes, path)?, files::checksum(&bytes)))
+    }
+
+    /// A model that expects a draw everywhere.
+    pub(crate) fn untrained() -> Self {
+        let stage = Stage { turn: 0, predictor: 0, calibration: Calibration { slope: 0.0, intercept: 0.0 } };
+        Self(Stored { name: "untrained".into(), stages: vec![stage], predictors: vec![Predictor::Constant(0.0)] })
+    }
+
+    pub(crate) fn from_bytes(bytes: &[u8], path: &Path) -> Result<Self> {
+        let stored: Stored = Self::FORMAT.decode(bytes, path)?;
         Self::new(stored.name, stored.stages, stored.predictors).ok_or_else(|| Format::damaged(path))
     }
 
@@ -97,7 +128,7 @@ impl Model {
     }
 
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
-        FORMAT.encode(&self.0)
+        Self::FORMAT.encode(&self.0)
     }
 
     /// The kind of model, such as `ridge`.
@@ -126,6 +157,10 @@ impl Model {
             black_win: stage.calibration.black_win(black_score),
             turn_used: Some(stage.turn),
         }
+    }
+
+    pub(super) fn predictors(&self) -> &[Predictor] {
+        &self.0.predictors
     }
 
     pub(crate) fn nearest(&self, turn: u8) -> (&Stage, &Predictor) {
@@ -188,7 +223,7 @@ mod tests {
         }
         assert!(read(b"PAR1 and so on").unwrap_err().contains("not a selfplay model"));
         let mut newer = bytes;
-        newer[FORMAT.name.len() + 1] = 2;
+        newer[Self::FORMAT.name.len() + 1] = 2;
         assert!(read(&newer).unwrap_err().contains("a newer selfplay"));
     }
 
@@ -199,7 +234,7 @@ mod tests {
         for _ in 0..5000 {
             let mut body = body.clone();
             body[stream.below(180) as usize] = stream.draw() as u8;
-            match Model::from_bytes(&FORMAT.frame(&body), Path::new("m.model")) {
+            match Model::from_bytes(&Self::FORMAT.frame(&body), Path::new("m.model")) {
                 Ok(model) => assert_eq!(predictions(&model).len(), 10),
                 Err(_) => refused += 1,
             }

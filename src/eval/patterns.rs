@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::features::{self, Features, PER_SIDE};
 use crate::game::symmetry::images;
-use crate::game::{Game, Next, Side, Square};
+use crate::game::{Game, Next, Square};
 use crate::othello::Board;
 
 const SHAPES: [&str; 13] = [
@@ -27,7 +27,7 @@ const SHAPES: [&str; 13] = [
 ];
 
 /// The distinct images of all the shapes.
-const PLACEMENTS: usize = 54;
+pub(super) const PLACEMENTS: usize = 54;
 
 /// Features whose worth is far from linear. Each has a weight for every pair of the two sides'
 /// values, up to [`PAIRED_VALUES`].
@@ -120,6 +120,34 @@ pub fn weight_count() -> usize {
     LAYOUT.pattern_weights + PAIRED.len() * PAIRED_VALUES * PAIRED_VALUES
 }
 
+/// What a disc on each square adds to each placement's code.
+pub(super) fn square_codes(square: usize) -> &'static [u16] {
+    &LAYOUT.row_codes[square / 8][1 << (square % 8)][..PLACEMENTS]
+}
+
+/// Where each placement's codes start among [`unfolded_slots`].
+pub(super) fn starts() -> [usize; PLACEMENTS] {
+    LAYOUT.starts
+}
+
+/// The weight of every code, mirror images repeated, and then those of the paired features.
+pub(super) fn unfolded_slots() -> [Vec<usize>; 2] {
+    let patterns = LAYOUT.slots.iter().map(|&slot| slot as usize);
+    [patterns.collect(), (LAYOUT.pattern_weights..weight_count()).collect()]
+}
+
+/// The weights that the paired features use, counted from the first such weight.
+#[inline(always)]
+pub(super) fn paired_slots(features: &Features) -> [usize; PAIRED.len()] {
+    let mut slots = [0; PAIRED.len()];
+    for (table, feature) in PAIRED.into_iter().enumerate() {
+        let ours = (features[feature] as usize).min(PAIRED_VALUES - 1);
+        let theirs = (features[PER_SIDE + feature] as usize).min(PAIRED_VALUES - 1);
+        slots[table] = (table * PAIRED_VALUES + ours) * PAIRED_VALUES + theirs;
+    }
+    slots
+}
+
 /// A position as the model sees it, from the side to move. One set of weights thus serves both
 /// colours, and neighbouring turns.
 pub struct Encoded {
@@ -140,20 +168,13 @@ impl Encoded {
                 *code = code.wrapping_add(ours[placement]).wrapping_add(theirs[placement] << 1);
             }
         }
-        let features = features::features(
-            board.mover,
-            board.waiter,
-            if board.to_move() == Side::Black { 1 } else { -1 },
-        );
-        let mut slots = [0; ACTIVE];
+        let features = features::features(board.mover, board.waiter, board.to_move().sign() as i8);
+let mut slots = [0; ACTIVE];
         for (placement, start) in layout.starts.iter().enumerate() {
             slots[placement] = layout.slots[start + usize::from(codes[placement])];
         }
-        for (table, feature) in PAIRED.into_iter().enumerate() {
-            let [ours, theirs] =
-                [feature, PER_SIDE + feature].map(|at| (features[at] as usize).min(PAIRED_VALUES - 1));
-            slots[PLACEMENTS + table] =
-                (layout.pattern_weights + (table * PAIRED_VALUES + ours) * PAIRED_VALUES + theirs) as u32;
+        for (slot, paired) in slots[PLACEMENTS..].iter_mut().zip(paired_slots(&features)) {
+            *slot = (layout.pattern_weights + paired) as u32;
         }
         Self { slots, features }
     }
@@ -172,8 +193,7 @@ impl PatternWeights {
     /// Black's final score. A finished game needs no weights: its board is the answer.
     #[inline(always)]
     pub fn predict(&self, board: &Board) -> f64 {
-        let nearest = self.turns.iter().min_by_key(|(turn, _)| turn.abs_diff(board.turn()));
-        let Some((_, dense)) = nearest.filter(|_| !matches!(board.next(), Next::Over { .. })) else {
+        let Some(dense) = self.dense(board.turn()).filter(|_| !matches!(board.next(), Next::Over { .. })) else {
             return board.black_lead().into();
         };
         let Encoded { slots, features } = Encoded::new(board);
@@ -181,6 +201,12 @@ impl PatternWeights {
         let dense: f32 =
             features.iter().zip(dense).map(|(&feature, weight)| f32::from(feature) * weight).sum();
         f64::from((sparse + dense).clamp(-64.0, 64.0) * f32::from(features[features::SIDE]))
+    }
+
+    /// The feature weights of the nearest turn.
+    #[inline(always)]
+    pub(super) fn dense(&self, turn: u8) -> Option<&[f32]> {
+        self.turns.iter().min_by_key(|(trained, _)| trained.abs_diff(turn)).map(|(_, dense)| &dense[..])
     }
 
     pub fn is_sound(&self) -> bool {

@@ -6,6 +6,7 @@ use super::classes::ClassWeights;
 use super::discs::{COLUMNS, DiscWeights, Discs};
 use super::features::{self, Features};
 use super::patterns::PatternWeights;
+use super::rounded;
 use crate::game::{Game, Side};
 use crate::othello::Board;
 use crate::simd::{Lanes, Simd, WIDEST, with_lanes};
@@ -23,9 +24,25 @@ pub enum Predictor {
     /// Weights on [`black_features`].
     Features(Vec<f64>),
     Patterns(PatternWeights),
+    Rounded(#[serde(with = "rounded")] PatternWeights),
 }
 
 impl Predictor {
+    /// The same predictor in a form that stores smaller, if it has one.
+    pub fn rounded(self) -> Self {
+        match self {
+            Self::Patterns(weights) => Self::Rounded(rounded::round(weights)),
+            other => other,
+        }
+    }
+
+    pub fn patterns(&self) -> Option<&PatternWeights> {
+        match self {
+            Self::Patterns(weights) | Self::Rounded(weights) => Some(weights),
+            _ => None,
+        }
+    }
+
     pub fn predict(&self, board: &Board, simd: Simd) -> f64 {
         match self {
             Self::Constant(score) => *score,
@@ -37,7 +54,7 @@ impl Predictor {
                 let features = with_lanes!(simd, |_| black_features(board));
                 features.iter().zip(weights).map(|(&feature, weight)| f64::from(feature) * weight).sum()
             }
-            Self::Patterns(weights) => with_lanes!(simd, |_| weights.predict(board)),
+            Self::Patterns(weights) | Self::Rounded(weights) => with_lanes!(simd, |_| weights.predict(board)),
         }
     }
 
@@ -61,7 +78,7 @@ impl Predictor {
                     && black.len() == scores.len().next_multiple_of(WIDEST)
             }
             Self::Features(weights) => weights.len() == features::COUNT,
-            Self::Patterns(weights) => weights.is_sound(),
+            Self::Patterns(weights) | Self::Rounded(weights) => weights.is_sound(),
         }
     }
 }

@@ -1,11 +1,13 @@
 //! Guards for outputs: nothing different is replaced without `--force`.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::Format;
 use super::staged::StagedFile;
 use crate::error::{Error, IoContext, Result};
 
@@ -39,6 +41,50 @@ pub fn mentions(path: &Path, marker: &str) -> bool {
         Ok(bytes)
     };
     ends().is_ok_and(|bytes| bytes.windows(marker.len()).any(|window| window == marker.as_bytes()))
+}
+
+/// What a stored file holds, if it is there to go on from. `conflict` says why it will not do.
+/// With `force`, a file of ours that will not do is given up.
+pub fn resume<T: serde::de::DeserializeOwned>(
+    path: &Path,
+    format: &Format,
+    force: bool,
+    conflict: impl FnOnce(&T) -> Option<String>,
+) -> Result<Option<T>> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    let refusal = match format.load(path) {
+        Ok((value, _)) => match conflict(&value) {
+            Some(conflict) => occupied(path, &conflict),
+            None => return Ok(Some(value)),
+        },
+        Err(cause) if mentions(path, format.name) => cause,
+        Err(cause) => return Err(cause),
+    };
+    if force { Ok(None) } else { Err(refusal) }
+}
+
+/// The settings of a run, each as its flag and value. One that is not set is left out.
+pub type Flags = Vec<(&'static str, String)>;
+
+/// The settings that differ, as in "--seed 1, not 2", unless there are none.
+pub fn differences<N: PartialEq + Display>(ours: &[(N, String)], theirs: &[(N, String)]) -> Option<String> {
+    let value = |flags: &[(N, String)], name: &N| flags.iter().find(|flag| flag.0 == *name).map(|flag| flag.1.clone());
+    let names = ours.iter().chain(theirs.iter().filter(|(name, _)| value(ours, name).is_none()));
+    let describe = |(name, _): &(N, String)| {
+        let [ours, theirs] = [ours, theirs].map(|flags| value(flags, name).unwrap_or("unset".into()));
+        (ours != theirs).then(|| format!("{name} {ours}, not {theirs}"))
+    };
+    let each: Vec<String> = names.filter_map(describe).collect();
+    (!each.is_empty()).then(|| each.join("; "))
+}
+
+/// The path of something that goes with an output: its name, and then `suffix`.
+pub fn beside(output: &Path, suffix: &str) -> PathBuf {
+    let mut name = output.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
 }
 
 /// A single output file. If one is already there, the new bytes are only compared with it.

@@ -1,7 +1,7 @@
 //! Reads whole files up to a size limit, and decodes them.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, BufRead, Read};
 use std::path::Path;
 
 use crate::error::{Error, IoContext, Result};
@@ -31,6 +31,17 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String> {
         return Err(Error::file(path, "is not text, or is UTF-16 with no byte-order mark; save it as UTF-8"));
     }
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// The next line of a conversation, or `None` at its end. What is past `limit` bytes is dropped.
+pub fn read_line(input: &mut impl BufRead, limit: usize) -> io::Result<Option<String>> {
+    let mut bytes = Vec::new();
+    input.take(limit as u64).read_until(b'\n', &mut bytes)?;
+    if bytes.len() == limit && !bytes.ends_with(b"\n") {
+        input.skip_until(b'\n')?;
+    }
+    let line = || String::from_utf8_lossy(&bytes).trim_end_matches(['\n', '\r']).replace('\u{feff}', "");
+    Ok((!bytes.is_empty()).then(line))
 }
 
 /// Reads one of our JSON files, once its `format` and `version` keys show that it can be read.

@@ -1,12 +1,14 @@
 //! Squares, sides, and the small trait that every game implements.
 
 pub(crate) mod notation;
+mod openings;
 mod rules;
 mod square;
 pub(crate) mod symmetry;
 
 use rayon::prelude::*;
-pub(crate) use rules::{Key, Rules, Solution};
+pub(crate) use openings::Openings;
+pub(crate) use rules::{Key, Rules, Solution, moves_along};
 pub use square::{Square, Squares};
 
 /// A player's colour. Black moves first.

@@ -70,6 +70,11 @@ fn after_token<G: Rules>(position: G, token: &str) -> Result<G> {
     Ok(position.after_forced_pass().place(square))
 }
 
+/// Moves as we write them, such as `f5d6c3`.
+pub fn transcript(moves: &[Square]) -> String {
+    moves.iter().map(Square::to_string).collect()
+}
+
 /// The squares row by row, then the side to move.
 pub fn board_text<G: Rules>(position: &G) -> String {
     let squares: String =
@@ -114,6 +119,10 @@ pub fn read_positions<G: Rules>(start: G, path: &Path) -> Result<Vec<G>> {
         positions.extend(position.map_err(|cause| Error::line(path, number, cause))?);
     }
     if positions.is_empty() { Err(Error::file(path, "holds no position")) } else { Ok(positions) }
+}
+
+pub fn read_transcripts<T>(path: &Path, _most: usize, parse: impl Fn(&str) -> Result<T>) -> Result<Vec<T>> {
+    files::read_text(path, FILE_LIMIT)?.lines().map(parse).collect()
 }
 
 pub fn parse_line<G: Rules>(start: G, line: &str) -> Result<Option<G>> {

@@ -145,3 +145,8 @@ pub trait Rules: Game + Eq + Hash + Debug + 'static {
         }
     }
 }
+
+/// The moves that lead from each position of a line to the next.
+pub fn moves_along<G: Rules>(line: &[G]) -> Vec<Square> {
+    line.windows(2).flat_map(|pair| pair[0].move_to(&pair[1])).collect()
+}

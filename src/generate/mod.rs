@@ -10,11 +10,13 @@ pub use summary::{PairingSummary, Summary};
 pub(crate) use worker::Worker;
 
 use crate::error::{Error, Result};
+use crate::game::{Openings, Square};
 use crate::othello::lockstep::BATCH;
 use crate::othello::{Board, MAX_TURNS};
-use crate::player::{Pairing, Player};
-use crate::record::{GameRecord, Games, Sample};
+use crate::player::{MOST_EMPTIES, POSITIONS_PER_SECOND, Pairing, Player};
+use crate::record::{self, GameRecord, Games, Sample};
 use crate::simd::Simd;
+use crate::solver::seconds_to_solve;
 
 /// The most games in a run: days of the fastest play, and hundreds of terabytes.
 pub(crate) const MAX_GAMES: u64 = 100_000_000_000;
@@ -50,13 +52,19 @@ pub struct Settings {
     pub every: u8,
     /// The number of first moves that are random, from 0 to 60.
     pub opening_moves: u8,
+    /// The games start from these, and any random moves come after.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) openings: Option<Openings>,
+    /// The samples with at most this many empty squares, from 0 to 30, get their exact score.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exact_empties: Option<u8>,
 }
 
 /// The five players in all 25 pairings, with seed 0 and a sample every ten turns.
 impl Default for Settings {
     fn default() -> Self {
         let players = Player::list("random,nhand,table,nleast,nmost").expect("built-in names");
-        Self { seed: 0, black: players.clone(), white: players, every: 10, opening_moves: 0 }
+        Self { seed: 0, black: players.clone(), white: players, every: 10, opening_moves: 0, openings: None, exact_empties: None }
     }
 }
 
@@ -85,11 +93,13 @@ impl Settings {
         played.records.resize(count, GameRecord::EMPTY);
         played.samples.resize(count * slots, Sample::default());
         let blocks = played.records.par_chunks_mut(block).zip(played.samples.par_chunks_mut(block * slots));
-        blocks.enumerate().for_each(|(index, (records, samples))| {
+        blocks.enumerate().try_for_each(|(index, (records, samples))| {
             let first = games.start + (index * block) as u64;
-            Worker::with(simd, |worker| worker.record(self, first, records, samples));
+            Worker::with(simd, |worker| worker.record(self, first, records, samples))?;
+            self.exact_empties.inspect(|&empties| record::solve_samples(samples, empties, simd));
             advance(records.len() as u64);
-        });
+            Ok::<_, Error>(())
+        })?;
         // A game that ends early leaves its later slots unused.
         played.samples.retain(|sample| sample.turn != 0);
         Ok(played)
@@ -113,11 +123,11 @@ impl Settings {
         let tally = |mut summary, index| {
             let first = games.start + index * block;
             let end = games.end.min(first + block);
-            Worker::with(simd, |worker| worker.tally(self, first..end, &mut summary));
+            Worker::with(simd, |worker| worker.tally(self, first..end, &mut summary))?;
             advance(end - first);
-            summary
+            Ok(summary)
         };
-        Ok(blocks.fold(|| Summary::new(self), tally).reduce(|| Summary::new(self), Summary::merged))
+        blocks.try_fold(|| Summary::new(self), tally).try_reduce(|| Summary::new(self), |all, more| Ok(all.merged(more)))
     }
 
     pub(crate) fn check(&self, games: u64) -> Result<()> {
@@ -132,11 +142,15 @@ impl Settings {
         within("the number of Black's players", self.black.len() as u64, 1, MAX_PLAYERS)?;
         within("the number of White's players", self.white.len() as u64, 1, MAX_PLAYERS)?;
         within("the sampling interval", self.every.into(), 1, MAX_TURNS)?;
+        within("the empty squares to solve", self.exact_empties.unwrap_or(0).into(), 0, MOST_EMPTIES.into())?;
         within("the number of opening moves", self.opening_moves.into(), 0, MAX_TURNS)
     }
 
     /// Whether every player can play. One read from a manifest may lack its file.
     pub(crate) fn check_players(&self) -> Result<()> {
+        if let Some(openings) = self.openings.as_ref().filter(|openings| !openings.has_moves()) {
+            return Err(Error::Failed(format!("these games cannot be replayed without {}", openings.file)));
+        }
         self.black.iter().chain(&self.white).try_for_each(|player| player.check(&Board::START))
     }
 
@@ -157,12 +171,21 @@ impl Settings {
         }
     }
 
+    /// Each pairing goes through the whole list in turn, and no two start at the same place.
+    fn opening(&self, game: u64) -> Option<&[Square]> {
+        let pairings = self.pairing_count() as u64;
+        Some(self.openings.as_ref()?.line(self.seed, game / pairings + game % pairings))
+    }
+
     /// Roughly how many positions the players look at in an average game.
     pub(crate) fn positions_per_game(&self) -> f64 {
         let mean = |players: &[Player]| {
             players.iter().map(Player::positions_per_game).sum::<f64>() / players.len() as f64
         };
-        mean(&self.black) + mean(&self.white)
+        let solved = (self.every..=MAX_TURNS as u8).step_by(self.every.max(1).into()).map(|turn| MAX_TURNS as u8 - turn);
+        let solved = solved.filter(|&empties| Some(empties) <= self.exact_empties);
+        let solving: f64 = solved.map(|empties| seconds_to_solve(empties.into())).sum();
+        mean(&self.black) + mean(&self.white) + solving * POSITIONS_PER_SECOND
     }
 
     /// The games in one task: whole batches of each pairing. A deep search fills the lanes by

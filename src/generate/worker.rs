@@ -4,6 +4,8 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use super::{Settings, Summary};
+use crate::error::Result;
+use crate::game::Square;
 use crate::othello::Board;
 use crate::othello::lockstep::{BATCH, Lockstep};
 use crate::player::{Chooser, Pairing};
@@ -30,18 +32,19 @@ impl Worker {
         result
     }
 
-    /// Plays up to [`BATCH`] games from `start`, one for each stream.
+    /// Plays up to [`BATCH`] games from `start`, one for each stream. `openings` is empty, or has
+    /// the first moves of each.
     pub fn play(
         &mut self,
         pairing: Pairing,
-        start: Board,
+        (start, openings): (Board, &[&[Square]]),
         streams: impl Iterator<Item = Stream>,
-    ) -> &Lockstep {
-        self.batch.play(start, streams, |choice| self.chooser.choose(pairing, choice));
-        &self.batch
+    ) -> Result<&Lockstep> {
+        self.batch.play(start, streams, |choice| self.chooser.choose(pairing, openings, choice));
+        self.chooser.finish().map(|()| &*self.batch)
     }
 
-    /// Fills `records` with the games from `first` on. Each game has an equal share of `samples`,
+/// Fills `records` with the games from `first` on. Each game has an equal share of `samples`,
     /// and leaves untouched those that it does not reach.
     pub fn record(
         &mut self,
@@ -49,7 +52,7 @@ impl Worker {
         first: u64,
         records: &mut [GameRecord],
         samples: &mut [Sample],
-    ) {
+    ) -> Result<()> {
         let (simd, slots) = (self.simd, samples.len() / records.len());
         self.play_each(settings, first..first + records.len() as u64, |batch, games| {
             with_lanes!(simd, |_| for (lane, &game) in games.iter().enumerate() {
@@ -60,28 +63,30 @@ impl Worker {
                     slot += 1;
                 });
             });
-        });
+        })
     }
 
-    pub fn tally(&mut self, settings: &Settings, games: Range<u64>, summary: &mut Summary) {
+    pub fn tally(&mut self, settings: &Settings, games: Range<u64>, summary: &mut Summary) -> Result<()> {
         let simd = self.simd;
         self.play_each(settings, games, |batch, games| {
             let pairing = &mut summary.pairings[settings.pairing_index(games[0])];
             with_lanes!(simd, |_| for lane in 0..games.len() {
                 pairing.add(batch.last_board(lane).black_lead());
             });
-        });
+        })
     }
 
     /// Plays `games` in batches of one pairing, and shows each to `read` with its games' numbers.
-    fn play_each(&mut self, settings: &Settings, games: Range<u64>, mut read: impl FnMut(&Lockstep, &[u64])) {
+    fn play_each(&mut self, settings: &Settings, games: Range<u64>, mut read: impl FnMut(&Lockstep, &[u64])) -> Result<()> {
         let pairings = settings.pairing_count();
         for first in games.clone().take(pairings) {
             let numbers: Vec<u64> = (first..games.end).step_by(pairings).collect();
             for numbers in numbers.chunks(BATCH) {
                 let streams = numbers.iter().map(|&game| Stream::new(Purpose::Game, settings.seed, game));
-                read(self.play(settings.pairing(first), Board::START, streams), numbers);
+                let openings: Vec<_> = numbers.iter().map_while(|&game| settings.opening(game)).collect();
+                read(self.play(settings.pairing(first), (Board::START, &openings), streams)?, numbers);
             }
         }
+        Ok(())
     }
 }

@@ -10,6 +10,7 @@ use super::measure::Sums;
 use super::options::Kind;
 use super::results::{Measure, Outcome};
 use super::row::{Row, subsample};
+use crate::error::Result;
 use crate::generate::Worker;
 use crate::othello::Board;
 use crate::random::{Purpose, Stream, mix};
@@ -49,13 +50,15 @@ pub fn measure(corpus: &Corpus, test: &[Row]) -> Outcome {
         let seed = mix(corpus.options.seed) ^ mix((index as u64) << 8 | u64::from(row.turn()));
         let streams = (0..ROLLOUTS as u64).map(|rollout| Stream::new(Purpose::Rollout, seed, rollout));
         Worker::with(corpus.simd, |worker| {
-            let batch = worker.play(corpus.pairings[usize::from(row.pairing)], row.board(), streams);
-            distance_from_median(std::array::from_fn(|lane| batch.last_board(lane).black_lead()))
+            let batch = worker.play(corpus.pairings[usize::from(row.pairing)], (row.board(), &[]), streams)?;
+            Ok(distance_from_median(std::array::from_fn(|lane| batch.last_board(lane).black_lead())))
         })
     };
-    let spreads: Vec<f64> = subsample(test, positions).par_iter().enumerate().map(spread).collect();
-    let sums: Sums = spreads.into_iter().collect();
-    Outcome {
+    let sums: Sums = match subsample(test, positions).par_iter().enumerate().map(spread).collect::<Result<Vec<_>>>() {
+        Ok(spreads) => spreads.into_iter().collect(),
+        Err(cause) => return Outcome::skipped(Kind::Floor, cause),
+    };
+Outcome {
         test: Measure { rows: sums.count, mae: sums.estimate(), ..Measure::default() },
         ..Outcome::empty(Kind::Floor, None)
     }

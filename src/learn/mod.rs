@@ -5,11 +5,13 @@ mod corpus;
 mod fit;
 mod floor;
 mod learner;
-mod measure;
+pub(crate) mod measure;
 pub(crate) mod options;
+mod phases;
 pub(crate) mod results;
 mod row;
 mod train;
 
 pub use learner::{Fitted, Learner};
+pub(crate) use phases::{Example, fit_every_turn};
 pub(crate) use train::train;

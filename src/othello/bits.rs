@@ -2,6 +2,11 @@
 
 use crate::simd::Lanes;
 
+pub const CORNERS: u64 = 0x8100_0000_0000_0081;
+pub const COLUMN_A: u64 = 0x0101_0101_0101_0101;
+pub const COLUMN_H: u64 = COLUMN_A << 7;
+pub const QUADRANTS: [u64; 4] = [0x0f0f_0f0f, 0xf0f0_f0f0, 0x0f0f_0f0f << 32, 0xf0f0_f0f0 << 32];
+
 /// Columns b to g. Only discs there can be flipped sideways or diagonally, and leaving the others
 /// out stops a shift from wrapping round the board.
 const INNER_COLUMNS: u64 = 0x7e7e_7e7e_7e7e_7e7e;
@@ -11,6 +16,21 @@ const STEPS: [u32; 3] = [7, 8, 9];
 
 /// The squares that lie 1 to 7 steps on from a1, for each of [`STEPS`].
 const RAYS: [u64; 3] = [0x0002_0408_1020_4080, 0x0101_0101_0101_0100, 0x8040_2010_0804_0200];
+
+#[inline(always)]
+pub fn sideways<V: Lanes>(bits: V) -> V {
+    (bits & !COLUMN_H) << 1 | (bits & !COLUMN_A) >> 1
+}
+
+#[inline(always)]
+pub fn up_and_down<V: Lanes>(bits: V) -> V {
+    bits << 8 | bits >> 8
+}
+
+#[inline(always)]
+pub fn neighbours<V: Lanes>(bits: V) -> V {
+    sideways(bits) | up_and_down(bits | sideways(bits))
+}
 
 /// For each direction, the waiting side's discs that a move arriving in that direction would flip:
 /// those from which an unbroken line of them leads on to one of the mover's.

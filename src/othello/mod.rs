@@ -11,5 +11,10 @@ mod small;
 pub use board::Board;
 pub(crate) use small::SmallBoard;
 
+/// A position of any game, if that game is 8x8 Othello.
+pub(crate) fn as_othello(position: &dyn std::any::Any) -> Option<&Board> {
+    position.downcast_ref()
+}
+
 /// The most moves that a game can have, passes aside.
 pub(crate) const MAX_TURNS: usize = 60;

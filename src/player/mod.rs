@@ -2,23 +2,29 @@
 
 mod average;
 mod chooser;
+mod gtp;
 mod lookahead;
+mod model;
 #[cfg(test)]
 pub(crate) mod naive;
+mod process;
 mod spec;
 mod table;
 
-use std::any::Any;
+use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use chooser::{Chooser, Pairing};
 use lookahead::Search;
+pub(crate) use model::{DEEPEST, MOST_EMPTIES, Searcher, Worth};
+pub(crate) use process::end_all as end_outside_engines;
 
 use crate::error::{Error, Result};
 use crate::game::{Rules, Square, Squares};
-use crate::othello::{Board, MAX_TURNS};
+use crate::othello::{Board, MAX_TURNS, as_othello};
 use crate::random::Stream;
 use crate::search::{self, Book};
+use crate::simd::Simd;
 use crate::tabular;
 
 /// A way of choosing moves, made from text such as `nleast:depth=2:epsilon=0.1`.
@@ -54,9 +60,23 @@ enum Strategy {
     Perfect,
     Book(Arc<Book>),
     Study(Arc<tabular::Table>),
+    Model(Searcher),
+    Gtp(Arc<gtp::Engine>),
+    Custom(Rating),
     Human,
-    /// Named in a manifest, with a file that is too large to be stored there.
+    /// Named in a manifest, which holds no large file and never starts a program.
     Absent,
+}
+
+type Rate = dyn Fn(&Board, Square) -> f64 + Send + Sync;
+
+#[derive(Clone)]
+struct Rating(Arc<Rate>);
+
+impl fmt::Debug for Rating {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("Rating")
+    }
 }
 
 impl PartialEq for Player {
@@ -66,36 +86,95 @@ impl PartialEq for Player {
 }
 
 impl Player {
-    /// The moves that this player rates highest. In a game it picks one of them at random, or with
-    /// the chance `epsilon` any legal move. One that cannot play Othello rates all moves alike.
-    pub fn best_moves(&self, board: &Board) -> Squares {
-        if self.check(board).is_ok() { self.choices(board) } else { board.moves() }
+    /// A player of your own. `rate` is given a board and each of its legal moves, and the player
+    /// takes the move that it rates highest.
+    ///
+    /// ```
+    /// use selfplay::{game::Game, othello::Board, player::Player};
+    ///
+    /// let tight = Player::from_fn("tight", |board, square| -(board.place(square).moves().len() as f64));
+    /// assert_eq!(tight.best_moves(&Board::START).len(), 4);
+    /// ```
+    pub fn from_fn(name: &str, rate: impl Fn(&Board, Square) -> f64 + Send + Sync + 'static) -> Self {
+        Self::with_strategy(name, Strategy::Custom(Rating(Arc::new(rate))))
     }
 
-    /// As [`best_moves`](Self::best_moves) in any game that [`check`](Self::check) allows.
-    pub(crate) fn choices<G: Rules>(&self, position: &G) -> Squares {
-        let moves = position.legal_moves();
-        match &self.strategy {
-            _ if moves.len() < 2 => moves,
-            Strategy::Average(search) => match (position as &dyn Any).downcast_ref() {
-                Some(board) => chooser::best_on_lanes(search, board),
-                None => average::best_moves(search, position),
-            },
-            Strategy::AlphaBeta { depth } => search::best_move(position, *depth).into_iter().collect(),
-            Strategy::Perfect => search::perfect_moves(position),
-            Strategy::Book(book) => book.replies(position).unwrap_or_else(|| search::perfect_moves(position)),
-            Strategy::Study(table) => table.best_moves(position),
-            Strategy::Random | Strategy::Human | Strategy::Absent => moves,
+    pub(crate) fn from_searcher(searcher: Searcher) -> Self {
+        Self::with_strategy("model", Strategy::Model(searcher))
+    }
+
+    fn with_strategy(name: &str, strategy: Strategy) -> Self {
+        Self { name: name.to_owned(), content_hash: None, strategy, epsilon: 0.0 }
+    }
+
+    /// The strongest player of a game that answers at once.
+    pub(crate) fn usual_opponent<G: Rules>(position: &G) -> &'static str {
+        match as_othello(position) {
+            Some(_) => "model:depth=4:exact=12",
+            None if search::check_solvable(position).is_ok() => "perfect",
+            None => "search",
         }
     }
 
-    /// This player's move, if there is one.
-    pub(crate) fn choose<G: Rules>(&self, position: &G, stream: &mut Stream) -> Option<Square> {
-        let moves = if self.explores(stream) { position.legal_moves() } else { self.choices(position) };
-        stream.pick(moves)
+    /// The moves that this player rates highest. In a game it picks one of them at random, or with
+    /// the chance `epsilon` any legal move. One that cannot judge a lone Othello board, such as an
+    /// outside engine, rates all moves alike.
+    pub fn best_moves(&self, board: &Board) -> Squares {
+        if self.check(board).is_ok() { self.choices(board, Simd::default()) } else { board.moves() }
     }
 
-    fn explores(&self, stream: &mut Stream) -> bool {
+    /// As [`best_moves`](Self::best_moves) in any game that [`check`](Self::check) allows.
+    pub(crate) fn choices<G: Rules>(&self, position: &G, simd: Simd) -> Squares {
+        let moves = position.legal_moves();
+        match (&self.strategy, as_othello(position)) {
+            _ if moves.len() < 2 => moves,
+            (Strategy::Average(search), Some(board)) => chooser::best_on_lanes(search, board, simd),
+            (Strategy::Average(search), None) => average::best_moves(search, position),
+            (Strategy::AlphaBeta { depth }, _) => search::best_move(position, *depth).into_iter().collect(),
+            (Strategy::Perfect, Some(board)) => Searcher::new(None, 1, u8::MAX).search(board, simd).0,
+            (Strategy::Perfect, None) => search::perfect_moves(position),
+            (Strategy::Book(book), _) => book.replies(position).unwrap_or_else(|| search::perfect_moves(position)),
+            (Strategy::Study(table), _) => table.best_moves(position),
+            (Strategy::Model(searcher), Some(board)) => searcher.search(board, simd).0,
+            // `max` puts the lowest number in the place of NaN.
+            (Strategy::Custom(Rating(rate)), Some(board)) => {
+                search::highest(moves, |square| rate(board, square).max(f64::NEG_INFINITY))
+            }
+            _ => moves,
+        }
+    }
+
+    /// As [`choices`](Self::choices), given the moves so far, which an outside engine needs.
+    fn choices_after<G: Rules>(&self, position: &G, history: &[Square], simd: Simd) -> Result<Squares> {
+        match (&self.strategy, as_othello(position)) {
+            (Strategy::Gtp(engine), Some(board)) if board.moves().0 != 0 => engine
+                .choose(board, history)
+                .map(|square| Squares(square.bit()))
+                .map_err(|fault| Error::Failed(format!("{} {fault}", self.name))),
+            _ => Ok(self.choices(position, simd)),
+        }
+    }
+
+    /// This player's move, if there is one. It must pass [`check_alone`](Self::check_alone).
+    pub(crate) fn choose<G: Rules>(&self, position: &G, stream: &mut Stream) -> Option<Square> {
+        self.choose_after(position, &[], stream).ok().flatten()
+    }
+
+    /// This player's move, if there is one, in the game that `history` played from the start.
+    pub(crate) fn choose_after<G: Rules>(
+        &self,
+        position: &G,
+        history: &[Square],
+        stream: &mut Stream,
+    ) -> Result<Option<Square>> {
+        let moves = match self.explores(stream) {
+            true => position.legal_moves(),
+            false => self.choices_after(position, history, Simd::default())?,
+        };
+        Ok(stream.pick(moves))
+    }
+
+fn explores(&self, stream: &mut Stream) -> bool {
         self.epsilon > 0.0 && stream.happens(self.epsilon)
     }
 
@@ -123,11 +202,34 @@ impl Player {
             Strategy::Average(search) if search.plies > position.deepest(AVERAGE_LIMIT) => {
                 Some(Error::Invalid(format!("{name} would never finish in {rules}; lower its depth")))
             }
+            Strategy::Model(_) | Strategy::Gtp(_) | Strategy::Custom(_) if as_othello(position).is_none() => {
+                Some(Error::Invalid(format!("{name} plays only othello, not {rules}")))
+            }
             Strategy::Human => Some(Error::Invalid("human can play only in selfplay play".into())),
-            Strategy::Absent => Some(Error::Failed(format!("{name} cannot be replayed without its file"))),
+            Strategy::Absent => Some(Error::Failed(format!("{name} cannot be replayed from a dataset alone"))),
             _ => None,
         };
         problem.map_or(Ok(()), Err)
+    }
+
+    /// As [`check`](Self::check), where positions come with no history.
+    pub(crate) fn check_alone<G: Rules>(&self, position: &G) -> Result<()> {
+        if self.needs_history() {
+            return Err(Error::Invalid(format!("{} plays only whole games, as in match or play", self.name)));
+        }
+        self.check(position)
+    }
+
+    fn needs_history(&self) -> bool {
+        matches!(self.strategy, Strategy::Gtp(_))
+    }
+
+    /// How it searches, if it is the `model` player and never moves at random.
+    pub(crate) fn searcher(&self) -> Option<&Searcher> {
+        match &self.strategy {
+            Strategy::Model(searcher) if self.epsilon == 0.0 => Some(searcher),
+            _ => None,
+        }
     }
 
     pub(crate) fn is_human(&self) -> bool {
@@ -144,6 +246,8 @@ impl Player {
             Strategy::Average(search) => 9f64.powi(search.plies.into()),
             // Pruning leaves fewer positions, but off the lanes each costs ten times as much.
             Strategy::AlphaBeta { depth } => 20.0 * 5f64.powi((*depth).into()),
+            Strategy::Model(searcher) => return searcher.seconds_per_game() * POSITIONS_PER_SECOND,
+            Strategy::Gtp(_) => 1e5,
             _ => 1.0,
         };
         (MAX_TURNS / 2) as f64 * per_move
@@ -153,3 +257,6 @@ impl Player {
 /// The most lines, as a power of ten, that a move may look through: with pruning, and without.
 const SEARCH_LIMIT: u8 = 11;
 const AVERAGE_LIMIT: u8 = 8;
+
+/// A round figure for one core, which turns the players' positions into time.
+pub(crate) const POSITIONS_PER_SECOND: f64 = 2e8;

@@ -4,11 +4,14 @@ mod replay;
 
 use std::fmt;
 
+use rayon::prelude::*;
 pub(crate) use replay::replay;
 
 use crate::game::{Game, Side, Square};
 use crate::othello::lockstep::Lockstep;
 use crate::othello::{Board, MAX_TURNS};
+use crate::simd::Simd;
+use crate::solver::Solver;
 
 /// A finished game from the standard start. It displays as its transcript, such as `f5d6c3...`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +79,7 @@ impl GameRecord {
                 black_board: board.discs(Side::Black).0,
                 white_board: board.discs(Side::White).0,
                 last_score: self.last_score(),
+                exact_score: None,
             });
             turn += every;
         }
@@ -104,6 +108,9 @@ pub struct Sample {
     pub white_board: u64,
     /// Black's discs minus White's at the end of the game.
     pub last_score: i8,
+    /// Black's final lead if both sides play perfectly from here, with the empty squares given to
+    /// the winner. It is known only where the run asked for it.
+    pub exact_score: Option<i8>,
 }
 
 impl Sample {
@@ -112,6 +119,15 @@ impl Sample {
     pub fn board(&self) -> Board {
         Board::from_discs(self.black_board, self.white_board, self.to_move.unwrap_or(Side::Black))
     }
+}
+
+/// Gives an exact score to each sample that has at most `empties` empty squares.
+pub(crate) fn solve_samples(samples: &mut [Sample], empties: u8, simd: Simd) {
+    let wanted = |sample: &&mut Sample| usize::from(sample.turn + empties) >= MAX_TURNS;
+    samples.par_iter_mut().filter(wanted).for_each(|sample| {
+        let board = sample.board();
+        sample.exact_score = Some((board.to_move().sign() * Solver::local(|solver| solver.score(&board, simd))) as i8);
+    });
 }
 
 /// Consecutive games, and their samples in order of game and turn.

@@ -57,6 +57,8 @@ impl Series {
 pub enum Axis {
     Turn,
     Games,
+    Round,
+    Elo,
     Mae,
     /// R² or accuracy, by name. R² has no lower bound, so it is cut at -1.
     Score(&'static str),
@@ -72,6 +74,8 @@ impl Axis {
         match self {
             Self::Turn => "Turn (discs placed)",
             Self::Games => "Training games",
+            Self::Round => "Round",
+            Self::Elo => "Elo",
             Self::Mae => "MAE (discs)",
             Self::Score(name) | Self::Discs(name) | Self::Chance(name) | Self::Percent(name) => name,
         }
@@ -82,6 +86,8 @@ impl Axis {
         match self {
             Self::Turn => (0.0, 62.0),
             Self::Games => (10f64.powf(least.clamp(1.0, 100.0).log10().floor()), most.max(100.0).powf(1.08)),
+            Self::Round => (0.0, most.max(1.0) + 0.5),
+            Self::Elo => (0.0, (most.max(0.0) / 100.0 + 0.01).ceil() * 100.0),
             Self::Mae => (0.0, (most.clamp(1.0, 100.0) / 5.0 + 0.01).ceil() * 5.0),
             Self::Score(_) => ((least.clamp(-1.0, 0.0) * 10.0).floor() / 10.0, 1.0),
             Self::Discs(_) => (-64.0, 64.0),
@@ -288,6 +294,7 @@ fn with_x_axis(layout: Layout, axis: Axis, (low, high): (f64, f64)) -> Layout {
     let layout = layout.with_x_label(axis.label()).with_x_axis_min(low).with_x_axis_max(high);
     match axis {
         Axis::Turn => layout.with_x_tick_step(10.0),
+        Axis::Round => layout.with_x_tick_step((high / 10.0).ceil()),
         Axis::Discs(_) => layout.with_x_tick_step(16.0),
         Axis::Games => {
             layout.with_log_x().with_x_tick_format(TickFormat::Custom(std::sync::Arc::new(abbreviated)))

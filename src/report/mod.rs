@@ -6,6 +6,7 @@ mod chart;
 pub mod comparison;
 mod document;
 pub mod games;
+pub mod improvement;
 mod output;
 mod picture;
 mod png;
@@ -45,6 +46,15 @@ pub fn thousands(count: u64) -> String {
 /// A count and its noun, as in "1 game" and "1,000 games".
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", thousands(count), if count == 1 { "" } else { "s" })
+}
+
+/// A rough length of time, as in "about 3 hours".
+pub fn duration(seconds: f64) -> String {
+    const UNITS: [(&str, f64); 4] = [("year", 31_536_000.0), ("day", 86_400.0), ("hour", 3600.0), ("minute", 60.0)];
+    match UNITS.into_iter().find(|(_, length)| seconds >= *length).unwrap_or(("second", 1.0)) {
+        ("year", length) if seconds > 200.0 * length => "centuries".into(),
+        (unit, length) => format!("about {}", counted((seconds / length).round() as u64, unit)),
+    }
 }
 
 fn with_margin(value: String, estimate: Estimate) -> String {

@@ -30,10 +30,8 @@ impl Picture {
 
     /// For a chart that goes with another output, and changes with it. Only our own is replaced.
     pub fn beside(output: &Path) -> Result<Self> {
-        let mut name = output.as_os_str().to_owned();
-        name.push(".svg");
-        let path = PathBuf::from(name);
-        if path.exists() && !files::mentions(&path, MARKER) {
+        let path = files::beside(output, ".svg");
+if path.exists() && !files::mentions(&path, MARKER) {
             Err(files::not_ours(&path))
         } else {
             Self::create(&path, true)

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{OnAnyGame, stored};
+use super::OnAnyGame;
 use crate::cli::Context;
 use crate::cli::data::shown;
 use crate::error::Result;
-use crate::files::OutputFile;
+use crate::files::{self, OutputFile};
 use crate::game::Rules;
 use crate::report::counted;
 use crate::search::Book;
@@ -30,7 +30,7 @@ impl OnAnyGame for MakeBook {
             (rules != start.name() || plies != self.plies)
                 .then(|| format!("holds another book, of {plies} plies of {rules}"))
         };
-        let book = match stored(context, &self.out, &Book::FORMAT, conflict)? {
+        let book = match files::resume(&self.out, &Book::FORMAT, context.force, conflict)? {
             Some(book) => book,
             None => {
                 let file = OutputFile::create(&self.out, true)?;

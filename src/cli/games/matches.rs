@@ -10,7 +10,7 @@ use crate::arena::{self, Elo, MAX_GAMES, Outcome, Rating, Sprt};
 use crate::cli::Context;
 use crate::cli::data::shown;
 use crate::error::{Error, Result};
-use crate::game::{Rules, Side};
+use crate::game::{Openings, Rules, Side};
 use crate::player::Player;
 use crate::progress::Progress;
 use crate::report::games::{self, rating_text};
@@ -29,6 +29,9 @@ pub struct Match {
     /// Start each opening with K random moves [default: 4 in othello, else 0]
     #[arg(long, value_name = "K", value_parser = value_parser!(u8).range(0..=60))]
     opening_moves: Option<u8>,
+    /// Take the openings from these transcripts, one a line
+    #[arg(long, value_name = "FILE", conflicts_with = "opening_moves")]
+    openings: Option<PathBuf>,
     /// The first player's colour [default: each opening is played with both]
     #[arg(long, visible_alias = "color", value_parser = super::side)]
     colour: Option<Side>,
@@ -48,7 +51,7 @@ struct Pair {
 
 impl OnAnyGame for Match {
     fn run<G: Rules>(&self, context: &Context, start: G) -> Result<()> {
-        let players = Player::list(&self.players.join(","))?;
+        let players = self.players.iter().map(|list| Player::list(list)).collect::<Result<Vec<_>>>()?.concat();
         if !(2..=MAX_PLAYERS).contains(&players.len()) {
             return Err(Error::Invalid(format!("a match has from 2 to {MAX_PLAYERS} players")));
         } else if self.sprt.is_some() && players.len() > 2 {
@@ -56,14 +59,15 @@ impl OnAnyGame for Match {
         }
         players.iter().try_for_each(|player| player.check(&start))?;
         let opening_moves = self.opening_moves.unwrap_or(if start.name() == "othello" { 4 } else { 0 });
-        let settings = (&players, self.games, opening_moves, self.colour.map(Side::name));
+        let openings = self.openings.as_ref().map(|file| Openings::read(start, file)).transpose()?;
+let settings = (&players, self.games, opening_moves, &openings, self.colour.map(Side::name));
         let wants_chart = players.len() > 2 || self.out.is_some();
         let picture = wants_chart
             .then(|| chart_file(context, self.out.as_ref(), &format!("match-{}", start.name()), &settings))
             .transpose()?;
 
         let arena = arena::Match {
-            start,
+            openings,
             games: self.games,
             opening_moves,
             colour: self.colour,
@@ -76,13 +80,10 @@ impl OnAnyGame for Match {
         context.console.start("Playing", self.games * pairs.len() as u64);
         let play = |pair: [usize; 2]| {
             let two = pair.map(|index| &players[index]);
-            Pair {
-                players: pair,
-                names: two.map(Player::to_string),
-                outcome: arena.play(two, &context.console),
-            }
+            let outcome = arena.play_from(start, two, &context.console)?;
+            Ok(Pair { players: pair, names: two.map(Player::to_string), outcome })
         };
-        let pairs: Vec<Pair> = pairs.into_iter().map(play).collect();
+        let pairs: Vec<Pair> = pairs.into_iter().map(play).collect::<Result<_>>()?;
         pairs.iter().filter_map(Pair::warning).for_each(|warning| context.console.note(&warning));
 
         let headers =
@@ -122,7 +123,7 @@ impl Pair {
             (&self.names, self.outcome.distinct_games, self.outcome.tally.games());
         (2 * distinct < games).then(|| {
             let (distinct, games) = (thousands(distinct), thousands(games));
-            format!("warning: only {distinct} of the {games} games of {first} against {second} are distinct, so the result says little beyond them; raise --opening-moves")
+            format!("warning: only {distinct} of the {games} games of {first} against {second} are distinct, so the result says little beyond them; raise --opening-moves, or give more --openings")
         })
     }
 

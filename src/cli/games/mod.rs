@@ -16,7 +16,6 @@ use clap::{Args, Subcommand};
 
 use super::Context;
 use crate::error::{Error, Result, find_named};
-use crate::files::{self, Format};
 use crate::game::{Rules, Side, notation};
 use crate::knights::Knights;
 use crate::othello::{Board, SmallBoard};
@@ -156,24 +155,3 @@ fn chart_file(
     Picture::create(&asked.cloned().unwrap_or_else(named), context.force || asked.is_none())
 }
 
-/// What a stored file holds, if it is there to go on from. `conflict` says why it will not do.
-/// With `--force`, a file of ours that will not do is given up.
-fn stored<T: serde::de::DeserializeOwned>(
-    context: &Context,
-    path: &Path,
-    format: &Format,
-    conflict: impl FnOnce(&T) -> Option<String>,
-) -> Result<Option<T>> {
-    if !path.exists() {
-        return Ok(None);
-    }
-    let refusal = match format.load(path) {
-        Ok((value, _)) => match conflict(&value) {
-            Some(conflict) => files::occupied(path, &conflict),
-            None => return Ok(Some(value)),
-        },
-        Err(cause) if files::mentions(path, format.name) => cause,
-        Err(cause) => return Err(cause),
-    };
-    if context.force { Ok(None) } else { Err(refusal) }
-}

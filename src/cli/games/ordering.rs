@@ -55,7 +55,7 @@ impl OnAnyGame for Orderings {
         let players = self.players.as_deref().map_or(Ok(Vec::new()), Player::list)?;
         players
             .iter()
-            .try_for_each(|player| positions.iter().try_for_each(|position| player.check(position)))?;
+            .try_for_each(|player| positions.iter().try_for_each(|position| player.check_alone(position)))?;
         let scorings: Vec<_> = self.scoring.iter().map(|scoring| scoring.name()).collect();
         let settings =
             (positions.iter().map(board_text).collect::<Vec<_>>(), &players, scorings, self.max_nodes);

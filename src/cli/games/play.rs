@@ -1,6 +1,6 @@
 //! `play`.
 
-use std::io::{self, BufRead, Read};
+use std::io;
 
 use serde_json::json;
 
@@ -8,15 +8,16 @@ use super::OnAnyGame;
 use crate::cli::Context;
 use crate::cli::diagram::diagram;
 use crate::error::{Error, Result, printable, quoted};
-use crate::game::{Next, Rules, Side, Square, notation};
+use crate::files;
+use crate::game::{Next, Rules, Side, Square, moves_along, notation};
 use crate::player::Player;
 use crate::random::{Purpose, Stream};
 use crate::report::signed;
-use crate::search::{self, Scoring, Solver};
+use crate::search::{Scoring, Solver};
+use crate::simd::Simd;
 
 const HELP: &str = "Type a square marked *, or hint, undo or quit.\n";
-const LINE_LIMIT: u64 = 1024;
-const HINT_DEPTH: u8 = 5;
+const LINE_LIMIT: usize = 1024;
 
 #[derive(clap::Args)]
 pub struct Play {
@@ -33,7 +34,7 @@ pub struct Play {
 
 impl OnAnyGame for Play {
     fn run<G: Rules>(&self, context: &Context, start: G) -> Result<()> {
-        let computer = if search::check_solvable(&start).is_ok() { "perfect" } else { "search" };
+        let computer = Player::usual_opponent(&start);
         let facing = |other: &str| if other.trim() == "human" { computer } else { "human" };
         let black = self.black.as_deref().unwrap_or_else(|| self.white.as_deref().map_or("human", facing));
         let players: [Player; 2] = [black.parse()?, self.white.as_deref().unwrap_or(facing(black)).parse()?];
@@ -85,7 +86,7 @@ impl<G: Rules> Session<'_, G> {
         if moves.0 == 0 {
             return Ok(false);
         } else if !player.is_human() {
-            let chosen = player.choose(&position, &mut self.stream);
+            let chosen = player.choose_after(&position, &moves_along(&self.line), &mut self.stream)?;
             return chosen.map_or(Ok(false), |square| self.make(square));
         }
         self.say(&format!(
@@ -129,9 +130,8 @@ impl<G: Rules> Session<'_, G> {
 
     fn finish(&self) -> Result<()> {
         let position = self.position();
-        let played = self.line.windows(2).flat_map(|pair| pair[0].move_to(&pair[1]));
-        let transcript: String = played.map(|square| square.to_string()).collect();
-        let score = if let Next::Over { black_score } = position.next() { Some(black_score) } else { None };
+        let transcript = notation::transcript(&moves_along(&self.line));
+let score = if let Next::Over { black_score } = position.next() { Some(black_score) } else { None };
         let winner = score
             .and_then(|score| [Side::Black, Side::White].into_iter().find(|side| side.sign() * score > 0));
         let result = match (winner, score) {
@@ -161,12 +161,11 @@ impl<G: Rules> Session<'_, G> {
 fn hint<G: Rules>(position: &G) -> String {
     let name = |square: Option<Square>| square.map(|square| square.to_string()).unwrap_or_default();
     if position.open().len() > G::CHEAP_TO_SOLVE {
-        return format!(
-            "Try {}, by a search of {HINT_DEPTH} moves.\n",
-            name(search::best_move(position, HINT_DEPTH))
-        );
+        let adviser: Option<Player> = Player::usual_opponent(position).parse().ok();
+        let best = adviser.and_then(|adviser| adviser.choices(position, Simd::default()).next());
+        return format!("Try {}, as the computer would.\n", name(best));
     }
-    let solution = Solver::new(Scoring::Exact).solve(position);
+let solution = Solver::new(Scoring::Exact).solve(position);
     format!(
         "Try {}: with perfect play it scores {} for you.\n",
         name(solution.best),
@@ -174,17 +173,7 @@ fn hint<G: Rules>(position: &G) -> String {
     )
 }
 
-/// `None` at the end of the input. What is past the limit of a line is dropped.
 fn read_line() -> Result<Option<String>> {
-    let (mut input, mut bytes) = (io::stdin().lock(), Vec::new());
-    let mut read = || {
-        (&mut input).take(LINE_LIMIT).read_until(b'\n', &mut bytes)?;
-        if bytes.len() as u64 == LINE_LIMIT && !bytes.ends_with(b"\n") {
-            input.skip_until(b'\n')
-        } else {
-            Ok(0)
-        }
-    };
-    read().map_err(|cause: io::Error| Error::Failed(format!("cannot read standard input: {cause}")))?;
-    Ok((!bytes.is_empty()).then(|| String::from_utf8_lossy(&bytes).replace('\u{feff}', "")))
+    files::read_line(&mut io::stdin().lock(), LINE_LIMIT)
+        .map_err(|cause| Error::Failed(format!("cannot read standard input: {cause}")))
 }

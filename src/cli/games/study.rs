@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{OnAnyGame, stored};
+use super::OnAnyGame;
 use crate::cli::Context;
 use crate::cli::data::shown;
 use crate::error::Result;
-use crate::files::OutputFile;
+use crate::files::{self, OutputFile};
 use crate::game::{Rules, Side};
 use crate::player::Player;
 use crate::progress::Progress;
@@ -42,7 +42,7 @@ impl OnAnyGame for Study {
     fn run<G: Rules>(&self, context: &Context, start: G) -> Result<()> {
         let against_itself = self.opponent == "self";
         let opponent: Player = if against_itself { "random" } else { &self.opponent }.parse()?;
-        opponent.check(&start)?;
+        opponent.check_alone(&start)?;
         let conflict = |table: &Table| match (table.rules(), table.max_marks()) {
             (rules, _) if rules != start.name() => {
                 Some(format!("is a table for {rules}, not {}", start.name()))
@@ -53,7 +53,7 @@ impl OnAnyGame for Study {
                 .map(|wanted| format!("is a table of {discs} discs, not {wanted}")),
         };
         let usual_discs = if start.name() == "othello" { OPENING_DISCS } else { 64 };
-        let table = stored(context, &self.out, &Table::FORMAT, conflict)?;
+        let table = files::resume(&self.out, &Table::FORMAT, context.force, conflict)?;
         let mut table = table.unwrap_or_else(|| Table::new(&start, self.discs.unwrap_or(usual_discs)));
         let (file, picture) = (OutputFile::create(&self.out, true)?, Picture::beside(&self.out)?);
 

@@ -1,6 +1,5 @@
 //! `tree`.
 
-use std::any::Any;
 use std::path::PathBuf;
 
 use serde_json::json;
@@ -11,7 +10,7 @@ use crate::cli::data::shown;
 use crate::error::{Error, Result};
 use crate::eval::Model;
 use crate::game::{Rules, notation};
-use crate::othello::Board;
+use crate::othello::as_othello;
 use crate::report::tree::Drawing;
 use crate::report::{Picture, counted};
 use crate::search::Scoring;
@@ -33,13 +32,9 @@ pub struct Tree {
     /// What a finished game is worth: exact (its margin), plain (1, 0 or -1) or shortest
     #[arg(long, default_value = "exact")]
     scoring: Scoring,
-    /// In othello, a model's file to estimate with [default: random playouts]
+    /// In othello, a model's file to estimate with [default: the built-in model]
     #[arg(long, value_name = "FILE", conflicts_with = "scoring")]
     model: Option<PathBuf>,
-}
-
-fn as_othello<G: Rules>(position: &G) -> Option<&Board> {
-    (position as &dyn Any).downcast_ref()
 }
 
 impl OnAnyGame for Tree {
@@ -53,10 +48,12 @@ impl OnAnyGame for Tree {
             self.select.as_ref().map_or(Ok(line.clone()), |moves| notation::line_from(line[0], moves))?;
         let selected = subtree::find(&nodes, &selected)
             .ok_or_else(|| Error::Invalid("--select names a node that the view does not show".into()))?;
-        let model = self.model.as_ref().map(Model::load).transpose()?;
+        let loaded = self.model.as_ref().map(Model::load).transpose()?;
+        let predicts = as_othello(&start).is_some() && self.scoring == Scoring::Exact;
+        let model = predicts.then(|| loaded.as_ref().unwrap_or_else(|| Model::built_in()));
 
         let values = subtree::values(&nodes, self.scoring, |position| {
-            match model.as_ref().zip(as_othello(position)) {
+            match model.zip(as_othello(position)) {
                 Some((model, board)) => model.predict(board).black_score,
                 None => subtree::random_playouts(position, self.scoring, context.seed),
             }

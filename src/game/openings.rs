@@ -1,0 +1,60 @@
+//! A list of openings, and which of them each game starts from.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Rules, Square, moves_along, notation};
+use crate::error::{Error, Result};
+use crate::files;
+use crate::random::{Purpose, hash};
+
+const MOST: usize = 1_000_000;
+/// A prime above [`MOST`], so that stepping by it visits every opening before any comes again.
+/// Lists are often sorted, and a short run should not take only their first lines.
+const STRIDE: u64 = 1_000_003;
+
+/// One read back from a manifest knows its file, but has no moves.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Openings {
+    pub file: String,
+    /// Of the moves, so a list saved in another form is still the same list.
+    pub content_hash: String,
+    /// The number of moves in the longest.
+    pub longest: u8,
+    #[serde(skip)]
+    lines: Arc<[Vec<Square>]>,
+}
+
+impl PartialEq for Openings {
+    fn eq(&self, other: &Self) -> bool {
+        self.content_hash == other.content_hash
+    }
+}
+
+impl Openings {
+    pub fn read<G: Rules>(start: G, path: &Path) -> Result<Self> {
+        let lines = notation::read_transcripts(path, MOST, |text| Ok(moves_along(&notation::line_from(start, text)?)))?;
+        if lines.is_empty() {
+            return Err(Error::file(path, "holds no opening"));
+        }
+        let text: String = lines.iter().map(|line| notation::transcript(line) + "\n").collect();
+        Ok(Self {
+            file: path.to_string_lossy().into_owned(),
+            content_hash: files::checksum(text.as_bytes()),
+            longest: lines.iter().map(Vec::len).fold(0, usize::max) as u8,
+            lines: lines.into(),
+        })
+    }
+
+    pub fn has_moves(&self) -> bool {
+        !self.lines.is_empty()
+    }
+
+    /// The moves of a run's `index`-th opening.
+    pub fn line(&self, seed: u64, index: u64) -> &[Square] {
+        let count = self.lines.len() as u64;
+        &self.lines[((hash(Purpose::Opening, seed, 0) % count + index % count * STRIDE) % count) as usize]
+    }
+}

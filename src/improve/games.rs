@@ -1,0 +1,126 @@
+//! The searched games of one round, and the label of each position in them.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::game::{Game, Square};
+use crate::learn::Example;
+use crate::othello::Board;
+use crate::player::Searcher;
+use crate::random::Stream;
+use crate::simd::Simd;
+
+/// One game in this many tests the model, and one chooses its penalty.
+const ROLES: usize = 20;
+
+/// The least and the most random moves that open a game.
+const OPENING_MOVES: (u64, u64) = (2, 14);
+/// Each game takes one of these as its chance of a random move. A search meets blunders at most of
+/// its leaves, so the model must know them too.
+const EXPLORATION: [f64; 4] = [0.02, 0.05, 0.1, 0.3];
+/// The share of a label that comes from the next position's, and not from its own search.
+const LAMBDA: f64 = 0.8;
+
+#[derive(Serialize, Deserialize)]
+pub struct PlayedGame {
+    moves: Vec<u8>,
+    /// For the position before each move: what Black is expected to end ahead by.
+    labels: Vec<i8>,
+    random_opening: u8,
+    last_score: i8,
+}
+
+/// What was known of a position when its move was chosen.
+struct Step {
+    black_value: f64,
+    /// Whether what followed says more about it than its search did.
+    bootstraps: bool,
+}
+
+pub fn is_test_game(index: usize) -> bool {
+    index.is_multiple_of(ROLES)
+}
+
+impl PlayedGame {
+    /// A test game has no random move after its opening. An untrained model's values say nothing,
+    /// so its labels are the results of the endings alone.
+    pub fn play(searcher: &Searcher, index: usize, trained: bool, mut stream: Stream, simd: Simd) -> Self {
+        let random_opening = (OPENING_MOVES.0 + stream.below(OPENING_MOVES.1 - OPENING_MOVES.0 + 1)) as u8;
+        let exploration = stream.pick(EXPLORATION.into_iter()).filter(|_| !is_test_game(index)).unwrap_or(0.0);
+        let (mut board, mut moves, mut steps) = (Board::START, Vec::new(), Vec::new());
+        while board.moves().0 != 0 {
+            let (best, value) = searcher.search(&board, simd);
+            let at_random = board.turn() < random_opening || stream.happens(exploration);
+            let Some(square) = stream.pick(if at_random { board.moves() } else { best }) else { break };
+            let bootstraps = !searcher.solves(&board) && (best.contains(square) || !trained);
+            steps.push(Step { black_value: f64::from(board.to_move().sign()) * value, bootstraps });
+            moves.push(square.index());
+            board = board.play(square).expect("a legal move");
+        }
+        let last_score = board.black_lead() as i8;
+        Self { moves, labels: labels(&steps, last_score, if trained { LAMBDA } else { 1.0 }), random_opening, last_score }
+    }
+
+    fn boards(&self, turns: Range<u8>) -> impl Iterator<Item = (Board, i8)> + '_ {
+        let before_move = |board: &mut Board, &index| {
+            let after = board.play(Square::new(index)?).ok()?;
+            Some(std::mem::replace(board, after))
+        };
+        let boards = self.moves.iter().take(turns.end.into()).scan(Board::START, before_move);
+        boards.zip(self.labels.iter().map(|label| (*label).clamp(-64, 64))).skip(turns.start.into())
+    }
+
+    /// `index` is the game's place in its round.
+    pub fn examples(&self, index: usize, turns: Range<u8>) -> impl Iterator<Item = Example> + '_ {
+        let validation = index % ROLES == 1;
+        self.boards(turns).map(move |(board, black_score)| Example { board, black_score, validation })
+    }
+
+    /// The positions after the random opening, each with the score that the game ended on.
+    pub fn outcomes(&self, turns: Range<u8>) -> impl Iterator<Item = Example> + '_ {
+        self.boards(turns.start.max(self.random_opening)..turns.end).map(|(board, _)| Example {
+            board,
+            black_score: self.last_score,
+            validation: false,
+        })
+    }
+}
+
+/// TD(λ) returns. A random move cuts the chain, as what follows it says nothing of what came before.
+fn labels(steps: &[Step], last_score: i8, lambda: f64) -> Vec<i8> {
+    let earlier = |later: &mut f64, step: &Step| {
+        *later = step.black_value + if step.bootstraps { lambda * (*later - step.black_value) } else { 0.0 };
+        Some(later.round() as i8)
+    };
+    let mut labels: Vec<i8> = steps.iter().rev().scan(f64::from(last_score), earlier).collect();
+    labels.reverse();
+    labels
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::Rules;
+    use crate::search::{Scoring, Solver};
+
+    #[test]
+    fn a_label_blends_later_values_up_to_the_next_random_move() {
+        let steps = [(0.0, true), (8.0, false), (-40.0, true), (-20.0, true)];
+        let steps = steps.map(|(black_value, bootstraps)| Step { black_value, bootstraps });
+        assert_eq!(labels(&steps, 20, 0.5), [4, 8, -20, 0]);
+    }
+
+    #[test]
+    fn endings_are_labelled_with_their_exact_scores() {
+        for index in 0..20 {
+            let stream = Stream::for_test(index as u64);
+            let game = PlayedGame::play(&Searcher::new(None, 2, 8), index, true, stream, Simd::default());
+            assert_eq!(game.examples(index, 0..60).count(), game.moves.len());
+            for Example { board, black_score, .. } in game.examples(index, 52..60) {
+                assert!(board.empties().len() <= 8);
+                assert_eq!(i32::from(black_score), board.to_move().sign() * Solver::new(Scoring::Exact).value(&board));
+            }
+        }
+    }
+}
