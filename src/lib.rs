@@ -48,6 +48,7 @@ mod knights;
 pub mod othello;
 mod tictactoe;
 
+mod rulebook;
 mod search;
 mod subtree;
 mod tabular;
@@ -75,12 +76,21 @@ mod improve;
 #[cfg(feature = "full")]
 mod report;
 
+mod engine;
+#[cfg(feature = "full")]
+mod explore;
+#[cfg(feature = "full")]
+mod pipeline;
+
 #[cfg(feature = "full")]
 #[doc(hidden)]
 pub mod cli;
 
 #[cfg(test)]
 mod conformance;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzzing;
 
 pub use error::{Error, Result};
 pub use simd::Simd;

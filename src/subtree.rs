@@ -70,6 +70,10 @@ fn expand<G: Rules>(nodes: &mut Vec<Node<G>>, parent: usize, moves: Squares) -> 
     Ok(())
 }
 
+pub fn positions<G: Rules>(nodes: &[Node<G>]) -> Vec<G> {
+ nodes.iter().map(|node| node.position).collect()
+}
+
 /// The node at the end of `line`, if it is shown.
 pub fn find<G: Rules>(nodes: &[Node<G>], line: &[G]) -> Option<usize> {
     line.iter().skip(1).try_fold(0, |at, position| {
@@ -84,9 +88,18 @@ pub enum Value {
     Estimated(f64),
 }
 
+impl Value {
+    pub fn number(self) -> f64 {
+        match self {
+            Self::Exact(value) => value.into(),
+            Self::Estimated(value) => value,
+        }
+    }
+}
+
 /// Exact values where they are cheap, and `estimate`'s elsewhere.
 pub fn values<G: Rules>(
-    nodes: &[Node<G>],
+    positions: &[G],
     scoring: Scoring,
     estimate: impl Fn(&G) -> f64 + Sync,
 ) -> Vec<Value> {
@@ -94,13 +107,13 @@ pub fn values<G: Rules>(
     const CHEAP_BY_SEARCH: usize = 16;
     let cheap =
         if scoring == Scoring::Shortest { G::CHEAP_TO_SOLVE.min(CHEAP_BY_SEARCH) } else { G::CHEAP_TO_SOLVE };
-    let value = |solver: &mut Solver<G>, Node { position, .. }: &Node<G>| match position.open().len() <= cheap
+    let value = |solver: &mut Solver<G>, position: &G| match position.open().len() <= cheap
         || position.legal_moves().0 == 0
     {
         true => Value::Exact(position.to_move().sign() * solver.value(position)),
         false => Value::Estimated(estimate(position)),
     };
-    nodes.par_iter().map_init(|| Solver::new(scoring), value).collect()
+    positions.par_iter().map_init(|| Solver::new(scoring), value).collect()
 }
 
 /// The mean result of random games from a position, from Black's side.
@@ -147,7 +160,7 @@ mod tests {
         let centre = find(&nodes, &line_from(TicTacToe::START, "a1b1").unwrap()).unwrap();
         // O wins with its fourth mark, which leaves two squares empty.
         assert_eq!(
-            [Scoring::Plain, Scoring::Shortest].map(|scoring| values(&nodes, scoring, |_| 0.0)[centre]),
+            [Scoring::Plain, Scoring::Shortest].map(|scoring| values(&positions(&nodes), scoring, |_| 0.0)[centre]),
             [Value::Exact(1), Value::Exact(3)]
         );
     }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use clap::Args;
 use serde_json::json;
 
 use super::Context;
-use super::args::CompareArgs;
 use super::data::shown;
 use super::shell::CommandLine;
 use crate::dataset::Dataset;
@@ -19,12 +19,32 @@ use crate::progress::Progress;
 use crate::report::comparison::{Comparison, MAX_REPORTS, Subjects};
 use crate::report::training::Report;
 
+#[derive(Args)]
+pub struct CompareArgs {
+    /// The reports' folders. Differences are taken against the first
+    #[arg(required = true, num_args = 2.., value_name = "REPORT")]
+    pub reports: Vec<PathBuf>,
+    /// The comparison's folder
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// Score the reports' stored models on this dataset, so that the differences are paired
+    #[arg(long, value_name = "DATA")]
+    pub on: Option<PathBuf>,
+    /// Also write each chart as PNG
+    #[arg(long)]
+    pub png: bool,
+}
+
 pub fn run(context: &Context, args: &CompareArgs) -> Result<()> {
     if args.reports.len() > MAX_REPORTS {
         return Err(Error::Invalid(format!("at most {MAX_REPORTS} reports can be compared")));
     }
     let (reports, model_files): (Vec<_>, Vec<_>) =
         args.reports.iter().map(|folder| Report::read(folder)).collect::<Result<_>>()?;
+    let target = reports[0].experiment.options.target;
+    if reports.iter().any(|report| report.experiment.options.target != target) {
+        return Err(Error::Failed("the reports have different targets, so their errors cannot be compared".into()));
+    }
     check_not_an_input(&args.out, args.reports.iter().map(PathBuf::as_path))?;
     let dataset = args.on.as_ref().map(Dataset::open).transpose()?;
     let experiments = reports.iter().map(|report| report.experiment.clone()).collect();
@@ -43,7 +63,7 @@ pub fn run(context: &Context, args: &CompareArgs) -> Result<()> {
                 .iter()
                 .map(|experiment| compare::games_trained_on(experiment, dataset.run()));
             (
-                compare::on_dataset(&models, dataset, context.seed, context.simd, &context.console)?,
+                compare::on_dataset(&models, dataset, (target, context.seed), context.simd, &context.console)?,
                 trained_on.collect(),
             )
         }

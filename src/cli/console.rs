@@ -1,7 +1,7 @@
 //! Results to standard output; progress and messages to standard error.
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -17,11 +17,21 @@ pub fn say(message: &str) {
 pub struct Console {
     json: bool,
     bar: Mutex<ProgressBar>,
+    /// For a step of a pipeline, whose result is kept and not printed.
+    kept: Option<OnceLock<(serde_json::Value, String)>>,
 }
 
 impl Console {
     pub fn new(json: bool) -> Self {
-        Self { json, bar: Mutex::new(ProgressBar::hidden()) }
+        Self { json, bar: Mutex::new(ProgressBar::hidden()), kept: None }
+    }
+
+    pub fn keeping_results() -> Self {
+        Self { kept: Some(OnceLock::new()), ..Self::new(false) }
+    }
+
+    pub fn into_result(self) -> (serde_json::Value, String) {
+        self.kept.and_then(OnceLock::into_inner).unwrap_or_default()
     }
 
     fn bar(&self) -> MutexGuard<'_, ProgressBar> {
@@ -30,7 +40,16 @@ impl Console {
 
     /// Prints a result, as one line of JSON or as text.
     pub fn result(&self, json: &serde_json::Value, text: &str) -> Result<()> {
+        if let Some(kept) = &self.kept {
+            kept.get_or_init(|| (json.clone(), text.to_owned()));
+            return Ok(());
+        }
         if self.json { self.print(&format!("{json}\n")) } else { self.print(text) }
+    }
+
+    /// Prints part of a result, unless the whole is to be JSON.
+    pub fn text(&self, text: &str) -> Result<()> {
+        if self.json { Ok(()) } else { self.print(text) }
     }
 
     /// Prints one side of a conversation, which must not get into JSON.
@@ -42,12 +61,15 @@ impl Console {
         Ok(())
     }
 
-    fn print(&self, text: &str) -> Result<()> {
+    pub fn print(&self, text: &str) -> Result<()> {
         self.bar().finish_and_clear();
         let mut stdout = io::stdout().lock();
         match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
             // The reader has all that it wants, and results come after the work.
-            Err(cause) if cause.kind() == ErrorKind::BrokenPipe => std::process::exit(0),
+            Err(cause) if cause.kind() == ErrorKind::BrokenPipe => {
+crate::player::end_outside_engines();
+std::process::exit(0)
+}
             written => {
                 written.map_err(|cause| Error::Failed(format!("cannot write to standard output: {cause}")))
             }

@@ -1,18 +1,56 @@
 //! `generate`, `merge`, `verify` and `export`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use clap::Args;
 use serde_json::{Value, json};
 
 use super::Context;
-use super::args::{ExportArgs, GenerateArgs, MergeArgs};
-use crate::dataset::export::Export;
-use crate::dataset::{self, Dataset, Run};
+use super::args::{PlayArgs, test_fraction};
+use crate::dataset::export::{Export, Extra};
+use crate::dataset::{self, DEFAULT_TEST_FRACTION, Dataset, Run};
 use crate::error::{Error, Result, printable};
-use crate::generate::{PairingSummary, Summary};
+use crate::generate::{PairingSummary, Settings, Summary};
 use crate::player::POSITIONS_PER_SECOND;
 use crate::progress::Progress;
 use crate::report::{Table, counted};
+
+#[derive(Args)]
+pub struct GenerateArgs {
+    /// The dataset's folder. An interrupted run resumes, and a higher --games extends it
+    #[arg(long, value_name = "DIR", required_unless_present = "summary_only")]
+    pub out: Option<PathBuf>,
+    /// Write nothing, and only print each pairing's results
+    #[arg(long, conflicts_with = "out")]
+    summary_only: bool,
+    #[command(flatten)]
+    pub play: PlayArgs,
+}
+
+#[derive(Args)]
+pub struct ExportArgs {
+    /// The dataset's folder
+    pub data: PathBuf,
+    /// The file to write: .csv, .parquet, .npz, or .txt for transcripts
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    /// More columns, from game, split, to_move, black, white and exact_score
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    pub with: Vec<Extra>,
+    /// The share of the games that the split column marks as test
+    #[arg(long, default_value_t = DEFAULT_TEST_FRACTION, value_name = "SHARE", value_parser = test_fraction)]
+    pub test_fraction: f64,
+}
+
+#[derive(Args)]
+pub struct MergeArgs {
+    /// The shards' folders, in any order
+    #[arg(required = true)]
+    pub data: Vec<PathBuf>,
+    /// The folder of the whole dataset
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+}
 
 pub fn shown(path: &Path) -> String {
     printable(&path.to_string_lossy())
@@ -38,7 +76,7 @@ fn print_summary(context: &Context, summary: &Summary, out: Option<&Path>) -> Re
 pub fn check_duration(context: &Context, run: &Run) -> Result<()> {
     const POSITIONS_PER_HOUR: f64 = 3600.0 * POSITIONS_PER_SECOND;
 const YEAR: f64 = 365.0 * 24.0;
-    match run.game_count() as f64 * run.settings.positions_per_game() / POSITIONS_PER_HOUR {
+    match run.game_count() as f64 * run.settings().map_or(0.0, Settings::positions_per_game) / POSITIONS_PER_HOUR {
         hours if hours > YEAR => {
             let years = hours / YEAR;
             return Err(Error::Invalid(format!(
@@ -56,20 +94,20 @@ const YEAR: f64 = 365.0 * 24.0;
 pub fn generate(context: &Context, args: GenerateArgs) -> Result<()> {
     let (run, console) = (args.play.run(context.seed)?, &context.console);
     check_duration(context, &run)?;
-    let summary = match &args.out {
-        Some(out) => dataset::generate(&run, out, context.force, context.simd, console)?,
-        None => {
+    let summary = match (&args.out, run.settings()) {
+        (Some(out), _) => dataset::generate(&run, out, context.force, context.simd, console)?,
+        (None, Some(settings)) => {
             console.start("Playing", run.game_count());
-            run.settings
-                .summarise_with_progress(run.game_range(), context.simd, &|games| console.advance(games))?
+            settings.summarise_with_progress(run.game_range(), context.simd, &|games| console.advance(games))?
         }
+        (None, None) => run.empty_summary(),
     };
-    print_summary(context, &summary, args.out.as_deref())
+print_summary(context, &summary, args.out.as_deref())
 }
 
 pub fn merge(context: &Context, args: &MergeArgs) -> Result<()> {
     let shards = args.data.iter().map(Dataset::open).collect::<Result<_>>()?;
-    let summary = dataset::merge(shards, &args.out, context.force, context.simd, &context.console)?;
+    let summary = dataset::merge(shards, &args.out, context.force, &context.console)?;
     print_summary(context, &summary, Some(&args.out))
 }
 
@@ -94,7 +132,7 @@ pub fn verify(context: &Context, data: &Path) -> Result<()> {
         count => Err(Error::file(
             data,
             format_args!(
-                "has {}; delete each file named above, and generate will rebuild only those parts",
+                "has {}; delete each file named above, and the command that made it will rebuild only those parts",
                 counted(count, "fault")
             ),
         )),
@@ -103,14 +141,8 @@ pub fn verify(context: &Context, data: &Path) -> Result<()> {
 
 pub fn export(context: &Context, args: &ExportArgs) -> Result<()> {
     let dataset = Dataset::open(&args.data)?;
-    let export = Export {
-        dataset: &dataset,
-        out: &args.out,
-        extras: &args.with,
-        test_fraction: args.test_fraction,
-        progress: &context.console,
-    };
-    let rows = export.write(context.force)?;
+    let export = Export::new(&dataset, &args.out, &args.with, args.test_fraction, &context.console)?;
+let rows = export.write(context.force)?;
     context.console.result(
         &json!({ "rows": rows, "file": args.out.to_string_lossy() }),
         &format!("{} in {}\n", counted(rows, "row"), shown(&args.out)),

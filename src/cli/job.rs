@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::args::JobArgs;
+use clap::Args;
+
+use super::args::{ChartArgs, LearnArgs, PlayArgs};
 use super::shell::CommandLine;
 use super::{Context, data, fingerprint, train};
 use crate::dataset::{self, Dataset};
@@ -10,13 +12,30 @@ use crate::error::Result;
 use crate::learn::options::{Experiment, Options};
 use crate::report::training::Report;
 
+#[derive(Args, PartialEq)]
+pub struct JobArgs {
+    /// The dataset's folder [default: in data/, named after the settings]
+    #[arg(long, value_name = "DIR")]
+    pub data: Option<PathBuf>,
+    /// The report's folder [default: in reports/, named after the settings]
+    #[arg(long, value_name = "DIR")]
+    pub report: Option<PathBuf>,
+    #[command(flatten)]
+    pub play: PlayArgs,
+    #[command(flatten)]
+    pub learn: LearnArgs,
+    #[command(flatten)]
+    pub charts: ChartArgs,
+}
+
 pub fn run(context: &Context, args: JobArgs) -> Result<()> {
     let run = args.play.run(context.seed)?;
     run.check()?;
     data::check_duration(context, &run)?;
-    let given = Options { every: run.settings.every, seed: context.seed, ..Options::default() };
+    let given = Options { every: run.every(), seed: context.seed, ..Options::default() };
     let options = args.learn.options(given.every, given.seed);
-    let command = CommandLine::new(None).playing(&run).learning(&options, &given, &args.learn);
+    options.turns(&[&run])?;
+    let command = CommandLine::new(None).playing(&run).learning(&options, &given, &args.charts);
     let command =
         command.path_option("--data", args.data.as_deref()).path_option("--report", args.report.as_deref());
 
@@ -34,7 +53,7 @@ pub fn run(context: &Context, args: JobArgs) -> Result<()> {
         context,
         &[Dataset::open(&data)?],
         experiment.options,
-        &args.learn,
+        &args.charts,
         &report,
         vec![command.finish()],
     )

@@ -1,23 +1,30 @@
 //! The command line. It is public only so that the binary can call it.
 
 mod args;
+mod commands;
 mod compare;
 mod console;
 mod data;
-mod diagram;
+mod explore;
 mod games;
+mod import;
 mod improve;
 mod job;
 mod predict;
+mod run;
 mod shell;
+mod signals;
+mod stats;
 mod train;
 
+use std::io;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::FromArgMatches;
 
-use self::args::{Cli, Command};
+use self::commands::{Cli, Command};
 use self::console::Console;
+use crate::engine;
 use crate::error::{Error, Result, printable};
 use crate::files;
 use crate::simd::Simd;
@@ -32,17 +39,11 @@ pub(crate) struct Context {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
-    // Outputs are always whole or absent, so an interrupt has only the hidden files to clear away.
-    let _ = ctrlc::set_handler(|| {
-        files::abandon_staged_files();
-        console::say(
-            "\nInterrupted. No file is half-written, and a dataset resumes if you run the same command.",
-        );
-        std::process::exit(130);
-    });
-    match run(cli) {
-        Ok(()) => ExitCode::SUCCESS,
+    let cli = Cli::from_arg_matches(&commands::with_grouped_help().get_matches()).unwrap_or_else(|error| error.exit());
+    signals::tidy_up_when_stopped();
+    let console = Console::new(cli.common.json);
+    match execute(cli, console) {
+        Ok(_) => ExitCode::SUCCESS,
         Err(error) => {
             console::say(&format!("error: {}", printable(&error.to_string())));
             ExitCode::from(if matches!(error, Error::Invalid(_)) { 2 } else { 1 })
@@ -50,20 +51,18 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(cli: Cli) -> Result<()> {
+/// Gives the console back, with any result that it kept.
+fn execute(cli: Cli, console: Console) -> Result<Console> {
     cli.refuse_misplaced_options()?;
     let Cli { common, job, command } = cli;
-    let context = Context {
-        console: Console::new(common.json),
-        seed: common.seed,
-        simd: common.simd.parse()?,
-        force: common.force,
-    };
+    let simd = common.simd.as_deref().unwrap_or("auto").parse()?;
+    let context = Context { console, seed: common.seed.unwrap_or(0), simd, force: common.force };
     let threads = rayon::ThreadPoolBuilder::new().num_threads(common.threads.unwrap_or(0).into()).build();
     let threads = threads.map_err(|cause| Error::Failed(format!("cannot start the threads: {cause}")))?;
     threads.install(|| match command {
         None => job::run(&context, job),
         Some(Command::Generate(args)) => data::generate(&context, args),
+        Some(Command::Import(command)) => command.run(&context),
         Some(Command::Export(args)) => data::export(&context, &args),
         Some(Command::Merge(args)) => data::merge(&context, &args),
         Some(Command::Verify { data }) => data::verify(&context, &data),
@@ -71,8 +70,18 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::Compare(args)) => compare::run(&context, &args),
         Some(Command::Predict(args)) => predict::run(&context, &args),
         Some(Command::Improve(command)) => command.run(&context),
+        Some(Command::Engine { protocol, player }) => engine::serve(protocol, &player.parse()?, context.seed, simd, (io::stdin(), io::stdout())),
+        Some(Command::Explore(command)) => command.run(&context),
+        Some(Command::Run(command)) => command.run(&context.console, &common),
+        Some(Command::Stats(command)) => command.run(&context),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut commands::definition(), "selfplay", &mut script);
+            context.console.print(&String::from_utf8_lossy(&script))
+        }
         Some(Command::Games(command)) => command.run(&context),
-    })
+    })?;
+    Ok(context.console)
 }
 
 /// A short hash of some settings, to name an output after them.

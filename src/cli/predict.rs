@@ -1,17 +1,35 @@
 //! `predict`.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
+use clap::Args;
 use serde_json::{Map, Value, json};
 
 use super::Context;
-use super::args::PredictArgs;
 use crate::error::{Error, Result, printable};
 use crate::eval::{Model, Prediction};
-use crate::game::notation::read_positions;
+use crate::game::notation::{diagram, read_positions};
 use crate::game::{Game, Rules, Side, Square};
 use crate::othello::Board;
 use crate::report::{Table, decimal, signed};
+
+#[derive(Args)]
+#[command(group(clap::ArgGroup::new("position").required(true)))]
+#[command(override_usage = "selfplay predict <MODEL> (--moves <MOVES> | --board <BOARD> | <FILE>) [OPTIONS]")]
+pub struct PredictArgs {
+    /// A file from a report's models folder
+    pub model: PathBuf,
+    /// A file with one position a line, as moves or as a board
+    #[arg(group = "position")]
+    pub file: Option<PathBuf>,
+    /// The moves from the start, such as f5d6c3
+    #[arg(long, group = "position")]
+    pub moves: Option<String>,
+    /// 64 of X, O and -, then the side to move
+    #[arg(long, group = "position", allow_hyphen_values = true)]
+    pub board: Option<String>,
+}
 
 pub fn run(context: &Context, args: &PredictArgs) -> Result<()> {
     let boards = match (&args.moves, &args.board, &args.file) {
@@ -119,6 +137,6 @@ impl Answer<'_> {
                 .find(|(candidate, _)| *candidate == square)
                 .map(|(_, after)| signed(after.black_score, 1))
         };
-        super::diagram::diagram(&self.board, 5, score)
+        diagram(&self.board, 5, score)
     }
 }

@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use super::args::LearnArgs;
-use crate::dataset::{DEFAULT_PART_GAMES, Run};
-use crate::files::Flags;
+use super::args::ChartArgs;
+use crate::dataset::{DEFAULT_PART_GAMES, Run, Source};
+use crate::files::{Flags, argument};
 use crate::generate::Settings;
 use crate::learn::options::Options;
-use crate::player::Player;
 
 pub struct CommandLine(Vec<String>);
 
@@ -28,13 +27,11 @@ impl CommandLine {
         self
     }
 
-    /// A path that starts with a dash would read as an option.
     pub fn path(self, path: &Path) -> Self {
-        let text = path.to_string_lossy();
-        self.word(&if text.starts_with('-') { format!("./{text}") } else { text.into_owned() })
+        self.word(&argument(path))
     }
 
-    pub fn path_option(self, flag: &str, path: Option<&Path>) -> Self {
+pub fn path_option(self, flag: &str, path: Option<&Path>) -> Self {
         path.into_iter().fold(self, |line, path| line.word(flag).path(path))
     }
 
@@ -47,20 +44,32 @@ impl CommandLine {
     }
 
     /// The flags whose values differ from their defaults.
-    fn changed<const N: usize>(self, flags: [(&str, String); N], defaults: [(&str, String); N]) -> Self {
-        let changed = flags.into_iter().zip(defaults).filter(|(flag, default)| flag != default);
-        changed.fold(self, |line, ((flag, value), _)| line.word(flag).word(&value))
+    fn changed(self, mut flags: Flags, defaults: &Flags) -> Self {
+        flags.retain(|flag| !defaults.contains(flag));
+        self.flags(flags)
     }
 
     pub fn playing(self, run: &Run) -> Self {
-        let defaults =
-            Run { games: 0, part_games: DEFAULT_PART_GAMES, shard: None, settings: Settings::default() };
-        self.changed(run.flags_with(Player::to_string), defaults.flags_with(Player::to_string))
+        let source = Source::Played(Settings::default());
+        let defaults = Run { games: 0, part_games: DEFAULT_PART_GAMES, shard: None, source };
+        self.changed(run.flags_with(false), &defaults.flags_with(false))
     }
 
-    /// `given` holds what the options would be if no flag set them.
-    pub fn learning(self, options: &Options, given: &Options, args: &LearnArgs) -> Self {
-        self.changed(options.flags(), given.flags()).switch("--curve", args.curve).switch("--png", args.png)
+    /// The command that writes a run to `out`.
+    pub fn making(run: &Run, out: &Path) -> Self {
+        let line = match &run.source {
+            Source::Played(_) => Self::new(Some("generate")).playing(run),
+            Source::Imported(import) => {
+                let line = import.arguments.iter().fold(Self::new(Some("import")), |line, word| line.word(word));
+                line.flags(vec![("--every", import.every.to_string()), ("--seed", import.seed.to_string())])
+            }
+        };
+        line.path_option("--out", Some(out))
+    }
+
+/// `given` holds what the options would be if no flag set them.
+    pub fn learning(self, options: &Options, given: &Options, args: &ChartArgs) -> Self {
+        self.changed(options.flags(), &given.flags()).switch("--curve", args.curve).switch("--png", args.png)
     }
 
     pub fn finish(self) -> String {

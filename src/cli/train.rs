@@ -1,11 +1,12 @@
 //! `train`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use clap::{Args, value_parser};
 use serde_json::{Value, json};
 
 use super::Context;
-use super::args::{LearnArgs, TrainArgs};
+use super::args::{ChartArgs, LearnArgs};
 use super::data::{pairings_json, shown};
 use super::shell::CommandLine;
 use crate::dataset::Dataset;
@@ -16,25 +17,40 @@ use crate::progress::Progress;
 use crate::report::counted;
 use crate::report::training::{Report, mae_table};
 
+#[derive(Args)]
+pub struct TrainArgs {
+    /// The datasets' folders
+    #[arg(required = true)]
+    pub data: Vec<PathBuf>,
+    /// The report's folder
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// Sample the stored games after every N turns [default: as the first dataset does]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=60))]
+    pub every: Option<u8>,
+    #[command(flatten)]
+    pub learn: LearnArgs,
+    #[command(flatten)]
+    pub charts: ChartArgs,
+}
+
 pub fn run(context: &Context, args: &TrainArgs) -> Result<()> {
     let datasets: Vec<Dataset> = args.data.iter().map(Dataset::open).collect::<Result<_>>()?;
-    let given = Options { every: datasets[0].settings().every, ..Options::default() };
+    let given = Options { every: datasets[0].run().every(), ..Options::default() };
     let options = args.learn.options(args.every.unwrap_or(given.every), context.seed);
 
-    let generate = |dataset: &Dataset| {
-        CommandLine::new(Some("generate")).playing(dataset.run()).path_option("--out", Some(dataset.path()))
-    };
-    let train = args.data.iter().fold(CommandLine::new(Some("train")), |line, data| line.path(data));
-    let train = train.learning(&options, &given, &args.learn).path_option("--out", Some(&args.out));
+    let generate = |dataset: &Dataset| CommandLine::making(dataset.run(), dataset.path());
+let train = args.data.iter().fold(CommandLine::new(Some("train")), |line, data| line.path(data));
+    let train = train.learning(&options, &given, &args.charts).path_option("--out", Some(&args.out));
     let commands = datasets.iter().map(generate).chain([train]).map(CommandLine::finish).collect();
-    train_and_report(context, &datasets, options, &args.learn, &args.out, commands)
+    train_and_report(context, &datasets, options, &args.charts, &args.out, commands)
 }
 
 pub fn train_and_report(
     context: &Context,
     datasets: &[Dataset],
     options: Options,
-    args: &LearnArgs,
+    args: &ChartArgs,
     out: &Path,
     commands: Vec<String>,
 ) -> Result<()> {
@@ -45,10 +61,13 @@ pub fn train_and_report(
         crate::learn::train(datasets, &experiment.options, args.curve, context.simd, &context.console)?;
     let report = Report { experiment, results: trained.results };
     report.publish(output, &trained.models, commands, args.png)?;
+    print(context, &report, datasets, out)
+}
 
+pub fn print(context: &Context, report: &Report, datasets: &[Dataset], out: &Path) -> Result<()> {
     report.notes().iter().for_each(|note| context.console.note(note));
     let (results, page) = (&report.results, out.join("index.html"));
-    let (games, table) = (counted(results.games, "game"), mae_table(&report));
+let (games, table) = (counted(results.games, "game"), mae_table(report));
     let errors = match results.turns.iter().any(|turn| turn.best().is_some()) {
         true => format!("Test MAE in discs, from {games}:\n\n{table}"),
         false => format!("There is no test MAE: {games} cannot both train and test a model.\n"),

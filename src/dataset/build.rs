@@ -11,13 +11,15 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::manifest::{self, Manifest, Part, Run};
-use super::{parquet, part};
+use super::manifest::{self, Manifest, Part};
+use super::{Run, parquet, part};
 use crate::error::{Error, Result};
 use crate::files::{self, Folder};
 use crate::generate::Summary;
 use crate::othello::MAX_TURNS;
 use crate::progress::Progress;
+use crate::record::import::Haul;
+use crate::record::{self, Games};
 use crate::simd::Simd;
 
 /// Bounds memory on a large machine. The other threads help the writers to play their games.
@@ -28,15 +30,33 @@ const SAVE_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Plays a run into `out`, keeping the sound parts that are already there.
 pub fn generate(run: &Run, out: &Path, force: bool, simd: Simd, progress: &dyn Progress) -> Result<Summary> {
+    let settings = run.settings().ok_or_else(|| Error::Invalid("imported games cannot be played".into()))?;
+    run.check()?;
+    let roster = settings.roster();
     build(run, out, force, ("Playing", progress), |range| {
-        let mut summary = Summary::new(&run.settings);
-        let part = part::write(out, run, range, |range| {
-            let games = run.settings.play_with_progress(range, simd, &|games| progress.advance(games))?;
+        let mut summary = run.empty_summary();
+        let part = part::write(out, (run, &roster), range, |range| {
+            let games = settings.play_with_progress(range, simd, &|games| progress.advance(games))?;
             summary.add_all(games.first_game, games.records.iter().map(|record| record.last_score().into()));
             Ok(games)
         })?;
         Ok((part, summary))
     })
+}
+
+/// Writes imported games into `out`. The samples of a table must be in order of game and turn.
+pub fn store(run: &Run, haul: &Haul, out: &Path, force: bool, simd: Simd, progress: &dyn Progress) -> Result<()> {
+    let games = |games: Range<u64>| {
+        progress.advance(games.end - games.start);
+        if run.has_moves() {
+            let records = haul.records[games.start as usize..games.end as usize].to_vec();
+            return record::replay(games.start, records, run.every(), simd);
+        }
+        let [start, end] = [games.start, games.end].map(|game| haul.samples.partition_point(|sample| sample.game < game));
+        Ok(Games { first_game: games.start, records: Vec::new(), samples: haul.samples[start..end].to_vec() })
+    };
+    let make = |range| Ok((part::write(out, (run, &haul.roster), range, games)?, run.empty_summary()));
+    build(run, out, force, ("Writing", progress), make).map(drop)
 }
 
 /// Makes `out` hold `run`, calling `make` for each part that it lacks.
@@ -156,9 +176,9 @@ fn keep_sound_parts(
     if !earlier.is_empty() {
         progress.start("Checking", earlier.len() as u64);
     }
-    let total = Mutex::new(Summary::new(&run.settings));
+    let total = Mutex::new(run.empty_summary());
     let is_sound = |part: &Part| {
-        let summary = part::summarise(out, part, &run.settings);
+        let summary = part::summarise(out, part, run);
         progress.advance(1);
         match &summary {
             Ok(summary) => total.lock().unwrap_or_else(PoisonError::into_inner).merge(summary),
@@ -178,8 +198,9 @@ fn check_room(folder: &Folder, run: &Run) -> Result<()> {
     const BYTES_PER_GAME: u64 = 60;
     const BYTES_PER_SAMPLE: u64 = 16;
     let out = folder.path();
-    let samples = (MAX_TURNS as u64 - 5) / u64::from(run.settings.every);
-    let needed = run.game_count() * (BYTES_PER_GAME + BYTES_PER_SAMPLE * samples);
+    let samples = (MAX_TURNS as u64 - 5) / u64::from(run.every());
+    let per_game = if run.has_moves() { BYTES_PER_GAME + BYTES_PER_SAMPLE * samples } else { BYTES_PER_SAMPLE };
+    let needed = run.game_count() * per_game;
     let size = |file: &String| out.join(file).metadata().map_or(0, |metadata| metadata.len());
     let reusable: u64 = part_files(folder)?.iter().map(size).sum();
     match fs4::available_space(out) {

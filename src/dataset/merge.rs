@@ -3,24 +3,24 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::manifest::{Part, Run};
-use super::{Dataset, build, part};
+use super::manifest::Part;
+use super::{Dataset, Run, build, part};
 use crate::error::{Error, Result};
 use crate::files::{StagedFile, check_not_an_input};
 use crate::generate::Summary;
 use crate::progress::Progress;
-use crate::record;
-use crate::simd::Simd;
+use crate::record::{Games, Roster, Sample};
 
 pub fn merge(
     mut shards: Vec<Dataset>,
     out: &Path,
     force: bool,
-    simd: Simd,
     progress: &dyn Progress,
 ) -> Result<Summary> {
     shards.sort_by_key(|shard| (shard.run().game_range().start, shard.run().game_range().end));
     let run = whole_run(&shards)?;
+    let imported = || Error::file(shards[0].path(), "was imported, and only shards of generate can be merged");
+    let roster = run.settings().ok_or_else(imported)?.roster();
     check_not_an_input(out, shards.iter().map(Dataset::path))?;
     // A damaged shard is found before the output is touched.
     shards.iter().try_for_each(|shard| shard.summary().map(drop))?;
@@ -31,10 +31,10 @@ pub fn merge(
         let before = |game| pieces.partition_point(|(_, part)| part.first_game < game);
         let part = match pieces[before(range.start)..before(range.end)] {
             [(folder, whole)] => copy(folder, whole, out)?,
-            ref several => join(several, &run, range, out, simd)?,
+            ref several => join(several, (&run, &roster), range, out)?,
         };
         progress.advance(part.games.rows);
-        let summary = part::summarise(out, &part, &run.settings)?;
+        let summary = part::summarise(out, &part, &run)?;
         Ok((part, summary))
     })
 }
@@ -85,7 +85,7 @@ fn copy(folder: &Path, part: &Part, out: &Path) -> Result<Part> {
 }
 
 /// Writes a part that the shards' boundaries cut in pieces.
-fn join(pieces: &[(&Path, &Part)], run: &Run, range: Range<u64>, out: &Path, simd: Simd) -> Result<Part> {
+fn join(pieces: &[(&Path, &Part)], run: (&Run, &Roster), range: Range<u64>, out: &Path) -> Result<Part> {
     let mut records = Vec::new();
     for (folder, piece) in pieces {
         part::read_games(folder, piece, |_, group| {
@@ -93,9 +93,21 @@ fn join(pieces: &[(&Path, &Part)], run: &Run, range: Range<u64>, out: &Path, sim
             Ok(())
         })?;
     }
-    let first = range.start;
+    // Samples outweigh their games many times over, so they are read only as they are needed.
+    let mut groups = pieces.iter().map(|(folder, piece)| part::sample_groups(folder, piece));
+    let (mut current, mut waiting, first) = (None, Vec::<Sample>::new(), range.start);
     part::write(out, run, range, |games| {
-        let group = &records[(games.start - first) as usize..(games.end - first) as usize];
-        record::replay(games.start, group.to_vec(), run.settings.every, simd)
+        while waiting.last().is_none_or(|last| last.game < games.end) {
+            match current.as_mut().and_then(Iterator::next) {
+                Some(group) => waiting.append(&mut group?),
+                None => match groups.next() {
+                    Some(next) => current = Some(next?),
+                    None => break,
+                },
+            }
+        }
+        let samples = waiting.drain(..waiting.partition_point(|sample| sample.game < games.end)).collect();
+        let records = records[(games.start - first) as usize..(games.end - first) as usize].to_vec();
+        Ok(Games { first_game: games.start, records, samples })
     })
 }

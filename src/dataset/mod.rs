@@ -2,24 +2,26 @@
 
 mod build;
 pub(crate) mod export;
+mod frames;
 mod manifest;
 mod merge;
+mod pairings;
 mod parquet;
 mod part;
+mod run;
 mod split;
 mod verify;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use build::generate;
+pub(crate) use build::{generate, store};
 use manifest::Manifest;
-pub(crate) use manifest::{DEFAULT_PART_GAMES, Part, Run, Shard};
+pub(crate) use manifest::Part;
 pub(crate) use merge::merge;
-use rayon::prelude::*;
+pub(crate) use run::{DEFAULT_PART_GAMES, Import, Run, Shard, Source};
 pub(crate) use split::{DEFAULT_TEST_FRACTION, is_test_game};
 
 use crate::error::{Error, Result};
-use crate::generate::{Settings, Summary};
 use crate::record::{self, GameRecord, Sample};
 use crate::simd::Simd;
 
@@ -65,8 +67,10 @@ impl Dataset {
         self.parts().iter().map(|part| part.samples.rows).sum()
     }
 
-    /// Visits every game with its number, in order and in bounded memory.
+    /// Visits every game with its number, in order and in bounded memory. A dataset that was
+    /// imported from a table of samples has no moves, and gives an error.
     pub fn for_each_game(&self, mut visit: impl FnMut(u64, &GameRecord)) -> Result<()> {
+        self.check_has_moves("so its games cannot be read")?;
         self.parts().iter().try_for_each(|part| {
             part::read_games(&self.path, part, |first, records| {
                 (first..).zip(&records).for_each(|(game, record)| visit(game, record));
@@ -97,37 +101,36 @@ impl Dataset {
         &self.manifest.run
     }
 
-    pub(crate) fn settings(&self) -> &Settings {
-        &self.manifest.run.settings
+    fn check_has_moves(&self, consequence: &str) -> Result<()> {
+        let cause = format!("was imported from a table of samples and has no moves, {consequence}");
+        if self.run().has_moves() { Ok(()) } else { Err(Error::file(&self.path, cause)) }
     }
 
-    pub(crate) fn parts(&self) -> &[Part] {
+pub(crate) fn parts(&self) -> &[Part] {
         &self.manifest.parts
     }
 
-    /// Visits one part's samples at any interval, replaying its games if the stored ones will not do.
+    /// Visits one part's samples, at least those of every `every` turns. If the stored ones will not
+    /// do, it replays the games, and with `exact` solves them again.
     pub(crate) fn read_samples(
         &self,
         part: &Part,
-        every: u8,
+        (every, exact): (u8, bool),
         simd: Simd,
         mut visit: impl FnMut(&[Sample]),
     ) -> Result<()> {
-        if every == self.settings().every {
-            return part::sample_groups(&self.path, part)?
-                .try_for_each(|samples| samples.map(|samples| visit(&samples)));
+        if every.is_multiple_of(self.run().every()) {
+            return part::sample_groups(&self.path, part)?.try_for_each(|samples| samples.map(|samples| visit(&samples)));
         }
+        self.check_has_moves(&format!("so --every must be a multiple of {}", self.run().every()))?;
         part::read_games(&self.path, part, |first, records| {
             let games = record::replay(first, records, every, simd);
-            visit(&games.map_err(|cause| part::damaged(&self.path, &part.games, cause))?.samples);
+            let mut samples = games.map_err(|cause| part::damaged(&self.path, &part.games, cause))?.samples;
+            if let Some(empties) = self.run().exact_empties().filter(|_| exact) {
+                record::solve_samples(&mut samples, empties, simd);
+            }
+            visit(&samples);
             Ok(())
         })
-    }
-
-    /// Each pairing's results. This checks the checksum of every file.
-    pub(crate) fn summary(&self) -> Result<Summary> {
-        let summaries =
-            self.parts().par_iter().map(|part| part::summarise(&self.path, part, self.settings()));
-        summaries.try_reduce(|| Summary::new(self.settings()), |all, part| Ok(all.merged(part)))
     }
 }

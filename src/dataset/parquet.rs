@@ -32,6 +32,10 @@ pub enum Kind {
     Bytes,
     /// Text from this list. The dataframe holds indexes into it, as `u32`s that may be null.
     Label(Vec<String>),
+    /// Text that may be null, with too many values to list in every row group.
+    Text,
+    /// Another kind that may be null.
+    Optional(&'static Self),
 }
 
 impl Kind {
@@ -43,6 +47,8 @@ impl Kind {
             Self::Bitboard => (ArrowDataType::UInt64, Encoding::Plain),
             Self::Bytes => (ArrowDataType::BinaryView, Encoding::Plain),
             Self::Label(_) => (ArrowDataType::Utf8View, Encoding::RleDictionary),
+            Self::Text => (ArrowDataType::Utf8View, Encoding::Plain),
+            Self::Optional(kind) => (kind.storage().0, Encoding::Plain),
         }
     }
 }
@@ -55,7 +61,7 @@ pub struct TableWriter<W: Write> {
 impl<W: Write> TableWriter<W> {
     pub fn new(sink: W, columns: Vec<(String, Kind)>, compression: CompressionOptions) -> PolarsResult<Self> {
         let field = |(name, kind): &(String, Kind)| {
-            ArrowField::new(name.into(), kind.storage().0, matches!(kind, Kind::Label(_)))
+            ArrowField::new(name.into(), kind.storage().0, matches!(kind, Kind::Label(_) | Kind::Text | Kind::Optional(_)))
         };
         let options = WriteOptions {
             statistics: StatisticsOptions::empty(),

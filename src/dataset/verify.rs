@@ -6,12 +6,12 @@ use polars::prelude::*;
 use rayon::prelude::*;
 
 use super::manifest::Part;
-use super::{Dataset, part};
+use super::{Dataset, frames, part};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::generate::Settings;
 use crate::progress::Progress;
-use crate::record::{self, GameRecord};
+use crate::record::{self, GameRecord, Roster};
 use crate::simd::Simd;
 
 impl Dataset {
@@ -39,7 +39,12 @@ impl Dataset {
     }
 
     fn verify_part(&self, part: &Part, simd: Simd) -> Result<()> {
-        let (folder, settings) = (self.path(), self.settings());
+        let (folder, run) = (self.path(), self.run());
+        if !run.has_moves() {
+            part::summarise(folder, part, run)?;
+            return part::sample_groups(folder, part)?.try_for_each(|samples| samples.map(drop));
+        }
+        let roster = run.settings().map(Settings::roster);
         let bad_games = |cause: &dyn std::fmt::Display| part::damaged(folder, &part.games, cause);
         let bad_samples = |game| {
             part::damaged(
@@ -51,13 +56,13 @@ impl Dataset {
         let mut sample_groups = part::sample_groups(folder, part)?;
         let (mut stored, mut first) = (VecDeque::new(), part.first_game);
         for frame in part::row_groups(folder, &part.games, None, |frame| Ok(frame.clone()))? {
-            let records = checked_records(&frame?, first, settings).map_err(|cause| bad_games(&cause))?;
-            let games =
-                record::replay(first, records, settings.every, simd).map_err(|cause| bad_games(&cause))?;
+            let records = checked_records(&frame?, first, roster.as_ref()).map_err(|cause| bad_games(&cause))?;
+            let mut games = record::replay(first, records, run.every(), simd).map_err(|cause| bad_games(&cause))?;
+            run.exact_empties().inspect(|&empties| record::solve_samples(&mut games.samples, empties, simd));
             // One game a part is enough to show that the manifest names the right seed and players.
-            let replayable = first == part.first_game && settings.check_players().is_ok();
-            if replayable && settings.play(first..first + 1, simd)?.records.first() != games.records.first() {
-                return Err(bad_games(&format_args!(
+            let replayable = run.settings().filter(|settings| first == part.first_game && settings.check_players().is_ok());
+            if let Some(settings) = replayable && settings.play(first..first + 1, simd)?.records.first() != games.records.first() {
+return Err(bad_games(&format_args!(
                     "game {first} is not the one that the manifest's settings give"
                 )));
             }
@@ -76,20 +81,14 @@ impl Dataset {
 }
 
 /// A row group's games, once the columns that follow from others are found to do so.
-fn checked_records(frame: &DataFrame, first: u64, settings: &Settings) -> PolarsResult<Vec<GameRecord>> {
-    let records = part::records_of(frame)?;
+fn checked_records(frame: &DataFrame, first: u64, roster: Option<&Roster>) -> PolarsResult<Vec<GameRecord>> {
+    let records = frames::records_of(frame)?;
     let (numbers, scores) =
         (frame.column("game")?.i64()?.cont_slice()?, frame.column("last_score")?.i32()?.cont_slice()?);
-    let names = |column| {
-        frame.column(column)?.str().map(|names| names.downcast_iter().flat_map(|names| names.iter()))
-    };
-    let (blacks, whites) = (part::names(&settings.black), part::names(&settings.white));
-    for (row, (black, white)) in names("black")?.zip(names("white")?).enumerate() {
+    for (row, players) in frames::players_of(frame)?.enumerate() {
         let game = first + row as u64;
-        let players = part::player_indexes(settings, game);
-        let right_players =
-            black == Some(&blacks[players.0 as usize]) && white == Some(&whites[players.1 as usize]);
-        polars_ensure!(numbers[row].cast_unsigned() == game, ComputeError: "game {game} has the number {}", numbers[row]);
+        let right_players = roster.is_none_or(|roster| roster.players(game) == players);
+polars_ensure!(numbers[row].cast_unsigned() == game, ComputeError: "game {game} has the number {}", numbers[row]);
         polars_ensure!(right_players, ComputeError: "game {game} names the wrong players");
         polars_ensure!(scores[row] == i32::from(records[row].last_score()), ComputeError: "game {game} has the wrong score");
     }

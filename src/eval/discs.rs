@@ -8,7 +8,7 @@ use crate::othello::Board;
 pub const COLUMNS: usize = 128;
 
 /// Columns 0 to 63 are Black's discs, and 64 to 127 are White's.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Discs {
     pub black: u64,
     pub white: u64,

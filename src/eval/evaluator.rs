@@ -154,7 +154,7 @@ impl Evaluator {
         for (code, start) in codes.iter().zip(&table.starts) {
             sum += i32::from(table.weights[(start + u32::from(*code)) as usize % TABLE]);
         }
-        for slot in patterns::paired_slots(&features) {
+        for slot in patterns::paired_slots(board, &features) {
             sum += i32::from(table.weights[(table.first_paired + slot) % TABLE]);
         }
         let mut fine = 0;

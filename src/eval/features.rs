@@ -21,7 +21,7 @@ const SQUARE_CLASSES: [u64; 10] = {
 /// Where each feature stands among one side's. Discs by square class come first.
 pub const MOBILITY: usize = 10;
 pub const SAFE_MOBILITY: usize = 11;
-pub const CORNER_MOVES: usize = 12;
+const CORNER_MOVES: usize = 12;
 pub const POTENTIAL_MOBILITY: usize = 13;
 pub const FRONTIER: usize = 14;
 const RISKY_X_SQUARES: usize = 15;

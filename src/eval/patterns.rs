@@ -30,19 +30,14 @@ const SHAPES: [&str; 13] = [
 pub(super) const PLACEMENTS: usize = 54;
 
 /// Features whose worth is far from linear. Each has a weight for every pair of the two sides'
-/// values, up to [`PAIRED_VALUES`].
-const PAIRED: [usize; 6] = [
-    features::MOBILITY,
-    features::SAFE_MOBILITY,
-    features::CORNER_MOVES,
-    features::POTENTIAL_MOBILITY,
-    features::FRONTIER,
-    features::STABLE_EDGES,
-];
+/// values, up to [`PAIRED_VALUES`]. So has the number of discs: few are good, and none is a loss.
+const PAIRED: [usize; 5] =
+    [features::MOBILITY, features::SAFE_MOBILITY, features::POTENTIAL_MOBILITY, features::FRONTIER, features::STABLE_EDGES];
+const PAIRS: usize = PAIRED.len() + 1;
 const PAIRED_VALUES: usize = 32;
 
 /// The number of sparse weights that one position uses.
-pub const ACTIVE: usize = PLACEMENTS + PAIRED.len();
+pub const ACTIVE: usize = PLACEMENTS + PAIRS;
 
 type Codes = [u16; PLACEMENTS.next_multiple_of(8)];
 
@@ -117,7 +112,7 @@ impl Layout {
 
 /// The number of sparse weights.
 pub fn weight_count() -> usize {
-    LAYOUT.pattern_weights + PAIRED.len() * PAIRED_VALUES * PAIRED_VALUES
+    LAYOUT.pattern_weights + PAIRS * PAIRED_VALUES * PAIRED_VALUES
 }
 
 /// What a disc on each square adds to each placement's code.
@@ -138,12 +133,13 @@ pub(super) fn unfolded_slots() -> [Vec<usize>; 2] {
 
 /// The weights that the paired features use, counted from the first such weight.
 #[inline(always)]
-pub(super) fn paired_slots(features: &Features) -> [usize; PAIRED.len()] {
-    let mut slots = [0; PAIRED.len()];
+pub(super) fn paired_slots(board: &Board, features: &Features) -> [usize; PAIRS] {
+    let slot = |table: usize, ours: usize, theirs: usize| {
+        (table * PAIRED_VALUES + ours.min(PAIRED_VALUES - 1)) * PAIRED_VALUES + theirs.min(PAIRED_VALUES - 1)
+    };
+    let mut slots = [slot(PAIRED.len(), board.mover.count_ones() as usize, board.waiter.count_ones() as usize); PAIRS];
     for (table, feature) in PAIRED.into_iter().enumerate() {
-        let ours = (features[feature] as usize).min(PAIRED_VALUES - 1);
-        let theirs = (features[PER_SIDE + feature] as usize).min(PAIRED_VALUES - 1);
-        slots[table] = (table * PAIRED_VALUES + ours) * PAIRED_VALUES + theirs;
+        slots[table] = slot(table, features[feature] as usize, features[PER_SIDE + feature] as usize);
     }
     slots
 }
@@ -173,7 +169,7 @@ let mut slots = [0; ACTIVE];
         for (placement, start) in layout.starts.iter().enumerate() {
             slots[placement] = layout.slots[start + usize::from(codes[placement])];
         }
-        for (slot, paired) in slots[PLACEMENTS..].iter_mut().zip(paired_slots(&features)) {
+        for (slot, paired) in slots[PLACEMENTS..].iter_mut().zip(paired_slots(board, &features)) {
             *slot = (layout.pattern_weights + paired) as u32;
         }
         Self { slots, features }

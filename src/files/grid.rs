@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use super::table::{self, parse_number};
 use super::text::read_text;
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Result};
 
 const SIZE: usize = 8;
 const LIMIT: u64 = 1 << 20;
@@ -19,20 +20,16 @@ pub fn read_grid(path: &Path) -> Result<[f64; SIZE * SIZE]> {
     parse_grid(&read_text(path, LIMIT)?, path)
 }
 
-fn parse_grid(text: &str, path: &Path) -> Result<[f64; SIZE * SIZE]> {
-    let lines = || (1..).zip(text.lines()).filter(|(_, line)| !is_comment(line));
+pub fn parse_grid(text: &str, path: &Path) -> Result<[f64; SIZE * SIZE]> {
+    let text = table::without_comments(text);
     // A decimal comma never outnumbers the real delimiter's lines, and a tie goes to the later.
-    let lines_with =
-        |delimiter: &u8| lines().filter(|(_, line)| line.trim().contains(char::from(*delimiter))).count();
-    let delimiter = [b',', b'|', b'\t', b';']
-        .into_iter()
-        .filter(|d| lines_with(d) >= SIZE / 2)
-        .max_by_key(|d| lines_with(d).min(SIZE));
-    let mut rows: Vec<Row> =
-        lines().map(|(line, text)| Row { line, cells: split(text, delimiter) }).collect();
-    rows.retain(|row| !row.cells.is_empty());
+    let lines_with = |delimiter: &u8| text.lines().filter(|line| line.trim().contains(char::from(*delimiter))).count();
+    let delimiter =
+        table::DELIMITERS.into_iter().filter(|d| lines_with(d) >= SIZE / 2).max_by_key(|d| lines_with(d).min(SIZE));
+    let owned = |row: table::Row| Row { line: row.line, cells: row.cells().map(str::to_owned).collect() };
+    let mut rows: Vec<Row> = table::rows(&text, delimiter, path).map(|row| row.map(owned)).collect::<Result<_>>()?;
 
-    let first_numbers = rows.iter().position(is_mostly_numbers).unwrap_or(rows.len());
+let first_numbers = rows.iter().position(is_mostly_numbers).unwrap_or(rows.len());
     for title in rows.drain(..first_numbers) {
         check_header(&title).map_err(|cause| Error::line(path, title.line, cause))?;
     }
@@ -56,31 +53,6 @@ fn parse_grid(text: &str, path: &Path) -> Result<[f64; SIZE * SIZE]> {
         }
         None => Ok(grid),
     }
-}
-
-/// A spreadsheet's error values also start with `#`, and are cells.
-fn is_comment(line: &str) -> bool {
-    let starts_with = |marks: &[&str]| marks.iter().any(|mark| line.trim_start().starts_with(mark));
-    starts_with(&["#", "%", "```"])
-        && !starts_with(&["#N/A", "#DIV/0!", "#NAME?", "#NUM!", "#REF!", "#VALUE!"])
-}
-
-/// The cells of a line, without the empty ones at its end.
-fn split(line: &str, delimiter: Option<u8>) -> Vec<String> {
-    let Some(delimiter) = delimiter else {
-        return line.split_whitespace().map(str::to_owned).collect();
-    };
-    let mut reader = csv::ReaderBuilder::new()
-        .delimiter(delimiter)
-        .has_headers(false)
-        .buffer_capacity(256)
-        .from_reader(line.as_bytes());
-    let record = reader.records().next().and_then(Result::ok).unwrap_or_default();
-    let mut cells: Vec<String> = record.iter().map(|cell| cell.trim().trim_matches('"').to_owned()).collect();
-    while cells.last().is_some_and(String::is_empty) {
-        cells.pop();
-    }
-    cells
 }
 
 /// A row with a mistyped cell still counts, so that the mistake is reported and not skipped.
@@ -114,23 +86,6 @@ fn drop_labels(rows: &mut Vec<Row>) {
     for row in rows {
         row.cells.drain(..indent + usize::from(labelled));
     }
-}
-
-/// Between semicolons a comma is always decimal. Elsewhere `1,000` could be either kind.
-fn parse_number(cell: &str, comma_is_decimal: bool) -> Result<f64, String> {
-    if let Some((whole, fraction)) = cell.split_once(',')
-        && !comma_is_decimal
-        && fraction.len() == 3
-        && whole.contains(|c| ('1'..='9').contains(&c))
-    {
-        return Err(format!(
-            "the comma in {} could mark decimals or thousands; use a point or no mark",
-            quoted(cell)
-        ));
-    }
-    let plain = cell.replace(',', ".").replace(['−', '–'], "-");
-    let number = plain.parse().ok().filter(|number: &f64| number.is_finite());
-    number.ok_or_else(|| format!("{} is not a number", quoted(cell)))
 }
 
 #[cfg(test)]

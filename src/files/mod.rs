@@ -5,16 +5,19 @@ mod framed;
 mod grid;
 mod output;
 mod staged;
+pub mod table;
 mod text;
 
 pub use folder::{Folder, list};
 pub use framed::Format;
+#[cfg(any(test, fuzzing))]
+pub use grid::parse_grid;
 pub use grid::read_grid;
 pub use output::{
-    Checksummed, Flags, OutputFile, beside, check_not_an_input, csv_cell, differences, mentions, not_ours, occupied, resume, to_json,
+    Checksummed, Flags, OutputFile, argument, beside, check_not_an_input, csv_cell, differences, mentions, not_ours, occupied, resume, to_json,
 };
 pub use staged::{StagedFile, abandon_staged_files, write_whole};
-pub use text::{read_line, read_text, read_versioned_json};
+pub use text::{LINE_LIMIT, decode, read_bytes, read_limited, read_line, read_text, read_versioned_json};
 
 /// The checksum of stored content: XXH3, 64 bits, in hexadecimal, as `xxhsum -H3` gives it.
 pub fn checksum(bytes: &[u8]) -> String {

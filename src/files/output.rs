@@ -188,6 +188,12 @@ impl<W: Write> Write for Checksummed<W> {
     }
 }
 
+/// A path as an argument. One that starts with a dash would read as an option.
+pub fn argument(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if text.starts_with('-') && text != "-" { format!("./{text}") } else { text.into_owned() }
+}
+
 /// Text as a CSV cell: quoted if need be, and never a formula to a spreadsheet.
 pub fn csv_cell(text: &str) -> String {
     let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };

@@ -5,6 +5,7 @@ mod openings;
 mod rules;
 mod square;
 pub(crate) mod symmetry;
+pub(crate) mod transcripts;
 
 use rayon::prelude::*;
 pub(crate) use openings::Openings;
@@ -12,7 +13,8 @@ pub(crate) use rules::{Key, Rules, Solution, moves_along};
 pub use square::{Square, Squares};
 
 /// A player's colour. Black moves first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Side {
     /// The side that moves first.
     Black,

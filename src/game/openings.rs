@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Rules, Square, moves_along, notation};
+use super::{Rules, Square, notation, transcripts};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::random::{Purpose, hash};
@@ -35,11 +35,12 @@ impl PartialEq for Openings {
 
 impl Openings {
     pub fn read<G: Rules>(start: G, path: &Path) -> Result<Self> {
-        let lines = notation::read_transcripts(path, MOST, |text| Ok(moves_along(&notation::line_from(start, text)?)))?;
-        if lines.is_empty() {
-            return Err(Error::file(path, "holds no opening"));
+        let games = transcripts::parse_lines(start, &files::read_text(path, transcripts::FILE_LIMIT)?, path)?;
+        let lines: Vec<Vec<Square>> = games.into_iter().map(|game| game.moves).collect();
+        if !(1..=MOST).contains(&lines.len()) {
+            return Err(Error::file(path, format_args!("must hold from 1 to {MOST} openings")));
         }
-        let text: String = lines.iter().map(|line| notation::transcript(line) + "\n").collect();
+let text: String = lines.iter().map(|line| notation::transcript(line) + "\n").collect();
         Ok(Self {
             file: path.to_string_lossy().into_owned(),
             content_hash: files::checksum(text.as_bytes()),

@@ -25,6 +25,12 @@ impl Square {
         1 << self.0
     }
 
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        let &[column, row] = name.as_bytes() else { return None };
+        let (column, row) = (column.to_ascii_lowercase().wrapping_sub(b'a'), row.wrapping_sub(b'1'));
+        (column < 8 && row < 8).then(|| Self(8 * row + column))
+    }
+
     pub(crate) const fn name(self) -> [u8; 2] {
         [b'a' + self.0 % 8, b'1' + self.0 / 8]
     }
@@ -41,10 +47,7 @@ impl FromStr for Square {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        match *name.to_ascii_lowercase().as_bytes() {
-            [column @ b'a'..=b'h', row @ b'1'..=b'8'] => Ok(Self(8 * (row - b'1') + (column - b'a'))),
-            _ => Err(Error::Invalid(format!("{} is not a square from a1 to h8", quoted(name)))),
-        }
+        Self::named(name).ok_or_else(|| Error::Invalid(format!("{} is not a square from a1 to h8", quoted(name))))
     }
 }
 

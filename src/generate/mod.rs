@@ -14,7 +14,7 @@ use crate::game::{Openings, Square};
 use crate::othello::lockstep::BATCH;
 use crate::othello::{Board, MAX_TURNS};
 use crate::player::{MOST_EMPTIES, POSITIONS_PER_SECOND, Pairing, Player};
-use crate::record::{self, GameRecord, Games, Sample};
+use crate::record::{self, GameRecord, Games, Roster, Sample};
 use crate::simd::Simd;
 use crate::solver::seconds_to_solve;
 
@@ -152,6 +152,14 @@ impl Settings {
             return Err(Error::Failed(format!("these games cannot be replayed without {}", openings.file)));
         }
         self.black.iter().chain(&self.white).try_for_each(|player| player.check(&Board::START))
+    }
+
+    pub(crate) fn roster(&self) -> Roster {
+        let mut roster = Roster::default();
+        for pairing in (0..self.pairing_count() as u64).map(|game| self.pairing(game)) {
+            roster.push([&pairing.black.to_string(), &pairing.white.to_string()]);
+        }
+        roster
     }
 
     pub(crate) fn pairing_count(&self) -> usize {

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::game::{Game, Square};
+use crate::game::{Game, Side, Square};
 use crate::learn::Example;
 use crate::othello::Board;
 use crate::player::Searcher;
 use crate::random::Stream;
+use crate::search::highest;
 use crate::simd::Simd;
 
 /// One game in this many tests the model, and one chooses its penalty.
@@ -16,11 +17,24 @@ const ROLES: usize = 20;
 
 /// The least and the most random moves that open a game.
 const OPENING_MOVES: (u64, u64) = (2, 14);
-/// Each game takes one of these as its chance of a random move. A search meets blunders at most of
-/// its leaves, so the model must know them too.
-const EXPLORATION: [f64; 4] = [0.02, 0.05, 0.1, 0.3];
 /// The share of a label that comes from the next position's, and not from its own search.
 const LAMBDA: f64 = 0.8;
+
+/// How a game strays from the best moves. A search meets blunders at most of its leaves, so the
+/// model must know them too.
+#[derive(Clone, Copy)]
+enum Style {
+    /// The chance of a random move.
+    Wandering(f64),
+    /// One side takes the most discs, and the other looks one move ahead. A model that has never met
+    /// greed keeps so few discs that it is wiped out.
+    Greedy(Side),
+}
+
+const STYLES: [Style; 8] = {
+    use Style::*;
+    [Wandering(0.02), Wandering(0.02), Wandering(0.05), Wandering(0.05), Wandering(0.1), Wandering(0.3), Greedy(Side::Black), Greedy(Side::White)]
+};
 
 #[derive(Serialize, Deserialize)]
 pub struct PlayedGame {
@@ -47,13 +61,21 @@ impl PlayedGame {
     /// so its labels are the results of the endings alone.
     pub fn play(searcher: &Searcher, index: usize, trained: bool, mut stream: Stream, simd: Simd) -> Self {
         let random_opening = (OPENING_MOVES.0 + stream.below(OPENING_MOVES.1 - OPENING_MOVES.0 + 1)) as u8;
-        let exploration = stream.pick(EXPLORATION.into_iter()).filter(|_| !is_test_game(index)).unwrap_or(0.0);
-        let (mut board, mut moves, mut steps) = (Board::START, Vec::new(), Vec::new());
+        let style = stream.pick(STYLES.into_iter()).filter(|_| !is_test_game(index)).unwrap_or(Style::Wandering(0.0));
+        let hasty = searcher.reaching(1, 0);
+let (mut board, mut moves, mut steps) = (Board::START, Vec::new(), Vec::new());
         while board.moves().0 != 0 {
             let (best, value) = searcher.search(&board, simd);
-            let at_random = board.turn() < random_opening || stream.happens(exploration);
-            let Some(square) = stream.pick(if at_random { board.moves() } else { best }) else { break };
-            let bootstraps = !searcher.solves(&board) && (best.contains(square) || !trained);
+            let choices = match style {
+                _ if board.turn() < random_opening => board.moves(),
+                Style::Wandering(chance) => if stream.happens(chance) { board.moves() } else { best },
+                Style::Greedy(side) if side == board.to_move() => {
+                    highest(board.moves(), |square| board.place(square).discs(side).len())
+                }
+                Style::Greedy(_) => hasty.search(&board, simd).0,
+            };
+            let Some(square) = stream.pick(choices) else { break };
+let bootstraps = !searcher.solves(&board) && (best.contains(square) || !trained);
             steps.push(Step { black_value: f64::from(board.to_move().sign()) * value, bootstraps });
             moves.push(square.index());
             board = board.play(square).expect("a legal move");
@@ -87,7 +109,7 @@ impl PlayedGame {
     }
 }
 
-/// TD(λ) returns. A random move cuts the chain, as what follows it says nothing of what came before.
+/// TD(λ) returns. A move that is not the best cuts the chain, as what follows it says nothing of what came before.
 fn labels(steps: &[Step], last_score: i8, lambda: f64) -> Vec<i8> {
     let earlier = |later: &mut f64, step: &Step| {
         *later = step.black_value + if step.bootstraps { lambda * (*later - step.black_value) } else { 0.0 };

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::corpus::{Corpus, Pool};
 use super::measure::Sums;
-use super::options::{Experiment, Kind, Options, SplitBy};
+use super::options::{Experiment, Kind, Options, SplitBy, Target};
 use super::results::{Estimate, Results};
 use super::row::{Row, subsample};
 use crate::dataset::{Dataset, Run, is_test_game};
@@ -60,15 +60,15 @@ pub fn as_reported(reports: &[&Results]) -> Vec<Line> {
 pub fn on_dataset(
     reports: &[Vec<(Kind, Model)>],
     dataset: &Dataset,
-    seed: u64,
+    (target, seed): (Target, u64),
     simd: Simd,
     progress: &dyn Progress,
 ) -> Result<Vec<Line>> {
     let turns = || reports.iter().flatten().flat_map(|(_, model)| model.turns());
     let every = (1..=60).rev().find(|&every| turns().all(|turn| turn.is_multiple_of(every))).unwrap_or(1);
-    let options = Options { every, test_fraction: 1.0, seed, ..Options::default() };
+    let options = Options { every, test_fraction: 1.0, target, seed, ..Options::default() };
     let corpus = Corpus::open(slice::from_ref(dataset), &options, simd, progress)?;
-    let (cap, games) = (ROWS_PER_TURN.min(ROWS_IN_ALL / corpus.turns.len()), corpus.games());
+    let (cap, games) = (ROWS_PER_TURN.min(ROWS_IN_ALL / corpus.turns.len()), corpus.games);
     let pools = corpus.scan(
         "Reading",
         |pool: &mut Pool, _, rows, test| pool.add(rows, test, cap, games),
@@ -126,7 +126,7 @@ pub fn games_trained_on(experiment: &Experiment, run: &Run) -> usize {
     let options = &experiment.options;
     // A split by position puts some part of nearly every game on the training side.
     let trained = |&game: &u64| {
-        options.split == SplitBy::Position || !is_test_game(run.settings.seed, game, options.test_fraction)
+        options.split == SplitBy::Position || !is_test_game(run.seed(), game, options.test_fraction)
     };
     experiment.datasets.iter().map(|theirs| run.shared_games(theirs).filter(trained).count()).sum()
 }

@@ -1,14 +1,14 @@
 //! The rows of some datasets, by turn and by side of the split, read as a stream.
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::options::{Options, SplitBy};
+use super::options::{Options, SplitBy, Target};
 use super::row::{Row, subsample};
-use crate::dataset::{Dataset, Part, is_test_game};
+use crate::dataset::{Dataset, Part, Run, is_test_game};
 use crate::error::{Error, Result};
 use crate::eval::discs::Discs;
 use crate::generate::PairingSummary;
-use crate::othello::MAX_TURNS;
 use crate::player::Pairing;
 use crate::progress::Progress;
 use crate::random::{Purpose, hash, within};
@@ -29,15 +29,20 @@ pub struct Corpus<'a> {
     pub simd: Simd,
     pub progress: &'a dyn Progress,
     pub turns: Vec<u8>,
-    /// The distinct pairings of all the datasets, which [`Row::pairing`] indexes.
-    pub pairings: Vec<Pairing<'a>>,
+    /// In all the datasets, or in the whole run where they are only a share of it.
+    pub games: u64,
+    /// What the datasets are.
+    pub runs: Vec<&'a Run>,
+    /// The distinct pairings of all the datasets, which [`Row::pairing`] indexes. An imported one
+    /// has no players that could play again.
+    pub pairings: Vec<Option<Pairing<'a>>>,
     pub summaries: Vec<PairingSummary>,
-    /// Each dataset, with the index of each of its pairings.
+    /// Each dataset, with the index of each game's pairing, to be read in a cycle.
     datasets: Vec<(&'a Dataset, Vec<u16>)>,
 }
 
 /// One turn's rows in memory: all of them, or a seeded subsample.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Pool {
     pub train: Vec<Row>,
     pub test: Vec<Row>,
@@ -74,29 +79,37 @@ impl<'a> Corpus<'a> {
         progress: &'a dyn Progress,
     ) -> Result<Self> {
         refuse_repeats(datasets)?;
-        let turns = (options.every..=MAX_TURNS as u8).step_by(options.every.into()).collect();
-        let mut corpus = Self {
-            options,
-            simd,
-            progress,
-            turns,
-            pairings: Vec::new(),
-            summaries: Vec::new(),
-            datasets: Vec::new(),
-        };
+        let unsolved = datasets.iter().find(|dataset| dataset.run().exact_empties().is_none());
+        if let Some(dataset) = unsolved.filter(|_| options.target == Target::ExactScore) {
+            return Err(Error::file(dataset.path(), "has no exact_score; generate it with --exact-empties"));
+        }
+        let mut corpus = Self::without_data(datasets.iter().map(Dataset::run).collect(), options, simd, progress)?;
         for dataset in datasets {
-            let summaries = (0..).zip(dataset.summary()?.pairings);
-            let indexes = summaries
-                .map(|(game, summary)| corpus.add_pairing(dataset.settings().pairing(game), summary));
-            let indexes = indexes.collect::<Result<_>>()?;
-            corpus.datasets.push((dataset, indexes));
+            let (summary, of_games) = dataset.pairings()?;
+            let indexes = corpus.add_pairings(dataset.run(), summary.pairings)?;
+            corpus.datasets.push((dataset, of_games.into_iter().map(|own| indexes[usize::from(own)]).collect()));
         }
         Ok(corpus)
     }
 
-    fn add_pairing(&mut self, pairing: Pairing<'a>, summary: PairingSummary) -> Result<u16> {
-        let known = self.pairings.iter().position(|known| *known == pairing);
-        match known {
+    /// A corpus that cannot be scanned, for fitting to what was gathered elsewhere.
+    pub fn without_data(runs: Vec<&'a Run>, options: &'a Options, simd: Simd, progress: &'a dyn Progress) -> Result<Self> {
+        let (games, turns) = (runs.iter().map(|run| run.game_count()).sum(), options.turns(&runs)?);
+        Ok(Self { options, simd, progress, turns, games, runs, pairings: Vec::new(), summaries: Vec::new(), datasets: Vec::new() })
+    }
+
+    /// Gives the index that each of a run's pairings has here.
+    pub fn add_pairings(&mut self, run: &'a Run, summaries: Vec<PairingSummary>) -> Result<Vec<u16>> {
+        let pairing = |game| run.settings().map(|settings| settings.pairing(game));
+        (0..).zip(summaries).map(|(game, summary)| self.add_pairing(pairing(game), summary)).collect()
+    }
+
+    fn add_pairing(&mut self, pairing: Option<Pairing<'a>>, summary: PairingSummary) -> Result<u16> {
+        let is_same = |(known, named): (&Option<Pairing>, &PairingSummary)| {
+            *known == pairing && (&named.black, &named.white) == (&summary.black, &summary.white)
+        };
+        let known = self.pairings.iter().zip(&self.summaries).position(is_same);
+match known {
             Some(index) => self.summaries[index].merge(&summary),
             None => {
                 self.pairings.push(pairing);
@@ -109,10 +122,6 @@ impl<'a> Corpus<'a> {
             .map_err(|_| Error::Failed("the datasets have more than 65536 pairings".into()))
     }
 
-    pub fn games(&self) -> u64 {
-        self.datasets.iter().map(|(dataset, _)| dataset.game_count()).sum()
-    }
-
     /// Folds every row into one value for each turn. `add` is given the turn's index, a block of
     /// its rows, and whether they are test rows. Parts are read in parallel and merged in order, so
     /// the result does not depend on the threads.
@@ -122,7 +131,7 @@ impl<'a> Corpus<'a> {
         add: impl Fn(&mut T, usize, &[Row], bool) + Sync,
         merge: impl Fn(&mut T, T),
     ) -> Result<Vec<T>> {
-        self.progress.start(stage, self.games());
+        self.progress.start(stage, self.datasets.iter().map(|(dataset, _)| dataset.game_count()).sum());
         let sources =
             self.datasets.iter().flat_map(|source| source.0.parts().iter().map(move |part| (source, part)));
         let sources: Vec<_> = sources.collect();
@@ -147,7 +156,7 @@ impl<'a> Corpus<'a> {
     ) -> Result<Vec<T>> {
         let mut totals: Vec<T> = self.turns.iter().map(|_| T::default()).collect();
         let mut blocks = vec![[Vec::new(), Vec::new()]; self.turns.len()];
-        dataset.read_samples(part, self.options.every, self.simd, |samples| {
+        dataset.read_samples(part, (self.options.every, self.options.target == Target::ExactScore), self.simd, |samples| {
             for game in samples.chunk_by(|a, b| a.game == b.game) {
                 self.for_each_row(dataset, pairings, game, |turn, row, test| {
                     let block = &mut blocks[turn][usize::from(test)];
@@ -175,15 +184,17 @@ impl<'a> Corpus<'a> {
         samples: &[Sample],
         mut visit: impl FnMut(usize, Row, bool),
     ) {
-        let (game, seed, options) = (samples[0].game, dataset.settings().seed, self.options);
-        let pairing = pairings[dataset.settings().pairing_index(game)];
+        let (game, seed, options) = (samples[0].game, dataset.run().seed(), self.options);
+        let pairing = pairings[(game % pairings.len() as u64) as usize];
         let by_game =
             (is_test_game(seed, game, options.test_fraction), hash(Purpose::Validation, seed, game));
-        for sample in samples.iter().filter(|sample| sample.turn.is_multiple_of(options.every)) {
+        for sample in samples.iter().filter(|sample| sample.turn.is_multiple_of(options.every) && sample.turn >= self.turns[0]) {
+            let label = if options.target == Target::ExactScore { sample.exact_score } else { Some(sample.last_score) };
+            let Some(last_score) = label else { continue };
             let mut row = Row {
                 discs: Discs { black: sample.black_board, white: sample.white_board },
                 to_move: sample.to_move,
-                last_score: sample.last_score,
+                last_score,
                 // Each turn draws other games, so that turns which share weights see more of them.
                 rank: hash(Purpose::Subsample, options.seed, by_game.1 ^ u64::from(sample.turn)) as u16,
                 pairing,
@@ -193,12 +204,12 @@ impl<'a> Corpus<'a> {
                 SplitBy::Game => by_game,
                 SplitBy::Position => {
                     // One seed for all the datasets, or a position in two could be on both sides.
-                    let (seed, key) = (self.datasets[0].0.settings().seed, row.position_key());
+                    let (seed, key) = (self.runs[0].seed(), row.position_key());
                     (is_test_game(seed, key, options.test_fraction), hash(Purpose::Validation, seed, key))
                 }
             };
             row.validation = within(validation, VALIDATION_SHARE);
-            visit(usize::from(sample.turn / options.every) - 1, row, test);
+            visit(usize::from((sample.turn - self.turns[0]) / options.every), row, test);
         }
     }
 }

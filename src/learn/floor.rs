@@ -7,12 +7,13 @@ use rayon::prelude::*;
 
 use super::corpus::Corpus;
 use super::measure::Sums;
-use super::options::Kind;
+use super::options::{Kind, Target};
 use super::results::{Measure, Outcome};
 use super::row::{Row, subsample};
 use crate::error::Result;
-use crate::generate::Worker;
+use crate::generate::{Settings, Worker};
 use crate::othello::Board;
+use crate::player::Pairing;
 use crate::random::{Purpose, Stream, mix};
 
 /// The rollouts of one position: an even number, and at most a batch.
@@ -25,32 +26,40 @@ const ORDINARY_COST: f64 = 1500.0;
 const FEWEST_POSITIONS: usize = 10;
 
 /// How many positions of each turn the run can afford to play out.
-fn affordable_positions(corpus: &Corpus) -> usize {
-    let cost = corpus.pairings.iter().map(|pairing| pairing.positions_per_game()).sum::<f64>()
-        / corpus.pairings.len() as f64;
-    let budget = (ROLLOUTS_PER_GAME * corpus.games() as f64).clamp(BUDGET.0, BUDGET.1)
-        * (ORDINARY_COST / cost).min(1.0);
+fn affordable_positions(corpus: &Corpus, pairings: &[Pairing]) -> usize {
+    let cost = pairings.iter().map(Pairing::positions_per_game).sum::<f64>() / pairings.len() as f64;
+    let budget = (ROLLOUTS_PER_GAME * corpus.games as f64).clamp(BUDGET.0, BUDGET.1) * (ORDINARY_COST / cost).min(1.0);
     budget as usize / ROLLOUTS / corpus.turns.len()
 }
 
-pub fn measure(corpus: &Corpus, test: &[Row]) -> Outcome {
-    let positions = affordable_positions(corpus);
-    let mut players = corpus.pairings.iter().flat_map(|pairing| [pairing.black, pairing.white]);
-    if let Err(cause) = players.try_for_each(|player| player.check(&Board::START)) {
-        return Outcome::skipped(Kind::Floor, format_args!("there is no noise floor, as {cause}"));
-    } else if positions < FEWEST_POSITIONS {
-        return Outcome::skipped(
-            Kind::Floor,
-            "there is no noise floor, as these players are too slow to replay",
-        );
-    } else if test.is_empty() {
-        return Outcome::skipped(Kind::Floor, "there are no test rows");
+/// The pairings, and how many positions to play out, or else why this turn has no floor.
+fn plan<'a>(corpus: &Corpus<'a>, turn: u8) -> Result<(Vec<Pairing<'a>>, usize), String> {
+    let pairings: Option<Vec<Pairing>> = corpus.pairings.iter().copied().collect();
+    let pairings = pairings.ok_or("imported games cannot be played again")?;
+    let mut players = pairings.iter().flat_map(|pairing| [pairing.black, pairing.white]);
+    players.try_for_each(|player| player.check_alone(&Board::START)).map_err(|cause| cause.to_string())?;
+    let in_opening = |settings: &Settings| {
+        settings.openings.as_ref().is_some_and(|openings| turn < openings.longest.saturating_add(settings.opening_moves))
+    };
+    match affordable_positions(corpus, &pairings) {
+        _ if corpus.options.target == Target::ExactScore => Err("a position has only one exact score".into()),
+        _ if corpus.runs.iter().filter_map(|run| run.settings()).any(in_opening) => Err("the openings still decide the moves".into()),
+        ..FEWEST_POSITIONS => Err("these players are too slow to replay".into()),
+        positions => Ok((pairings, positions)),
     }
-    let spread = |(index, row): (usize, &Row)| {
+}
+
+pub fn measure(corpus: &Corpus, turn: u8, test: &[Row]) -> Outcome {
+    let (pairings, positions) = match plan(corpus, turn) {
+        Err(cause) => return Outcome::skipped(Kind::Floor, format_args!("there is no noise floor, as {cause}")),
+        Ok(_) if test.is_empty() => return Outcome::skipped(Kind::Floor, "there are no test rows"),
+        Ok(plan) => plan,
+    };
+let spread = |(index, row): (usize, &Row)| {
         let seed = mix(corpus.options.seed) ^ mix((index as u64) << 8 | u64::from(row.turn()));
         let streams = (0..ROLLOUTS as u64).map(|rollout| Stream::new(Purpose::Rollout, seed, rollout));
         Worker::with(corpus.simd, |worker| {
-            let batch = worker.play(corpus.pairings[usize::from(row.pairing)], (row.board(), &[]), streams)?;
+            let batch = worker.play(pairings[usize::from(row.pairing)], (row.board(), &[]), streams)?;
             Ok(distance_from_median(std::array::from_fn(|lane| batch.last_board(lane).black_lead())))
         })
     };

@@ -1,6 +1,7 @@
 //! Errors, scores and their intervals, from sums that can be added up.
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::options::Kind;
 use super::results::{Estimate, Measure};
@@ -9,23 +10,26 @@ use crate::eval::Calibration;
 use crate::eval::predictor::Predictor;
 use crate::simd::Simd;
 
-/// The rows of one task. It does not depend on the threads, so neither does the rounding.
 const TASK_ROWS: usize = 4096;
 
-/// The sums behind the mean and the spread of some independent values.
-#[derive(Clone, Copy, Debug, Default)]
+/// Sums count in these units, which hold the square of any error under 11,000 discs.
+const UNITS: f64 = (1u64 << 36) as f64;
+
+/// The sums behind the mean and the spread of some independent values. They are integers, so they
+/// add up the same in any order, and a cluster's figures are those of one machine.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Sums {
     pub count: u64,
-    sum: f64,
-    squares: f64,
+    sum: i128,
+    squares: i128,
 }
 
 impl Sums {
     #[inline]
     pub fn add(&mut self, value: f64) {
         self.count += 1;
-        self.sum += value;
-        self.squares += value * value;
+        self.sum += i128::from((value * UNITS) as i64);
+        self.squares += i128::from((value * value * UNITS) as i64);
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -35,14 +39,18 @@ impl Sums {
     }
 
     pub fn mean(&self) -> Option<f64> {
-        (self.count > 0).then(|| self.sum / self.count as f64)
+        (self.count > 0).then(|| self.sum as f64 / UNITS / self.count as f64)
+    }
+
+    fn squares(&self) -> f64 {
+        self.squares as f64 / UNITS
     }
 
     fn squared_deviations(&self) -> f64 {
-        (self.squares - self.sum * self.sum / self.count as f64).max(0.0)
+        (self.squares() - (self.sum as f64 / UNITS).powi(2) / self.count as f64).max(0.0)
     }
 
-    /// The mean, with Student's 95% interval.
+/// The mean, with Student's 95% interval.
     pub fn estimate(&self) -> Option<Estimate> {
         let count = self.count as f64;
         let margin = (self.count > 1).then(|| {
@@ -79,7 +87,7 @@ pub struct Judge<'a> {
     pub simd: Simd,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Tally {
     errors: Sums,
     gains: Sums,
@@ -163,7 +171,7 @@ impl Tally {
     pub fn measure(&self, kind: Kind) -> Measure {
         // R² has no meaning where every label is the same.
         let spread = self.labels.squared_deviations();
-        let r_squared = (spread > 0.0).then(|| 1.0 - self.errors.squares / spread);
+        let r_squared = (spread > 0.0).then(|| 1.0 - self.errors.squares() / spread);
         Measure {
             rows: self.labels.count,
             score: if kind.classifies() { self.hits.mean() } else { r_squared },

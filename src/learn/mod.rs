@@ -14,4 +14,4 @@ mod train;
 
 pub use learner::{Fitted, Learner};
 pub(crate) use phases::{Example, fit_every_turn};
-pub(crate) use train::train;
+pub(crate) use train::{shards, train};

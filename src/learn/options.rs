@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::dataset::{DEFAULT_TEST_FRACTION, Run};
 use crate::error::{Error, Result, find_named};
+use crate::files::{self, Flags};
+use crate::othello::MAX_TURNS;
 
 /// A model, in the order that reports list them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -135,6 +137,29 @@ impl FromStr for SplitBy {
     }
 }
 
+/// The column that the models predict.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Target {
+    #[default]
+    LastScore,
+    ExactScore,
+}
+
+impl Target {
+    pub fn name(self) -> &'static str {
+        ["last_score", "exact_score"][self as usize]
+    }
+}
+
+impl FromStr for Target {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        find_named("target", name, [Self::LastScore, Self::ExactScore].map(|target| (target.name(), target)))
+    }
+}
+
 /// With the data, all that decides a report's figures.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Options {
@@ -144,6 +169,8 @@ pub struct Options {
     pub test_fraction: f64,
     pub split: SplitBy,
     pub alpha: Alpha,
+    #[serde(default)]
+    pub target: Target,
     /// Of the subsamples and the rollouts. The split follows each dataset's own seed.
     pub seed: u64,
 }
@@ -156,20 +183,35 @@ impl Default for Options {
             test_fraction: DEFAULT_TEST_FRACTION,
             split: SplitBy::Game,
             alpha: Alpha::Fixed(1.0),
+            target: Target::LastScore,
             seed: 0,
         }
     }
 }
 
 impl Options {
+    /// The turns at which all these runs have the target.
+    pub fn turns(&self, runs: &[&Run]) -> Result<Vec<u8>> {
+        let empties = match self.target {
+            Target::LastScore => Some(MAX_TURNS as u8),
+            Target::ExactScore => runs.iter().map(|run| run.exact_empties()).min().flatten(),
+        };
+        let empties = empties.ok_or_else(|| Error::Invalid("--target exact_score needs --exact-empties".into()))?;
+        let turns = (1..=MAX_TURNS as u8).filter(|turn| turn.is_multiple_of(self.every) && turn + empties >= MAX_TURNS as u8);
+        Some(turns.collect::<Vec<_>>()).filter(|turns| !turns.is_empty()).ok_or_else(|| {
+            Error::Invalid(format!("with --every {}, no sample has {empties} empty squares or fewer", self.every))
+        })
+    }
+
     /// Each option's flag and value.
-    pub fn flags(&self) -> [(&'static str, String); 6] {
-        [
+    pub fn flags(&self) -> Flags {
+        vec![
             ("--models", self.models.iter().map(|kind| kind.name()).collect::<Vec<_>>().join(",")),
             ("--every", self.every.to_string()),
             ("--test-fraction", self.test_fraction.to_string()),
             ("--split", self.split.to_string()),
             ("--alpha", self.alpha.to_string()),
+            ("--target", self.target.name().into()),
             ("--seed", self.seed.to_string()),
         ]
     }
@@ -188,9 +230,9 @@ impl Experiment {
         let mut settings = vec![("datasets".to_owned(), self.datasets.len().to_string())];
         for (number, run) in (1..).zip(&self.datasets) {
             let data = if number == 1 { "data".to_owned() } else { format!("data {number}") };
-            settings.extend(run.flags().map(|(flag, value)| (format!("{data} {flag}"), value)));
+            settings.extend(run.flags().into_iter().map(|(flag, value)| (format!("{data} {flag}"), value)));
         }
-        settings.extend(self.options.flags().map(|(flag, value)| (format!("train {flag}"), value)));
+        settings.extend(self.options.flags().into_iter().map(|(flag, value)| (format!("train {flag}"), value)));
         settings
     }
 
@@ -202,13 +244,6 @@ impl Experiment {
             .iter_mut()
             .zip(&next.datasets)
             .for_each(|(run, next)| run.games = run.games.max(next.games));
-        let next = next.settings();
-        let differs = |(name, ours): (String, String)| {
-            next.iter()
-                .find(|theirs| theirs.0 == name && theirs.1 != ours)
-                .map(|theirs| format!("{name} {ours}, not {}", theirs.1))
-        };
-        let each: Vec<_> = grown.settings().into_iter().filter_map(differs).collect();
-        (!each.is_empty()).then(|| each.join("; "))
-    }
+        files::differences(&grown.settings(), &next.settings())
+}
 }

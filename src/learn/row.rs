@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 
+use serde::{Deserialize, Serialize};
+
 use crate::eval::discs::Discs;
 use crate::game::{Side, symmetry};
 use crate::othello::Board;
 use crate::random::mix;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Row {
     pub discs: Discs,
     /// `None` when the game is over.

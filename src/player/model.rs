@@ -44,6 +44,11 @@ impl Searcher {
         Self { evaluator: model.map(|model| Arc::new(Evaluator::new(Cow::Owned(model)))), depth, exact }
     }
 
+    /// The same model, searching to another depth.
+    pub fn reaching(&self, depth: u8, exact: u8) -> Self {
+        Self { evaluator: self.evaluator.clone(), depth, exact }
+    }
+
     fn evaluator(&self) -> &Evaluator {
         self.evaluator.as_deref().unwrap_or_else(|| Evaluator::built_in())
     }

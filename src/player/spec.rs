@@ -64,6 +64,23 @@ fn weighted(table: Table, plies: u8) -> Loaded {
 impl Player {
     /// Reads a comma-separated list, such as `random,nleast:depth=2`.
     pub fn list(text: &str) -> Result<Vec<Self>> {
+        Self::split_list(text).iter().map(|player| player.parse()).collect()
+    }
+
+    /// Checks a list without reading any file, and gives it with each path as `locate` puts it.
+    pub(crate) fn relocate(text: &str, mut locate: impl FnMut(&Path) -> String) -> Result<String> {
+        let relocate = |player: String| {
+            let mut moved = player.clone();
+            Self::parse(&player, |_, path, _| {
+                moved = player.replacen(&format!(":file={}", path.display()), &format!(":file={}", locate(path)), 1);
+                Ok((Strategy::Absent, String::new()))
+            })?;
+            Ok(moved)
+        };
+        Ok(Self::split_list(text).into_iter().map(relocate).collect::<Result<Vec<_>>>()?.join(","))
+    }
+
+    fn split_list(text: &str) -> Vec<String> {
         let mut players: Vec<String> = Vec::new();
         for piece in text.split(',') {
             let starts_player = PLAYERS.iter().any(|(name, _)| *name == name_and_settings(piece).0);
@@ -73,7 +90,7 @@ impl Player {
                 _ => players.push(piece.to_owned()),
             }
         }
-        players.iter().map(|player| player.parse()).collect()
+        players
     }
 
     /// The name, and with it the content hash of any file. Players are the same when this is.

@@ -1,11 +1,20 @@
-//! Finished games, and the boards sampled from them.
+//! Finished games, the boards sampled from them, and the outside formats that hold games.
 
+pub(crate) mod ggf;
+pub(crate) mod import;
+mod lists;
+mod pgn;
+mod reading;
 mod replay;
+mod roster;
+mod sample_table;
+mod wthor;
 
 use std::fmt;
 
 use rayon::prelude::*;
 pub(crate) use replay::replay;
+pub(crate) use roster::Roster;
 
 use crate::game::{Game, Side, Square};
 use crate::othello::lockstep::Lockstep;

@@ -26,15 +26,6 @@ pub struct Drawing<'a, G> {
     pub estimates: &'a str,
 }
 
-impl Value {
-    fn number(self) -> f64 {
-        match self {
-            Self::Exact(value) => value.into(),
-            Self::Estimated(value) => value,
-        }
-    }
-}
-
 impl<G: Rules> Drawing<'_, G> {
     fn cell(&self) -> f64 {
         (42.0 / f64::from(self.nodes[0].position.size())).ceil().max(9.0)

@@ -44,23 +44,23 @@ impl Endgame<'_> {
     #[inline]
     pub fn search(&mut self, discs: [u64; 2], moves: u64, alpha: i32) -> Option<i32> {
         match (discs[0] | discs[1]).count_zeros() {
-            ..4 => Some(self.plain(discs, alpha)),
+            ..4 => Some(self.plain(discs)),
             4..TABLE_FROM => Some(self.shallow(discs, moves, alpha)),
             _ => self.deep(discs, moves, alpha),
         }
     }
 
     /// Only a search that starts with under four empty squares comes here.
-    fn plain(&mut self, [mover, waiter]: [u64; 2], alpha: i32) -> i32 {
+    fn plain(&mut self, [mover, waiter]: [u64; 2]) -> i32 {
         self.nodes += 1;
         let after = |square: crate::game::Square| {
             let flips = last_moves::flips(mover, waiter, square.index().into());
-            -self.plain([waiter ^ flips, mover | flips | square.bit()], -alpha - 1)
+            -self.plain([waiter ^ flips, mover | flips | square.bit()])
         };
         match Squares(bits::moves(mover, waiter)).map(after).max() {
             Some(best) => best,
             None if bits::moves(waiter, mover) == 0 => final_score(mover, waiter),
-            None => -self.plain([waiter, mover], -alpha - 1),
+            None => -self.plain([waiter, mover]),
         }
     }
 

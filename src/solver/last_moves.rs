@@ -132,12 +132,14 @@ fn two_empties(discs: [u64; 2], alpha: i32, nodes: &mut u64) -> i32 {
 }
 
 #[inline(always)]
+#[expect(clippy::redundant_closure, reason = "only a closure can be forced inline, and so keep the instruction set")]
 fn three_empties(discs: [u64; 2], alpha: i32, nodes: &mut u64) -> i32 {
     let first = odd_quadrants(!(discs[0] | discs[1]));
     each_square(discs, alpha, first, nodes, #[inline(always)] |discs, alpha, nodes| two_empties(discs, alpha, nodes))
 }
 
 #[inline(always)]
+#[expect(clippy::redundant_closure, reason = "as in `three_empties`")]
 pub fn four_empties(discs: [u64; 2], alpha: i32, nodes: &mut u64) -> i32 {
     let first = odd_quadrants(!(discs[0] | discs[1]));
     each_square(discs, alpha, first, nodes, #[inline(always)] |discs, alpha, nodes| three_empties(discs, alpha, nodes))

@@ -10,17 +10,14 @@ mod study;
 mod tree;
 
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
 use clap::{Args, Subcommand};
 
 use super::Context;
-use crate::error::{Error, Result, find_named};
+use crate::error::{Result, find_named};
 use crate::game::{Rules, Side, notation};
-use crate::knights::Knights;
-use crate::othello::{Board, SmallBoard};
 use crate::report::Picture;
-use crate::tictactoe::TicTacToe;
+use crate::rulebook::{AnyGame, Visit};
 
 #[derive(Subcommand)]
 pub enum GameCommand {
@@ -78,36 +75,20 @@ pub struct Ruled<T: OnAnyGame> {
     command: T,
     /// The game: othello, othello6, othello4, tictactoe, or knights3 to knights8
     #[arg(long, default_value = "othello", value_name = "GAME")]
-    rules: Start,
+    rules: AnyGame,
 }
 
 impl<T: OnAnyGame> Ruled<T> {
     fn run(&self, context: &Context) -> Result<()> {
-        match self.rules {
-            Start::Othello => self.command.run(context, Board::START),
-            Start::SmallOthello(size) => self.command.run(context, SmallBoard::start(size)),
-            Start::TicTacToe => self.command.run(context, TicTacToe::START),
-            Start::Knights(size) => self.command.run(context, Knights::start(size)),
-        }
+        self.rules.with((&self.command, context))
     }
 }
 
-#[derive(Clone, Copy)]
-enum Start {
-    Othello,
-    SmallOthello(u32),
-    TicTacToe,
-    Knights(u32),
-}
+impl<T: OnAnyGame> Visit for (&T, &Context) {
+    type Output = Result<()>;
 
-impl FromStr for Start {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        let small = [6, 4].map(|size| (SmallBoard::start(size).name(), Self::SmallOthello(size)));
-        let knights = (3..=8).map(|size| (Knights::start(size).name(), Self::Knights(size)));
-        let whole = [(Board::START.name(), Self::Othello), (TicTacToe::START.name(), Self::TicTacToe)];
-        find_named("game", name, whole.into_iter().chain(small).chain(knights))
+    fn visit<G: Rules>(self, start: G) -> Result<()> {
+        self.0.run(self.1, start)
     }
 }
 

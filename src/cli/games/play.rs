@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::OnAnyGame;
 use crate::cli::Context;
-use crate::cli::diagram::diagram;
+use crate::game::notation::diagram;
 use crate::error::{Error, Result, printable, quoted};
 use crate::files;
 use crate::game::{Next, Rules, Side, Square, moves_along, notation};

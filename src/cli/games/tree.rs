@@ -52,7 +52,7 @@ impl OnAnyGame for Tree {
         let predicts = as_othello(&start).is_some() && self.scoring == Scoring::Exact;
         let model = predicts.then(|| loaded.as_ref().unwrap_or_else(|| Model::built_in()));
 
-        let values = subtree::values(&nodes, self.scoring, |position| {
+        let values = subtree::values(&subtree::positions(&nodes), self.scoring, |position| {
             match model.zip(as_othello(position)) {
                 Some((model, board)) => model.predict(board).black_score,
                 None => subtree::random_playouts(position, self.scoring, context.seed),

@@ -7,11 +7,11 @@ use std::io::Write;
 use std::path::Path;
 use std::str::FromStr;
 
-use super::{Dataset, is_test_game, part};
+use super::{Dataset, frames, is_test_game, part};
 use crate::error::{Error, IoContext, Result, find_named};
 use crate::files::OutputFile;
 use crate::progress::Progress;
-use crate::record::Sample;
+use crate::record::{Roster, Sample};
 
 /// A column that may follow the 130 of the table.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,10 +21,11 @@ pub enum Extra {
     ToMove,
     Black,
     White,
+    ExactScore,
 }
 
 impl Extra {
-    const ALL: [Self; 5] = [Self::Game, Self::Split, Self::ToMove, Self::Black, Self::White];
+    const ALL: [Self; 6] = [Self::Game, Self::Split, Self::ToMove, Self::Black, Self::White, Self::ExactScore];
 
     fn name(self) -> &'static str {
         match self {
@@ -33,6 +34,7 @@ impl Extra {
             Self::ToMove => "to_move",
             Self::Black => "black",
             Self::White => "white",
+Self::ExactScore => "exact_score",
         }
     }
 }
@@ -41,22 +43,35 @@ impl FromStr for Extra {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        if name == "exact_score" {
-            return Err(Error::Invalid("datasets of this version hold no exact_score".into()));
-        }
         find_named("column", name.trim(), Self::ALL.map(|extra| (extra.name(), extra)))
     }
 }
 
 pub struct Export<'a> {
-    pub dataset: &'a Dataset,
-    pub out: &'a Path,
-    pub extras: &'a [Extra],
-    pub test_fraction: f64,
-    pub progress: &'a dyn Progress,
+    dataset: &'a Dataset,
+    roster: Roster,
+    out: &'a Path,
+    extras: &'a [Extra],
+    test_fraction: f64,
+    progress: &'a dyn Progress,
 }
 
-impl Export<'_> {
+impl<'a> Export<'a> {
+    pub fn new(
+        dataset: &'a Dataset,
+        out: &'a Path,
+        extras: &'a [Extra],
+        test_fraction: f64,
+        progress: &'a dyn Progress,
+    ) -> Result<Self> {
+        if extras.contains(&Extra::ExactScore) && dataset.run().exact_empties().is_none() {
+            return Err(Error::file(&dataset.path, "has no exact_score; generate it with --exact-empties"));
+        }
+        let has_players = extras.contains(&Extra::Black) || extras.contains(&Extra::White);
+        let roster = if has_players { dataset.roster()? } else { Roster::default() };
+        Ok(Self { dataset, roster, out, extras, test_fraction, progress })
+    }
+
     /// Writes the format that the file's extension names, and gives the number of rows.
     pub fn write(&self, force: bool) -> Result<u64> {
         let extension = self.out.extension().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -95,6 +110,7 @@ impl Export<'_> {
     }
 
     fn write_transcripts(&self, file: &mut OutputFile) -> Result<()> {
+        self.dataset.check_has_moves("so it has no transcripts")?;
         self.dataset.parts().iter().try_for_each(|part| {
             part::read_games(&self.dataset.path, part, |_, records| {
                 let mut text = Vec::new();
@@ -113,26 +129,28 @@ impl Export<'_> {
             .for_each_block(|samples| visit(samples).map(|()| self.progress.advance(samples.len() as u64)))
     }
 
-    /// The values that a text column can have. `game` is not text, and has none.
+    /// The values that a text column can have. A column of numbers has none.
     fn labels(&self, extra: Extra) -> Vec<String> {
         match extra {
-            Extra::Game => Vec::new(),
+            Extra::Game | Extra::ExactScore => Vec::new(),
             Extra::Split => vec!["train".into(), "test".into()],
-            Extra::ToMove => part::side_names(),
-            Extra::Black => part::names(&self.dataset.settings().black),
-            Extra::White => part::names(&self.dataset.settings().white),
+            Extra::ToMove => frames::side_names(),
+            Extra::Black => self.roster.names[0].clone(),
+            Extra::White => self.roster.names[1].clone(),
         }
     }
 
     /// The index of a sample's value among [`labels`](Self::labels), unless it has none.
     fn label(&self, extra: Extra, sample: &Sample) -> Option<u32> {
-        let settings = self.dataset.settings();
+        let seat = |side: usize| {
+            Some(self.roster.seats(sample.game)[side]).filter(|&seat| !self.roster.names[side][seat as usize].is_empty())
+        };
         match extra {
-            Extra::Game => None,
-            Extra::Split => Some(is_test_game(settings.seed, sample.game, self.test_fraction).into()),
+            Extra::Game | Extra::ExactScore => None,
+            Extra::Split => Some(is_test_game(self.dataset.run().seed(), sample.game, self.test_fraction).into()),
             Extra::ToMove => sample.to_move.map(|side| side as u32),
-            Extra::Black => Some(part::player_indexes(settings, sample.game).0),
-            Extra::White => Some(part::player_indexes(settings, sample.game).1),
+            Extra::Black => seat(0),
+            Extra::White => seat(1),
         }
     }
 }

@@ -27,6 +27,10 @@ pub fn write(export: &Export, file: &mut OutputFile) -> Result<()> {
         if extra == Extra::Game {
             archive.add("game", "<i8", "", |sample, out| out.extend(sample.game.to_le_bytes()))?;
             continue;
+        } else if extra == Extra::ExactScore {
+            let score = |sample: &Sample| sample.exact_score.map_or(f32::NAN, f32::from);
+            archive.add(extra.name(), "<f4", "", |sample, out| out.extend(score(sample).to_le_bytes()))?;
+            continue;
         }
         // Fixed-width UTF-32 is the one kind of text that NumPy loads without unpickling.
         let labels = export.labels(extra);

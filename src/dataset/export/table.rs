@@ -7,7 +7,8 @@ use polars_parquet::write::CompressionOptions;
 
 use super::{Export, Extra, disc_cells};
 use crate::dataset::parquet::{Kind, TableWriter};
-use crate::dataset::part::{self, column};
+use crate::dataset::part;
+use crate::dataset::frames::{column, exact_score_column};
 use crate::error::{IoContext, Result};
 use crate::files::{OutputFile, csv_cell};
 use crate::record::Sample;
@@ -16,7 +17,11 @@ fn columns(export: &Export) -> Vec<(String, Kind)> {
     let discs = (0..64)
         .flat_map(|square| [format!("b{square}"), format!("w{square}")])
         .map(|name| (name, Kind::Flag));
-    let kind = |extra| if extra == Extra::Game { Kind::Counter } else { Kind::Label(export.labels(extra)) };
+    let kind = |extra| match extra {
+Extra::Game => Kind::Counter,
+Extra::ExactScore => Kind::Optional(&Kind::Small),
+_ => Kind::Label(export.labels(extra)),
+};
     let extras = export.extras.iter().map(|&extra| (extra.name().to_owned(), kind(extra)));
     let [turn, last_score] = ["turn", "last_score"].map(|name| [(name.to_owned(), Kind::Small)]);
     turn.into_iter().chain(discs).chain(last_score).chain(extras).collect()
@@ -34,12 +39,13 @@ pub fn write_csv(export: &Export, file: &mut OutputFile) -> Result<()> {
         text.extend_from_slice(disc_cells(sample).map(|cell| [b',', b'0' + cell]).as_flattened());
         write!(text, ",{}", sample.last_score)?;
         for (extra, cells) in &extras {
-            match export.label(*extra, sample) {
-                Some(label) => write!(text, ",{}", cells[label as usize])?,
-                None if *extra == Extra::Game => write!(text, ",{}", sample.game)?,
-                None => text.push(b','),
+            match (extra, export.label(*extra, sample), sample.exact_score) {
+                (_, Some(label), _) => write!(text, ",{}", cells[label as usize])?,
+                (Extra::Game, ..) => write!(text, ",{}", sample.game)?,
+                (Extra::ExactScore, _, Some(score)) => write!(text, ",{score}")?,
+                _ => text.push(b','),
             }
-        }
+}
         writeln!(text)
     };
     let mut text = Vec::new();
@@ -87,6 +93,7 @@ fn frame(export: &Export, samples: &[Sample]) -> PolarsResult<DataFrame> {
             Extra::Game => {
                 column::<Int64Type>("game", samples.iter().map(|sample| sample.game.cast_signed()))
             }
+            Extra::ExactScore => exact_score_column(samples),
             _ => UInt32Chunked::from_iter_options(
                 extra.name().into(),
                 samples.iter().map(|sample| export.label(extra, sample)),

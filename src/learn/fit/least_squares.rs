@@ -13,7 +13,7 @@ use crate::simd::Simd;
 const ALPHAS: [f64; 13] = [0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1e3, 3e3, 1e4, 3e4, 1e5];
 
 /// The sums over one turn's training rows, with those of the validation games kept apart.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct TrainingMoments {
     fitting: Moments,
     validation: Moments,

@@ -16,7 +16,8 @@ const WIDTH: usize = LABEL + LABEL_BITS;
 /// Rows are counted this many words, of 64 rows each, at a time. All columns then fit the cache.
 const WORDS: usize = 24;
 
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+#[serde(try_from = "Vec<i64>", into = "Vec<i64>")]
 pub struct Moments {
     /// How many rows have a 1 in both of two columns: for each column, with itself and later ones.
     counts: Vec<[i64; WIDTH]>,
@@ -25,6 +26,20 @@ pub struct Moments {
 impl Default for Moments {
     fn default() -> Self {
         Self { counts: vec![[0; WIDTH]; LABEL] }
+    }
+}
+
+impl From<Moments> for Vec<i64> {
+    fn from(moments: Moments) -> Self {
+        moments.counts.into_flattened()
+    }
+}
+
+impl TryFrom<Vec<i64>> for Moments {
+    type Error = &'static str;
+
+    fn try_from(counts: Vec<i64>) -> Result<Self, Self::Error> {
+        (counts.len() == LABEL * WIDTH).then(|| Self { counts: counts.as_chunks().0.to_vec() }).ok_or("too few or too many counts")
     }
 }
 

@@ -6,11 +6,12 @@
 
 mod assess;
 mod passes;
+pub mod shards;
 
 use rayon::prelude::*;
 
 use self::assess::assess;
-use self::passes::Bucket;
+use self::passes::{Bucket, Measured};
 use super::corpus::Corpus;
 use super::fit::{self, Fit};
 use super::floor;
@@ -39,7 +40,15 @@ pub fn train(
     progress: &dyn Progress,
 ) -> Result<Trained> {
     let corpus = Corpus::open(datasets, options, simd, progress)?;
-    let buckets = passes::read(&corpus)?;
+    let buckets = passes::fit(&corpus, passes::gather(&corpus)?);
+    let measured = passes::measure(&corpus, &buckets)?;
+    Ok(finish(corpus, buckets, measured, curve))
+}
+
+/// All that follows the two passes, and needs the data no more.
+fn finish(corpus: Corpus, mut buckets: Vec<Bucket>, measured: Vec<Measured>, curve: bool) -> Trained {
+    let (options, progress) = (corpus.options, corpus.progress);
+    buckets.iter_mut().zip(measured).for_each(|(bucket, measured)| bucket.record(measured));
     progress.start("Fitting", (options.models.len() * buckets.len()) as u64);
     let (mut outcomes, models): (Vec<_>, Vec<_>) =
         options.models.par_iter().map(|&kind| train_model(&corpus, kind, &buckets)).unzip();
@@ -53,11 +62,11 @@ pub fn train(
         outcomes: outcomes.iter().map(|of_model| of_model[index].clone()).collect(),
     };
     let results = Results {
-        games: corpus.games(),
+        games: corpus.games,
         turns: buckets.iter().enumerate().map(turn).collect(),
         pairings: corpus.summaries,
     };
-    Ok(Trained { results, models: models.into_iter().flatten().collect() })
+    Trained { results, models: models.into_iter().flatten().collect() }
 }
 
 /// The runs of turns that are fitted together. A split by position leaves a test row's own game on
@@ -80,7 +89,7 @@ fn fit_phase(corpus: &Corpus, kind: Kind, phase: &[Bucket], cap: usize) -> Resul
 /// One outcome for each turn, and the model unless no turn could be fitted.
 fn train_model(corpus: &Corpus, kind: Kind, buckets: &[Bucket]) -> (Vec<Outcome>, Option<Model>) {
     if kind == Kind::Floor {
-        let outcomes = buckets.iter().map(|bucket| floor::measure(corpus, &bucket.pool.test));
+        let outcomes = buckets.iter().map(|bucket| floor::measure(corpus, bucket.turn, &bucket.pool.test));
         return (outcomes.inspect(|_| corpus.progress.advance(1)).collect(), None);
     }
     let train_phase = |phase: &[Bucket]| {

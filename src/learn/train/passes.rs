@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 use crate::eval::predictor::Predictor;
@@ -61,42 +62,77 @@ impl Bucket {
         outcome
     }
 
+    pub fn record(&mut self, Measured { tallies, seen }: Measured) {
+        self.streamed.iter_mut().zip(tallies).for_each(|(streamed, tallies)| streamed.tallies = tallies);
+        self.pool.test.iter_mut().zip(seen).for_each(|(row, seen)| row.unseen = !seen);
+    }
+
     pub fn repeats(&self) -> Option<f64> {
         self.pool.test.iter().map(|row| f64::from(!row.unseen)).collect::<Sums>().mean()
     }
 }
 
-pub fn read(corpus: &Corpus) -> Result<Vec<Bucket>> {
-    let mut buckets = fit_streaming_models(corpus)?;
-    measure_streaming_models(corpus, &mut buckets)?;
-    Ok(buckets)
+/// What the first pass finds of one turn.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Gathered {
+    pool: Pool,
+    labels: Sums,
+    moments: Option<TrainingMoments>,
 }
 
-fn fit_streaming_models(corpus: &Corpus) -> Result<Vec<Bucket>> {
-    #[derive(Default)]
-    struct Gathered {
-        pool: Pool,
-        labels: Sums,
-        moments: Option<TrainingMoments>,
+impl Gathered {
+    /// `later` must be of the games that come next.
+    pub fn merge(&mut self, later: Self) {
+        self.pool.merge(later.pool);
+        self.labels.merge(&later.labels);
+        later.moments.iter().for_each(|moments| self.moments.get_or_insert_default().merge(moments));
     }
-    let (cap, games) = (POOL_PER_TURN.min(POOL_IN_ALL / corpus.turns.len()), corpus.games());
-    let linear: Vec<Kind> =
-        corpus.options.models.iter().copied().filter(|&kind| kind.streams() && kind != Kind::Mean).collect();
+}
+
+/// What the second pass finds of one turn.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Measured {
+    /// For each streaming model: of the training rows, and of the test rows.
+    tallies: [[Tally; 2]; 3],
+    /// For each test row of the pool, whether a training row has its position.
+    seen: Vec<bool>,
+}
+
+impl Measured {
+    pub fn merge(&mut self, other: Self) {
+        let tallies = self.tallies.as_flattened_mut().iter_mut().zip(other.tallies.as_flattened());
+        tallies.for_each(|(ours, theirs)| ours.merge(theirs));
+        self.seen.resize(self.seen.len().max(other.seen.len()), false);
+        self.seen.iter_mut().zip(other.seen).for_each(|(ours, theirs)| *ours |= theirs);
+    }
+}
+
+fn pool_cap(corpus: &Corpus) -> usize {
+    POOL_PER_TURN.min(POOL_IN_ALL / corpus.turns.len())
+}
+
+fn linear_models(corpus: &Corpus) -> Vec<Kind> {
+    corpus.options.models.iter().copied().filter(|&kind| kind.streams() && kind != Kind::Mean).collect()
+}
+
+pub fn gather(corpus: &Corpus) -> Result<Vec<Gathered>> {
+    let (cap, wants_moments) = (pool_cap(corpus), !linear_models(corpus).is_empty());
     let add = |gathered: &mut Gathered, _, rows: &[Row], test| {
-        gathered.pool.add(rows, test, cap, games);
+        gathered.pool.add(rows, test, cap, corpus.games);
         if !test {
             rows.iter().for_each(|row| gathered.labels.add(row.last_score.into()));
-            if !linear.is_empty() {
+            if wants_moments {
                 gathered.moments.get_or_insert_default().add(rows, corpus.simd);
             }
         }
     };
-    let merge = |all: &mut Gathered, part: Gathered| {
-        all.pool.merge(part.pool);
-        all.labels.merge(&part.labels);
-        part.moments.iter().for_each(|moments| all.moments.get_or_insert_default().merge(moments));
-    };
-    let bucket = |(Gathered { mut pool, labels, moments }, &turn): (Gathered, &u8)| {
+    corpus.scan("Reading", add, Gathered::merge)
+}
+
+/// Fits the streaming models.
+pub fn fit(corpus: &Corpus, gathered: Vec<Gathered>) -> Vec<Bucket> {
+    let (cap, linear) = (pool_cap(corpus), linear_models(corpus));
+let bucket = |(Gathered { mut pool, labels, moments }, &turn): (Gathered, &u8)| {
         pool.trim(cap);
         let mut fits =
             Vec::from_iter(labels.mean().map(|mean| (Kind::Mean, Predictor::Constant(mean).into())));
@@ -109,18 +145,18 @@ fn fit_streaming_models(corpus: &Corpus) -> Result<Vec<Bucket>> {
             fits.into_iter().map(|(kind, fit)| Streamed { kind, fit, tallies: Default::default() }).collect();
         Bucket { turn, pool, baseline: labels.mean().unwrap_or(0.0), streamed }
     };
-    Ok(corpus.scan("Reading", add, merge)?.into_par_iter().zip(&corpus.turns).map(bucket).collect())
+    gathered.into_par_iter().zip(&corpus.turns).map(bucket).collect()
 }
 
-fn measure_streaming_models(corpus: &Corpus, buckets: &mut [Bucket]) -> Result<()> {
-    // Only the test positions are kept, so memory does not grow with the training data.
+pub fn measure(corpus: &Corpus, buckets: &[Bucket]) -> Result<Vec<Measured>> {
+// Only the test positions are kept, so memory does not grow with the training data.
     let positions = |bucket: &Bucket| {
         bucket.pool.test.iter().map(|row| (row.position_key(), AtomicBool::new(false))).collect()
     };
     let seen: Vec<HashMap<u64, AtomicBool>> = buckets.par_iter().map(positions).collect();
-    let add = |tallies: &mut [[Tally; 2]; 3], turn: usize, rows: &[Row], test: bool| {
+    let add = |measured: &mut Measured, turn: usize, rows: &[Row], test: bool| {
         let bucket = &buckets[turn];
-        for (streamed, tallies) in bucket.streamed.iter().zip(tallies) {
+        for (streamed, tallies) in bucket.streamed.iter().zip(&mut measured.tallies) {
             bucket
                 .judge(streamed.kind, &streamed.fit.predictor, corpus.simd)
                 .add(&mut tallies[usize::from(test)], rows);
@@ -133,17 +169,9 @@ fn measure_streaming_models(corpus: &Corpus, buckets: &mut [Bucket]) -> Result<(
                 .for_each(|seen| seen.store(true, Ordering::Relaxed));
         }
     };
-    let merge = |all: &mut [[Tally; 2]; 3], part: [[Tally; 2]; 3]| {
-        all.as_flattened_mut().iter_mut().zip(part.as_flattened()).for_each(|(all, part)| all.merge(part));
-    };
-    let tallies = corpus.scan("Measuring", add, merge)?;
-    buckets.par_iter_mut().zip(tallies).zip(&seen).for_each(|((bucket, tallies), seen)| {
-        bucket.streamed.iter_mut().zip(tallies).for_each(|(streamed, tallies)| streamed.tallies = tallies);
-        bucket
-            .pool
-            .test
-            .iter_mut()
-            .for_each(|row| row.unseen = !seen[&row.position_key()].load(Ordering::Relaxed));
+    let mut measured = corpus.scan("Measuring", add, Measured::merge)?;
+    measured.par_iter_mut().zip(buckets).zip(&seen).for_each(|((measured, bucket), seen)| {
+        measured.seen = bucket.pool.test.iter().map(|row| seen[&row.position_key()].load(Ordering::Relaxed)).collect();
     });
-    Ok(())
+    Ok(measured)
 }

@@ -2,7 +2,7 @@
 
 use super::charts::{self, Metric};
 use super::{Report, listed, tables, turns_listed};
-use crate::learn::options::{Kind, SplitBy};
+use crate::learn::options::{Kind, SplitBy, Target};
 use crate::learn::results::{Estimate, Turn};
 use crate::report::chart::Figure;
 use crate::report::document::{Block, Document};
@@ -65,8 +65,12 @@ impl Page<'_> {
         }
         self.blocks.extend(losers(report).map(Block::Warning));
         self.text(format!(
-            "From {}. Each model predicts the final score, Black's discs minus White's, from the board at one turn. MAE is its mean absolute error in discs on test games, so lower is better, and ± gives a 95% interval. The baseline, mean, always guesses the average score. At turn 60 the board is full, so it shows the answer.",
-            counted(report.results.games, "game")
+            "From {}. Each model predicts {}, from the board at one turn. MAE is its mean absolute error in discs on test games, so lower is better, and ± gives a 95% interval. The baseline, mean, always guesses the average score. At turn 60 the board is full, so it shows the answer.",
+            counted(report.results.games, "game"),
+            match report.experiment.options.target {
+                Target::LastScore => "the final score, Black's discs minus White's",
+                Target::ExactScore => "the exact score, Black's final lead under perfect play",
+            }
         ));
         let has_floor = report
             .results

@@ -1,0 +1,48 @@
+//! Who played each game.
+
+use std::collections::HashMap;
+
+/// Self-play goes round its pairings, so its list has one round, and is read in a cycle.
+#[derive(Default)]
+pub struct Roster {
+    /// Black's names and White's. An unknown one is empty.
+    pub names: [Vec<String>; 2],
+    indexes: [HashMap<String, u32>; 2],
+    seats: Vec<[u32; 2]>,
+}
+
+impl Roster {
+    /// Adds the next game.
+    pub fn push(&mut self, players: [&str; 2]) {
+        let seat = |side: usize| {
+            self.indexes[side].get(players[side]).copied().unwrap_or_else(|| {
+                let index = self.names[side].len() as u32;
+                self.names[side].push(players[side].to_owned());
+                self.indexes[side].insert(players[side].to_owned(), index);
+                index
+            })
+        };
+        let seats = [0, 1].map(seat);
+        self.seats.push(seats);
+    }
+
+    pub fn games(&self) -> u64 {
+        self.seats.len() as u64
+    }
+
+    /// The indexes of a game's players among [`names`](Self::names).
+    #[inline]
+    pub fn seats(&self, game: u64) -> [u32; 2] {
+        self.seats[(game % self.games()) as usize]
+    }
+
+    /// The seats of the games from `first` on.
+    pub fn seats_from(&self, first: u64) -> impl Iterator<Item = &[u32; 2]> + Clone {
+        self.seats[(first % self.games()) as usize..].iter().chain(self.seats.iter().cycle())
+    }
+
+    pub fn players(&self, game: u64) -> [&str; 2] {
+        let seats = self.seats(game);
+        [0, 1].map(|side| self.names[side][seats[side] as usize].as_str())
+    }
+}
