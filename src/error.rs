@@ -89,6 +89,7 @@ pub(crate) fn unknown_name(kind: &str, name: &str, known: &[&str]) -> Error {
     let lower = name.to_lowercase();
     let nearest = known.iter().min_by_key(|known| strsim::damerau_levenshtein(&lower, known));
     let hint = nearest.map(|nearest| format!("; did you mean '{nearest}'?")).unwrap_or_default();
-    let choices = if known.is_empty() { "there are none".into() } else { format!("choose from {}", known.join(", ")) };
+    let choices =
+        if known.is_empty() { "there are none".into() } else { format!("choose from {}", known.join(", ")) };
     Error::Invalid(format!("unknown {kind} {}{hint} ({choices})", quoted(name)))
 }

@@ -25,7 +25,9 @@ pub trait Visit {
 
 impl AnyGame {
     pub fn all() -> impl Iterator<Item = Self> {
-        [Self::Othello, Self::SmallOthello(6), Self::SmallOthello(4), Self::TicTacToe].into_iter().chain((3..=8).map(Self::Knights))
+        [Self::Othello, Self::SmallOthello(6), Self::SmallOthello(4), Self::TicTacToe]
+            .into_iter()
+            .chain((3..=8).map(Self::Knights))
     }
 
     pub fn with<V: Visit>(self, work: V) -> V::Output {

@@ -71,7 +71,7 @@ fn expand<G: Rules>(nodes: &mut Vec<Node<G>>, parent: usize, moves: Squares) -> 
 }
 
 pub fn positions<G: Rules>(nodes: &[Node<G>]) -> Vec<G> {
- nodes.iter().map(|node| node.position).collect()
+    nodes.iter().map(|node| node.position).collect()
 }
 
 /// The node at the end of `line`, if it is shown.
@@ -160,7 +160,8 @@ mod tests {
         let centre = find(&nodes, &line_from(TicTacToe::START, "a1b1").unwrap()).unwrap();
         // O wins with its fourth mark, which leaves two squares empty.
         assert_eq!(
-            [Scoring::Plain, Scoring::Shortest].map(|scoring| values(&positions(&nodes), scoring, |_| 0.0)[centre]),
+            [Scoring::Plain, Scoring::Shortest]
+                .map(|scoring| values(&positions(&nodes), scoring, |_| 0.0)[centre]),
             [Value::Exact(1), Value::Exact(3)]
         );
     }

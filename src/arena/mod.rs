@@ -87,9 +87,17 @@ impl Match {
     }
 
     /// Openings are played in parallel and counted in order, so the threads change nothing.
-    pub(crate) fn play_from<G: Rules>(&self, start: G, players: [&Player; 2], progress: &dyn Progress) -> Result<Outcome> {
+    pub(crate) fn play_from<G: Rules>(
+        &self,
+        start: G,
+        players: [&Player; 2],
+        progress: &dyn Progress,
+    ) -> Result<Outcome> {
         if !(1..=MAX_GAMES).contains(&self.games) {
-            return Err(Error::Invalid(format!("a match has from 1 to {MAX_GAMES} games, not {}", self.games)));
+            return Err(Error::Invalid(format!(
+                "a match has from 1 to {MAX_GAMES} games, not {}",
+                self.games
+            )));
         }
         players.iter().try_for_each(|player| player.check(&start))?;
         let colours = self.colour.map_or(vec![Side::Black, Side::White], |side| vec![side]);
@@ -150,8 +158,11 @@ impl Match {
                 }
                 Next::Pass => None,
                 Next::Moves(_) if history.len() < opening.len() => Some(opening[history.len()]),
-                Next::Moves(_) => players[usize::from(position.to_move() != colour)]
-                    .choose_after(&position, &history, &mut stream)?,
+                Next::Moves(_) => players[usize::from(position.to_move() != colour)].choose_after(
+                    &position,
+                    &history,
+                    &mut stream,
+                )?,
             };
             history.extend(square);
             position = square.map_or(position.pass(), |square| position.place(square));

@@ -32,7 +32,7 @@ pub(super) fn expected_score(elo: f64) -> f64 {
 }
 
 fn elo_of(score: f64) -> f64 {
- 400.0 * (score / (1.0 - score)).log10()
+    400.0 * (score / (1.0 - score)).log10()
 }
 
 impl Tally {
@@ -86,7 +86,8 @@ impl Tally {
     /// The Elo and half the width of its interval, with every score kept half a game from 0 and 1.
     pub fn bounded_elo(&self) -> (f64, f64) {
         let (least, (low, high)) = (0.5 / (self.games() + 1) as f64, self.score_interval());
-        let [value, low, high] = [self.score(), low, high].map(|score| elo_of(score.clamp(least, 1.0 - least)));
+        let [value, low, high] =
+            [self.score(), low, high].map(|score| elo_of(score.clamp(least, 1.0 - least)));
         (value, (high - low) / 2.0)
     }
 

@@ -6,9 +6,9 @@ use clap::{Args, value_parser};
 
 use crate::dataset::{DEFAULT_PART_GAMES, DEFAULT_TEST_FRACTION, Run, Shard, Source};
 use crate::error::Result;
+use crate::game::Openings;
 use crate::generate::{MAX_GAMES, Settings};
 use crate::learn::options::{Alpha, Kind, Options, SplitBy, Target};
-use crate::game::Openings;
 use crate::othello::Board;
 use crate::player::{MOST_EMPTIES, Player};
 
@@ -116,7 +116,7 @@ impl LearnArgs {
             test_fraction: self.test_fraction,
             split: self.split,
             alpha: self.alpha,
-target: self.target,
+            target: self.target,
             seed,
         }
     }

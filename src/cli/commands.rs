@@ -71,8 +71,11 @@ pub struct CommonArgs {
 impl CommonArgs {
     /// The options that were given a value.
     pub fn given(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let [seed, threads] = [self.seed, self.threads.map(u64::from)].map(|number| number.map(|number| number.to_string()));
-        [("seed", seed), ("threads", threads), ("simd", self.simd.clone())].into_iter().filter_map(|(key, value)| Some((key, value?)))
+        let [seed, threads] =
+            [self.seed, self.threads.map(u64::from)].map(|number| number.map(|number| number.to_string()));
+        [("seed", seed), ("threads", threads), ("simd", self.simd.clone())]
+            .into_iter()
+            .filter_map(|(key, value)| Some((key, value?)))
     }
 }
 
@@ -127,7 +130,10 @@ pub enum Command {
     #[command(after_help = "Example: selfplay run pipelines/classic.toml --dry-run")]
     Run(Run),
     /// Train on shards that lie apart, by adding up their statistics
-    #[command(subcommand, after_help = "Example: selfplay stats gather data/shard-1 --models ridge --out 1.sums")]
+    #[command(
+        subcommand,
+        after_help = "Example: selfplay stats gather data/shard-1 --models ridge --out 1.sums"
+    )]
     Stats(Stats),
     /// Print a shell's completion script
     #[command(after_help = "Example: selfplay completions bash")]
@@ -164,8 +170,13 @@ pub fn with_grouped_help() -> clap::Command {
         let about = cli.find_subcommand(name).and_then(clap::Command::get_about).map(ToString::to_string);
         format!("  {literal}{name:12}{literal:#} {}\n", about.unwrap_or_default())
     };
-    let groups = GROUPS.map(|(task, names)| format!("{header}{task}:{header:#}\n{}\n", names.iter().map(entry).collect::<String>()));
-    let template = format!("{{about-with-newline}}\n{{usage-heading}} {{usage}}\n\n{}{{all-args}}{{after-help}}", groups.concat());
+    let groups = GROUPS.map(|(task, names)| {
+        format!("{header}{task}:{header:#}\n{}\n", names.iter().map(entry).collect::<String>())
+    });
+    let template = format!(
+        "{{about-with-newline}}\n{{usage-heading}} {{usage}}\n\n{}{{all-args}}{{after-help}}",
+        groups.concat()
+    );
     cli.help_template(template).mut_subcommands(|command| command.hide(true))
 }
 
@@ -184,7 +195,8 @@ mod tests {
         }
         check(&definition());
         let mut grouped = GROUPS.map(|(_, names)| names).concat();
-        let mut defined: Vec<String> = definition().get_subcommands().map(|command| command.get_name().to_owned()).collect();
+        let mut defined: Vec<String> =
+            definition().get_subcommands().map(|command| command.get_name().to_owned()).collect();
         grouped.sort();
         defined.sort();
         assert_eq!(grouped, defined);

@@ -43,7 +43,9 @@ pub fn run(context: &Context, args: &CompareArgs) -> Result<()> {
         args.reports.iter().map(|folder| Report::read(folder)).collect::<Result<_>>()?;
     let target = reports[0].experiment.options.target;
     if reports.iter().any(|report| report.experiment.options.target != target) {
-        return Err(Error::Failed("the reports have different targets, so their errors cannot be compared".into()));
+        return Err(Error::Failed(
+            "the reports have different targets, so their errors cannot be compared".into(),
+        ));
     }
     check_not_an_input(&args.out, args.reports.iter().map(PathBuf::as_path))?;
     let dataset = args.on.as_ref().map(Dataset::open).transpose()?;
@@ -63,7 +65,13 @@ pub fn run(context: &Context, args: &CompareArgs) -> Result<()> {
                 .iter()
                 .map(|experiment| compare::games_trained_on(experiment, dataset.run()));
             (
-                compare::on_dataset(&models, dataset, (target, context.seed), context.simd, &context.console)?,
+                compare::on_dataset(
+                    &models,
+                    dataset,
+                    (target, context.seed),
+                    context.simd,
+                    &context.console,
+                )?,
                 trained_on.collect(),
             )
         }

@@ -67,9 +67,9 @@ impl Console {
         match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
             // The reader has all that it wants, and results come after the work.
             Err(cause) if cause.kind() == ErrorKind::BrokenPipe => {
-crate::player::end_outside_engines();
-std::process::exit(0)
-}
+                crate::player::end_outside_engines();
+                std::process::exit(0)
+            }
             written => {
                 written.map_err(|cause| Error::Failed(format!("cannot write to standard output: {cause}")))
             }

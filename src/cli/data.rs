@@ -75,8 +75,10 @@ fn print_summary(context: &Context, summary: &Summary, out: Option<&Path>) -> Re
 /// Says at once if a run will take hours, and refuses one that would take years.
 pub fn check_duration(context: &Context, run: &Run) -> Result<()> {
     const POSITIONS_PER_HOUR: f64 = 3600.0 * POSITIONS_PER_SECOND;
-const YEAR: f64 = 365.0 * 24.0;
-    match run.game_count() as f64 * run.settings().map_or(0.0, Settings::positions_per_game) / POSITIONS_PER_HOUR {
+    const YEAR: f64 = 365.0 * 24.0;
+    match run.game_count() as f64 * run.settings().map_or(0.0, Settings::positions_per_game)
+        / POSITIONS_PER_HOUR
+    {
         hours if hours > YEAR => {
             let years = hours / YEAR;
             return Err(Error::Invalid(format!(
@@ -98,11 +100,12 @@ pub fn generate(context: &Context, args: GenerateArgs) -> Result<()> {
         (Some(out), _) => dataset::generate(&run, out, context.force, context.simd, console)?,
         (None, Some(settings)) => {
             console.start("Playing", run.game_count());
-            settings.summarise_with_progress(run.game_range(), context.simd, &|games| console.advance(games))?
+            settings
+                .summarise_with_progress(run.game_range(), context.simd, &|games| console.advance(games))?
         }
         (None, None) => run.empty_summary(),
     };
-print_summary(context, &summary, args.out.as_deref())
+    print_summary(context, &summary, args.out.as_deref())
 }
 
 pub fn merge(context: &Context, args: &MergeArgs) -> Result<()> {
@@ -142,7 +145,7 @@ pub fn verify(context: &Context, data: &Path) -> Result<()> {
 pub fn export(context: &Context, args: &ExportArgs) -> Result<()> {
     let dataset = Dataset::open(&args.data)?;
     let export = Export::new(&dataset, &args.out, &args.with, args.test_fraction, &context.console)?;
-let rows = export.write(context.force)?;
+    let rows = export.write(context.force)?;
     context.console.result(
         &json!({ "rows": rows, "file": args.out.to_string_lossy() }),
         &format!("{} in {}\n", counted(rows, "row"), shown(&args.out)),

@@ -30,7 +30,8 @@ pub struct Explore {
 
 impl Explore {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let players = self.players.iter().map(|list| Player::list(list)).collect::<Result<Vec<_>>>()?.concat();
+        let players =
+            self.players.iter().map(|list| Player::list(list)).collect::<Result<Vec<_>>>()?.concat();
         let load = |file: &PathBuf| Ok((file.to_string_lossy().into_owned(), Model::load(file)?));
         let models = self.model.iter().map(load).collect::<Result<_>>()?;
         let catalogue = Catalogue::new(self.rules, players, models, context.seed)?;

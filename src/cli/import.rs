@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::value_parser;
 use serde_json::json;
 
-use super::data::shown;
 use super::Context;
+use super::data::shown;
 use crate::dataset::{self, DEFAULT_PART_GAMES, Run, Source};
 use crate::error::{Error, Result};
 use crate::files;
@@ -54,7 +54,10 @@ impl Import {
         let mut json = json!(counts);
         (json["games"], json["assumptions"]) = (run.games.into(), assumptions.clone().into());
         let place = format!("\n{} in {}\n", counted(run.games, "game"), shown(&self.out));
-        console.result(&json, &format!("{}{}", table(counts, run.has_moves()), if run.games > 0 { &place } else { "" }))?;
+        console.result(
+            &json,
+            &format!("{}{}", table(counts, run.has_moves()), if run.games > 0 { &place } else { "" }),
+        )?;
         match run.games {
             0 => Err(Error::Failed("there is no finished game to import, so nothing was written".into())),
             _ => Ok(()),
@@ -76,7 +79,12 @@ impl Import {
         arguments.extend(self.skip_bad.then(|| "--skip-bad".into()));
         arguments.extend(self.keep_duplicates.then(|| "--keep-duplicates".into()));
         let import = dataset::Import { seed, every, content_hash: haul.content_hash(), has_moves, arguments };
-        Ok(Run { games: haul.roster.games(), part_games: DEFAULT_PART_GAMES, shard: None, source: Source::Imported(import) })
+        Ok(Run {
+            games: haul.roster.games(),
+            part_games: DEFAULT_PART_GAMES,
+            shard: None,
+            source: Source::Imported(import),
+        })
     }
 }
 
@@ -93,5 +101,8 @@ fn table(counts: &Counts, has_moves: bool) -> Table {
         ("Of those, with a result that disagrees with the board", counts.disagreeing),
     ];
     let rows = rows.into_iter().filter(|&(label, count)| count > 0 || label == "Imported");
-    Table::new(["", if has_moves { "Games" } else { "Rows" }], rows.map(|(label, count)| vec![label.into(), thousands(count)]))
+    Table::new(
+        ["", if has_moves { "Games" } else { "Rows" }],
+        rows.map(|(label, count)| vec![label.into(), thousands(count)]),
+    )
 }

@@ -64,7 +64,8 @@ impl Improve {
         let report = self.report.clone().unwrap_or_else(|| files::beside(&self.out, ".report"));
         let claim = || improvement::claim(&report, &settings, context.force);
         claim()?;
-        let mut improving = Loop::open(&self.out, &settings, first, context.force, context.simd, &context.console)?;
+        let mut improving =
+            Loop::open(&self.out, &settings, first, context.force, context.simd, &context.console)?;
         let earlier = improving.history().rounds.len();
         if earlier > 0 {
             context.console.note(&format!("Keeping the {} already played", counted(earlier as u64, "round")));
@@ -80,19 +81,30 @@ impl Improve {
         publish(improving.history())?;
 
         let (rounds, page) = (&improving.history().rounds, report.join("index.html"));
-        let entry = |Round { round, results: [wins, draws, losses], gain, kept, elo, mae, seconds, .. }: &Round| json!({
-            "round": round, "wins": wins, "draws": draws, "losses": losses, "gain": gain.value, "kept": kept,
-            "elo": elo, "mae": mae.map(|mae| mae.value), "seconds": seconds,
-        });
+        let entry = |Round {
+                         round, results: [wins, draws, losses], gain, kept, elo, mae, seconds, ..
+                     }: &Round| {
+            json!({
+                "round": round, "wins": wins, "draws": draws, "losses": losses, "gain": gain.value, "kept": kept,
+                "elo": elo, "mae": mae.map(|mae| mae.value), "seconds": seconds,
+            })
+        };
         let entries: Vec<_> = rounds.iter().map(entry).collect();
         let json = json!({ "file": self.out.to_string_lossy(), "report": report.to_string_lossy(), "rounds": entries });
-        let text = format!("{}\nModel: {}\nReport: {}\n", improvement::table(rounds), shown(&self.out), shown(&page));
+        let text = format!(
+            "{}\nModel: {}\nReport: {}\n",
+            improvement::table(rounds),
+            shown(&self.out),
+            shown(&page)
+        );
         context.console.result(&json, &text)
     }
 
     fn wants_another(&self, rounds: &[Round], earlier: usize, started: Instant) -> bool {
         let fits = |minutes: f64| {
-            rounds[earlier..].last().is_none_or(|last| started.elapsed().as_secs_f64() + last.seconds <= 60.0 * minutes)
+            rounds[earlier..]
+                .last()
+                .is_none_or(|last| started.elapsed().as_secs_f64() + last.seconds <= 60.0 * minutes)
         };
         self.minutes.map_or(rounds.len() < self.rounds as usize, fits)
     }

@@ -39,7 +39,8 @@ pub(crate) struct Context {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let cli = Cli::from_arg_matches(&commands::with_grouped_help().get_matches()).unwrap_or_else(|error| error.exit());
+    let cli = Cli::from_arg_matches(&commands::with_grouped_help().get_matches())
+        .unwrap_or_else(|error| error.exit());
     signals::tidy_up_when_stopped();
     let console = Console::new(cli.common.json);
     match execute(cli, console) {
@@ -70,7 +71,9 @@ fn execute(cli: Cli, console: Console) -> Result<Console> {
         Some(Command::Compare(args)) => compare::run(&context, &args),
         Some(Command::Predict(args)) => predict::run(&context, &args),
         Some(Command::Improve(command)) => command.run(&context),
-        Some(Command::Engine { protocol, player }) => engine::serve(protocol, &player.parse()?, context.seed, simd, (io::stdin(), io::stdout())),
+        Some(Command::Engine { protocol, player }) => {
+            engine::serve(protocol, &player.parse()?, context.seed, simd, (io::stdin(), io::stdout()))
+        }
         Some(Command::Explore(command)) => command.run(&context),
         Some(Command::Run(command)) => command.run(&context.console, &common),
         Some(Command::Stats(command)) => command.run(&context),

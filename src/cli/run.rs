@@ -46,7 +46,11 @@ impl Run {
         for (number, step) in (1..).zip(&steps) {
             let (command, done) = (command_line(step), Stamp::find(step));
             let status = if done.is_some() { "skipped" } else { "ran" };
-            console.note(&format!("[{number}/{}] {command}{}", steps.len(), if done.is_some() { "  # skipped: already done" } else { "" }));
+            console.note(&format!(
+                "[{number}/{}] {command}{}",
+                steps.len(),
+                if done.is_some() { "  # skipped: already done" } else { "" }
+            ));
             let stamp = done.map_or_else(|| perform(step, common.force), Ok)?;
             console.text(&format!("{}{}", if number > 1 { "\n" } else { "" }, stamp.text))?;
             entries.push(json!({ "command": command, "status": status, "result": stamp.json }));
@@ -56,7 +60,10 @@ impl Run {
 }
 
 fn perform(step: &Step, force: bool) -> Result<Stamp> {
-    let words = ["selfplay"].into_iter().chain(step.words.iter().map(String::as_str)).chain(force.then_some("--force"));
+    let words = ["selfplay"]
+        .into_iter()
+        .chain(step.words.iter().map(String::as_str))
+        .chain(force.then_some("--force"));
     let cli = Cli::try_parse_from(words).map_err(|cause| Error::Failed(cause.to_string()))?;
     let (json, text) = super::execute(cli, Console::keeping_results())?.into_result();
     Stamp::write(step, json, text)
@@ -68,7 +75,11 @@ fn describe(console: &Console, steps: &[Step]) -> Result<()> {
         let done = Stamp::find(step).is_some() && !pending.iter().any(|earlier| step.follows(earlier));
         pending.extend((!done).then_some(step));
         entries.push(json!({ "command": command_line(step), "status": if done { "skipped" } else { "pending" }, "result": null }));
-        text += &format!("{}{}\n", printable(&command_line(step)), if done { "  # skipped: already done" } else { "" });
+        text += &format!(
+            "{}{}\n",
+            printable(&command_line(step)),
+            if done { "  # skipped: already done" } else { "" }
+        );
     }
     console.result(&json!({ "stages": entries }), &text)
 }

@@ -31,7 +31,7 @@ impl CommandLine {
         self.word(&argument(path))
     }
 
-pub fn path_option(self, flag: &str, path: Option<&Path>) -> Self {
+    pub fn path_option(self, flag: &str, path: Option<&Path>) -> Self {
         path.into_iter().fold(self, |line, path| line.word(flag).path(path))
     }
 
@@ -60,14 +60,15 @@ pub fn path_option(self, flag: &str, path: Option<&Path>) -> Self {
         let line = match &run.source {
             Source::Played(_) => Self::new(Some("generate")).playing(run),
             Source::Imported(import) => {
-                let line = import.arguments.iter().fold(Self::new(Some("import")), |line, word| line.word(word));
+                let line =
+                    import.arguments.iter().fold(Self::new(Some("import")), |line, word| line.word(word));
                 line.flags(vec![("--every", import.every.to_string()), ("--seed", import.seed.to_string())])
             }
         };
         line.path_option("--out", Some(out))
     }
 
-/// `given` holds what the options would be if no flag set them.
+    /// `given` holds what the options would be if no flag set them.
     pub fn learning(self, options: &Options, given: &Options, args: &ChartArgs) -> Self {
         self.changed(options.flags(), &given.flags()).switch("--curve", args.curve).switch("--png", args.png)
     }

@@ -12,7 +12,9 @@ fn tidy_up() {
 pub fn tidy_up_when_stopped() {
     let _ = ctrlc::set_handler(|| {
         tidy_up();
-        console::say("\nInterrupted. No file is half-written, and long work resumes if you run the same command.");
+        console::say(
+            "\nInterrupted. No file is half-written, and long work resumes if you run the same command.",
+        );
         std::process::exit(130);
     });
     // A hang-up is left alone, as taking it would undo `nohup`.

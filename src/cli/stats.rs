@@ -56,7 +56,9 @@ pub enum Stats {
         out: PathBuf,
     },
     /// Last, write the report that train would write
-    #[command(after_help = "Example: selfplay stats report 1.errors 2.errors --sums all.sums --out reports/all")]
+    #[command(
+        after_help = "Example: selfplay stats report 1.errors 2.errors --sums all.sums --out reports/all"
+    )]
     Report {
         /// The files of errors, in any order
         #[arg(required = true)]
@@ -78,11 +80,20 @@ impl Stats {
         match self {
             Self::Gather { data, out, every, learn } => save(context, out, || {
                 let shard = Dataset::open(data)?;
-                shards::gather(&shard, &learn.options(every.unwrap_or(shard.run().every()), context.seed), simd, console)
+                shards::gather(
+                    &shard,
+                    &learn.options(every.unwrap_or(shard.run().every()), context.seed),
+                    simd,
+                    console,
+                )
             }),
             Self::Add { sums, out } => save(context, out, || shards::add(sums)),
-            Self::Measure { data, sums, out } => save(context, out, || Total::load(sums)?.measure(&Dataset::open(data)?, simd, console)),
-            Self::Report { errors, sums, out, charts } => report(context, Total::load(sums)?, errors, out, charts),
+            Self::Measure { data, sums, out } => {
+                save(context, out, || Total::load(sums)?.measure(&Dataset::open(data)?, simd, console))
+            }
+            Self::Report { errors, sums, out, charts } => {
+                report(context, Total::load(sums)?, errors, out, charts)
+            }
         }
     }
 }
@@ -90,8 +101,11 @@ impl Stats {
 fn save(context: &Context, out: &Path, work: impl FnOnce() -> Result<Written>) -> Result<()> {
     let (bytes, games) = work()?;
     OutputFile::create(out, context.force)?.finish_with(&bytes)?;
-    let json = json!({ "games": games.end - games.start, "first_game": games.start, "file": out.to_string_lossy() });
-    context.console.result(&json, &format!("{} in {}\n", counted(games.end - games.start, "game"), shown(out)))
+    let json =
+        json!({ "games": games.end - games.start, "first_game": games.start, "file": out.to_string_lossy() });
+    context
+        .console
+        .result(&json, &format!("{} in {}\n", counted(games.end - games.start, "game"), shown(out)))
 }
 
 fn report(context: &Context, total: Total, errors: &[PathBuf], out: &Path, charts: &ChartArgs) -> Result<()> {
@@ -102,7 +116,8 @@ fn report(context: &Context, total: Total, errors: &[PathBuf], out: &Path, chart
     let (run, data) = (&experiment.datasets[0], Path::new("data/whole"));
     let given = Options { every: run.every(), ..Options::default() };
     let train = CommandLine::new(Some("train")).path(data).learning(&experiment.options, &given, charts);
-    let commands = [CommandLine::making(run, data), train.path_option("--out", Some(out))].map(CommandLine::finish);
+    let commands =
+        [CommandLine::making(run, data), train.path_option("--out", Some(out))].map(CommandLine::finish);
     let report = Report { experiment, results: trained.results };
     report.publish(output, &trained.models, commands.into(), charts.png)?;
     train::print(context, &report, &[], out)

@@ -40,7 +40,7 @@ pub fn run(context: &Context, args: &TrainArgs) -> Result<()> {
     let options = args.learn.options(args.every.unwrap_or(given.every), context.seed);
 
     let generate = |dataset: &Dataset| CommandLine::making(dataset.run(), dataset.path());
-let train = args.data.iter().fold(CommandLine::new(Some("train")), |line, data| line.path(data));
+    let train = args.data.iter().fold(CommandLine::new(Some("train")), |line, data| line.path(data));
     let train = train.learning(&options, &given, &args.charts).path_option("--out", Some(&args.out));
     let commands = datasets.iter().map(generate).chain([train]).map(CommandLine::finish).collect();
     train_and_report(context, &datasets, options, &args.charts, &args.out, commands)
@@ -67,7 +67,7 @@ pub fn train_and_report(
 pub fn print(context: &Context, report: &Report, datasets: &[Dataset], out: &Path) -> Result<()> {
     report.notes().iter().for_each(|note| context.console.note(note));
     let (results, page) = (&report.results, out.join("index.html"));
-let (games, table) = (counted(results.games, "game"), mae_table(report));
+    let (games, table) = (counted(results.games, "game"), mae_table(report));
     let errors = match results.turns.iter().any(|turn| turn.best().is_some()) {
         true => format!("Test MAE in discs, from {games}:\n\n{table}"),
         false => format!("There is no test MAE: {games} cannot both train and test a model.\n"),

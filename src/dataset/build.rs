@@ -45,14 +45,22 @@ pub fn generate(run: &Run, out: &Path, force: bool, simd: Simd, progress: &dyn P
 }
 
 /// Writes imported games into `out`. The samples of a table must be in order of game and turn.
-pub fn store(run: &Run, haul: &Haul, out: &Path, force: bool, simd: Simd, progress: &dyn Progress) -> Result<()> {
+pub fn store(
+    run: &Run,
+    haul: &Haul,
+    out: &Path,
+    force: bool,
+    simd: Simd,
+    progress: &dyn Progress,
+) -> Result<()> {
     let games = |games: Range<u64>| {
         progress.advance(games.end - games.start);
         if run.has_moves() {
             let records = haul.records[games.start as usize..games.end as usize].to_vec();
             return record::replay(games.start, records, run.every(), simd);
         }
-        let [start, end] = [games.start, games.end].map(|game| haul.samples.partition_point(|sample| sample.game < game));
+        let [start, end] =
+            [games.start, games.end].map(|game| haul.samples.partition_point(|sample| sample.game < game));
         Ok(Games { first_game: games.start, records: Vec::new(), samples: haul.samples[start..end].to_vec() })
     };
     let make = |range| Ok((part::write(out, (run, &haul.roster), range, games)?, run.empty_summary()));
@@ -199,7 +207,8 @@ fn check_room(folder: &Folder, run: &Run) -> Result<()> {
     const BYTES_PER_SAMPLE: u64 = 16;
     let out = folder.path();
     let samples = (MAX_TURNS as u64 - 5) / u64::from(run.every());
-    let per_game = if run.has_moves() { BYTES_PER_GAME + BYTES_PER_SAMPLE * samples } else { BYTES_PER_SAMPLE };
+    let per_game =
+        if run.has_moves() { BYTES_PER_GAME + BYTES_PER_SAMPLE * samples } else { BYTES_PER_SAMPLE };
     let needed = run.game_count() * per_game;
     let size = |file: &String| out.join(file).metadata().map_or(0, |metadata| metadata.len());
     let reusable: u64 = part_files(folder)?.iter().map(size).sum();

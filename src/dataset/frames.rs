@@ -14,7 +14,8 @@ pub fn side_names() -> Vec<String> {
 }
 
 pub fn games_columns(run: &Run, roster: &Roster) -> Vec<(&'static str, Kind)> {
-    let [black, white] = [0, 1].map(|side| run.settings().map_or(Kind::Text, |_| Kind::Label(roster.names[side].clone())));
+    let [black, white] =
+        [0, 1].map(|side| run.settings().map_or(Kind::Text, |_| Kind::Label(roster.names[side].clone())));
     let of_moves = |kind: &'static Kind| if run.has_moves() { kind.clone() } else { Kind::Optional(kind) };
     vec![
         ("game", Kind::Counter),
@@ -65,7 +66,9 @@ pub fn games_frame(run: &Run, roster: &Roster, games: &Games) -> PolarsResult<Da
     let records = || games.records.iter();
     let scores: Vec<i32> = match run.has_moves() {
         true => records().map(|record| record.last_score().into()).collect(),
-        false => games.samples.chunk_by(|a, b| a.game == b.game).map(|game| game[0].last_score.into()).collect(),
+        false => {
+            games.samples.chunk_by(|a, b| a.game == b.game).map(|game| game[0].last_score.into()).collect()
+        }
     };
     let (first, count) = (games.first_game, scores.len());
     let players = |side: Side| {
@@ -73,7 +76,8 @@ pub fn games_frame(run: &Run, roster: &Roster, games: &Games) -> PolarsResult<Da
         if run.settings().is_some() {
             return column::<UInt32Type>(side.name(), seats);
         }
-        let names = seats.map(|seat| Some(&roster.names[side as usize][seat as usize]).filter(|name| !name.is_empty()));
+        let names = seats
+            .map(|seat| Some(&roster.names[side as usize][seat as usize]).filter(|name| !name.is_empty()));
         StringChunked::from_iter_options(side.name().into(), names).into_column()
     };
     let mut columns = vec![
@@ -84,7 +88,11 @@ pub fn games_frame(run: &Run, roster: &Roster, games: &Games) -> PolarsResult<Da
     ];
     columns.extend(if run.has_moves() {
         [
-            BinaryChunked::with_chunk("moves".into(), BinaryViewArray::arr_from_iter(records().map(GameRecord::indexes))).into_column(),
+            BinaryChunked::with_chunk(
+                "moves".into(),
+                BinaryViewArray::arr_from_iter(records().map(GameRecord::indexes)),
+            )
+            .into_column(),
             column::<Int32Type>("black_discs", records().map(|record| record.discs(Side::Black).into())),
             column::<Int32Type>("white_discs", records().map(|record| record.discs(Side::White).into())),
         ]
@@ -158,8 +166,12 @@ pub fn samples_of(frame: &DataFrame) -> PolarsResult<Vec<Sample>> {
 
 /// Each game's two players. An unknown one is empty.
 pub fn players_of(frame: &DataFrame) -> PolarsResult<impl Iterator<Item = [&str; 2]>> {
-    let names = |column| frame.column(column)?.str().map(|names| names.downcast_iter().flat_map(|names| names.iter()));
-    Ok(names("black")?.zip(names("white")?).map(|(black, white)| [black, white].map(Option::unwrap_or_default)))
+    let names = |column| {
+        frame.column(column)?.str().map(|names| names.downcast_iter().flat_map(|names| names.iter()))
+    };
+    Ok(names("black")?
+        .zip(names("white")?)
+        .map(|(black, white)| [black, white].map(Option::unwrap_or_default)))
 }
 
 pub fn scores_of(frame: &DataFrame) -> PolarsResult<Vec<i32>> {

@@ -83,4 +83,3 @@ impl Manifest {
         self.parts.iter().map(|part| part.games.rows).sum()
     }
 }
-

@@ -11,15 +11,11 @@ use crate::generate::Summary;
 use crate::progress::Progress;
 use crate::record::{Games, Roster, Sample};
 
-pub fn merge(
-    mut shards: Vec<Dataset>,
-    out: &Path,
-    force: bool,
-    progress: &dyn Progress,
-) -> Result<Summary> {
+pub fn merge(mut shards: Vec<Dataset>, out: &Path, force: bool, progress: &dyn Progress) -> Result<Summary> {
     shards.sort_by_key(|shard| (shard.run().game_range().start, shard.run().game_range().end));
     let run = whole_run(&shards)?;
-    let imported = || Error::file(shards[0].path(), "was imported, and only shards of generate can be merged");
+    let imported =
+        || Error::file(shards[0].path(), "was imported, and only shards of generate can be merged");
     let roster = run.settings().ok_or_else(imported)?.roster();
     check_not_an_input(out, shards.iter().map(Dataset::path))?;
     // A damaged shard is found before the output is touched.

@@ -106,7 +106,7 @@ impl Dataset {
         if self.run().has_moves() { Ok(()) } else { Err(Error::file(&self.path, cause)) }
     }
 
-pub(crate) fn parts(&self) -> &[Part] {
+    pub(crate) fn parts(&self) -> &[Part] {
         &self.manifest.parts
     }
 
@@ -120,7 +120,8 @@ pub(crate) fn parts(&self) -> &[Part] {
         mut visit: impl FnMut(&[Sample]),
     ) -> Result<()> {
         if every.is_multiple_of(self.run().every()) {
-            return part::sample_groups(&self.path, part)?.try_for_each(|samples| samples.map(|samples| visit(&samples)));
+            return part::sample_groups(&self.path, part)?
+                .try_for_each(|samples| samples.map(|samples| visit(&samples)));
         }
         self.check_has_moves(&format!("so --every must be a multiple of {}", self.run().every()))?;
         part::read_games(&self.path, part, |first, records| {

@@ -36,11 +36,16 @@ impl Dataset {
             named.truncate(MOST_NAMED);
             named.push(["(all others)"; 2]);
         }
-        let index = |game| named.iter().position(|players| *players == roster.players(game)).unwrap_or(MOST_NAMED) as u16;
+        let index = |game| {
+            named.iter().position(|players| *players == roster.players(game)).unwrap_or(MOST_NAMED) as u16
+        };
         let indexes: Vec<u16> = (0..roster.games()).map(index).collect();
         let shown = |name: &str| if name.is_empty() { "(unknown)" } else { name }.to_owned();
         let mut summary = Summary::of_pairings(named.iter().map(|players| players.map(shown)));
-        indexes.iter().zip(scores).for_each(|(&index, score)| summary.pairings[usize::from(index)].add(score));
+        indexes
+            .iter()
+            .zip(scores)
+            .for_each(|(&index, score)| summary.pairings[usize::from(index)].add(score));
         Ok((summary, indexes))
     }
 
@@ -52,7 +57,11 @@ impl Dataset {
     fn read_roster(&self) -> Result<(Roster, Vec<i32>)> {
         let (mut roster, mut scores) = (Roster::default(), Vec::new());
         for file in self.parts().iter().map(|part| &part.games) {
-            for frame in part::row_groups(&self.path, file, Some(&["black", "white", "last_score"]), |frame| Ok(frame.clone()))? {
+            for frame in
+                part::row_groups(&self.path, file, Some(&["black", "white", "last_score"]), |frame| {
+                    Ok(frame.clone())
+                })?
+            {
                 let (frame, damaged) = (frame?, |cause| part::damaged(&self.path, file, cause));
                 frames::players_of(&frame).map_err(damaged)?.for_each(|players| roster.push(players));
                 scores.extend(frames::scores_of(&frame).map_err(damaged)?);

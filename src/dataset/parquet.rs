@@ -61,7 +61,11 @@ pub struct TableWriter<W: Write> {
 impl<W: Write> TableWriter<W> {
     pub fn new(sink: W, columns: Vec<(String, Kind)>, compression: CompressionOptions) -> PolarsResult<Self> {
         let field = |(name, kind): &(String, Kind)| {
-            ArrowField::new(name.into(), kind.storage().0, matches!(kind, Kind::Label(_) | Kind::Text | Kind::Optional(_)))
+            ArrowField::new(
+                name.into(),
+                kind.storage().0,
+                matches!(kind, Kind::Label(_) | Kind::Text | Kind::Optional(_)),
+            )
         };
         let options = WriteOptions {
             statistics: StatisticsOptions::empty(),

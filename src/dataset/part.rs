@@ -9,7 +9,9 @@ use polars::prelude::*;
 use polars_parquet::write::CompressionOptions;
 
 use super::Run;
-use super::frames::{games_columns, games_frame, records_of, samples_columns, samples_frame, samples_of, scores_of};
+use super::frames::{
+    games_columns, games_frame, records_of, samples_columns, samples_frame, samples_of, scores_of,
+};
 use super::manifest::{Part, PartFile};
 use super::parquet::{Kind, TableWriter, read_row_groups};
 use crate::error::{Error, Result};
@@ -149,7 +151,7 @@ pub fn sample_groups<'a>(
 pub fn summarise(folder: &Path, part: &Part, run: &Run) -> Result<Summary> {
     copy_checked(folder, &part.samples, std::io::sink())?;
     let mut summary = run.empty_summary();
-for scores in row_groups(folder, &part.games, Some(&["last_score"]), scores_of)? {
+    for scores in row_groups(folder, &part.games, Some(&["last_score"]), scores_of)? {
         summary.add_all(part.first_game + summary.games(), scores?.into_iter());
     }
     Ok(summary)

@@ -206,7 +206,9 @@ impl Run {
         let every = ("--every", self.every().to_string());
         let settings = match &self.source {
             Source::Played(settings) => settings,
-            Source::Imported(import) => return [flags, vec![every, ("imported content", import.content_hash.clone())]].concat(),
+            Source::Imported(import) => {
+                return [flags, vec![every, ("imported content", import.content_hash.clone())]].concat();
+            }
         };
         let name = if hashes { Player::identity } else { Player::to_string };
         let names = |players: &[Player]| players.iter().map(name).collect::<Vec<_>>().join(",");
@@ -219,7 +221,10 @@ impl Run {
             ("--shard", self.shard.map_or("1/1".into(), |shard| shard.to_string())),
         ]);
         flags.extend(settings.openings.as_ref().map(|openings| {
-            ("--openings", if hashes { format!("(content {})", openings.content_hash) } else { openings.file.clone() })
+            (
+                "--openings",
+                if hashes { format!("(content {})", openings.content_hash) } else { openings.file.clone() },
+            )
         }));
         flags.extend(settings.exact_empties.map(|empties| ("--exact-empties", empties.to_string())));
         flags

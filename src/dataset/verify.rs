@@ -56,13 +56,19 @@ impl Dataset {
         let mut sample_groups = part::sample_groups(folder, part)?;
         let (mut stored, mut first) = (VecDeque::new(), part.first_game);
         for frame in part::row_groups(folder, &part.games, None, |frame| Ok(frame.clone()))? {
-            let records = checked_records(&frame?, first, roster.as_ref()).map_err(|cause| bad_games(&cause))?;
-            let mut games = record::replay(first, records, run.every(), simd).map_err(|cause| bad_games(&cause))?;
+            let records =
+                checked_records(&frame?, first, roster.as_ref()).map_err(|cause| bad_games(&cause))?;
+            let mut games =
+                record::replay(first, records, run.every(), simd).map_err(|cause| bad_games(&cause))?;
             run.exact_empties().inspect(|&empties| record::solve_samples(&mut games.samples, empties, simd));
             // One game a part is enough to show that the manifest names the right seed and players.
-            let replayable = run.settings().filter(|settings| first == part.first_game && settings.check_players().is_ok());
-            if let Some(settings) = replayable && settings.play(first..first + 1, simd)?.records.first() != games.records.first() {
-return Err(bad_games(&format_args!(
+            let replayable = run
+                .settings()
+                .filter(|settings| first == part.first_game && settings.check_players().is_ok());
+            if let Some(settings) = replayable
+                && settings.play(first..first + 1, simd)?.records.first() != games.records.first()
+            {
+                return Err(bad_games(&format_args!(
                     "game {first} is not the one that the manifest's settings give"
                 )));
             }
@@ -88,7 +94,7 @@ fn checked_records(frame: &DataFrame, first: u64, roster: Option<&Roster>) -> Po
     for (row, players) in frames::players_of(frame)?.enumerate() {
         let game = first + row as u64;
         let right_players = roster.is_none_or(|roster| roster.players(game) == players);
-polars_ensure!(numbers[row].cast_unsigned() == game, ComputeError: "game {game} has the number {}", numbers[row]);
+        polars_ensure!(numbers[row].cast_unsigned() == game, ComputeError: "game {game} has the number {}", numbers[row]);
         polars_ensure!(right_players, ComputeError: "game {game} names the wrong players");
         polars_ensure!(scores[row] == i32::from(records[row].last_score()), ComputeError: "game {game} has the wrong score");
     }

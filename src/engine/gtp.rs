@@ -9,8 +9,21 @@ use crate::game::{Game, Next, Rules, Side, Square};
 use crate::othello::Board;
 
 const COMMANDS: [&str; 15] = [
-    "protocol_version", "name", "version", "known_command", "list_commands", "quit", "boardsize", "clear_board",
-    "komi", "play", "genmove", "reg_genmove", "undo", "showboard", "final_score",
+    "protocol_version",
+    "name",
+    "version",
+    "known_command",
+    "list_commands",
+    "quit",
+    "boardsize",
+    "clear_board",
+    "komi",
+    "play",
+    "genmove",
+    "reg_genmove",
+    "undo",
+    "showboard",
+    "final_score",
 ];
 
 const SYNTAX: &str = "syntax error";
@@ -27,7 +40,12 @@ struct Session<'a> {
 pub fn serve(seat: Seat, input: &Input, say: &mut dyn FnMut(&str) -> io::Result<()>) -> io::Result<()> {
     let mut session = Session { seat, board: Board::START, earlier: Vec::new() };
     while let Some(line) = input.next() {
-        let line = line.split('#').next().unwrap_or("").replace(|c: char| c.is_control() && c != '\t', "").to_lowercase();
+        let line = line
+            .split('#')
+            .next()
+            .unwrap_or("")
+            .replace(|c: char| c.is_control() && c != '\t', "")
+            .to_lowercase();
         let mut words = line.split_whitespace().peekable();
         let id = words.next_if(|word| word.bytes().all(|byte| byte.is_ascii_digit()));
         let words: Vec<&str> = words.collect();
@@ -67,10 +85,13 @@ impl Session<'_> {
                 self.go_to(Board::START)
             }
             ["play", colour, vertex] => {
-                let square = if is_pass(vertex) { None } else { Some(vertex.parse().map_err(|_| off_board(vertex))?) };
+                let square =
+                    if is_pass(vertex) { None } else { Some(vertex.parse().map_err(|_| off_board(vertex))?) };
                 self.play(side(colour)?, square)?
             }
-            [command @ ("genmove" | "reg_genmove"), colour] => self.generate(side(colour)?, command == "genmove")?,
+            [command @ ("genmove" | "reg_genmove"), colour] => {
+                self.generate(side(colour)?, command == "genmove")?
+            }
             ["undo"] => self.earlier.pop().map(|board| self.go_to(board)).ok_or("cannot undo")?,
             ["showboard"] => format!("\n{}", diagram(&self.board, 1, |_| None).trim_end()),
             ["final_score"] => self.final_score().ok_or("cannot score")?,
@@ -87,7 +108,10 @@ impl Session<'_> {
 
     /// The board with `side` to move, unless the other side has a move to make first.
     fn turn_of(&self, side: Side) -> Option<Board> {
-        [self.board, self.board.pass()].into_iter().take(1 + usize::from(self.board.moves().0 == 0)).find(|board| board.to_move() == side)
+        [self.board, self.board.pass()]
+            .into_iter()
+            .take(1 + usize::from(self.board.moves().0 == 0))
+            .find(|board| board.to_move() == side)
     }
 
     fn play(&mut self, side: Side, square: Option<Square>) -> Result<String, &'static str> {

@@ -5,9 +5,9 @@ mod nboard;
 
 use std::io::{BufReader, ErrorKind, Read, Write};
 use std::str::FromStr;
-use std::sync::mpsc::{Receiver, sync_channel};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result, find_named};
@@ -94,7 +94,13 @@ impl Input {
 }
 
 /// Answers `input` until it ends, or says `quit`.
-pub fn serve(protocol: Protocol, player: &Player, seed: u64, simd: Simd, (input, mut output): (impl Read + Send + 'static, impl Write)) -> Result<()> {
+pub fn serve(
+    protocol: Protocol,
+    player: &Player,
+    seed: u64,
+    simd: Simd,
+    (input, mut output): (impl Read + Send + 'static, impl Write),
+) -> Result<()> {
     player.check(&Board::START)?;
     let seat = Seat { player, stream: Stream::new(Purpose::Match, seed, 0), simd, history: Vec::new() };
     let input = Input::start(input);
@@ -104,7 +110,9 @@ pub fn serve(protocol: Protocol, player: &Player, seed: u64, simd: Simd, (input,
         Protocol::NBoard => nboard::serve(seat, &input, &mut say),
     };
     match served {
-        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::Failed(format!("cannot write to standard output: {cause}"))),
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::Failed(format!("cannot write to standard output: {cause}")))
+        }
         _ => Ok(()),
     }
 }

@@ -28,7 +28,8 @@ pub fn serve(seat: Seat, input: &Input, say: &mut dyn FnMut(&str) -> io::Result<
     let mut session = Session { seat, game: Replay::new(Board::START), searcher };
     while let Some(line) = input.next().filter(|line| line.trim() != "quit") {
         let lines = session.answer(&line, &input.stop());
-        let lines = lines.unwrap_or_else(|cause| vec![format!("status error: {}", printable(&cause.to_string()))]);
+        let lines =
+            lines.unwrap_or_else(|cause| vec![format!("status error: {}", printable(&cause.to_string()))]);
         lines.iter().try_for_each(|line| say(&format!("{line}\n")))?;
     }
     Ok(())
@@ -39,7 +40,10 @@ fn first_word(text: &str) -> (&str, &str) {
 }
 
 fn count(text: &str) -> Result<usize> {
-    text.parse().ok().filter(|&count| count > 0).ok_or_else(|| Error::Invalid(format!("{} is not a number above 0", quoted(text))))
+    text.parse()
+        .ok()
+        .filter(|&count| count > 0)
+        .ok_or_else(|| Error::Invalid(format!("{} is not a number above 0", quoted(text))))
 }
 
 fn name(square: Option<Square>) -> String {
@@ -64,7 +68,8 @@ impl Session<'_> {
     }
 
     fn set_game(&mut self, text: &str) -> Result<()> {
-        let record = Records::new(text).next().ok_or_else(|| Error::Invalid("set game needs a game in GGF".into()))?;
+        let record =
+            Records::new(text).next().ok_or_else(|| Error::Invalid("set game needs a game in GGF".into()))?;
         let start = record.start()?.ok_or_else(|| Error::Invalid("the board must be 8x8".into()))?;
         self.game = record.replay(start).map_err(|(_, cause)| cause)?;
         Ok(())
@@ -78,7 +83,11 @@ impl Session<'_> {
             return Ok(vec![format!("=== {}", name(self.seat.choose(&board)?))]);
         }
         let answer = |(moves, value)| {
-            format!("=== {}/{value:.2}/{:.2}", name(self.seat.stream.pick(moves)), started.elapsed().as_secs_f64())
+            format!(
+                "=== {}/{value:.2}/{:.2}",
+                name(self.seat.stream.pick(moves)),
+                started.elapsed().as_secs_f64()
+            )
         };
         Ok(Vec::from_iter(self.searcher.search_until(&board, self.seat.simd, stop).map(answer)))
     }

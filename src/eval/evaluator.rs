@@ -23,7 +23,8 @@ const TABLE: usize = 1 << 18;
 type Codes = [u16; 64];
 
 static SQUARE_CODES: LazyLock<[Codes; 64]> = LazyLock::new(|| {
-    let codes = |square| std::array::from_fn(|at| patterns::square_codes(square).get(at).copied().unwrap_or(0));
+    let codes =
+        |square| std::array::from_fn(|at| patterns::square_codes(square).get(at).copied().unwrap_or(0));
     std::array::from_fn(codes)
 });
 
@@ -71,6 +72,12 @@ impl Tracked {
     }
 }
 
+/// A finished game, for the side to move. As in the solver, the empty squares go to the winner, or
+/// an early wipe-out would look like a narrow loss.
+pub fn final_value(board: &Board) -> i32 {
+    DISC * board.to_move().sign() * board.exact_score(board.black_lead())
+}
+
 /// One predictor's pattern weights, each at its own code.
 struct Table {
     weights: Box<[i16; TABLE]>,
@@ -114,14 +121,18 @@ impl Evaluator {
         let turn = |turn| {
             let (stage, predictor) = model.nearest(turn);
             let dense = predictor.patterns().and_then(|patterns| patterns.dense(turn));
-            Turn { predictor: stage.predictor, dense: dense.map(|dense| std::array::from_fn(|at| fine(dense[at]))) }
+            Turn {
+                predictor: stage.predictor,
+                dense: dense.map(|dense| std::array::from_fn(|at| fine(dense[at]))),
+            }
         };
         let tables = model.predictors().iter().map(|_| OnceLock::new()).collect();
         Self { turns: (0..=MAX_TURNS as u8).map(turn).collect(), tables, model }
     }
 
     pub fn built_in() -> &'static Self {
-        static EVALUATOR: LazyLock<Evaluator> = LazyLock::new(|| Evaluator::new(Cow::Borrowed(Model::built_in())));
+        static EVALUATOR: LazyLock<Evaluator> =
+            LazyLock::new(|| Evaluator::new(Cow::Borrowed(Model::built_in())));
         &EVALUATOR
     }
 
@@ -141,7 +152,7 @@ impl Evaluator {
         let features = features::features(board.mover, board.waiter, board.to_move().sign() as i8);
         if features[MOBILITY] == 0 {
             return match features[PER_SIDE + MOBILITY] {
-                0 => DISC * board.to_move().sign() * board.black_lead(),
+                0 => final_value(board),
                 _ => self.value_after_pass(position, simd),
             };
         }
@@ -172,10 +183,10 @@ impl Evaluator {
 
     #[inline(never)]
     fn value_afresh(&self, board: &Board, simd: Simd) -> i32 {
-        let black_score = match board.next() {
-            Next::Over { black_score } => black_score.into(),
-            _ => self.model.nearest(board.turn()).1.predict(&board.after_forced_pass(), simd),
-        };
+        if let Next::Over { .. } = board.next() {
+            return final_value(board);
+        }
+        let black_score = self.model.nearest(board.turn()).1.predict(&board.after_forced_pass(), simd);
         board.to_move().sign() * (black_score.clamp(-64.0, 64.0) * f64::from(DISC)).round() as i32
     }
 }
@@ -196,7 +207,8 @@ mod tests {
                 let board = position.board;
                 let value = f64::from(board.to_move().sign() * evaluator.value(&position, Simd::default()));
                 let predicted = Model::built_in().predict(&board).black_score;
-                assert!((value / f64::from(DISC) - predicted).abs() < 0.05, "{board}");
+                let ended_early = board.moves().0 | board.pass().moves().0 == 0 && board.turn() < 60;
+                assert!(ended_early || (value / f64::from(DISC) - predicted).abs() < 0.05, "{board}");
                 if board.next() == Next::Pass {
                     position = position.pass();
                 }

@@ -2,13 +2,13 @@
 
 pub(crate) mod classes;
 pub(crate) mod discs;
-pub(crate) mod features;
 mod evaluator;
+pub(crate) mod features;
 mod model;
 pub(crate) mod patterns;
 pub(crate) mod predictor;
 mod rounded;
 
-pub(crate) use evaluator::{DISC, Evaluator, Tracked};
+pub(crate) use evaluator::{DISC, Evaluator, Tracked, final_value};
 pub(crate) use model::{Calibration, Stage};
 pub use model::{Model, Prediction};

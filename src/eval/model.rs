@@ -114,7 +114,11 @@ impl Model {
     /// A model that expects a draw everywhere.
     pub(crate) fn untrained() -> Self {
         let stage = Stage { turn: 0, predictor: 0, calibration: Calibration { slope: 0.0, intercept: 0.0 } };
-        Self(Stored { name: "untrained".into(), stages: vec![stage], predictors: vec![Predictor::Constant(0.0)] })
+        Self(Stored {
+            name: "untrained".into(),
+            stages: vec![stage],
+            predictors: vec![Predictor::Constant(0.0)],
+        })
     }
 
     pub(crate) fn from_bytes(bytes: &[u8], path: &Path) -> Result<Self> {
@@ -223,7 +227,7 @@ mod tests {
         }
         assert!(read(b"PAR1 and so on").unwrap_err().contains("not a selfplay model"));
         let mut newer = bytes;
-        newer[Self::FORMAT.name.len() + 1] = 2;
+        newer[Model::FORMAT.name.len() + 1] = 2;
         assert!(read(&newer).unwrap_err().contains("a newer selfplay"));
     }
 
@@ -234,7 +238,7 @@ mod tests {
         for _ in 0..5000 {
             let mut body = body.clone();
             body[stream.below(180) as usize] = stream.draw() as u8;
-            match Model::from_bytes(&Self::FORMAT.frame(&body), Path::new("m.model")) {
+            match Model::from_bytes(&Model::FORMAT.frame(&body), Path::new("m.model")) {
                 Ok(model) => assert_eq!(predictions(&model).len(), 10),
                 Err(_) => refused += 1,
             }

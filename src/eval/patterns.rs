@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::features::{self, Features, PER_SIDE};
 use crate::game::symmetry::images;
 use crate::game::{Game, Next, Square};
-use crate::othello::Board;
+use crate::othello::{Board, bits};
 
 const SHAPES: [&str; 13] = [
     "a1 b1 c1 d1 e1 f1 g1 h1 b2 g2",
@@ -31,8 +31,13 @@ pub(super) const PLACEMENTS: usize = 54;
 
 /// Features whose worth is far from linear. Each has a weight for every pair of the two sides'
 /// values, up to [`PAIRED_VALUES`]. So has the number of discs: few are good, and none is a loss.
-const PAIRED: [usize; 5] =
-    [features::MOBILITY, features::SAFE_MOBILITY, features::POTENTIAL_MOBILITY, features::FRONTIER, features::STABLE_EDGES];
+const PAIRED: [usize; 5] = [
+    features::MOBILITY,
+    features::SAFE_MOBILITY,
+    features::POTENTIAL_MOBILITY,
+    features::FRONTIER,
+    features::STABLE_EDGES,
+];
 const PAIRS: usize = PAIRED.len() + 1;
 const PAIRED_VALUES: usize = 32;
 
@@ -137,7 +142,9 @@ pub(super) fn paired_slots(board: &Board, features: &Features) -> [usize; PAIRS]
     let slot = |table: usize, ours: usize, theirs: usize| {
         (table * PAIRED_VALUES + ours.min(PAIRED_VALUES - 1)) * PAIRED_VALUES + theirs.min(PAIRED_VALUES - 1)
     };
-    let mut slots = [slot(PAIRED.len(), board.mover.count_ones() as usize, board.waiter.count_ones() as usize); PAIRS];
+    // Discs that one move can take all of count as none.
+    let theirs = if bits::can_wipe_out(board.mover, board.waiter) { 0 } else { board.waiter.count_ones() };
+    let mut slots = [slot(PAIRED.len(), board.mover.count_ones() as usize, theirs as usize); PAIRS];
     for (table, feature) in PAIRED.into_iter().enumerate() {
         slots[table] = slot(table, features[feature] as usize, features[PER_SIDE + feature] as usize);
     }
@@ -165,7 +172,7 @@ impl Encoded {
             }
         }
         let features = features::features(board.mover, board.waiter, board.to_move().sign() as i8);
-let mut slots = [0; ACTIVE];
+        let mut slots = [0; ACTIVE];
         for (placement, start) in layout.starts.iter().enumerate() {
             slots[placement] = layout.slots[start + usize::from(codes[placement])];
         }
@@ -189,7 +196,8 @@ impl PatternWeights {
     /// Black's final score. A finished game needs no weights: its board is the answer.
     #[inline(always)]
     pub fn predict(&self, board: &Board) -> f64 {
-        let Some(dense) = self.dense(board.turn()).filter(|_| !matches!(board.next(), Next::Over { .. })) else {
+        let Some(dense) = self.dense(board.turn()).filter(|_| !matches!(board.next(), Next::Over { .. }))
+        else {
             return board.black_lead().into();
         };
         let Encoded { slots, features } = Encoded::new(board);
@@ -215,6 +223,7 @@ impl PatternWeights {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::game::Side;
     use crate::othello::naive::scattered_boards;
 
     fn sorted_slots(black: u64, white: u64) -> [u32; ACTIVE] {

@@ -32,7 +32,12 @@ pub struct Catalogue {
 }
 
 impl Catalogue {
-    pub fn new(first_game: AnyGame, given_players: Vec<Player>, models: Vec<(String, Model)>, seed: u64) -> Result<Self> {
+    pub fn new(
+        first_game: AnyGame,
+        given_players: Vec<Player>,
+        models: Vec<(String, Model)>,
+        seed: u64,
+    ) -> Result<Self> {
         first_game.with(CanPlay(&given_players))?;
         let built_in_players = Player::list(BUILT_IN_PLAYERS)?;
         // The built-in model is unpacked now, and not during the first move.
@@ -42,10 +47,14 @@ impl Catalogue {
 
     /// Those that can play a game, with the default first.
     fn players<G: Rules>(&self, start: &G) -> Vec<(String, &Player)> {
-        let is_slow = |player: &&Player| player.to_string() == "perfect" && start.open().len() > G::CHEAP_TO_SOLVE.max(12);
+        let is_slow = |player: &&Player| {
+            player.to_string() == "perfect" && start.open().len() > G::CHEAP_TO_SOLVE.max(12)
+        };
         let (slow, quick): (Vec<_>, Vec<_>) = self.built_in_players.iter().partition(is_slow);
         let mut players: Vec<(String, &Player)> = Vec::new();
-        for player in self.given_players.iter().chain(quick).chain(slow).filter(|player| player.check(start).is_ok()) {
+        for player in
+            self.given_players.iter().chain(quick).chain(slow).filter(|player| player.check(start).is_ok())
+        {
             if players.iter().all(|(_, earlier)| *earlier != player) {
                 players.push((player.to_string(), player));
             }
@@ -55,7 +64,9 @@ impl Catalogue {
 
     fn sources<G: Rules>(&self, start: &G) -> Vec<(String, Source<'_>)> {
         let given = self.models.iter().map(|(name, model)| (name.as_str(), Source::Model(model)));
-        let models = given.chain([("built-in model", Source::Model(Model::built_in()))]).filter(|_| as_othello(start).is_some());
+        let models = given
+            .chain([("built-in model", Source::Model(Model::built_in()))])
+            .filter(|_| as_othello(start).is_some());
         let scorings = match start.name().starts_with("othello") {
             true => [("final score of random games", Scoring::Exact), ("win or loss", Scoring::Plain)],
             false => [("win or loss", Scoring::Plain), ("speed of the win", Scoring::Shortest)],

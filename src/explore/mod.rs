@@ -40,10 +40,17 @@ struct Site {
 
 /// Serves until the process ends. `announce` is given the page's address once it can be opened.
 pub fn serve(catalogue: Catalogue, port: u16, announce: impl FnOnce(&str) -> Result<()>) -> Result<()> {
-    let failed = |cause: &dyn std::fmt::Display| Error::Failed(format!("cannot serve on port {port}: {cause}; try --port 0"));
+    let failed = |cause: &dyn std::fmt::Display| {
+        Error::Failed(format!("cannot serve on port {port}: {cause}; try --port 0"))
+    };
     // oxhttp does not say which port it was given, so a free one is found first.
-    let address = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).and_then(|free| free.local_addr()).map_err(|cause| failed(&cause))?;
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build().map_err(|cause| failed(&cause))?;
+    let address = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
+        .and_then(|free| free.local_addr())
+        .map_err(|cause| failed(&cause))?;
+    let threads = rayon::ThreadPoolBuilder::new()
+        .num_threads(rayon::current_num_threads())
+        .build()
+        .map_err(|cause| failed(&cause))?;
     let site = Site { catalogue: Arc::new(catalogue), port: address.port(), threads: Arc::new(threads) };
     let server = Server::new(move |request| site.respond(request))
         .bind(address)
@@ -63,7 +70,8 @@ impl Site {
             Some(&(_, kind, text)) => Ok((StatusCode::OK, kind, text.to_owned())),
             None => self.call(request).map(|json| as_json(StatusCode::OK, json)),
         });
-        let (status, kind, body) = answer.unwrap_or_else(|Refusal(status, cause)| as_json(status, json!({ "error": cause })));
+        let (status, kind, body) =
+            answer.unwrap_or_else(|Refusal(status, cause)| as_json(status, json!({ "error": cause })));
         // Otherwise oxhttp would read a body of any size, and keep the connection waiting.
         *request.body_mut() = Body::empty();
         request.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
@@ -94,15 +102,22 @@ impl Site {
         }
     }
 
-    fn within_limits(&self, work: impl FnOnce(&Catalogue, Instant) -> Result<Value> + Send + 'static) -> Result<Value, Refusal> {
+    fn within_limits(
+        &self,
+        work: impl FnOnce(&Catalogue, Instant) -> Result<Value> + Send + 'static,
+    ) -> Result<Value, Refusal> {
         let (catalogue, (sender, receiver)) = (Arc::clone(&self.catalogue), sync_channel(1));
         let deadline = Instant::now() + TIME_LIMIT;
         let is_started = Arc::strong_count(&catalogue) <= 1 + MOST_AT_WORK
-            && std::thread::Builder::new().spawn(move || drop(sender.send(work(&catalogue, deadline)))).is_ok();
+            && std::thread::Builder::new()
+                .spawn(move || drop(sender.send(work(&catalogue, deadline))))
+                .is_ok();
         if !is_started {
             return Err(Refusal(StatusCode::TOO_MANY_REQUESTS, "the server is busy; try again".into()));
         }
         let too_slow = format!("that took over {} s; choose a quicker player", TIME_LIMIT.as_secs());
-        Ok(receiver.recv_timeout(TIME_LIMIT).map_err(|_| Refusal(StatusCode::SERVICE_UNAVAILABLE, too_slow))??)
+        Ok(receiver
+            .recv_timeout(TIME_LIMIT)
+            .map_err(|_| Refusal(StatusCode::SERVICE_UNAVAILABLE, too_slow))??)
     }
 }

@@ -89,7 +89,7 @@ function drawStatus() {
   const result = view.black_score === 0 ? "Game over: a draw." : `Game over: ${sideName(winner)} wins.`;
   element("status").textContent = (toMove() ? `${pass}${sideName(toMove())} to move.` : result) + discs;
   element("key").textContent =
-    `Values are for ${sideName("black")}: ≈ is a prediction, and = is exact. The mover's best is underlined.`;
+    `Values are for ${sideName("black")}: ≈ is a prediction, and = is exact. The best move has a thick ring.`;
 }
 
 function buildBoard() {
@@ -119,7 +119,7 @@ function drawBoard() {
     const [button, worth] = [element(square), view.moves[square]];
     const marks = { legal: worth, exact: worth?.exact, best: best.includes(square), last: square === view.history.at(-1) };
     button.className = [owner, ...Object.keys(marks).filter((mark) => marks[mark])].join(" ");
-    button.textContent = worth ? shown(worth) : owner && usesLetters() ? sideName(owner) : "";
+    button.textContent = worth ? shown(worth).replace(/./, "$&\n") : owner && usesLetters() ? sideName(owner) : "";
     const state = worth ? `${worth.exact ? "exactly" : "about"} ${shown(worth).slice(1)}` : owner ? sideName(owner) : "empty";
     button.ariaLabel = `${square}, ${state}`;
     button.ariaDisabled = !worth;
@@ -135,7 +135,7 @@ function drawPlot() {
     exact
       ? `<rect x="${x(turn) - 3}" y="${y(value) - 3}" width="6" height="6"/>`
       : `<circle cx="${x(turn)}" cy="${y(value)}" r="2.5"/>`;
-  const tick = (value) => `<text x="32" y="${y(value) + 4}" text-anchor="end">${value > 0 ? "+" : ""}${value}</text>`;
+  const tick = (value) => `<text x="35" y="${y(value) + 4}" text-anchor="end">${value > 0 ? "+" : ""}${value}</text>`;
   element("plot").innerHTML = `
     <path class="axis" d="M40 10V110M40 60H510"/>${[reach, 0, -reach].map(tick).join("")}
     <text x="40" y="126">move 0</text><text x="510" y="126" text-anchor="end">move ${turns}</text>
@@ -152,7 +152,7 @@ function drawTree() {
     node.dataset.moves = view.nodes[index].join("");
     if (node.dataset.moves !== view.history.join("")) return;
     const [box, frame] = [node.getBoundingClientRect(), tree.getBoundingClientRect()];
-    tree.scrollBy(box.left - frame.left - (frame.width - box.width) / 4, box.top - frame.top - (frame.height - box.height) / 2);
+    tree.scrollBy(0, box.top - frame.top - (frame.height - box.height) / 2);
   });
 }
 

@@ -35,10 +35,15 @@ pub fn admit(request: &Request<Body>, port: u16) -> Result<(), Refusal> {
         refuse(StatusCode::FORBIDDEN, "the Origin is not this server's page")
     } else if request.method() != Method::GET {
         refuse(StatusCode::METHOD_NOT_ALLOWED, "only GET is served")
-    } else if values(CONTENT_LENGTH.as_str()).any(|length| length != "0") || request.headers().contains_key(TRANSFER_ENCODING) {
+    } else if values(CONTENT_LENGTH.as_str()).any(|length| length != "0")
+        || request.headers().contains_key(TRANSFER_ENCODING)
+    {
         refuse(StatusCode::PAYLOAD_TOO_LARGE, "a request has no body")
     } else if request.uri().query().is_some_and(|query| query.len() > QUERY_LIMIT) {
-        refuse(StatusCode::URI_TOO_LONG, &format!("the query is longer than the limit of {QUERY_LIMIT} bytes"))
+        refuse(
+            StatusCode::URI_TOO_LONG,
+            &format!("the query is longer than the limit of {QUERY_LIMIT} bytes"),
+        )
     } else {
         Ok(())
     }

@@ -37,7 +37,8 @@ impl Visit for Asked<'_> {
     type Output = Result<Value>;
 
     fn visit<G: Rules>(self, start: G) -> Result<Value> {
-        let line = notation::line_from(start, transcripts::without_name(self.query.get("moves").unwrap_or("")))?;
+        let line =
+            notation::line_from(start, transcripts::without_name(self.query.get("moves").unwrap_or("")))?;
         match self.deadline {
             Some(deadline) => self.reply(&line, deadline),
             None => self.view(&line),
@@ -55,7 +56,8 @@ impl Asked<'_> {
     }
 
     fn reply<G: Rules>(&self, line: &[G], deadline: Instant) -> Result<Value> {
-        let (player, position) = (self.catalogue.player(&line[0], self.query.get("player"))?, &line[line.len() - 1]);
+        let (player, position) =
+            (self.catalogue.player(&line[0], self.query.get("player"))?, &line[line.len() - 1]);
         if position.legal_moves().0 == 0 {
             return Err(Error::Invalid("the game is over".into()));
         }
@@ -82,16 +84,24 @@ impl Asked<'_> {
             Source::Model(_) => (Scoring::Exact, "a model's prediction"),
             Source::RandomGames(scoring) => (scoring, "the mean of random games"),
         };
-        let all = subtree::values(&[&subtree::positions(&nodes), line].concat(), scoring, |position| match (source, as_othello(position)) {
-            (Source::Model(model), Some(board)) => model.predict(board).black_score,
-            _ => subtree::random_playouts(position, scoring, self.catalogue.seed),
-        });
+        let all =
+            subtree::values(&[&subtree::positions(&nodes), line].concat(), scoring, |position| {
+                match (source, as_othello(position)) {
+                    (Source::Model(model), Some(board)) => model.predict(board).black_score,
+                    _ => subtree::random_playouts(position, scoring, self.catalogue.seed),
+                }
+            });
         let (values, along_line) = all.split_at(nodes.len());
         let worth = |value: &subtree::Value| json!({ "value": value.number(), "exact": matches!(value, subtree::Value::Exact(_)) });
 
-        let legal = nodes[selected].children.iter().filter_map(|&child| Some((nodes[child].square?.to_string(), worth(&values[child]))));
-        let cells = Squares(position.area()).map(|square| json!({ "square": square.to_string(), "owner": position.owner(square) }));
-        let black_score = if let Next::Over { black_score } = position.next() { Some(black_score) } else { None };
+        let legal = nodes[selected]
+            .children
+            .iter()
+            .filter_map(|&child| Some((nodes[child].square?.to_string(), worth(&values[child]))));
+        let cells = Squares(position.area())
+            .map(|square| json!({ "square": square.to_string(), "owner": position.owner(square) }));
+        let black_score =
+            if let Next::Over { black_score } = position.next() { Some(black_score) } else { None };
         Ok(json!({
             "history": names(history.iter().copied()),
             "sides": line.iter().map(|position| (position.legal_moves().0 != 0).then(|| position.to_move())).collect::<Vec<_>>(),

@@ -23,13 +23,17 @@ pub fn read_grid(path: &Path) -> Result<[f64; SIZE * SIZE]> {
 pub fn parse_grid(text: &str, path: &Path) -> Result<[f64; SIZE * SIZE]> {
     let text = table::without_comments(text);
     // A decimal comma never outnumbers the real delimiter's lines, and a tie goes to the later.
-    let lines_with = |delimiter: &u8| text.lines().filter(|line| line.trim().contains(char::from(*delimiter))).count();
-    let delimiter =
-        table::DELIMITERS.into_iter().filter(|d| lines_with(d) >= SIZE / 2).max_by_key(|d| lines_with(d).min(SIZE));
+    let lines_with =
+        |delimiter: &u8| text.lines().filter(|line| line.trim().contains(char::from(*delimiter))).count();
+    let delimiter = table::DELIMITERS
+        .into_iter()
+        .filter(|d| lines_with(d) >= SIZE / 2)
+        .max_by_key(|d| lines_with(d).min(SIZE));
     let owned = |row: table::Row| Row { line: row.line, cells: row.cells().map(str::to_owned).collect() };
-    let mut rows: Vec<Row> = table::rows(&text, delimiter, path).map(|row| row.map(owned)).collect::<Result<_>>()?;
+    let mut rows: Vec<Row> =
+        table::rows(&text, delimiter, path).map(|row| row.map(owned)).collect::<Result<_>>()?;
 
-let first_numbers = rows.iter().position(is_mostly_numbers).unwrap_or(rows.len());
+    let first_numbers = rows.iter().position(is_mostly_numbers).unwrap_or(rows.len());
     for title in rows.drain(..first_numbers) {
         check_header(&title).map_err(|cause| Error::line(path, title.line, cause))?;
     }

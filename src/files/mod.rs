@@ -14,7 +14,8 @@ pub use framed::Format;
 pub use grid::parse_grid;
 pub use grid::read_grid;
 pub use output::{
-    Checksummed, Flags, OutputFile, argument, beside, check_not_an_input, csv_cell, differences, mentions, not_ours, occupied, resume, to_json,
+    Checksummed, Flags, OutputFile, argument, beside, check_not_an_input, csv_cell, differences, mentions,
+    not_ours, occupied, resume, to_json,
 };
 pub use staged::{StagedFile, abandon_staged_files, write_whole};
 pub use text::{LINE_LIMIT, decode, read_bytes, read_limited, read_line, read_text, read_versioned_json};

@@ -70,7 +70,9 @@ pub type Flags = Vec<(&'static str, String)>;
 
 /// The settings that differ, as in "--seed 1, not 2", unless there are none.
 pub fn differences<N: PartialEq + Display>(ours: &[(N, String)], theirs: &[(N, String)]) -> Option<String> {
-    let value = |flags: &[(N, String)], name: &N| flags.iter().find(|flag| flag.0 == *name).map(|flag| flag.1.clone());
+    let value = |flags: &[(N, String)], name: &N| {
+        flags.iter().find(|flag| flag.0 == *name).map(|flag| flag.1.clone())
+    };
     let names = ours.iter().chain(theirs.iter().filter(|(name, _)| value(ours, name).is_none()));
     let describe = |(name, _): &(N, String)| {
         let [ours, theirs] = [ours, theirs].map(|flags| value(flags, name).unwrap_or("unset".into()));

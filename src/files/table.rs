@@ -17,12 +17,15 @@ pub struct Row {
 impl Row {
     /// A cell without its padding. Past the end of the row, cells are empty.
     pub fn cell(&self, column: usize) -> &str {
-        self.cells.get(column).unwrap_or("").trim().trim_matches('"')
+        let cell = self.cells.get(column).unwrap_or("").trim();
+        // After a space, quotes are not taken off for us.
+        cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
     }
 
     /// The cells, without the empty ones at the end.
     pub fn cells(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        let len = (0..self.cells.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1);
+        let len =
+            (0..self.cells.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1);
         (0..len).map(|column| self.cell(column))
     }
 
@@ -36,7 +39,9 @@ impl Row {
 pub fn is_comment(line: &str) -> bool {
     let starts_with = |marks: &[&str]| marks.iter().any(|mark| line.trim_start().starts_with(mark));
     starts_with(&["#", "%", "//", "```", "\"#"])
-        && !starts_with(&["#N/A", "#DIV/0!", "#NAME?", "#NUM!", "#REF!", "#VALUE!", "#,", "#;", "#\t", "\"#\""])
+        && !starts_with(&[
+            "#N/A", "#DIV/0!", "#NAME?", "#NUM!", "#REF!", "#VALUE!", "#,", "#;", "#\t", "\"#\"",
+        ])
 }
 
 /// Empties the lines that are comments, so that the others keep their numbers.
@@ -48,14 +53,21 @@ pub fn without_comments(text: &str) -> Cow<'_, str> {
 }
 
 /// The rows that have a cell. With no delimiter, spaces divide the cells.
-pub fn rows<'a>(text: &'a str, delimiter: Option<u8>, path: &'a Path) -> Box<dyn Iterator<Item = Result<Row>> + 'a> {
+pub fn rows<'a>(
+    text: &'a str,
+    delimiter: Option<u8>,
+    path: &'a Path,
+) -> Box<dyn Iterator<Item = Result<Row>> + 'a> {
     let has_cells = |row: &Result<Row>| !row.as_ref().is_ok_and(|row| row.cells().len() == 0);
     let Some(delimiter) = delimiter else {
         let row = |(line, text): (usize, &str)| Ok(Row { line, cells: text.split_whitespace().collect() });
         return Box::new((1..).zip(text.lines()).map(row).filter(has_cells));
     };
-    let mut reader =
-        csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
     let mut cells = csv::StringRecord::new();
     let next = move || {
         let (start, line) = (reader.position().byte() as usize, reader.position().line() as usize);

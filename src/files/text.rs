@@ -52,7 +52,9 @@ pub fn decode<'a>(bytes: &'a [u8], path: &Path) -> Result<Cow<'a, str>> {
         }
     }
     match text.lines().position(|line| line.len() > LINE_LIMIT) {
-        Some(index) => Err(Error::line(path, index + 1, format_args!("is longer than the limit of {LINE_LIMIT} bytes"))),
+        Some(index) => {
+            Err(Error::line(path, index + 1, format_args!("is longer than the limit of {LINE_LIMIT} bytes")))
+        }
         None => Ok(text),
     }
 }

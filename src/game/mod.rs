@@ -7,8 +7,8 @@ mod square;
 pub(crate) mod symmetry;
 pub(crate) mod transcripts;
 
-use rayon::prelude::*;
 pub(crate) use openings::Openings;
+use rayon::prelude::*;
 pub(crate) use rules::{Key, Rules, Solution, moves_along};
 pub use square::{Square, Squares};
 

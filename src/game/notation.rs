@@ -12,7 +12,9 @@ const PASSES: [&str; 3] = ["pass", "pa", "--"];
 
 /// Splits a transcript into its moves and written passes, dropping separators and move numbers.
 pub fn tokens(transcript: &str) -> impl Iterator<Item = &str> {
-    let is_filler = |c: char| !c.is_ascii_alphabetic() && (c.is_whitespace() || c.is_ascii_digit() || SEPARATORS.contains(c));
+    let is_filler = |c: char| {
+        !c.is_ascii_alphabetic() && (c.is_whitespace() || c.is_ascii_digit() || SEPARATORS.contains(c))
+    };
     let mut rest = transcript;
     std::iter::from_fn(move || {
         while !rest.starts_with("--") {
@@ -21,7 +23,8 @@ pub fn tokens(transcript: &str) -> impl Iterator<Item = &str> {
         }
         let is_word = rest.get(..4).is_some_and(|word| word.eq_ignore_ascii_case("pass"));
         let token;
-        (token, rest) = rest.split_at(if is_word { 4 } else { rest.chars().take(2).map(char::len_utf8).sum() });
+        (token, rest) =
+            rest.split_at(if is_word { 4 } else { rest.chars().take(2).map(char::len_utf8).sum() });
         (!token.is_empty()).then_some(token)
     })
 }
@@ -49,8 +52,8 @@ impl<G: Rules> Replay<G> {
 
     /// The position so far, in which the side to move may have to pass.
     pub fn pending(&self) -> G {
- self.pending
-}
+        self.pending
+    }
 
     /// Plays all of a transcript.
     pub fn extend(&mut self, transcript: &str) -> Result<()> {
@@ -62,7 +65,9 @@ impl<G: Rules> Replay<G> {
         if !is_pass(token) {
             return self.place(token.parse().map_err(|cause| self.fault(cause))?);
         } else if let Next::Moves(_) = self.pending.next() {
-            return Err(self.fault(format_args!("{} has a move, so cannot pass", self.pending.to_move().name())));
+            return Err(
+                self.fault(format_args!("{} has a move, so cannot pass", self.pending.to_move().name()))
+            );
         }
         self.pending = self.pending.pass();
         Ok(())
@@ -175,8 +180,11 @@ pub fn parse_positions<G: Rules>(start: G, text: &str, path: &Path) -> Result<Ve
         let games = transcripts::parse_lines(start, text, path)?;
         return Ok(games.iter().map(Replay::position).collect());
     };
-    let is_title = |(index, (_, line)): &(usize, (usize, &str))| *index < titles && !transcripts::looks_like_moves(line);
-    let parse = |(_, (number, line))| parse_line(start, line).map_err(|cause| Error::line(path, number, cause)).transpose();
+    let is_title =
+        |(index, (_, line)): &(usize, (usize, &str))| *index < titles && !transcripts::looks_like_moves(line);
+    let parse = |(_, (number, line))| {
+        parse_line(start, line).map_err(|cause| Error::line(path, number, cause)).transpose()
+    };
     lines().enumerate().skip_while(is_title).filter_map(parse).collect()
 }
 
@@ -192,7 +200,7 @@ fn looks_like_board(line: &str) -> bool {
     marks.clone().count() >= MARKS && marks.into_iter().any(|c| c.is_alphabetic() || c == '*')
 }
 
-fn parse_line<G: Rules>(start: G, line: &str) -> Result<Option<G>> {
+pub fn parse_line<G: Rules>(start: G, line: &str) -> Result<Option<G>> {
     let text = line.split(['#', '%']).next().unwrap_or(line).trim_matches(is_padding);
     if text.is_empty() {
         Ok(None)

@@ -40,7 +40,7 @@ impl Openings {
         if !(1..=MOST).contains(&lines.len()) {
             return Err(Error::file(path, format_args!("must hold from 1 to {MOST} openings")));
         }
-let text: String = lines.iter().map(|line| notation::transcript(line) + "\n").collect();
+        let text: String = lines.iter().map(|line| notation::transcript(line) + "\n").collect();
         Ok(Self {
             file: path.to_string_lossy().into_owned(),
             content_hash: files::checksum(text.as_bytes()),

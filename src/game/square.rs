@@ -47,7 +47,8 @@ impl FromStr for Square {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        Self::named(name).ok_or_else(|| Error::Invalid(format!("{} is not a square from a1 to h8", quoted(name))))
+        Self::named(name)
+            .ok_or_else(|| Error::Invalid(format!("{} is not a square from a1 to h8", quoted(name))))
     }
 }
 

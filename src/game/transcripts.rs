@@ -28,8 +28,10 @@ pub fn without_name(line: &str) -> &str {
     let words = line.split_inclusive(|c: char| c.is_whitespace() || ",;:|(".contains(c));
     let (moves, rest) = line.split_at(words.take_while(|word| is_all_moves(word)).map(str::len).sum());
     let mut word = rest.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '?').chars();
-    let is_name = word.next().is_some_and(char::is_alphabetic) && !word.next().is_some_and(|c| c.is_ascii_digit());
-    let moves_follow = rest.split_whitespace().nth(1).is_some_and(|word| is_all_moves(word) && squares_in(word) > 0);
+    let is_name =
+        word.next().is_some_and(char::is_alphabetic) && !word.next().is_some_and(|c| c.is_ascii_digit());
+    let moves_follow =
+        rest.split_whitespace().nth(1).is_some_and(|word| is_all_moves(word) && squares_in(word) > 0);
     if is_name && !moves_follow && squares_in(moves) > 0 { moves } else { line }
 }
 
@@ -37,8 +39,9 @@ pub fn without_name(line: &str) -> &str {
 pub fn looks_like_moves(text: &str) -> bool {
     let moves = without_name(text);
     let letters = moves.chars().filter(|c| c.is_alphabetic()).count();
-    let squares = moves.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_alphabetic() && pair[1].is_ascii_digit());
-    letters > 0 && 2 * squares.count() > letters
+    let squares =
+        moves.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_alphabetic() && pair[1].is_ascii_digit());
+    2 * squares.count() > letters || is_all_moves(moves) && squares_in(moves) > 0
 }
 
 /// One line or row of the file.
@@ -64,8 +67,10 @@ impl<'a> Transcripts<'a> {
     /// Takes the reading in which the most moves are legal. `None` if no line has moves.
     pub fn find<G: Rules>(start: G, text: &'a str, path: &'a Path) -> Option<Self> {
         let text = table::without_comments(text);
-        let has_moves = |line: &str| line.split(|c| table::DELIMITERS.map(char::from).contains(&c)).any(looks_like_moves);
-        let titles: usize = text.split_inclusive('\n').take_while(|line| !has_moves(line)).map(str::len).sum();
+        let has_moves =
+            |line: &str| line.split(|c| table::DELIMITERS.map(char::from).contains(&c)).any(looks_like_moves);
+        let titles: usize =
+            text.split_inclusive('\n').take_while(|line| !has_moves(line)).map(str::len).sum();
         let sample = &text[titles..text.floor_char_boundary(titles + SAMPLE_BYTES)];
         let merit = |cell: &str| {
             let mut replay = Replay::new(start);
@@ -105,7 +110,8 @@ impl<'a> Transcripts<'a> {
             return written.try_for_each(|(line, transcript)| visit(Entry { line, transcript, row: None }));
         };
         table::rows(&self.text, Some(delimiter), self.path).try_for_each(|row| {
-            let (row, is_header) = (row?, |row: &Row| !looks_like_moves(row.cell(column)) && row.headings() == self.headings);
+            let (row, is_header) =
+                (row?, |row: &Row| !looks_like_moves(row.cell(column)) && row.headings() == self.headings);
             if row.line < self.first_line || is_header(&row) {
                 return Ok(());
             }
@@ -132,7 +138,8 @@ fn find_header(text: &str, delimiter: u8, column: usize, path: &Path) -> Option<
 /// Replays every transcript of a file. There is at least one.
 pub fn parse_lines<G: Rules>(start: G, text: &str, path: &Path) -> Result<Vec<Replay<G>>> {
     let mut games = Vec::new();
-    let transcripts = Transcripts::find(start, text, path).ok_or_else(|| Error::file(path, "holds no moves, such as f5d6c3"))?;
+    let transcripts = Transcripts::find(start, text, path)
+        .ok_or_else(|| Error::file(path, "holds no moves, such as f5d6c3"))?;
     transcripts.for_each(|Entry { line, transcript, .. }| {
         let mut replay = Replay::new(start);
         replay.extend(transcript).map_err(|cause| Error::line(path, line, cause))?;

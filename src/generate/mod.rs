@@ -64,7 +64,15 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let players = Player::list("random,nhand,table,nleast,nmost").expect("built-in names");
-        Self { seed: 0, black: players.clone(), white: players, every: 10, opening_moves: 0, openings: None, exact_empties: None }
+        Self {
+            seed: 0,
+            black: players.clone(),
+            white: players,
+            every: 10,
+            opening_moves: 0,
+            openings: None,
+            exact_empties: None,
+        }
     }
 }
 
@@ -127,7 +135,9 @@ impl Settings {
             advance(end - first);
             Ok(summary)
         };
-        blocks.try_fold(|| Summary::new(self), tally).try_reduce(|| Summary::new(self), |all, more| Ok(all.merged(more)))
+        blocks
+            .try_fold(|| Summary::new(self), tally)
+            .try_reduce(|| Summary::new(self), |all, more| Ok(all.merged(more)))
     }
 
     pub(crate) fn check(&self, games: u64) -> Result<()> {
@@ -190,7 +200,9 @@ impl Settings {
         let mean = |players: &[Player]| {
             players.iter().map(Player::positions_per_game).sum::<f64>() / players.len() as f64
         };
-        let solved = (self.every..=MAX_TURNS as u8).step_by(self.every.max(1).into()).map(|turn| MAX_TURNS as u8 - turn);
+        let solved = (self.every..=MAX_TURNS as u8)
+            .step_by(self.every.max(1).into())
+            .map(|turn| MAX_TURNS as u8 - turn);
         let solved = solved.filter(|&empties| Some(empties) <= self.exact_empties);
         let solving: f64 = solved.map(|empties| seconds_to_solve(empties.into())).sum();
         mean(&self.black) + mean(&self.white) + solving * POSITIONS_PER_SECOND

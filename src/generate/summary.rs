@@ -51,15 +51,21 @@ impl PairingSummary {
 
 impl Summary {
     pub(crate) fn new(settings: &Settings) -> Self {
-        let names = |game| [settings.pairing(game).black, settings.pairing(game).white].map(ToString::to_string);
+        let names =
+            |game| [settings.pairing(game).black, settings.pairing(game).white].map(ToString::to_string);
         Self::of_pairings((0..settings.pairing_count() as u64).map(names))
     }
 
     pub(crate) fn of_pairings(names: impl IntoIterator<Item = [String; 2]>) -> Self {
-        Self { pairings: names.into_iter().map(|[black, white]| PairingSummary { black, white, ..Default::default() }).collect() }
+        Self {
+            pairings: names
+                .into_iter()
+                .map(|[black, white]| PairingSummary { black, white, ..Default::default() })
+                .collect(),
+        }
     }
 
-/// The number of games in all.
+    /// The number of games in all.
     pub fn games(&self) -> u64 {
         self.pairings.iter().map(|pairing| pairing.games).sum()
     }

@@ -24,6 +24,7 @@ fn naive_games(settings: &Settings, games: Range<u64>) -> (Vec<Vec<u8>>, Vec<Sam
             };
             let (black_board, white_board) = (board.discs(Side::Black), board.discs(Side::White));
             samples.push(Sample {
+                exact_score: None,
                 game,
                 turn,
                 to_move,
@@ -42,6 +43,8 @@ fn every_level_plays_the_games_of_the_naive_players() {
     let list = |text| Player::list(text).unwrap();
     let five = Settings::default();
     let varied = Settings {
+        openings: None,
+        exact_empties: None,
         seed: 9,
         black: list("nmost:epsilon=0.3,table:depth=2"),
         white: list("nleast:epsilon=0.1,nhand:depth=3,random"),

@@ -44,7 +44,7 @@ impl Worker {
         self.chooser.finish().map(|()| &*self.batch)
     }
 
-/// Fills `records` with the games from `first` on. Each game has an equal share of `samples`,
+    /// Fills `records` with the games from `first` on. Each game has an equal share of `samples`,
     /// and leaves untouched those that it does not reach.
     pub fn record(
         &mut self,
@@ -77,7 +77,12 @@ impl Worker {
     }
 
     /// Plays `games` in batches of one pairing, and shows each to `read` with its games' numbers.
-    fn play_each(&mut self, settings: &Settings, games: Range<u64>, mut read: impl FnMut(&Lockstep, &[u64])) -> Result<()> {
+    fn play_each(
+        &mut self,
+        settings: &Settings,
+        games: Range<u64>,
+        mut read: impl FnMut(&Lockstep, &[u64]),
+    ) -> Result<()> {
         let pairings = settings.pairing_count();
         for first in games.clone().take(pairings) {
             let numbers: Vec<u64> = (first..games.end).step_by(pairings).collect();

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::game::{Game, Side, Square};
+use crate::game::{Game, Rules, Side, Square};
 use crate::learn::Example;
 use crate::othello::Board;
 use crate::player::Searcher;
@@ -12,11 +12,10 @@ use crate::random::Stream;
 use crate::search::highest;
 use crate::simd::Simd;
 
-/// One game in this many tests the model, and one chooses its penalty.
-const ROLES: usize = 20;
-
 /// The least and the most random moves that open a game.
 const OPENING_MOVES: (u64, u64) = (2, 14);
+/// Those of a game whose result is used: enough that such games seldom repeat.
+const STRAIGHT_OPENING_MOVES: u8 = 7;
 /// The share of a label that comes from the next position's, and not from its own search.
 const LAMBDA: f64 = 0.8;
 
@@ -33,7 +32,16 @@ enum Style {
 
 const STYLES: [Style; 8] = {
     use Style::*;
-    [Wandering(0.02), Wandering(0.02), Wandering(0.05), Wandering(0.05), Wandering(0.1), Wandering(0.3), Greedy(Side::Black), Greedy(Side::White)]
+    [
+        Wandering(0.02),
+        Wandering(0.02),
+        Wandering(0.05),
+        Wandering(0.05),
+        Wandering(0.1),
+        Wandering(0.3),
+        Greedy(Side::Black),
+        Greedy(Side::White),
+    ]
 };
 
 #[derive(Serialize, Deserialize)]
@@ -52,36 +60,68 @@ struct Step {
     bootstraps: bool,
 }
 
-pub fn is_test_game(index: usize) -> bool {
-    index.is_multiple_of(ROLES)
+/// What a game is for. All but the test games are also trained on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Testing,
+    ChoosingPenalty,
+    Calibrating,
+    Training,
+}
+
+impl Role {
+    /// By the game's place in its round.
+    pub fn of(index: usize) -> Self {
+        match index % 20 {
+            0 => Self::Testing,
+            1 => Self::ChoosingPenalty,
+            2 => Self::Calibrating,
+            _ => Self::Training,
+        }
+    }
 }
 
 impl PlayedGame {
-    /// A test game has no random move after its opening. An untrained model's values say nothing,
-    /// so its labels are the results of the endings alone.
-    pub fn play(searcher: &Searcher, index: usize, trained: bool, mut stream: Stream, simd: Simd) -> Self {
-        let random_opening = (OPENING_MOVES.0 + stream.below(OPENING_MOVES.1 - OPENING_MOVES.0 + 1)) as u8;
-        let style = stream.pick(STYLES.into_iter()).filter(|_| !is_test_game(index)).unwrap_or(Style::Wandering(0.0));
+    /// An untrained model's values say nothing, so its labels are the results of the endings alone.
+    pub fn play(searcher: &Searcher, role: Role, trained: bool, mut stream: Stream, simd: Simd) -> Self {
+        let (random_opening, style) = match role {
+            Role::Testing | Role::Calibrating => (STRAIGHT_OPENING_MOVES, Style::Wandering(0.0)),
+            Role::ChoosingPenalty | Role::Training => (
+                (OPENING_MOVES.0 + stream.below(OPENING_MOVES.1 - OPENING_MOVES.0 + 1)) as u8,
+                STYLES[stream.below(STYLES.len() as u64) as usize],
+            ),
+        };
         let hasty = searcher.reaching(1, 0);
-let (mut board, mut moves, mut steps) = (Board::START, Vec::new(), Vec::new());
+        let (mut board, mut moves, mut steps) = (Board::START, Vec::new(), Vec::new());
         while board.moves().0 != 0 {
             let (best, value) = searcher.search(&board, simd);
             let choices = match style {
                 _ if board.turn() < random_opening => board.moves(),
-                Style::Wandering(chance) => if stream.happens(chance) { board.moves() } else { best },
+                Style::Wandering(chance) => {
+                    if stream.happens(chance) {
+                        board.moves()
+                    } else {
+                        best
+                    }
+                }
                 Style::Greedy(side) if side == board.to_move() => {
                     highest(board.moves(), |square| board.place(square).discs(side).len())
                 }
                 Style::Greedy(_) => hasty.search(&board, simd).0,
             };
             let Some(square) = stream.pick(choices) else { break };
-let bootstraps = !searcher.solves(&board) && (best.contains(square) || !trained);
+            let bootstraps = !searcher.solves(&board) && (best.contains(square) || !trained);
             steps.push(Step { black_value: f64::from(board.to_move().sign()) * value, bootstraps });
             moves.push(square.index());
             board = board.play(square).expect("a legal move");
         }
-        let last_score = board.black_lead() as i8;
-        Self { moves, labels: labels(&steps, last_score, if trained { LAMBDA } else { 1.0 }), random_opening, last_score }
+        let (last_score, awarded) = (board.black_lead() as i8, board.exact_score(board.black_lead()) as i8);
+        Self {
+            moves,
+            labels: labels(&steps, awarded, if trained { LAMBDA } else { 1.0 }),
+            random_opening,
+            last_score,
+        }
     }
 
     fn boards(&self, turns: Range<u8>) -> impl Iterator<Item = (Board, i8)> + '_ {
@@ -93,9 +133,8 @@ let bootstraps = !searcher.solves(&board) && (best.contains(square) || !trained)
         boards.zip(self.labels.iter().map(|label| (*label).clamp(-64, 64))).skip(turns.start.into())
     }
 
-    /// `index` is the game's place in its round.
-    pub fn examples(&self, index: usize, turns: Range<u8>) -> impl Iterator<Item = Example> + '_ {
-        let validation = index % ROLES == 1;
+    pub fn examples(&self, role: Role, turns: Range<u8>) -> impl Iterator<Item = Example> + '_ {
+        let validation = role == Role::ChoosingPenalty;
         self.boards(turns).map(move |(board, black_score)| Example { board, black_score, validation })
     }
 
@@ -123,7 +162,6 @@ fn labels(steps: &[Step], last_score: i8, lambda: f64) -> Vec<i8> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::Rules;
     use crate::search::{Scoring, Solver};
 
     #[test]
@@ -137,11 +175,15 @@ mod tests {
     fn endings_are_labelled_with_their_exact_scores() {
         for index in 0..20 {
             let stream = Stream::for_test(index as u64);
-            let game = PlayedGame::play(&Searcher::new(None, 2, 8), index, true, stream, Simd::default());
-            assert_eq!(game.examples(index, 0..60).count(), game.moves.len());
-            for Example { board, black_score, .. } in game.examples(index, 52..60) {
+            let game =
+                PlayedGame::play(&Searcher::new(None, 2, 8), Role::of(index), true, stream, Simd::default());
+            assert_eq!(game.examples(Role::Training, 0..60).count(), game.moves.len());
+            for Example { board, black_score, .. } in game.examples(Role::Training, 52..60) {
                 assert!(board.empties().len() <= 8);
-                assert_eq!(i32::from(black_score), board.to_move().sign() * Solver::new(Scoring::Exact).value(&board));
+                assert_eq!(
+                    i32::from(black_score),
+                    board.to_move().sign() * Solver::new(Scoring::Exact).value(&board)
+                );
             }
         }
     }

@@ -11,7 +11,7 @@ use std::time::Instant;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use self::games::{PlayedGame, is_test_game};
+use self::games::{PlayedGame, Role};
 use self::store::Store;
 use crate::arena::Match;
 use crate::error::Result;
@@ -122,33 +122,47 @@ impl<'a> Loop<'a> {
         let trained = settings.from.is_some() || rounds.iter().any(|round| round.kept);
 
         let older = ((number + 1).saturating_sub(settings.window.into()).max(1)..number).rev();
-        let older: Vec<Vec<PlayedGame>> = older.map(|round| self.store.games(round)).collect::<Result<_>>()?;
+        let older: Vec<Vec<PlayedGame>> =
+            older.map(|round| self.store.games(round)).collect::<Result<_>>()?;
         self.progress.start(&format!("Round {number}"), settings.games.into());
         let play = |index: usize| {
-            let game = PlayedGame::play(&best, index, trained, Stream::new(Purpose::Game, seed, index as u64), self.simd);
+            let game = PlayedGame::play(
+                &best,
+                Role::of(index),
+                trained,
+                Stream::new(Purpose::Game, seed, index as u64),
+                self.simd,
+            );
             self.progress.advance(1);
             game
         };
-        let games: Vec<PlayedGame> = (0..settings.games as usize).into_par_iter().with_max_len(16).map(play).collect();
+        let games: Vec<PlayedGame> =
+            (0..settings.games as usize).into_par_iter().with_max_len(16).map(play).collect();
 
         let training = |turns: Range<u8>| {
-            let recent = [&games].into_iter().chain(&older).flat_map(|games| games.iter().enumerate());
-            recent.filter(|(index, _)| !is_test_game(*index)).flat_map(move |(index, game)| game.examples(index, turns.clone()))
+            let recent = [&games].into_iter().chain(&older).flat_map(|games| (0..).map(Role::of).zip(games));
+            recent
+                .filter(|(role, _)| *role != Role::Testing)
+                .flat_map(move |(role, game)| game.examples(role, turns.clone()))
         };
-        let outcomes = |turns: Range<u8>| {
-            let tests = games.iter().enumerate().filter(|(index, _)| is_test_game(*index));
-            tests.flat_map(|(_, game)| game.outcomes(turns.clone())).collect::<Vec<_>>()
+        let outcomes = |wanted: Role, turns: Range<u8>| {
+            let chosen = (0..).map(Role::of).zip(&games).filter(|(role, _)| *role == wanted);
+            chosen.flat_map(|(_, game)| game.outcomes(turns.clone())).collect::<Vec<_>>()
         };
-        let model = fit_every_turn(training, outcomes, self.simd, self.progress)?;
+        let model =
+            fit_every_turn(training, |turns| outcomes(Role::Calibrating, turns), self.simd, self.progress)?;
 
         self.progress.start("Match", settings.match_games.into());
-        let terms = Match { seed, opening_moves: MATCH_OPENING_MOVES, ..Match::new(settings.match_games.into()) };
+        let terms =
+            Match { seed, opening_moves: MATCH_OPENING_MOVES, ..Match::new(settings.match_games.into()) };
         let [new, old] = [searcher(&model), best].map(Player::from_searcher);
         let tally = terms.play_from(Board::START, [&new, &old], self.progress)?.tally;
         let (kept, (gain, margin)) = (tally.wins > tally.losses, tally.bounded_elo());
 
-        let error = |example: &Example| (model.predict(&example.board).black_score - f64::from(example.black_score)).abs();
-        let mae = |turns| outcomes(turns).iter().map(error).collect::<Sums>();
+        let error = |example: &Example| {
+            (model.predict(&example.board).black_score - f64::from(example.black_score)).abs()
+        };
+        let mae = |turns| outcomes(Role::Testing, turns).iter().map(error).collect::<Sums>();
         let round = Round {
             round: number,
             results: [tally.wins, tally.draws, tally.losses],

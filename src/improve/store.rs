@@ -50,7 +50,10 @@ impl Store {
         };
         if out.exists() && !force {
             let found = files::checksum(&std::fs::read(out).reading(out)?);
-            if !earlier.as_ref().is_some_and(|state| found == state.previous || found == files::checksum(&state.best)) {
+            if !earlier
+                .as_ref()
+                .is_some_and(|state| found == state.previous || found == files::checksum(&state.best))
+            {
                 return Err(files::occupied(out, "holds a model from another run"));
             }
         }
@@ -74,7 +77,12 @@ impl Store {
     }
 
     /// Ends a round, and drops the games that no later one will train on.
-    pub fn add_round(&mut self, round: super::Round, games: &[PlayedGame], kept: Option<&Model>) -> Result<()> {
+    pub fn add_round(
+        &mut self,
+        round: super::Round,
+        games: &[PlayedGame],
+        kept: Option<&Model>,
+    ) -> Result<()> {
         let (state, number) = (&mut self.state, round.round);
         files::write_whole(&self.folder.path().join(Self::games_file(number)), &GAMES.encode(&games))?;
         state.history.rounds.push(round);

@@ -83,19 +83,37 @@ impl<'a> Corpus<'a> {
         if let Some(dataset) = unsolved.filter(|_| options.target == Target::ExactScore) {
             return Err(Error::file(dataset.path(), "has no exact_score; generate it with --exact-empties"));
         }
-        let mut corpus = Self::without_data(datasets.iter().map(Dataset::run).collect(), options, simd, progress)?;
+        let mut corpus =
+            Self::without_data(datasets.iter().map(Dataset::run).collect(), options, simd, progress)?;
         for dataset in datasets {
             let (summary, of_games) = dataset.pairings()?;
             let indexes = corpus.add_pairings(dataset.run(), summary.pairings)?;
-            corpus.datasets.push((dataset, of_games.into_iter().map(|own| indexes[usize::from(own)]).collect()));
+            corpus
+                .datasets
+                .push((dataset, of_games.into_iter().map(|own| indexes[usize::from(own)]).collect()));
         }
         Ok(corpus)
     }
 
     /// A corpus that cannot be scanned, for fitting to what was gathered elsewhere.
-    pub fn without_data(runs: Vec<&'a Run>, options: &'a Options, simd: Simd, progress: &'a dyn Progress) -> Result<Self> {
+    pub fn without_data(
+        runs: Vec<&'a Run>,
+        options: &'a Options,
+        simd: Simd,
+        progress: &'a dyn Progress,
+    ) -> Result<Self> {
         let (games, turns) = (runs.iter().map(|run| run.game_count()).sum(), options.turns(&runs)?);
-        Ok(Self { options, simd, progress, turns, games, runs, pairings: Vec::new(), summaries: Vec::new(), datasets: Vec::new() })
+        Ok(Self {
+            options,
+            simd,
+            progress,
+            turns,
+            games,
+            runs,
+            pairings: Vec::new(),
+            summaries: Vec::new(),
+            datasets: Vec::new(),
+        })
     }
 
     /// Gives the index that each of a run's pairings has here.
@@ -109,7 +127,7 @@ impl<'a> Corpus<'a> {
             *known == pairing && (&named.black, &named.white) == (&summary.black, &summary.white)
         };
         let known = self.pairings.iter().zip(&self.summaries).position(is_same);
-match known {
+        match known {
             Some(index) => self.summaries[index].merge(&summary),
             None => {
                 self.pairings.push(pairing);
@@ -156,18 +174,23 @@ match known {
     ) -> Result<Vec<T>> {
         let mut totals: Vec<T> = self.turns.iter().map(|_| T::default()).collect();
         let mut blocks = vec![[Vec::new(), Vec::new()]; self.turns.len()];
-        dataset.read_samples(part, (self.options.every, self.options.target == Target::ExactScore), self.simd, |samples| {
-            for game in samples.chunk_by(|a, b| a.game == b.game) {
-                self.for_each_row(dataset, pairings, game, |turn, row, test| {
-                    let block = &mut blocks[turn][usize::from(test)];
-                    block.push(row);
-                    if block.len() == BLOCK {
-                        add(&mut totals[turn], turn, block, test);
-                        block.clear();
-                    }
-                });
-            }
-        })?;
+        dataset.read_samples(
+            part,
+            (self.options.every, self.options.target == Target::ExactScore),
+            self.simd,
+            |samples| {
+                for game in samples.chunk_by(|a, b| a.game == b.game) {
+                    self.for_each_row(dataset, pairings, game, |turn, row, test| {
+                        let block = &mut blocks[turn][usize::from(test)];
+                        block.push(row);
+                        if block.len() == BLOCK {
+                            add(&mut totals[turn], turn, block, test);
+                            block.clear();
+                        }
+                    });
+                }
+            },
+        )?;
         for (turn, [train, test]) in blocks.iter().enumerate() {
             add(&mut totals[turn], turn, train, false);
             add(&mut totals[turn], turn, test, true);
@@ -188,8 +211,15 @@ match known {
         let pairing = pairings[(game % pairings.len() as u64) as usize];
         let by_game =
             (is_test_game(seed, game, options.test_fraction), hash(Purpose::Validation, seed, game));
-        for sample in samples.iter().filter(|sample| sample.turn.is_multiple_of(options.every) && sample.turn >= self.turns[0]) {
-            let label = if options.target == Target::ExactScore { sample.exact_score } else { Some(sample.last_score) };
+        for sample in samples
+            .iter()
+            .filter(|sample| sample.turn.is_multiple_of(options.every) && sample.turn >= self.turns[0])
+        {
+            let label = if options.target == Target::ExactScore {
+                sample.exact_score
+            } else {
+                Some(sample.last_score)
+            };
             let Some(last_score) = label else { continue };
             let mut row = Row {
                 discs: Discs { black: sample.black_board, white: sample.white_board },

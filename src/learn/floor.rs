@@ -28,7 +28,8 @@ const FEWEST_POSITIONS: usize = 10;
 /// How many positions of each turn the run can afford to play out.
 fn affordable_positions(corpus: &Corpus, pairings: &[Pairing]) -> usize {
     let cost = pairings.iter().map(Pairing::positions_per_game).sum::<f64>() / pairings.len() as f64;
-    let budget = (ROLLOUTS_PER_GAME * corpus.games as f64).clamp(BUDGET.0, BUDGET.1) * (ORDINARY_COST / cost).min(1.0);
+    let budget =
+        (ROLLOUTS_PER_GAME * corpus.games as f64).clamp(BUDGET.0, BUDGET.1) * (ORDINARY_COST / cost).min(1.0);
     budget as usize / ROLLOUTS / corpus.turns.len()
 }
 
@@ -39,11 +40,16 @@ fn plan<'a>(corpus: &Corpus<'a>, turn: u8) -> Result<(Vec<Pairing<'a>>, usize), 
     let mut players = pairings.iter().flat_map(|pairing| [pairing.black, pairing.white]);
     players.try_for_each(|player| player.check_alone(&Board::START)).map_err(|cause| cause.to_string())?;
     let in_opening = |settings: &Settings| {
-        settings.openings.as_ref().is_some_and(|openings| turn < openings.longest.saturating_add(settings.opening_moves))
+        settings
+            .openings
+            .as_ref()
+            .is_some_and(|openings| turn < openings.longest.saturating_add(settings.opening_moves))
     };
     match affordable_positions(corpus, &pairings) {
         _ if corpus.options.target == Target::ExactScore => Err("a position has only one exact score".into()),
-        _ if corpus.runs.iter().filter_map(|run| run.settings()).any(in_opening) => Err("the openings still decide the moves".into()),
+        _ if corpus.runs.iter().filter_map(|run| run.settings()).any(in_opening) => {
+            Err("the openings still decide the moves".into())
+        }
         ..FEWEST_POSITIONS => Err("these players are too slow to replay".into()),
         positions => Ok((pairings, positions)),
     }
@@ -51,11 +57,13 @@ fn plan<'a>(corpus: &Corpus<'a>, turn: u8) -> Result<(Vec<Pairing<'a>>, usize), 
 
 pub fn measure(corpus: &Corpus, turn: u8, test: &[Row]) -> Outcome {
     let (pairings, positions) = match plan(corpus, turn) {
-        Err(cause) => return Outcome::skipped(Kind::Floor, format_args!("there is no noise floor, as {cause}")),
+        Err(cause) => {
+            return Outcome::skipped(Kind::Floor, format_args!("there is no noise floor, as {cause}"));
+        }
         Ok(_) if test.is_empty() => return Outcome::skipped(Kind::Floor, "there are no test rows"),
         Ok(plan) => plan,
     };
-let spread = |(index, row): (usize, &Row)| {
+    let spread = |(index, row): (usize, &Row)| {
         let seed = mix(corpus.options.seed) ^ mix((index as u64) << 8 | u64::from(row.turn()));
         let streams = (0..ROLLOUTS as u64).map(|rollout| Stream::new(Purpose::Rollout, seed, rollout));
         Worker::with(corpus.simd, |worker| {
@@ -63,11 +71,12 @@ let spread = |(index, row): (usize, &Row)| {
             Ok(distance_from_median(std::array::from_fn(|lane| batch.last_board(lane).black_lead())))
         })
     };
-    let sums: Sums = match subsample(test, positions).par_iter().enumerate().map(spread).collect::<Result<Vec<_>>>() {
-        Ok(spreads) => spreads.into_iter().collect(),
-        Err(cause) => return Outcome::skipped(Kind::Floor, cause),
-    };
-Outcome {
+    let sums: Sums =
+        match subsample(test, positions).par_iter().enumerate().map(spread).collect::<Result<Vec<_>>>() {
+            Ok(spreads) => spreads.into_iter().collect(),
+            Err(cause) => return Outcome::skipped(Kind::Floor, cause),
+        };
+    Outcome {
         test: Measure { rows: sums.count, mae: sums.estimate(), ..Measure::default() },
         ..Outcome::empty(Kind::Floor, None)
     }

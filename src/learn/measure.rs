@@ -50,7 +50,7 @@ impl Sums {
         (self.squares() - (self.sum as f64 / UNITS).powi(2) / self.count as f64).max(0.0)
     }
 
-/// The mean, with Student's 95% interval.
+    /// The mean, with Student's 95% interval.
     pub fn estimate(&self) -> Option<Estimate> {
         let count = self.count as f64;
         let margin = (self.count > 1).then(|| {

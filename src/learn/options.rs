@@ -196,10 +196,15 @@ impl Options {
             Target::LastScore => Some(MAX_TURNS as u8),
             Target::ExactScore => runs.iter().map(|run| run.exact_empties()).min().flatten(),
         };
-        let empties = empties.ok_or_else(|| Error::Invalid("--target exact_score needs --exact-empties".into()))?;
-        let turns = (1..=MAX_TURNS as u8).filter(|turn| turn.is_multiple_of(self.every) && turn + empties >= MAX_TURNS as u8);
+        let empties =
+            empties.ok_or_else(|| Error::Invalid("--target exact_score needs --exact-empties".into()))?;
+        let turns = (1..=MAX_TURNS as u8)
+            .filter(|turn| turn.is_multiple_of(self.every) && turn + empties >= MAX_TURNS as u8);
         Some(turns.collect::<Vec<_>>()).filter(|turns| !turns.is_empty()).ok_or_else(|| {
-            Error::Invalid(format!("with --every {}, no sample has {empties} empty squares or fewer", self.every))
+            Error::Invalid(format!(
+                "with --every {}, no sample has {empties} empty squares or fewer",
+                self.every
+            ))
         })
     }
 
@@ -232,7 +237,8 @@ impl Experiment {
             let data = if number == 1 { "data".to_owned() } else { format!("data {number}") };
             settings.extend(run.flags().into_iter().map(|(flag, value)| (format!("{data} {flag}"), value)));
         }
-        settings.extend(self.options.flags().into_iter().map(|(flag, value)| (format!("train {flag}"), value)));
+        settings
+            .extend(self.options.flags().into_iter().map(|(flag, value)| (format!("train {flag}"), value)));
         settings
     }
 
@@ -245,5 +251,5 @@ impl Experiment {
             .zip(&next.datasets)
             .for_each(|(run, next)| run.games = run.games.max(next.games));
         files::differences(&grown.settings(), &next.settings())
-}
+    }
 }

@@ -6,7 +6,8 @@ use super::fit::{self, calibrate};
 use super::options::{Alpha, Kind};
 use super::row::Row;
 use crate::error::{Error, Result};
-use crate::eval::{Model, Stage};
+use crate::eval::predictor::Predictor;
+use crate::eval::{Model, Stage, features};
 use crate::game::Game;
 use crate::othello::Board;
 use crate::progress::Progress;
@@ -25,8 +26,8 @@ pub struct Example {
     pub validation: bool,
 }
 
-/// `training` gives the examples of some turns, the most wanted first. `outcomes` gives others, with
-/// the scores that their games ended on, which calibrate the chance of a win.
+/// `training` gives the examples of some turns, the most wanted first. `outcomes` gives positions
+/// with the scores that their games ended on, which centre the model and calibrate its chance of a win.
 pub fn fit_every_turn<T: Iterator<Item = Example>>(
     training: impl Fn(Range<u8>) -> T,
     outcomes: impl Fn(Range<u8>) -> Vec<Example>,
@@ -45,9 +46,13 @@ pub fn fit_every_turn<T: Iterator<Item = Example>>(
     for turns in PHASE_STARTS.windows(2).map(|pair| pair[0]..pair[1]) {
         let rows: Vec<Row> = training(turns.clone()).take(MOST_ROWS).map(row).collect();
         if !rows.is_empty() {
-            let predictor = fit::fit(Kind::Patterns, Alpha::Auto, &rows, simd)?.predictor.rounded();
+            let (mut predictor, outcomes) = (
+                fit::fit(Kind::Patterns, Alpha::Auto, &rows, simd)?.predictor.rounded(),
+                outcomes(turns.clone()),
+            );
+            centre(&mut predictor, &outcomes, simd);
             let pair = |example: &Example| (predictor.predict(&example.board, simd), example.black_score > 0);
-            let (calibration, _) = calibrate(&outcomes(turns.clone()).iter().map(pair).collect::<Vec<_>>());
+            let (calibration, _) = calibrate(&outcomes.iter().map(pair).collect::<Vec<_>>());
             stages.extend(turns.map(|turn| Stage { turn, predictor: predictors.len(), calibration }));
             predictors.push(predictor);
         }
@@ -55,4 +60,16 @@ pub fn fit_every_turn<T: Iterator<Item = Example>>(
     }
     Model::new(Kind::Patterns.name().into(), stages, predictors)
         .ok_or_else(|| Error::Failed("there are no training rows".into()))
+}
+
+/// Labels that come from a model's own searches drift towards Black, by four discs in the opening.
+/// That changes no choice of move, but it would be in every prediction.
+fn centre(predictor: &mut Predictor, outcomes: &[Example], simd: Simd) {
+    /// Imagined outcomes with no error, so that a few real ones cannot move the model far.
+    const DOUBT: usize = 50;
+    let error = |example: &Example| predictor.predict(&example.board, simd) - f64::from(example.black_score);
+    let drift = outcomes.iter().map(error).sum::<f64>() / (outcomes.len() + DOUBT) as f64;
+    if let Predictor::Rounded(weights) = predictor {
+        weights.turns.iter_mut().for_each(|(_, dense)| dense[features::SIDE] -= drift as f32);
+    }
 }

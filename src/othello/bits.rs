@@ -1,5 +1,6 @@
 //! Legal moves and flips, written once for any number of lanes.
 
+use crate::game::Squares;
 use crate::simd::Lanes;
 
 pub const CORNERS: u64 = 0x8100_0000_0000_0081;
@@ -101,6 +102,16 @@ pub fn moves_and_runs<V: Lanes>(mover: V, waiter: V) -> (V, Runs<V>) {
 #[inline(always)]
 pub fn moves<V: Lanes>(mover: V, waiter: V) -> V {
     moves_and_runs(mover, waiter).0
+}
+
+/// Whether one move can flip all of the waiting side's discs.
+#[inline(always)]
+pub fn can_wipe_out(mover: u64, waiter: u64) -> bool {
+    let (moves, runs) = moves_and_runs(mover, waiter);
+    let ([a, b, c], [d, e, f]) = (runs.down, runs.up_reversed);
+    let in_runs = runs.right | runs.left | a | b | c | (d | e | f).swap_bytes();
+    in_runs == waiter
+        && Squares(moves).any(|square| runs.flips(square.index().into(), square.bit()) == waiter)
 }
 
 impl<V: Lanes> Runs<V> {

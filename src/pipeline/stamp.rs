@@ -36,8 +36,10 @@ impl Stamp {
 
 fn path(step: &Step) -> PathBuf {
     // These change no result.
-    let is_neutral = |at: usize| step.words.get(at).is_some_and(|word| word == "--threads" || word == "--simd");
-    let words = step.words.iter().enumerate().filter(|(at, _)| !is_neutral(*at) && !is_neutral(at.wrapping_sub(1)));
+    let is_neutral =
+        |at: usize| step.words.get(at).is_some_and(|word| word == "--threads" || word == "--simd");
+    let words =
+        step.words.iter().enumerate().filter(|(at, _)| !is_neutral(*at) && !is_neutral(at.wrapping_sub(1)));
     Path::new(FOLDER).join(files::checksum(&files::to_json(&words.map(|(_, word)| word).collect::<Vec<_>>())))
 }
 
@@ -46,12 +48,18 @@ fn state(step: &Step) -> String {
     fn describe(path: &Path, text: &mut String) {
         if path.is_dir() {
             let inner = files::list(path).unwrap_or_default().into_iter().map(|name| path.join(name));
-            return inner.filter(|inner| !(inner.is_dir() && inner.is_symlink())).for_each(|inner| describe(&inner, text));
+            return inner
+                .filter(|inner| !(inner.is_dir() && inner.is_symlink()))
+                .for_each(|inner| describe(&inner, text));
         }
         let found = path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
         let _ = writeln!(text, "{path:?} {found:?}");
     }
     let mut text = env!("CARGO_PKG_VERSION").to_owned();
-    step.inputs.iter().map(|(input, _)| input).chain(&step.outputs).for_each(|path| describe(path, &mut text));
+    step.inputs
+        .iter()
+        .map(|(input, _)| input)
+        .chain(&step.outputs)
+        .for_each(|path| describe(path, &mut text));
     files::checksum(text.as_bytes())
 }

@@ -63,7 +63,8 @@ impl Chooser {
         for lane in 0..choice.len {
             let mut stream = Stream(choice.streams[lane]);
             let explores = !player.is_random() && player.explores(&mut stream);
-            let (turn, opening) = (usize::from(board(&choice, lane).turn()), openings.get(lane).copied().unwrap_or(&[]));
+            let (turn, opening) =
+                (usize::from(board(&choice, lane).turn()), openings.get(lane).copied().unwrap_or(&[]));
             if explores || player.is_random() || turn < opening.len() + usize::from(pairing.opening_moves) {
                 let allowed = opening.get(turn).map_or(u64::MAX, |square| square.bit());
                 settled[lane] = std::mem::take(&mut choice.moves[lane]) & allowed;

@@ -133,7 +133,9 @@ impl Player {
             (Strategy::AlphaBeta { depth }, _) => search::best_move(position, *depth).into_iter().collect(),
             (Strategy::Perfect, Some(board)) => Searcher::new(None, 1, u8::MAX).search(board, simd).0,
             (Strategy::Perfect, None) => search::perfect_moves(position),
-            (Strategy::Book(book), _) => book.replies(position).unwrap_or_else(|| search::perfect_moves(position)),
+            (Strategy::Book(book), _) => {
+                book.replies(position).unwrap_or_else(|| search::perfect_moves(position))
+            }
             (Strategy::Study(table), _) => table.best_moves(position),
             (Strategy::Model(searcher), Some(board)) => searcher.search(board, simd).0,
             // `max` puts the lowest number in the place of NaN.
@@ -174,7 +176,7 @@ impl Player {
         Ok(stream.pick(moves))
     }
 
-fn explores(&self, stream: &mut Stream) -> bool {
+    fn explores(&self, stream: &mut Stream) -> bool {
         self.epsilon > 0.0 && stream.happens(self.epsilon)
     }
 
@@ -206,7 +208,9 @@ fn explores(&self, stream: &mut Stream) -> bool {
                 Some(Error::Invalid(format!("{name} plays only othello, not {rules}")))
             }
             Strategy::Human => Some(Error::Invalid("human can play only in selfplay play".into())),
-            Strategy::Absent => Some(Error::Failed(format!("{name} cannot be replayed from a dataset alone"))),
+            Strategy::Absent => {
+                Some(Error::Failed(format!("{name} cannot be replayed from a dataset alone")))
+            }
             _ => None,
         };
         problem.map_or(Ok(()), Err)

@@ -86,7 +86,10 @@ impl Searcher {
             moves.into_iter().map(worth).collect::<Option<_>>()?
         } else {
             let values = Midgame::new(self.evaluator(), simd, stop).move_values(board, self.depth)?;
-            values.into_iter().map(|(square, value)| Worth { square, discs: discs(value), exact: false }).collect()
+            values
+                .into_iter()
+                .map(|(square, value)| Worth { square, discs: discs(value), exact: false })
+                .collect()
         };
         rated.sort_by(|a, b| b.discs.total_cmp(&a.discs));
         Some(rated)
@@ -94,7 +97,9 @@ impl Searcher {
 
     /// The very figure that `selfplay predict` shows, where the search would round it.
     fn predicted(&self, board: &Board, square: Square) -> f64 {
-        f64::from(board.to_move().sign()) * self.evaluator().model().predict(&board.place(square)).black_score
+        let black_score = self.evaluator().model().predict(&board.place(square)).black_score;
+        // `max` puts the lowest number in the place of a damaged model's NaN.
+        (f64::from(board.to_move().sign()) * black_score).max(f64::MIN)
     }
 
     /// Roughly how long one side thinks in a game.

@@ -72,7 +72,11 @@ impl Player {
         let relocate = |player: String| {
             let mut moved = player.clone();
             Self::parse(&player, |_, path, _| {
-                moved = player.replacen(&format!(":file={}", path.display()), &format!(":file={}", locate(path)), 1);
+                moved = player.replacen(
+                    &format!(":file={}", path.display()),
+                    &format!(":file={}", locate(path)),
+                    1,
+                );
                 Ok((Strategy::Absent, String::new()))
             })?;
             Ok(moved)
@@ -128,8 +132,10 @@ impl Player {
                 (Strategy::Model(Searcher::new(None, depth, exact)), Some(Model::built_in_hash().to_owned()))
             }
             ("gtp", _) => {
-                let engine = Engine::new(settings.text("cmd").unwrap_or(""), Duration::from_secs_f64(timeout));
-                let engine = engine.ok_or_else(|| settings.invalid("cmd", "a command, with its quotes closed"))?;
+                let engine =
+                    Engine::new(settings.text("cmd").unwrap_or(""), Duration::from_secs_f64(timeout));
+                let engine =
+                    engine.ok_or_else(|| settings.invalid("cmd", "a command, with its quotes closed"))?;
                 (Strategy::Gtp(Arc::new(engine)), None)
             }
             ("nhand", _) => (average(Goal::Weights(Table::all_ones())), None),
@@ -160,12 +166,12 @@ struct Settings<'a> {
 
 impl<'a> Settings<'a> {
     /// Splits `key=value:key=value`. Within a path or a command, a colon starts a new key only
-    /// before a known one.
+    /// before one of the player's own.
     fn split(text: &'a str, player: &'a str, keys: &'a [&'a str]) -> Result<Self> {
         let mut given: Vec<(&str, String)> = Vec::new();
         for piece in text.split(':').filter(|_| !text.is_empty()) {
             let (key, value) = piece.split_once('=').unwrap_or((piece, ""));
-            let starts_key = PLAYERS.iter().any(|(_, keys)| keys.contains(&key)) && piece.contains('=');
+            let starts_key = keys.contains(&key) && piece.contains('=');
             if let Some(("file" | "cmd", text)) = given.last_mut().filter(|_| !starts_key) {
                 text.extend([":", piece]);
             } else if !keys.contains(&key) {
@@ -194,9 +200,9 @@ impl<'a> Settings<'a> {
         T: FromStr + PartialOrd + fmt::Display + Copy,
     {
         let value = self.text(key).map_or(Some(usual), |text| text.parse().ok());
-        let value = value
-            .filter(|value| range.contains(value))
-            .ok_or_else(|| self.invalid(key, &format!("from {} to {}{remark}", range.start(), range.end())))?;
+        let value = value.filter(|value| range.contains(value)).ok_or_else(|| {
+            self.invalid(key, &format!("from {} to {}{remark}", range.start(), range.end()))
+        })?;
         self.given.retain(|(given, _)| *given != key);
         self.given.extend((value != usual).then(|| (key, value.to_string())));
         Ok(value)
@@ -262,7 +268,9 @@ impl TryFrom<Stored> for Player {
             Ok(table.map_or((Strategy::Absent, content_hash.clone()), |table| weighted(table, reach.plies)))
         })?;
         // Another release may have had another built-in model.
-        if matches!(player.strategy, Strategy::Model(_)) && player.content_hash.as_ref() != Some(&content_hash) {
+        if matches!(player.strategy, Strategy::Model(_))
+            && player.content_hash.as_ref() != Some(&content_hash)
+        {
             (player.strategy, player.content_hash) = (Strategy::Absent, Some(content_hash));
         } else if player.needs_history() {
             player.strategy = Strategy::Absent;

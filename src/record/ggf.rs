@@ -2,14 +2,15 @@
 
 use super::reading::{LeftOut, Recorded, Sink, Verdict};
 use crate::error::{Error, Result};
-use crate::files::table::{is_comment, parse_number};
 use crate::files::LINE_LIMIT;
+use crate::files::table::{is_comment, parse_number};
 use crate::game::notation::{Replay, is_pass};
 use crate::game::{Game, Side};
 use crate::othello::Board;
 
 pub fn detect(text: &str) -> bool {
-    let starts_game = |line: &str| line.trim_start_matches(|c: char| !c.is_alphabetic() && c != '(').starts_with("(;");
+    let starts_game =
+        |line: &str| line.trim_start_matches(|c: char| !c.is_alphabetic() && c != '(').starts_with("(;");
     text.lines().any(|line| starts_game(line) && !is_comment(line))
 }
 
@@ -50,9 +51,12 @@ impl<'a> Iterator for Records<'a> {
 
     fn next(&mut self) -> Option<Record<'a>> {
         self.advance(self.rest.find("(;")? + 2);
-        let (mut record, start) = (Record { line: self.line, properties: Vec::new(), fault: None }, self.rest.len());
+        let (mut record, start) =
+            (Record { line: self.line, properties: Vec::new(), fault: None }, self.rest.len());
         record.fault = loop {
-            let Some(end) = self.rest.find(['[', '(', ')']) else { break Some("is cut short: it has no closing ;)") };
+            let Some(end) = self.rest.find(['[', '(', ')']) else {
+                break Some("is cut short: it has no closing ;)");
+            };
             let key = self.advance(end).replace(|c: char| !c.is_ascii_alphabetic(), "").to_ascii_uppercase();
             match self.rest.as_bytes()[0] {
                 b')' => break None,
@@ -78,7 +82,10 @@ impl Record<'_> {
     pub fn start(&self) -> Result<Option<Board>> {
         if let Some(fault) = self.fault {
             return Err(Error::Failed(fault.into()));
-        } else if self.value("GM").is_some_and(|game| !["othello", "reversi"].contains(&game.to_lowercase().as_str())) {
+        } else if self
+            .value("GM")
+            .is_some_and(|game| !["othello", "reversi"].contains(&game.to_lowercase().as_str()))
+        {
             return Err(Error::Failed("is not a game of Othello".into()));
         }
         let is_other_size = |text: &str| {
@@ -112,7 +119,8 @@ impl Record<'_> {
     /// A resignation, a time-out or an agreement says nothing of the board, and is not a number.
     fn recorded(&self) -> Recorded {
         let number = |key| self.value(key).and_then(|text| parse_number(text, true).ok());
-        number("RE").map_or(Recorded::Nothing, |margin| Recorded::Margin(margin + number("KM").unwrap_or(0.0)))
+        number("RE")
+            .map_or(Recorded::Nothing, |margin| Recorded::Margin(margin + number("KM").unwrap_or(0.0)))
     }
 
     fn verdict(&self) -> Verdict {
@@ -123,7 +131,11 @@ impl Record<'_> {
             Ok(_) if flags.contains('a') => Verdict::LeftOut(LeftOut::Anti),
             Ok(Some(start)) if start != Board::START => Verdict::LeftOut(LeftOut::OtherStart),
             Ok(Some(start)) => match self.replay(start) {
-                Ok(replay) => Verdict::of(&replay, ["PB", "PW"].map(|key| self.value(key).unwrap_or("")), self.recorded()),
+                Ok(replay) => Verdict::of(
+                    &replay,
+                    ["PB", "PW"].map(|key| self.value(key).unwrap_or("")),
+                    self.recorded(),
+                ),
                 Err((line, cause)) => Verdict::bad(line, cause),
             },
         }

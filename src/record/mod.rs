@@ -8,7 +8,7 @@ mod reading;
 mod replay;
 mod roster;
 mod sample_table;
-mod wthor;
+pub(crate) mod wthor;
 
 use std::fmt;
 
@@ -135,7 +135,8 @@ pub(crate) fn solve_samples(samples: &mut [Sample], empties: u8, simd: Simd) {
     let wanted = |sample: &&mut Sample| usize::from(sample.turn + empties) >= MAX_TURNS;
     samples.par_iter_mut().filter(wanted).for_each(|sample| {
         let board = sample.board();
-        sample.exact_score = Some((board.to_move().sign() * Solver::local(|solver| solver.score(&board, simd))) as i8);
+        sample.exact_score =
+            Some((board.to_move().sign() * Solver::local(|solver| solver.score(&board, simd))) as i8);
     });
 }
 

@@ -16,7 +16,8 @@ fn split_tag(text: &str) -> Option<(&str, &str, &str)> {
     let (name, rest) = text.trim_start().strip_prefix('[')?.trim_start().split_once(['"', '“'])?;
     let closes = |(at, quote): (usize, &str)| {
         let after = rest[at + quote.len()..].trim_start().strip_prefix(']')?;
-        (after.is_empty() || !rest[..at].ends_with('\\') || rest[..at].ends_with("\\\\")).then_some((&rest[..at], after))
+        (after.is_empty() || !rest[..at].ends_with('\\') || rest[..at].ends_with("\\\\"))
+            .then_some((&rest[..at], after))
     };
     let (value, after) = rest.match_indices(['"', '”']).find_map(closes)?;
     name.starts_with(|c: char| c.is_ascii_alphabetic()).then_some((name.trim(), value, after))
@@ -54,8 +55,10 @@ impl<'a> Draft<'a> {
             self.ending = Some(word);
         } else if !word.starts_with('$') && self.fault.is_none() {
             // Marks of praise or blame may follow a move, but never stand for one.
-            let moves = Some(word.trim_end_matches(['!', '?'])).filter(|moves| tokens(moves).next().is_some());
-            self.fault = self.replay.extend(moves.unwrap_or(word)).err().map(|cause| Verdict::bad(line, cause));
+            let moves =
+                Some(word.trim_end_matches(['!', '?'])).filter(|moves| tokens(moves).next().is_some());
+            self.fault =
+                self.replay.extend(moves.unwrap_or(word)).err().map(|cause| Verdict::bad(line, cause));
         }
         self.has_moves = true;
     }
@@ -63,8 +66,12 @@ impl<'a> Draft<'a> {
     fn left_out(&self) -> Option<LeftOut> {
         let variant = self.tag("variant").unwrap_or("").to_lowercase();
         let size = self.tag("boardsize").or(self.tag("size"));
-        let is_standard = |fen: &str| fen.starts_with(STANDARD_FEN) || fen.parse().is_ok_and(|board: Board| board == Board::START);
-        if size.is_some_and(|size| !["8", "8x8"].contains(&size)) || ["4x4", "6x6", "10x10"].iter().any(|size| variant.contains(size)) {
+        let is_standard = |fen: &str| {
+            fen.starts_with(STANDARD_FEN) || fen.parse().is_ok_and(|board: Board| board == Board::START)
+        };
+        if size.is_some_and(|size| !["8", "8x8"].contains(&size))
+            || ["4x4", "6x6", "10x10"].iter().any(|size| variant.contains(size))
+        {
             Some(LeftOut::OtherSize)
         } else if variant.contains("anti") {
             Some(LeftOut::Anti)
@@ -78,9 +85,13 @@ impl<'a> Draft<'a> {
             return Verdict::bad(self.line, "is longer than the limit of 1 MiB");
         }
         self.left_out().map(Verdict::LeftOut).or(self.fault.take()).unwrap_or_else(|| {
-            let [black, white] =
-                ["black", "white"].map(|side| self.tag(side).unwrap_or("").replace("\\\"", "\"").replace("\\\\", "\\"));
-            Verdict::of(&self.replay, [&black, &white], Recorded::from_pair(self.tag("result").or(self.ending).unwrap_or("")))
+            let [black, white] = ["black", "white"]
+                .map(|side| self.tag(side).unwrap_or("").replace("\\\"", "\"").replace("\\\\", "\\"));
+            Verdict::of(
+                &self.replay,
+                [&black, &white],
+                Recorded::from_pair(self.tag("result").or(self.ending).unwrap_or("")),
+            )
         })
     }
 }
@@ -121,19 +132,24 @@ impl Aside {
 pub fn read(text: &str, sink: Sink) -> Result<()> {
     let (mut game, mut aside): (Option<Draft>, _) = (None, Aside::default());
     let mut finish = |game: Option<Draft>, aside: &mut Aside| match game {
-        Some(_) if aside.is_open() => sink(Verdict::bad(std::mem::take(aside).line, "has a comment or variation that is not closed")),
+        Some(_) if aside.is_open() => {
+            sink(Verdict::bad(std::mem::take(aside).line, "has a comment or variation that is not closed"))
+        }
         Some(game) => sink(game.verdict()),
         None => {
-*aside = Aside::default();
-Ok(())
-}
+            *aside = Aside::default();
+            Ok(())
+        }
     };
     for (line, whole) in (1..).zip(text.lines()).filter(|(_, line)| !is_comment(line)) {
         let mut rest = whole;
         while let Some((name, value, after)) = split_tag(rest) {
             let name = name.to_lowercase();
             // A game with no moves ends where its first tag comes again.
-            if game.as_ref().is_none_or(|game| game.has_moves || game.tags.first().is_none_or(|first| first.0 == name)) {
+            if game
+                .as_ref()
+                .is_none_or(|game| game.has_moves || game.tags.first().is_none_or(|first| first.0 == name))
+            {
                 finish(game.take(), &mut aside)?;
             }
             game.get_or_insert_with(|| Draft::new(line)).tags.push((name, value));

@@ -30,9 +30,11 @@ impl Recorded {
             Some(("1", "0")) => Self::Winner(1),
             Some(("0", "1")) => Self::Winner(-1),
             Some(("1/2" | "½" | "0.5", _)) => Self::Winner(0),
-            Some((black, white)) => {
-                black.parse().ok().zip(white.parse().ok()).map_or(Self::Nothing, |(black, white)| Self::Discs(black, white))
-            }
+            Some((black, white)) => black
+                .parse()
+                .ok()
+                .zip(white.parse().ok())
+                .map_or(Self::Nothing, |(black, white)| Self::Discs(black, white)),
             None => Self::Nothing,
         }
     }
@@ -44,7 +46,9 @@ impl Recorded {
         match self {
             Self::Nothing => false,
             Self::Winner(sign) => sign != lead.signum(),
-            Self::Margin(margin) => [lead, with_empties].iter().all(|&score| (margin - f64::from(score)).abs() > 0.01),
+            Self::Margin(margin) => {
+                [lead, with_empties].iter().all(|&score| (margin - f64::from(score)).abs() > 0.01)
+            }
             Self::Discs(black, white) => ![counted, awarded].contains(&[black.into(), white.into()]),
             Self::BlackDiscs(black) => i32::from(black) != awarded[0],
         }
@@ -76,7 +80,11 @@ impl Verdict {
         let indexes: Vec<u8> = replay.moves.iter().map(|square| square.index()).collect();
         let [black, white] = [Side::Black, Side::White].map(|side| last.discs(side).len() as u8);
         match GameRecord::new(&indexes, black, white).filter(|_| matches!(last.next(), Next::Over { .. })) {
-            Some(record) => Self::Finished { record, players: players.map(name), disagrees: recorded.disagrees_with(&last) },
+            Some(record) => Self::Finished {
+                record,
+                players: players.map(name),
+                disagrees: recorded.disagrees_with(&last),
+            },
             None => Self::LeftOut(LeftOut::Unfinished),
         }
     }

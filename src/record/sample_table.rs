@@ -30,8 +30,12 @@ impl SampleTable {
     pub fn find(text: &str, path: &Path) -> Option<Self> {
         (1..).zip(text.lines()).take(TITLE_LINES).find_map(|(header_line, line)| {
             table::DELIMITERS.map(Some).into_iter().chain([None]).find_map(|delimiter| {
-                let headings = table::rows(line.trim_start_matches(['#', ' ']), delimiter, path).next()?.ok()?.headings();
-                let is_header = ["b0", "w0", "b1"].iter().all(|name| headings.iter().any(|heading| heading == name));
+                let headings = table::rows(line.trim_start_matches(['#', ' ']), delimiter, path)
+                    .next()?
+                    .ok()?
+                    .headings();
+                let is_header =
+                    ["b0", "w0", "b1"].iter().all(|name| headings.iter().any(|heading| heading == name));
                 is_header.then_some(Self { delimiter, header_line, headings })
             })
         })
@@ -69,7 +73,8 @@ impl SampleTable {
         let text = table::without_comments(text);
         table::rows(&text, self.delimiter, path).try_for_each(|row| {
             let row = row?;
-            let is_header = row.line <= self.header_line || row.cell(columns.discs[0].0).eq_ignore_ascii_case("b0");
+            let is_header =
+                row.line <= self.header_line || row.cell(columns.discs[0].0).eq_ignore_ascii_case("b0");
             if is_header { Ok(()) } else { visit(row.line, columns.parse(&row)) }
         })
     }
@@ -98,7 +103,10 @@ fn whole_number(row: &Row, (column, name): &Column, low: i8, high: i8) -> Result
     };
     match number.filter(|number| number.fract() == 0.0 && (low.into()..=high.into()).contains(number)) {
         Some(number) => Ok(number as i8),
-        None => Err(format!("{name} must be a whole number from {low} to {high}, not {}", quoted(row.cell(*column)))),
+        None => Err(format!(
+            "{name} must be a whole number from {low} to {high}, not {}",
+            quoted(row.cell(*column))
+        )),
     }
 }
 
@@ -118,8 +126,10 @@ impl Columns {
             None | Some("" | "na" | "nan" | "null" | "none") => by_parity,
             Some(other) => return Err(format!("to_move must be black or white, not {}", quoted(other))),
         };
-        let board = Board::new(boards[0], boards[1], side).map_err(|cause| cause.to_string())?.after_forced_pass();
-        let turn = self.turn.as_ref().map_or(Ok(board.turn() as i8), |column| whole_number(row, column, 1, 60))?;
+        let board =
+            Board::new(boards[0], boards[1], side).map_err(|cause| cause.to_string())?.after_forced_pass();
+        let turn =
+            self.turn.as_ref().map_or(Ok(board.turn() as i8), |column| whole_number(row, column, 1, 60))?;
         if board.turn() == 0 || turn as u8 != board.turn() {
             return Err(format!("turn {turn} does not fit a board of {} discs", board.turn() + 4));
         }
@@ -131,7 +141,8 @@ impl Columns {
             last_score: whole_number(row, &self.last_score, -64, 64)?,
             ..Sample::default()
         };
-        let players = self.players.map(|column| column.map(|column| name(row.cell(column))).unwrap_or_default());
+        let players =
+            self.players.map(|column| column.map(|column| name(row.cell(column))).unwrap_or_default());
         Ok(TableRow { sample, game: self.game.map(|column| row.cell(column)), players })
     }
 }

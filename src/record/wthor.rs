@@ -30,7 +30,9 @@ pub fn is_name_file(bytes: &[u8]) -> bool {
 pub fn names_beside(games: &Path) -> Result<Vec<String>> {
     let folder = Path::new(".").join(games.parent().unwrap_or(games));
     let names = files::list(&folder).unwrap_or_default();
-    let Some(file) = names.iter().find(|name| name.to_lowercase().ends_with(".jou")) else { return Ok(Vec::new()) };
+    let Some(file) = names.iter().find(|name| name.to_lowercase().ends_with(".jou")) else {
+        return Ok(Vec::new());
+    };
     let path = games.with_file_name(file);
     parse_names(&files::read_bytes(&path, NAMES_LIMIT)?, &path)
 }
@@ -38,7 +40,8 @@ pub fn names_beside(games: &Path) -> Result<Vec<String>> {
 pub fn parse_names(bytes: &[u8], path: &Path) -> Result<Vec<String>> {
     let count = bytes.get(8..10).map(|count| usize::from(u16::from_le_bytes([count[0], count[1]])));
     let names = count.and_then(|count| bytes.get(HEADER..HEADER + count * NAME));
-    let names = names.ok_or_else(|| Error::file(path, "is cut short: it has fewer names than its header says"))?;
+    let names =
+        names.ok_or_else(|| Error::file(path, "is cut short: it has fewer names than its header says"))?;
     let name = |field: &[u8]| {
         let text = field.split(|&byte| byte == 0).next().unwrap_or(field);
         encoding_rs::WINDOWS_1252.decode_without_bom_handling(text).0.into_owned()
@@ -52,7 +55,9 @@ fn game_size(header: &[u8; HEADER]) -> Result<usize, String> {
         (_, 1) => Err("is a WTHOR solitaire file, which holds positions and not games".into()),
         (0 | 8, _) => Ok(GAME),
         (10, _) => Ok(GAME_ON_10X10),
-        (size, _) => Err(format!("is not a WTHOR file, or its header is damaged: it gives the board size as {size}")),
+        (size, _) => {
+            Err(format!("is not a WTHOR file, or its header is damaged: it gives the board size as {size}"))
+        }
     }
 }
 
@@ -99,6 +104,8 @@ fn verdict(game: &[u8], names: &[String]) -> Verdict {
             return Verdict::Bad { line: None, cause };
         }
     }
-    let name = |at: usize| names.get(usize::from(u16::from_le_bytes([game[at], game[at + 1]]))).map_or("", String::as_str);
+    let name = |at: usize| {
+        names.get(usize::from(u16::from_le_bytes([game[at], game[at + 1]]))).map_or("", String::as_str)
+    };
     Verdict::of(&replay, [name(2), name(4)], Recorded::BlackDiscs(game[6]))
 }

@@ -11,7 +11,9 @@ use crate::improve::{History, MEASURED_TURNS, Round, Settings};
 use crate::learn::results::Estimate;
 
 pub fn claim(folder: &Path, settings: &Settings, force: bool) -> Result<Output> {
-    Output::claim(folder, force, |earlier: History| files::differences(&earlier.settings.flags(), &settings.flags()))
+    Output::claim(folder, force, |earlier: History| {
+        files::differences(&earlier.settings.flags(), &settings.flags())
+    })
 }
 
 pub fn publish(output: Output, history: &History, command: String) -> Result<()> {
@@ -49,8 +51,10 @@ pub fn publish(output: Output, history: &History, command: String) -> Result<()>
 
 pub fn table(rounds: &[Round]) -> Table {
     let row = |round: &Round| {
-        let gain = format!("{} ± {}", signed(round.gain.value, 0), decimal(round.gain.margin.unwrap_or(0.0), 0));
-        let verdict = [gain, if round.kept { "yes" } else { "no" }.into(), decimal(round.elo, 0), interval(round.mae)];
+        let gain =
+            format!("{} ± {}", signed(round.gain.value, 0), decimal(round.gain.margin.unwrap_or(0.0), 0));
+        let verdict =
+            [gain, if round.kept { "yes" } else { "no" }.into(), decimal(round.elo, 0), interval(round.mae)];
         [&[round.round.to_string()][..], &round.results.map(thousands), &verdict].concat()
     };
     Table::new(["Round", "Wins", "Draws", "Losses", "Gain", "Kept", "Elo", "MAE"], rounds.iter().map(row))
@@ -58,17 +62,33 @@ pub fn table(rounds: &[Round]) -> Table {
 
 fn csv(rounds: &[Round]) -> String {
     let by_turn: String = MEASURED_TURNS.map(|turn| format!(",mae_turn_{turn}")).concat();
-    let line = |Round { round, results: [wins, draws, losses], gain, kept, elo, mae, mae_by_turn, seconds }: &Round| {
+    let line = |Round {
+                    round,
+                    results: [wins, draws, losses],
+                    gain,
+                    kept,
+                    elo,
+                    mae,
+                    mae_by_turn,
+                    seconds,
+                }: &Round| {
         let errors = [mae].into_iter().chain(mae_by_turn).map(|mae| mae.map(|mae| mae.value));
         let numbers = [Some(gain.value), gain.margin, Some(*elo), Some(*seconds)].into_iter().chain(errors);
-        format!("{round},{wins},{draws},{losses},{kept},{}\n", numbers.map(csv_number).collect::<Vec<_>>().join(","))
+        format!(
+            "{round},{wins},{draws},{losses},{kept},{}\n",
+            numbers.map(csv_number).collect::<Vec<_>>().join(",")
+        )
     };
-    format!("round,wins,draws,losses,kept,gain,gain_margin,elo,seconds,mae{by_turn}\n{}", rounds.iter().map(line).collect::<String>())
+    format!(
+        "round,wins,draws,losses,kept,gain,gain_margin,elo,seconds,mae{by_turn}\n{}",
+        rounds.iter().map(line).collect::<String>()
+    )
 }
 
 fn elo_chart(rounds: &[Round]) -> Figure {
     let points = rounds.iter().map(|round| (round.round as f64, Estimate::exact(round.elo)));
-    let series = Series::new("best model", chart::BLUE, [(0.0, Estimate::exact(0.0))].into_iter().chain(points));
+    let series =
+        Series::new("best model", chart::BLUE, [(0.0, Estimate::exact(0.0))].into_iter().chain(points));
     Chart::new("elo", "Elo over the first model", Axis::Elo).lines(Axis::Round, vec![series])
 }
 

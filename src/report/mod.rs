@@ -50,7 +50,8 @@ pub fn counted(count: u64, noun: &str) -> String {
 
 /// A rough length of time, as in "about 3 hours".
 pub fn duration(seconds: f64) -> String {
-    const UNITS: [(&str, f64); 4] = [("year", 31_536_000.0), ("day", 86_400.0), ("hour", 3600.0), ("minute", 60.0)];
+    const UNITS: [(&str, f64); 4] =
+        [("year", 31_536_000.0), ("day", 86_400.0), ("hour", 3600.0), ("minute", 60.0)];
     match UNITS.into_iter().find(|(_, length)| seconds >= *length).unwrap_or(("second", 1.0)) {
         ("year", length) if seconds > 200.0 * length => "centuries".into(),
         (unit, length) => format!("about {}", counted((seconds / length).round() as u64, unit)),

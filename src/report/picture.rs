@@ -31,7 +31,7 @@ impl Picture {
     /// For a chart that goes with another output, and changes with it. Only our own is replaced.
     pub fn beside(output: &Path) -> Result<Self> {
         let path = files::beside(output, ".svg");
-if path.exists() && !files::mentions(&path, MARKER) {
+        if path.exists() && !files::mentions(&path, MARKER) {
             Err(files::not_ours(&path))
         } else {
             Self::create(&path, true)

@@ -40,6 +40,13 @@ impl<G: Rules> Drawing<'_, G> {
     fn lay_out(&self, at: usize, column: f64, rows: &mut f64, places: &mut [(f64, f64)]) {
         let children = &self.nodes[at].children;
         children.iter().for_each(|&child| self.lay_out(child, column + 1.0, rows, places));
+        // Leaves close up on a lone sibling that has children, which would push them far away.
+        let mut opened =
+            children.iter().enumerate().filter(|(_, child)| !self.nodes[**child].children.is_empty());
+        if let (Some((place, &centre)), None) = (opened.next(), opened.next()) {
+            let row = places[centre].1 - place as f64;
+            (0..).zip(children).for_each(|(offset, &child)| places[child].1 = row + f64::from(offset));
+        }
         let row = children
             .first()
             .zip(children.last())
@@ -51,7 +58,10 @@ impl<G: Rules> Drawing<'_, G> {
     pub fn figure(&self) -> Figure {
         let (mut places, mut rows) = (vec![(0.0, 0.0); self.nodes.len()], 0.0);
         self.lay_out(0, 0.0, &mut rows, &mut places);
-        let (wide, tall) = self.node_size();
+        let top = places.iter().map(|place| place.1).fold(rows, f64::min);
+        places.iter_mut().for_each(|place| place.1 -= top);
+        let (rows, (wide, tall)) =
+            (places.iter().map(|place| place.1 + 1.0).fold(0.0, f64::max), self.node_size());
         let corner = |at: usize| {
             (MARGIN + places[at].0 * (wide + COLUMN_GAP), CAPTION + MARGIN + places[at].1 * (tall + ROW_GAP))
         };
@@ -72,7 +82,7 @@ impl<G: Rules> Drawing<'_, G> {
         let estimated = self.values.iter().any(|value| matches!(value, Value::Estimated(_)));
         let first = if first_is_nought::<G>() { "O" } else { "Black" };
         let svg = html! {
-            svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) font-family=(FONT) font-size="12" {
+            svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) } font-family=(FONT) font-size="12" {
                 rect width="100%" height="100%" fill="#fff" {}
                 text x=(MARGIN) y="22" { "Values are for " (first) ": blue is good, and orange is bad." }
                 text x=(MARGIN) y="39" { @if estimated { "≈ marks " (self.estimates) "; the rest are exact." } @else { "All are exact." } }

@@ -17,12 +17,12 @@ use crate::simd::{Lanes, Simd, with_lanes};
 
 // From these numbers of empty squares up, each technique saves more than it costs.
 const TABLE_FROM: u32 = 9;
-const LOOK_UP_CHILDREN_FROM: u32 = 12;
-const MODEL_FROM: u32 = 13;
+const LOOK_UP_CHILDREN_FROM: u32 = 13;
+const MODEL_FROM: u32 = 14;
 const THREADS_FROM: u32 = 16;
 
 /// The model's search for ordering is a ply deeper for each few empty squares, up to a limit.
-const EMPTIES_PER_PLY: u32 = 3;
+const EMPTIES_PER_PLY: u32 = 4;
 const DEEPEST_ORDERING: u32 = 6;
 /// A reply counts as much against a move as this many discs of the model's value.
 const DISCS_PER_REPLY: u64 = 2;
@@ -126,7 +126,9 @@ impl Endgame<'_> {
 
         let mut best = if empties >= LOOK_UP_CHILDREN_FROM { self.known_cut(&children, alpha) } else { None }
             .unwrap_or((NO_SCORE, Entry::NO_MOVE));
-        if best.0 <= alpha && let Some(child) = children.take(known.best) {
+        if best.0 <= alpha
+            && let Some(child) = children.take(known.best)
+        {
             best = self.try_child(child, alpha)?;
         }
         if best.0 <= alpha && empties >= MODEL_FROM && children.len > 1 {
@@ -142,7 +144,10 @@ impl Endgame<'_> {
             best = best.max(self.try_child(child, alpha)?);
         }
         let (score, best) = best;
-        place.set(if score > alpha { Entry { low: score, best, ..known } } else { Entry { high: score, ..known } }, empties);
+        place.set(
+            if score > alpha { Entry { low: score, best, ..known } } else { Entry { high: score, ..known } },
+            empties,
+        );
         Some(score)
     }
 
@@ -163,7 +168,12 @@ impl Endgame<'_> {
     }
 
     #[inline(always)]
-    fn add_model_costs(&mut self, [mover, waiter]: [u64; 2], children: &mut Children<64>, empties: u32) -> Option<()> {
+    fn add_model_costs(
+        &mut self,
+        [mover, waiter]: [u64; 2],
+        children: &mut Children<64>,
+        empties: u32,
+    ) -> Option<()> {
         let depth = ((empties - MODEL_FROM) / EMPTIES_PER_PLY).min(DEEPEST_ORDERING) as u8;
         let side = if empties.is_multiple_of(2) { Side::Black } else { Side::White };
         let parent = Tracked::new(Board::from_mover(mover, waiter, side));
@@ -171,8 +181,10 @@ impl Endgame<'_> {
         for at in 0..children.len {
             if !children.is_taken(at) {
                 let child = children.get(at);
-                let theirs = midgame.value(&parent.after(1 << child.square, waiter ^ child.discs[0]), depth)?;
-                children.add_cost(at, (theirs + 64 * DISC) as u64 * PER_REPLY / (DISCS_PER_REPLY * DISC as u64));
+                let theirs =
+                    midgame.value(&parent.after(1 << child.square, waiter ^ child.discs[0]), depth)?;
+                children
+                    .add_cost(at, (theirs + 64 * DISC) as u64 * PER_REPLY / (DISCS_PER_REPLY * DISC as u64));
             }
         }
         self.nodes += midgame.nodes;

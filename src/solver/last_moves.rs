@@ -128,19 +128,43 @@ fn each_square(
 
 #[inline(always)]
 fn two_empties(discs: [u64; 2], alpha: i32, nodes: &mut u64) -> i32 {
-    each_square(discs, alpha, 0, nodes, #[inline(always)] |[mover, waiter], _, nodes| one_empty(mover, waiter, nodes))
+    each_square(
+        discs,
+        alpha,
+        0,
+        nodes,
+        #[inline(always)]
+        |[mover, waiter], _, nodes| one_empty(mover, waiter, nodes),
+    )
 }
 
 #[inline(always)]
-#[expect(clippy::redundant_closure, reason = "only a closure can be forced inline, and so keep the instruction set")]
+#[expect(
+    clippy::redundant_closure,
+    reason = "only a closure can be forced inline, and so keep the instruction set"
+)]
 fn three_empties(discs: [u64; 2], alpha: i32, nodes: &mut u64) -> i32 {
     let first = odd_quadrants(!(discs[0] | discs[1]));
-    each_square(discs, alpha, first, nodes, #[inline(always)] |discs, alpha, nodes| two_empties(discs, alpha, nodes))
+    each_square(
+        discs,
+        alpha,
+        first,
+        nodes,
+        #[inline(always)]
+        |discs, alpha, nodes| two_empties(discs, alpha, nodes),
+    )
 }
 
 #[inline(always)]
 #[expect(clippy::redundant_closure, reason = "as in `three_empties`")]
 pub fn four_empties(discs: [u64; 2], alpha: i32, nodes: &mut u64) -> i32 {
     let first = odd_quadrants(!(discs[0] | discs[1]));
-    each_square(discs, alpha, first, nodes, #[inline(always)] |discs, alpha, nodes| three_empties(discs, alpha, nodes))
+    each_square(
+        discs,
+        alpha,
+        first,
+        nodes,
+        #[inline(always)]
+        |discs, alpha, nodes| three_empties(discs, alpha, nodes),
+    )
 }

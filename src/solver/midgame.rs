@@ -5,7 +5,7 @@
 
 use super::Stop;
 use super::last_moves::flips;
-use crate::eval::{DISC, Evaluator, Tracked};
+use crate::eval::{DISC, Evaluator, Tracked, final_value};
 use crate::game::{Game, Square, Squares};
 use crate::othello::Board;
 use crate::simd::{Simd, with_lanes};
@@ -46,9 +46,11 @@ impl<'a> Midgame<'a> {
 
     /// Every move that reaches the best value, and that value. There must be a move.
     pub fn best_moves(&mut self, board: &Board, depth: u8) -> Option<(Squares, i32)> {
-        let mut moves = self.move_values(board, depth.saturating_sub(ORDERING_REDUCTION - 1).max(1))?.into_iter();
+        let mut moves =
+            self.move_values(board, depth.saturating_sub(ORDERING_REDUCTION - 1).max(1))?.into_iter();
         let (position, first) = (Tracked::new(*board), moves.next()?.0);
-        let mut best = (Squares(first.bit()), -self.value(&after(&position, first.index().into()), depth - 1)?);
+        let mut best =
+            (Squares(first.bit()), -self.value(&after(&position, first.index().into()), depth - 1)?);
         for (square, _) in moves {
             let child = after(&position, square.index().into());
             if -self.search(&child, depth - 1, -best.1, 1 - best.1)? >= best.1 {
@@ -62,7 +64,9 @@ impl<'a> Midgame<'a> {
     /// Each move and its value, best first.
     pub fn move_values(&mut self, board: &Board, depth: u8) -> Option<Vec<(Square, i32)>> {
         let position = Tracked::new(*board);
-        let value = |square: Square| Some((square, -self.value(&after(&position, square.index().into()), depth - 1)?));
+        let value = |square: Square| {
+            Some((square, -self.value(&after(&position, square.index().into()), depth - 1)?))
+        };
         let mut values: Vec<_> = board.moves().map(value).collect::<Option<_>>()?;
         values.sort_by_key(|&(_, value)| -value);
         Some(values)
@@ -76,7 +80,7 @@ impl<'a> Midgame<'a> {
             }
             let (board, moves) = (&position.board, position.board.moves());
             match (moves.0, depth) {
-                (0, _) if board.pass().moves().0 == 0 => Some(DISC * board.to_move().sign() * board.black_lead()),
+                (0, _) if board.pass().moves().0 == 0 => Some(final_value(board)),
                 (0, _) => Some(-self.search(&position.pass(), depth, -beta, -alpha)?),
                 (_, 1) => Some(self.last_ply(position, moves.0, beta)),
                 (_, ASK_TO_STOP_FROM..) if (self.stop)() => None,
@@ -102,7 +106,14 @@ impl<'a> Midgame<'a> {
     }
 
     #[inline(always)]
-    fn ordered(&mut self, position: &Tracked, moves: Squares, depth: u8, mut alpha: i32, beta: i32) -> Option<i32> {
+    fn ordered(
+        &mut self,
+        position: &Tracked,
+        moves: Squares,
+        depth: u8,
+        mut alpha: i32,
+        beta: i32,
+    ) -> Option<i32> {
         let turn = usize::from(position.board.turn());
         let mut keys = [0; 64];
         let keys = &mut keys[..moves.len()];
@@ -112,7 +123,8 @@ impl<'a> Midgame<'a> {
                 2 => i32::from(square.bit() != self.killers[turn]),
                 _ => {
                     let child = after(position, square.index().into());
-                    let shallower = if depth < SEARCH_TO_ORDER_FROM { 0 } else { depth - 1 - ORDERING_REDUCTION };
+                    let shallower =
+                        if depth < SEARCH_TO_ORDER_FROM { 0 } else { depth - 1 - ORDERING_REDUCTION };
                     self.value(&child, shallower)? + PER_REPLY * child.board.moves().len() as i32
                 }
             };
@@ -126,7 +138,8 @@ impl<'a> Midgame<'a> {
             let child = after(position, square);
             // After the first move it is enough to show that a move is no better.
             let narrow = best != -INFINITY && alpha + 1 < beta && depth > 2;
-            let mut value = -self.search(&child, depth - 1, if narrow { -alpha - 1 } else { -beta }, -alpha)?;
+            let mut value =
+                -self.search(&child, depth - 1, if narrow { -alpha - 1 } else { -beta }, -alpha)?;
             if narrow && value > alpha && value < beta {
                 value = -self.search(&child, depth - 1, -beta, 1 - value)?;
             }

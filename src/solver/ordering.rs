@@ -68,7 +68,11 @@ impl<const ROOM: usize> Children<ROOM> {
     #[inline(always)]
     pub fn get(&self, at: usize) -> Child {
         let at = at % ROOM;
-        Child { square: self.squares[at] as u8, discs: [self.movers[at], self.waiters[at]], moves: self.replies[at] }
+        Child {
+            square: self.squares[at] as u8,
+            discs: [self.movers[at], self.waiters[at]],
+            moves: self.replies[at],
+        }
     }
 
     #[inline(always)]

@@ -33,8 +33,8 @@ pub struct Score {
 
 impl Score {
     pub fn exact(score: i32) -> Self {
- Self { low: score, high: score, guess: score }
-}
+        Self { low: score, high: score, guess: score }
+    }
 
     fn guessed(value: i32) -> Self {
         // With the empty squares given to the winner, every score is even.
@@ -76,7 +76,8 @@ impl Solver {
     /// A solver that uses all of rayon's threads.
     pub fn new(megabytes: usize) -> Result<Self> {
         let table = Table::new(megabytes);
-        let table = table.ok_or_else(|| Error::Failed(format!("there is no memory for a table of {megabytes} MB")))?;
+        let table = table
+            .ok_or_else(|| Error::Failed(format!("there is no memory for a table of {megabytes} MB")))?;
         Ok(Self { table, parallel: true })
     }
 
@@ -109,7 +110,7 @@ impl Solver {
         match board.next() {
             Next::Moves(_) => {}
             Next::Over { black_score } => {
-let score = Score::exact(board.to_move().sign() * board.exact_score(black_score));
+                let score = Score::exact(board.to_move().sign() * board.exact_score(black_score));
                 return Analysis { score, best: None, moves: Vec::new(), nodes: 1 };
             }
             Next::Pass => {
@@ -161,7 +162,8 @@ fn reaches(endgame: &mut Endgame, child: &Board, known: &mut Score, target: i32)
 
 /// The moves as the model ranks them, from the deepest search that finishes.
 fn guesses(board: &Board, simd: Simd, stop: Stop) -> Vec<(Square, Score)> {
-    let deepest = (board.empties().len().saturating_sub(GUESS_DEEPENS_FROM) / 2).clamp(1, DEEPEST_GUESS) as u8;
+    let deepest =
+        (board.empties().len().saturating_sub(GUESS_DEEPENS_FROM) / 2).clamp(1, DEEPEST_GUESS) as u8;
     let search = |depth, stop| Midgame::new(Evaluator::built_in(), simd, stop).move_values(board, depth);
     let values = search(deepest, stop).or_else(|| search(4, NEVER)).expect("nothing stops the second search");
     values.into_iter().map(|(square, value)| (square, Score::guessed(value))).collect()

@@ -59,7 +59,11 @@ impl Table {
         let first = mover ^ mix(waiter);
         let second = mix(waiter ^ mix(mover));
         let index = ((second & 0xffff_ffff) * self.buckets.len() as u64) >> 32;
-        Place { bucket: &self.buckets[index as usize], key: [first, second & !ENTRY_BITS], age: self.age.load(Relaxed) }
+        Place {
+            bucket: &self.buckets[index as usize],
+            key: [first, second & !ENTRY_BITS],
+            age: self.age.load(Relaxed),
+        }
     }
 }
 

@@ -46,10 +46,24 @@ fn flips_are_those_of_the_naive_board() {
 }
 
 #[test]
+fn a_wipe_out_is_seen_one_move_ahead() {
+    let early = (0..3000).map(|index| ending(index, 56 - index as usize % 12));
+    let mut found = 0;
+    for board in early.chain(scattered_boards(500)).chain(Board::from_moves("f5d6c5f6e7f4g5e6")) {
+        let takes_all = |square| NaiveBoard::from(board).place(square).discs(board.to_move().opponent()) == 0;
+        let expected = board.moves().any(takes_all);
+        assert_eq!(crate::othello::bits::can_wipe_out(board.mover, board.waiter), expected, "{board}");
+        found += u32::from(expected);
+    }
+    assert!(found > 0);
+}
+
+#[test]
 fn stable_discs_are_never_flipped() {
     let mut found = 0;
     for (index, board) in (0..).zip(scattered_boards(2000)) {
-        let (kept, mut stream) = (stable(board.discs(Side::Black).0, board.empties().0), Stream::for_test(index));
+        let (kept, mut stream) =
+            (stable(board.discs(Side::Black).0, board.empties().0), Stream::for_test(index));
         found += kept.count_ones();
         board.play_out(|position| {
             assert_eq!(position.discs(Side::Black).0 & kept, kept, "{board}");
@@ -79,7 +93,11 @@ fn every_move_of_longer_endings_scores_as_in_the_general_solver() {
         let analysis = solver.analyse(&board, true, simd, NEVER);
         assert_eq!((analysis.score.low, analysis.score.is_exact()), (general.value(&board), true), "{board}");
         for (square, score) in analysis.moves {
-            assert_eq!((score.low, score.is_exact()), (-general.value(&board.place(square)), true), "{board}");
+            assert_eq!(
+                (score.low, score.is_exact()),
+                (-general.value(&board.place(square)), true),
+                "{board}"
+            );
         }
         let best = highest(board.moves(), |square| -general.value(&board.place(square)));
         assert_eq!(solver.best_moves(&board, simd, NEVER).unwrap().0, best, "{board}");
@@ -91,7 +109,8 @@ fn threads_change_neither_the_score_nor_the_best_move() {
     let threads = rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap();
     for board in (0..8).map(|index| ending(index, 18)) {
         let alone = Solver::local(|solver| solver.analyse(&board, false, Simd::default(), NEVER));
-        let together = threads.install(|| Solver::new(8).unwrap().analyse(&board, false, Simd::default(), NEVER));
+        let together =
+            threads.install(|| Solver::new(8).unwrap().analyse(&board, false, Simd::default(), NEVER));
         assert_eq!((alone.score, alone.best), (together.score, together.best), "{board}");
     }
 }
@@ -118,7 +137,8 @@ fn check_listed(text: &str, solver: &Solver, all_moves: bool) {
         let board: Board = fields.next().unwrap().parse().unwrap();
         let analysis = solver.analyse(&board, all_moves, Simd::default(), NEVER);
         let listed = fields.filter_map(|field| field.trim().split_once(':'));
-        let listed: Vec<_> = listed.filter_map(|(square, score)| Some((square.parse().ok()?, score.parse().ok()?))).collect();
+        let listed: Vec<_> =
+            listed.filter_map(|(square, score)| Some((square.parse().ok()?, score.parse().ok()?))).collect();
         assert_eq!(analysis.score.value(), listed[0].1, "{line}");
         assert!(listed.contains(&(analysis.best.unwrap(), listed[0].1)), "{line}");
         let found: Vec<_> = analysis.moves.iter().map(|&(square, score)| (square, score.value())).collect();
@@ -161,14 +181,16 @@ fn minimax(evaluator: &Evaluator, board: &Board, depth: u8) -> i32 {
 
 #[test]
 fn alpha_beta_finds_all_the_best_moves_of_minimax() {
-    let (ridge, levels) = (Model::load("tests/fixtures/report-v1/models/ridge.model").unwrap(), Simd::available());
+    let (ridge, levels) =
+        (Model::load("tests/fixtures/report-v1/models/ridge.model").unwrap(), Simd::available());
     let ridge = Evaluator::new(Cow::Owned(ridge));
     for index in 0..60 {
         let board = ending(index, 60 - index as usize).after_forced_pass();
         let depth = if (4..48).contains(&index) { 1 + index as u8 % 4 } else { 7 };
         let evaluator = if index % 5 == 0 { &ridge } else { Evaluator::built_in() };
         let best = highest(board.moves(), |square| -minimax(evaluator, &board.place(square), depth - 1));
-        let found = Midgame::new(evaluator, levels[index as usize % levels.len()], NEVER).best_moves(&board, depth);
+        let found =
+            Midgame::new(evaluator, levels[index as usize % levels.len()], NEVER).best_moves(&board, depth);
         assert_eq!(found, (best != Squares(0)).then(|| (best, minimax(evaluator, &board, depth))), "{board}");
     }
 }

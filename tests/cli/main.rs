@@ -2,12 +2,23 @@
 
 mod bad_input;
 mod datasets;
+#[cfg(unix)]
+mod documented;
+mod engines;
+mod explore;
 mod exports;
+mod imports;
+mod improving;
 #[cfg(unix)]
 mod interruptions;
 mod matches;
 mod models;
+#[cfg(unix)]
+mod outside_engines;
+mod pipelines;
 mod reports;
+mod shards;
 mod small_games;
+mod solving;
 mod stored_formats;
 mod workspace;

@@ -29,7 +29,7 @@ fn solve_gives_the_known_results() {
 fn impossible_positions_and_views_are_refused() {
     let workspace = Workspace::new();
     for (arguments, expected) in [
-        ("solve", "this position has 60"),
+        ("solve --rules othello6", "this position has 32"),
         ("solve --rules tictactoe --moves a1a1", "move 2: a1 is not a legal move"),
         ("solve --rules tictactoe --moves d1", "move 1: d1 is not a legal move"),
         ("solve --rules tictactoe --board 'OOO--- --- X'", "do not fit the side to move"),

@@ -60,3 +60,45 @@ fn a_version_1_table_and_book_still_play() {
         50
     );
 }
+
+#[test]
+fn version_1_datasets_from_openings_files_and_tables_open_whole() {
+    let workspace = Workspace::with_copy_of("tests/fixtures");
+    for (name, exact) in [("exact-v1", ",exact_score"), ("import-v1", ""), ("import-table-v1", "")] {
+        workspace.run(&format!("verify {name}"));
+        workspace
+            .run(&format!("export {name} --with game,split,to_move,black,white{exact} --out {name}-now.csv"));
+        assert_eq!(workspace.read(&format!("{name}-now.csv")), workspace.read(&format!("{name}.csv")));
+        workspace.run(&format!("train {name} --models ridge,floor --out {name}-report"));
+    }
+}
+
+#[test]
+fn a_version_1_loop_gives_its_model_and_goes_on() {
+    let workspace = Workspace::with_copy_of("tests/fixtures");
+    let command = "improve --games 20 --depth 1 --exact 4 --match-games 20 --out improved-v1.model";
+    workspace.run(&format!("{command} --rounds 1"));
+    let answer = workspace.json("predict improved-v1.model --moves f5d6c3d3c4f4f6f3e6e7d7c5b6d8c6c7d2b5a5a6");
+    assert!((answer["black_score"].as_f64().unwrap() - (-5.27202)).abs() < 1e-4, "{answer}");
+    assert_eq!(workspace.json(&format!("{command} --rounds 2"))["rounds"][1]["round"], 2);
+}
+
+#[test]
+fn version_1_sums_and_errors_give_the_metrics_of_their_dataset() {
+    let workspace = Workspace::with_copy_of("tests/fixtures");
+    workspace.run("stats measure dataset-v1 --sums dataset-v1.sums --out now.errors");
+    workspace.run("train dataset-v1 --every 30 --models mean,ridge --out direct");
+    for errors in ["dataset-v1.errors", "now.errors"] {
+        workspace.run(&format!("stats report {errors} --sums dataset-v1.sums --out {errors}-report"));
+        assert_eq!(
+            workspace.read(&format!("{errors}-report/metrics.csv")),
+            workspace.read("direct/metrics.csv")
+        );
+    }
+}
+
+#[test]
+fn a_version_1_pipeline_gives_the_same_commands() {
+    let workspace = Workspace::with_copy_of("tests/fixtures");
+    assert_eq!(workspace.run("run pipeline-v1.toml --dry-run").0, workspace.read("pipeline-v1.txt"));
+}

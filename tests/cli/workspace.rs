@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -46,6 +48,16 @@ impl Workspace {
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert!(output.status.success(), "{arguments}: {stderr}");
         (stdout, stderr)
+    }
+
+    /// As [`run`](Self::run), with this standard input. Gives the standard output.
+    #[track_caller]
+    pub fn feed(&self, arguments: &str, input: impl AsRef<[u8]>) -> String {
+        let mut child = self.command(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input.as_ref()).unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert!(output.status.success(), "{arguments}");
+        String::from_utf8(output.stdout).unwrap()
     }
 
     #[track_caller]
@@ -93,6 +105,16 @@ impl Workspace {
         let (ours, theirs) = (self.files(one), self.files(other));
         assert_eq!(ours.keys().collect::<Vec<_>>(), theirs.keys().collect::<Vec<_>>());
         assert!(!ours.is_empty() && ours == theirs, "{one} and {other} differ");
+    }
+}
+
+/// Waits for something that another process does.
+#[track_caller]
+pub fn wait_until(has_happened: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !has_happened() {
+        assert!(started.elapsed() < Duration::from_secs(120), "it never happened");
+        std::thread::sleep(Duration::from_millis(5));
     }
 }
 

@@ -51,7 +51,8 @@ struct Pair {
 
 impl OnAnyGame for Match {
     fn run<G: Rules>(&self, context: &Context, start: G) -> Result<()> {
-        let players = self.players.iter().map(|list| Player::list(list)).collect::<Result<Vec<_>>>()?.concat();
+        let players =
+            self.players.iter().map(|list| Player::list(list)).collect::<Result<Vec<_>>>()?.concat();
         if !(2..=MAX_PLAYERS).contains(&players.len()) {
             return Err(Error::Invalid(format!("a match has from 2 to {MAX_PLAYERS} players")));
         } else if self.sprt.is_some() && players.len() > 2 {
@@ -60,7 +61,7 @@ impl OnAnyGame for Match {
         players.iter().try_for_each(|player| player.check(&start))?;
         let opening_moves = self.opening_moves.unwrap_or(if start.name() == "othello" { 4 } else { 0 });
         let openings = self.openings.as_ref().map(|file| Openings::read(start, file)).transpose()?;
-let settings = (&players, self.games, opening_moves, &openings, self.colour.map(Side::name));
+        let settings = (&players, self.games, opening_moves, &openings, self.colour.map(Side::name));
         let wants_chart = players.len() > 2 || self.out.is_some();
         let picture = wants_chart
             .then(|| chart_file(context, self.out.as_ref(), &format!("match-{}", start.name()), &settings))

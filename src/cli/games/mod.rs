@@ -135,4 +135,3 @@ fn chart_file(
         || Path::new("reports").join(format!("{kind}-{}.svg", super::fingerprint(&(context.seed, settings))));
     Picture::create(&asked.cloned().unwrap_or_else(named), context.force || asked.is_none())
 }
-

@@ -6,9 +6,9 @@ use serde_json::json;
 
 use super::OnAnyGame;
 use crate::cli::Context;
-use crate::game::notation::diagram;
 use crate::error::{Error, Result, printable, quoted};
 use crate::files;
+use crate::game::notation::diagram;
 use crate::game::{Next, Rules, Side, Square, moves_along, notation};
 use crate::player::Player;
 use crate::random::{Purpose, Stream};
@@ -131,7 +131,7 @@ impl<G: Rules> Session<'_, G> {
     fn finish(&self) -> Result<()> {
         let position = self.position();
         let transcript = notation::transcript(&moves_along(&self.line));
-let score = if let Next::Over { black_score } = position.next() { Some(black_score) } else { None };
+        let score = if let Next::Over { black_score } = position.next() { Some(black_score) } else { None };
         let winner = score
             .and_then(|score| [Side::Black, Side::White].into_iter().find(|side| side.sign() * score > 0));
         let result = match (winner, score) {
@@ -165,7 +165,7 @@ fn hint<G: Rules>(position: &G) -> String {
         let best = adviser.and_then(|adviser| adviser.choices(position, Simd::default()).next());
         return format!("Try {}, as the computer would.\n", name(best));
     }
-let solution = Solver::new(Scoring::Exact).solve(position);
+    let solution = Solver::new(Scoring::Exact).solve(position);
     format!(
         "Try {}: with perfect play it scores {} for you.\n",
         name(solution.best),

@@ -34,7 +34,7 @@ pub struct Solve {
     /// In othello, stop after this long on a position, and give an estimate
     #[arg(long, value_name = "SECONDS", value_parser = positive)]
     time_limit: Option<f64>,
-    /// In othello, the size of the transposition table [default: up to 256, by the positions]
+    /// In othello, the size of the transposition table [default: from 4 to 512, by the positions]
     #[arg(long, value_name = "MB", value_parser = value_parser!(u32).range(1..=262_144))]
     table_size: Option<u32>,
 }
@@ -42,7 +42,8 @@ pub struct Solve {
 impl OnAnyGame for Solve {
     fn run<G: Rules>(&self, context: &Context, start: G) -> Result<()> {
         let positions = self.position.or_file(start, self.file.as_deref())?;
-        let boards: Vec<Board> = positions.iter().filter_map(|position| as_othello(position).copied()).collect();
+        let boards: Vec<Board> =
+            positions.iter().filter_map(|position| as_othello(position).copied()).collect();
         if !boards.is_empty() {
             return self.solve_othello(context, &boards);
         } else if self.time_limit.is_some() || self.table_size.is_some() {
@@ -53,8 +54,14 @@ impl OnAnyGame for Solve {
         self.answer_each(context, &positions, |position| {
             let (before, solution) = (solver.nodes, solver.solve(position));
             let wanted = position.legal_moves().filter(|_| self.all_moves);
-            let moves = wanted.map(|square| (square, Score::exact(-solver.value(&position.place(square))))).collect();
-            Analysis { score: Score::exact(solution.score), best: solution.best, moves, nodes: solver.nodes - before }
+            let moves =
+                wanted.map(|square| (square, Score::exact(-solver.value(&position.place(square))))).collect();
+            Analysis {
+                score: Score::exact(solution.score),
+                best: solution.best,
+                moves,
+                nodes: solver.nodes - before,
+            }
         })
     }
 }
@@ -70,10 +77,12 @@ impl Solve {
                 None => "press Ctrl-C, or give --time-limit for an estimate",
             };
             let time = duration(seconds);
-            context.console.note(&format!("warning: {empties} empty squares may take {time} to solve; {advice}"));
+            context
+                .console
+                .note(&format!("warning: {empties} empty squares may take {time} to solve; {advice}"));
         }
-        // Clearing a large table would take longer than a small search.
-        let megabytes = self.table_size.unwrap_or((seconds * 64.0).clamp(4.0, 256.0) as u32);
+        // A table that is larger than it need be only misses the caches.
+        let megabytes = self.table_size.unwrap_or((seconds * 6.0).clamp(4.0, 512.0) as u32);
         let solver = solver::Solver::new(megabytes as usize)?;
         self.answer_each(context, boards, |board| {
             let deadline = self.time_limit.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds));
@@ -82,7 +91,12 @@ impl Solve {
         })
     }
 
-    fn answer_each<G: Rules>(&self, context: &Context, positions: &[G], mut solve: impl FnMut(&G) -> Analysis) -> Result<()> {
+    fn answer_each<G: Rules>(
+        &self,
+        context: &Context,
+        positions: &[G],
+        mut solve: impl FnMut(&G) -> Analysis,
+    ) -> Result<()> {
         positions.iter().enumerate().try_for_each(|(index, position)| {
             context.console.start("Solving", positions.len() as u64);
             context.console.advance(index as u64);
@@ -113,8 +127,11 @@ fn best_name<G: Rules>(position: &G, analysis: &Analysis) -> Option<String> {
 }
 
 fn describe<G: Rules>(position: &G, analysis: &Analysis) -> String {
-    let shown = |score: Score| format!("{}{}", if score.is_exact() { "" } else { "~" }, signed(score.value().into(), 0));
-    let score_on = |square| analysis.moves.iter().find(|scored| scored.0 == square).map(|scored| shown(scored.1));
+    let shown = |score: Score| {
+        format!("{}{}", if score.is_exact() { "" } else { "~" }, signed(score.value().into(), 0))
+    };
+    let score_on =
+        |square| analysis.moves.iter().find(|scored| scored.0 == square).map(|scored| shown(scored.1));
     let (side, score) = (position.to_move(), analysis.score);
     let mover = format!("{} ({}, to move)", side.name(), G::letter(side));
     let verdict = if score.is_exact() {
@@ -122,7 +139,9 @@ fn describe<G: Rules>(position: &G, analysis: &Analysis) -> String {
         format!("With perfect play, {mover} {result}: {}. Best move", shown(score))
     } else {
         let [guess, low, high] = [score.value(), score.low, score.high].map(|score| signed(score.into(), 0));
-        format!("Time ran out, so this is an estimate: {mover} scores about {guess}, and from {low} to {high}. Best so far")
+        format!(
+            "Time ran out, so this is an estimate: {mover} scores about {guess}, and from {low} to {high}. Best so far"
+        )
     };
     let cut = analysis.moves.iter().any(|(_, score)| !score.is_exact());
     format!(

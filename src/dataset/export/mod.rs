@@ -25,7 +25,8 @@ pub enum Extra {
 }
 
 impl Extra {
-    const ALL: [Self; 6] = [Self::Game, Self::Split, Self::ToMove, Self::Black, Self::White, Self::ExactScore];
+    const ALL: [Self; 6] =
+        [Self::Game, Self::Split, Self::ToMove, Self::Black, Self::White, Self::ExactScore];
 
     fn name(self) -> &'static str {
         match self {
@@ -34,7 +35,7 @@ impl Extra {
             Self::ToMove => "to_move",
             Self::Black => "black",
             Self::White => "white",
-Self::ExactScore => "exact_score",
+            Self::ExactScore => "exact_score",
         }
     }
 }
@@ -143,11 +144,14 @@ impl<'a> Export<'a> {
     /// The index of a sample's value among [`labels`](Self::labels), unless it has none.
     fn label(&self, extra: Extra, sample: &Sample) -> Option<u32> {
         let seat = |side: usize| {
-            Some(self.roster.seats(sample.game)[side]).filter(|&seat| !self.roster.names[side][seat as usize].is_empty())
+            Some(self.roster.seats(sample.game)[side])
+                .filter(|&seat| !self.roster.names[side][seat as usize].is_empty())
         };
         match extra {
             Extra::Game | Extra::ExactScore => None,
-            Extra::Split => Some(is_test_game(self.dataset.run().seed(), sample.game, self.test_fraction).into()),
+            Extra::Split => {
+                Some(is_test_game(self.dataset.run().seed(), sample.game, self.test_fraction).into())
+            }
             Extra::ToMove => sample.to_move.map(|side| side as u32),
             Extra::Black => seat(0),
             Extra::White => seat(1),

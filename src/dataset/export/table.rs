@@ -6,9 +6,9 @@ use polars::prelude::*;
 use polars_parquet::write::CompressionOptions;
 
 use super::{Export, Extra, disc_cells};
+use crate::dataset::frames::{column, exact_score_column};
 use crate::dataset::parquet::{Kind, TableWriter};
 use crate::dataset::part;
-use crate::dataset::frames::{column, exact_score_column};
 use crate::error::{IoContext, Result};
 use crate::files::{OutputFile, csv_cell};
 use crate::record::Sample;
@@ -18,10 +18,10 @@ fn columns(export: &Export) -> Vec<(String, Kind)> {
         .flat_map(|square| [format!("b{square}"), format!("w{square}")])
         .map(|name| (name, Kind::Flag));
     let kind = |extra| match extra {
-Extra::Game => Kind::Counter,
-Extra::ExactScore => Kind::Optional(&Kind::Small),
-_ => Kind::Label(export.labels(extra)),
-};
+        Extra::Game => Kind::Counter,
+        Extra::ExactScore => Kind::Optional(&Kind::Small),
+        _ => Kind::Label(export.labels(extra)),
+    };
     let extras = export.extras.iter().map(|&extra| (extra.name().to_owned(), kind(extra)));
     let [turn, last_score] = ["turn", "last_score"].map(|name| [(name.to_owned(), Kind::Small)]);
     turn.into_iter().chain(discs).chain(last_score).chain(extras).collect()
@@ -45,7 +45,7 @@ pub fn write_csv(export: &Export, file: &mut OutputFile) -> Result<()> {
                 (Extra::ExactScore, _, Some(score)) => write!(text, ",{score}")?,
                 _ => text.push(b','),
             }
-}
+        }
         writeln!(text)
     };
     let mut text = Vec::new();

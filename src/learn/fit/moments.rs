@@ -39,7 +39,9 @@ impl TryFrom<Vec<i64>> for Moments {
     type Error = &'static str;
 
     fn try_from(counts: Vec<i64>) -> Result<Self, Self::Error> {
-        (counts.len() == LABEL * WIDTH).then(|| Self { counts: counts.as_chunks().0.to_vec() }).ok_or("too few or too many counts")
+        (counts.len() == LABEL * WIDTH)
+            .then(|| Self { counts: counts.as_chunks().0.to_vec() })
+            .ok_or("too few or too many counts")
     }
 }
 

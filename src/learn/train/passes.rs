@@ -132,7 +132,7 @@ pub fn gather(corpus: &Corpus) -> Result<Vec<Gathered>> {
 /// Fits the streaming models.
 pub fn fit(corpus: &Corpus, gathered: Vec<Gathered>) -> Vec<Bucket> {
     let (cap, linear) = (pool_cap(corpus), linear_models(corpus));
-let bucket = |(Gathered { mut pool, labels, moments }, &turn): (Gathered, &u8)| {
+    let bucket = |(Gathered { mut pool, labels, moments }, &turn): (Gathered, &u8)| {
         pool.trim(cap);
         let mut fits =
             Vec::from_iter(labels.mean().map(|mean| (Kind::Mean, Predictor::Constant(mean).into())));
@@ -149,7 +149,7 @@ let bucket = |(Gathered { mut pool, labels, moments }, &turn): (Gathered, &u8)| 
 }
 
 pub fn measure(corpus: &Corpus, buckets: &[Bucket]) -> Result<Vec<Measured>> {
-// Only the test positions are kept, so memory does not grow with the training data.
+    // Only the test positions are kept, so memory does not grow with the training data.
     let positions = |bucket: &Bucket| {
         bucket.pool.test.iter().map(|row| (row.position_key(), AtomicBool::new(false))).collect()
     };
@@ -171,7 +171,8 @@ pub fn measure(corpus: &Corpus, buckets: &[Bucket]) -> Result<Vec<Measured>> {
     };
     let mut measured = corpus.scan("Measuring", add, Measured::merge)?;
     measured.par_iter_mut().zip(buckets).zip(&seen).for_each(|((measured, bucket), seen)| {
-        measured.seen = bucket.pool.test.iter().map(|row| seen[&row.position_key()].load(Ordering::Relaxed)).collect();
+        measured.seen =
+            bucket.pool.test.iter().map(|row| seen[&row.position_key()].load(Ordering::Relaxed)).collect();
     });
     Ok(measured)
 }

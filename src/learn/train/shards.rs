@@ -33,13 +33,15 @@ struct Pass<T> {
 
 impl<T: Serialize + DeserializeOwned> Pass<T> {
     fn of(corpus: Corpus, shard: &Dataset, turns: Vec<T>) -> Self {
-        let experiment = serde_json::to_string(&whole(shard, corpus.options)).expect("our types have text keys");
+        let experiment =
+            serde_json::to_string(&whole(shard, corpus.options)).expect("our types have text keys");
         Self { experiment, games: shard.run().game_range(), pairings: corpus.summaries, turns }
     }
 
     fn experiment(&self, path: &Path) -> Result<Experiment> {
         let experiment = serde_json::from_str(&self.experiment).ok();
-        let is_sound = |experiment: &Experiment| matches!(&experiment.datasets[..], [run] if run.check().is_ok());
+        let is_sound =
+            |experiment: &Experiment| matches!(&experiment.datasets[..], [run] if run.check().is_ok());
         experiment.filter(is_sound).ok_or_else(|| Format::damaged(path))
     }
 
@@ -47,7 +49,10 @@ impl<T: Serialize + DeserializeOwned> Pass<T> {
     fn add_up(format: &Format, paths: &[PathBuf], merge: fn(&mut T, T)) -> Result<Self> {
         let load = |path: &PathBuf| format.load::<Self>(path).map(|(pass, _)| pass);
         // Each file is read twice, so that only one is in memory at a time.
-        let mut order: Vec<_> = paths.iter().map(|path| load(path).map(|pass| ((pass.games.start, pass.games.end), path))).collect::<Result<_>>()?;
+        let mut order: Vec<_> = paths
+            .iter()
+            .map(|path| load(path).map(|pass| ((pass.games.start, pass.games.end), path)))
+            .collect::<Result<_>>()?;
         order.sort();
         let first = order.first().ok_or_else(|| Error::Invalid("there is nothing to add".into()))?.1;
         let mut all = load(first)?;
@@ -57,7 +62,10 @@ impl<T: Serialize + DeserializeOwned> Pass<T> {
             if next.games.start != all.games.end {
                 let (found, wanted) = (next.games.start, all.games.end);
                 let fault = if found > wanted { "a gap" } else { "an overlap" };
-                return Err(Error::file(path, format_args!("leaves {fault}: it starts at game {found}, not {wanted}")));
+                return Err(Error::file(
+                    path,
+                    format_args!("leaves {fault}: it starts at game {found}, not {wanted}"),
+                ));
             }
             all.games.end = next.games.end;
             all.pairings.iter_mut().zip(&next.pairings).for_each(|(ours, theirs)| ours.merge(theirs));
@@ -70,7 +78,11 @@ impl<T: Serialize + DeserializeOwned> Pass<T> {
         let Range { start, end } = self.games;
         match self.games == (0..run.games) {
             true => Ok(()),
-            false => Err(Error::Failed(format!("{what} cover games {start} to {}, and the run has {}; give every shard's", end.saturating_sub(1), run.games))),
+            false => Err(Error::Failed(format!(
+                "{what} cover games {start} to {}, and the run has {}; give every shard's",
+                end.saturating_sub(1),
+                run.games
+            ))),
         }
     }
 }
@@ -85,7 +97,12 @@ fn check_same(ours: &Experiment, path: &Path, theirs: &Experiment, other: &Path)
     })
 }
 
-fn open<'a>(shard: &'a Dataset, options: &'a Options, simd: Simd, progress: &'a dyn Progress) -> Result<Corpus<'a>> {
+fn open<'a>(
+    shard: &'a Dataset,
+    options: &'a Options,
+    simd: Simd,
+    progress: &'a dyn Progress,
+) -> Result<Corpus<'a>> {
     if shard.run().settings().is_none() {
         return Err(Error::file(shard.path(), "was imported and has no shards; use train"));
     }
@@ -138,7 +155,13 @@ impl<'a> Total<'a> {
     }
 
     /// What `train` would find on the merged dataset.
-    pub fn train(self, errors: &[PathBuf], curve: bool, simd: Simd, progress: &dyn Progress) -> Result<Trained> {
+    pub fn train(
+        self,
+        errors: &[PathBuf],
+        curve: bool,
+        simd: Simd,
+        progress: &dyn Progress,
+    ) -> Result<Trained> {
         let (measured, run) = (Pass::add_up(&ERRORS, errors, Measured::merge)?, &self.experiment.datasets[0]);
         check_same(&measured.experiment(&errors[0])?, &errors[0], &self.experiment, self.path)?;
         measured.check_whole(run, "the errors")?;

@@ -14,7 +14,8 @@ use crate::record::{GameRecord, Roster, Sample};
 /// The bad games past this many are counted, and not listed.
 const MOST_LISTED: usize = 10_000;
 
-const MIXED: &str = "a table of samples and files of games cannot go in one dataset; import them apart, and train on both";
+const MIXED: &str =
+    "a table of samples and files of games cannot go in one dataset; import them apart, and train on both";
 
 /// Each game read is imported or has one reason why not. From a table, these count its rows.
 #[derive(Debug, Default, PartialEq, Serialize)]
@@ -69,7 +70,12 @@ impl Haul {
         Self { seen: (!keep_duplicates).then(HashSet::new), ..Self::default() }
     }
 
-    pub(super) fn add_game(&mut self, record: GameRecord, players: [String; 2], disagrees: bool) -> Result<(), &'static str> {
+    pub(super) fn add_game(
+        &mut self,
+        record: GameRecord,
+        players: [String; 2],
+        disagrees: bool,
+    ) -> Result<(), &'static str> {
         if !self.samples.is_empty() {
             return Err(MIXED);
         } else if self.seen.as_mut().is_some_and(|seen| !seen.insert(starting_with_f5(&record))) {
@@ -85,11 +91,21 @@ impl Haul {
 
     pub(super) fn start_table(&mut self, has_games: bool, has_sides: bool) -> Result<(), &'static str> {
         let assumptions = [
-            (true, "A table has no moves, so its scores are taken as they stand, and duplicates are not looked for"),
-            (!has_games, "With no game column, a row is taken to continue the game of the row above if it has the same score and covers that row's squares"),
-            (!has_sides, "With no to_move column, the side to move is taken from the turn, unless that side has no move"),
+            (
+                true,
+                "A table has no moves, so its scores are taken as they stand, and duplicates are not looked for",
+            ),
+            (
+                !has_games,
+                "With no game column, a row is taken to continue the game of the row above if it has the same score and covers that row's squares",
+            ),
+            (
+                !has_sides,
+                "With no to_move column, the side to move is taken from the turn, unless that side has no move",
+            ),
         ];
-        let new: Vec<_> = assumptions.iter().filter(|(made, text)| *made && !self.assumptions.contains(text)).collect();
+        let new: Vec<_> =
+            assumptions.iter().filter(|(made, text)| *made && !self.assumptions.contains(text)).collect();
         self.assumptions.extend(new.into_iter().map(|(_, text)| *text));
         self.table_games.clear();
         if self.records.is_empty() { Ok(()) } else { Err(MIXED) }
@@ -98,7 +114,8 @@ impl Haul {
     pub(super) fn add_row(&mut self, TableRow { mut sample, game, players }: TableRow) -> Result<(), String> {
         let (next, discs) = (self.roster.games(), |sample: &Sample| sample.black_board | sample.white_board);
         sample.game = if let Some(game) = game {
-            let (number, score, turns) = self.table_games.entry(game.to_owned()).or_insert((next, sample.last_score, 0));
+            let (number, score, turns) =
+                self.table_games.entry(game.to_owned()).or_insert((next, sample.last_score, 0));
             if *score != sample.last_score || *turns >> sample.turn & 1 == 1 {
                 return Err("its game has an earlier row with this turn, or with another last_score".into());
             }
@@ -106,7 +123,9 @@ impl Haul {
             *number
         } else {
             let leads_here = |last: &&Sample| {
-                last.turn < sample.turn && last.last_score == sample.last_score && discs(last) & !discs(&sample) == 0
+                last.turn < sample.turn
+                    && last.last_score == sample.last_score
+                    && discs(last) & !discs(&sample) == 0
             };
             self.samples.last().filter(leads_here).map_or(next, |last| last.game)
         };
@@ -124,7 +143,11 @@ impl Haul {
         self.records.iter().for_each(|record| hasher.update(&record.moves));
         for Sample { game, to_move, black_board, white_board, last_score, .. } in &self.samples {
             let side = to_move.map_or(2, |side| side as u64);
-            hasher.update([*game, side, *black_board, *white_board, *last_score as u64].map(u64::to_le_bytes).as_flattened());
+            hasher.update(
+                [*game, side, *black_board, *white_board, *last_score as u64]
+                    .map(u64::to_le_bytes)
+                    .as_flattened(),
+            );
         }
         for name in (0..self.roster.games()).flat_map(|game| self.roster.players(game)) {
             hasher.update(name.as_bytes());

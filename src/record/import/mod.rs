@@ -2,7 +2,7 @@
 
 mod haul;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -68,7 +68,12 @@ pub struct Importer<'a> {
 }
 
 impl<'a> Importer<'a> {
-    pub fn new(format: Option<Format>, skip_bad: bool, keep_duplicates: bool, progress: &'a dyn Progress) -> Self {
+    pub fn new(
+        format: Option<Format>,
+        skip_bad: bool,
+        keep_duplicates: bool,
+        progress: &'a dyn Progress,
+    ) -> Self {
         Self { format, skip_bad, progress, names: HashMap::new(), haul: Haul::new(keep_duplicates) }
     }
 
@@ -84,7 +89,10 @@ impl<'a> Importer<'a> {
         self.progress.start("Reading", found.len() as u64);
         for (file, was_named) in &found {
             let (path, bytes) = match file.as_os_str() == "-" {
-                true => (Path::new(STANDARD_INPUT), files::read_limited(std::io::stdin(), STANDARD_INPUT.as_ref(), 0, FILE_LIMIT)?),
+                true => (
+                    Path::new(STANDARD_INPUT),
+                    files::read_limited(std::io::stdin(), STANDARD_INPUT.as_ref(), 0, FILE_LIMIT)?,
+                ),
                 false => (file.as_path(), files::read_bytes(file, FILE_LIMIT)?),
             };
             match self.read(&bytes, path)? {
@@ -104,8 +112,14 @@ impl<'a> Importer<'a> {
             return Ok(None);
         } else if self.format == Some(Format::Wthor) || self.format.is_none() && wthor::detect(bytes) {
             return self.read_wthor(bytes, path).map(|()| None);
-        } else if [&b"PK\x03\x04"[..], b"\x1f\x8b", b"BZh9", b"PAR1"].iter().any(|magic| bytes.starts_with(magic)) {
-            return Ok(Some(Error::file(path, "is an archive, a workbook or Parquet; unpack it, or save it as CSV")));
+        } else if [&b"PK\x03\x04"[..], b"\x1f\x8b", b"BZh9", b"PAR1"]
+            .iter()
+            .any(|magic| bytes.starts_with(magic))
+        {
+            return Ok(Some(Error::file(
+                path,
+                "is an archive, a workbook or Parquet; unpack it, or save it as CSV",
+            )));
         }
         let text = match files::decode(bytes, path) {
             Ok(text) => text,
@@ -113,18 +127,28 @@ impl<'a> Importer<'a> {
             Err(cause) => return Err(cause),
         };
         // `csv` names both kinds of table.
-        let table = (allows(Format::Table) || allows(Format::Transcripts)).then(|| SampleTable::find(&text, path));
-        let (as_pgn, as_ggf, as_list) = (allows(Format::Pgn), allows(Format::Ggf), allows(Format::Transcripts));
+        let table =
+            (allows(Format::Table) || allows(Format::Transcripts)).then(|| SampleTable::find(&text, path));
+        let (as_pgn, as_ggf, as_list) =
+            (allows(Format::Pgn), allows(Format::Ggf), allows(Format::Transcripts));
         if let Some(table) = table.flatten() {
             self.read_table(&table, &text, path)?;
         } else if as_ggf && ggf::detect(&text) {
             ggf::read(&text, &mut self.sink(path))?;
         } else if as_pgn && (self.format.is_some() || pgn::detect(&text)) {
             pgn::read(&text, &mut self.sink(path))?;
-        } else if let Some(transcripts) = as_list.then(|| Transcripts::find(Board::START, &text, path)).flatten() {
+        } else if text.lines().take(100).any(|line| line.split(';').next().is_some_and(is_board)) {
+            return Ok(Some(Error::file(
+                path,
+                "holds positions and not games; solve and predict read those",
+            )));
+        } else if let Some(transcripts) =
+            as_list.then(|| Transcripts::find(Board::START, &text, path)).flatten()
+        {
             lists::read(&transcripts, &mut self.sink(path))?;
         } else {
-            let wanted = self.format.map_or("WTHOR, PGN, GGF, transcripts or the 130-column table", Format::name);
+            let wanted =
+                self.format.map_or("WTHOR, PGN, GGF, transcripts or the 130-column table", Format::name);
             return Ok(Some(Error::file(path, format_args!("holds no games as {wanted}"))));
         }
         Ok(None)
@@ -147,7 +171,9 @@ impl<'a> Importer<'a> {
     }
 
     fn read_table(&mut self, table: &SampleTable, text: &str, path: &Path) -> Result<()> {
-        self.haul.start_table(table.has("game"), table.has("to_move")).map_err(|cause| Error::file(path, cause))?;
+        self.haul
+            .start_table(table.has("game"), table.has("to_move"))
+            .map_err(|cause| Error::file(path, cause))?;
         table.read(text, path, |line, row| {
             self.haul.counts.read += 1;
             match row.and_then(|row| self.haul.add_row(row)) {
@@ -170,9 +196,11 @@ impl<'a> Importer<'a> {
                     self.haul.counts.leave_out(reason);
                     Ok(())
                 }
-                Verdict::Bad { line, cause } => {
-                    self.add_bad(Error::File { path: path.to_owned(), line, cause: format!("game {number}: {cause}") })
-                }
+                Verdict::Bad { line, cause } => self.add_bad(Error::File {
+                    path: path.to_owned(),
+                    line,
+                    cause: format!("game {number}: {cause}"),
+                }),
             }
         }
     }
@@ -186,9 +214,14 @@ impl<'a> Importer<'a> {
     }
 }
 
+fn is_board(text: &str) -> bool {
+    text.parse::<Board>().is_ok()
+}
+
 /// Adds the files under `folder` in order of name. Hidden ones and links to folders are left out.
 fn list_files(folder: &Path, out: Option<&Path>, found: &mut Vec<(PathBuf, bool)>) -> Result<()> {
-    let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let entries =
+        std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = entries.reading(folder)?;
     paths.retain(|path| path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b".")));
     paths.sort();

@@ -1,0 +1,205 @@
+"""Plays and trains on a Dask cluster, and ends with the dataset and the report of a single machine.
+
+Python only schedules: every step is a `selfplay` command. The workers and this program must see
+the same folders under the same paths. Run it again to resume.
+"""
+
+import argparse
+import json
+import shlex
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from distributed import Client, Future, KilledWorker, LocalCluster, as_completed
+
+# A killed worker's command may live on, and hold its shard until it has finished it.
+BUSY = "is being written by another selfplay process"
+RETRIES = 2
+
+
+class Failure(Exception):
+    """Something that the user must put right."""
+
+
+def version_of(binary: str) -> str:
+    try:
+        return subprocess.run([binary, "--version"], capture_output=True, text=True, check=False).stdout.strip()
+    except OSError as cause:
+        return f"no {binary} ({cause.strerror})"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that decides the files of a run."""
+
+    version: str
+    games: int
+    shards: int
+    seed: int
+    generate: list[str]
+    train: list[str]
+
+
+@dataclass(frozen=True)
+class Job:
+    plan: Plan
+    binary: str
+    threads: int
+    work: Path
+
+    def path(self, shard: int, suffix: str = "") -> Path:
+        return self.work / f"shard-{shard}{suffix}"
+
+    @property
+    def total(self) -> Path:
+        return self.work / "total.sums"
+
+    def selfplay(self, *arguments: object) -> str:
+        # Checked for each command, as a worker can join at any time.
+        if (found := version_of(self.binary)) != self.plan.version:
+            raise Failure(f"a worker has {found}, and this run needs {self.plan.version}")
+        command = [self.binary, *map(str, arguments), "--seed", str(self.plan.seed)]
+        while (done := subprocess.run(command, capture_output=True, text=True, check=False)).returncode != 0:
+            if BUSY not in done.stderr:
+                raise Failure(f"{shlex.join(command)} failed:\n{done.stderr.strip()}")
+            time.sleep(1)
+        return done.stdout
+
+    def make(self, out: Path, *arguments: object) -> None:
+        """A file is whole or absent, so one that is there is done."""
+        if not out.exists():
+            self.selfplay(*arguments, "--out", out, "--threads", self.threads)
+
+    def play(self, shard: int) -> None:
+        games = ["--games", self.plan.games, "--shard", f"{shard}/{self.plan.shards}", *self.plan.generate]
+        self.selfplay("generate", *games, "--out", self.path(shard), "--threads", self.threads)
+        self.make(self.path(shard, ".sums"), "stats", "gather", self.path(shard), *self.plan.train)
+
+    def measure(self, shard: int) -> None:
+        self.make(self.path(shard, ".errors"), "stats", "measure", self.path(shard), "--sums", self.total)
+
+
+def claim(work: Path, plan: Plan) -> None:
+    """Refuses a folder that holds the work of another run."""
+    file = work / "plan.json"
+    # Until a shard has begun there is nothing to lose, so a mistyped option can be put right.
+    if file.exists() and any(work.glob("shard-*")):
+        earlier = json.loads(file.read_text())
+        if changed := [key for key, value in asdict(plan).items() if earlier.get(key) != value]:
+            raise Failure(f"{work} holds a run with other settings ({', '.join(changed)}); choose another --work")
+        return
+    work.mkdir(parents=True, exist_ok=True)
+    file.write_text(json.dumps(asdict(plan), indent=2))
+
+
+@contextmanager
+def connect(scheduler: str | None, workers: int) -> Iterator[Client]:
+    if scheduler:
+        with Client(scheduler) as client:
+            yield client
+        return
+    # By default Dask listens on every interface, and probes an outside address to find its own.
+    cluster = LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        protocol="tcp://",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+    )
+    with cluster, Client(cluster) as client:
+        yield client
+
+
+def check_workers(client: Client, job: Job) -> None:
+    client.wait_for_workers(1)
+    versions: dict[str, str] = client.run(version_of, job.binary, on_error="ignore")
+    if others := [f"{worker} has {found}" for worker, found in versions.items() if found != job.plan.version]:
+        raise Failure(f"every worker needs {job.plan.version}, but {'; '.join(others)}")
+
+
+def spread(client: Client, task: Callable[[int], None], homes: dict[int, list[str]]) -> dict[int, list[str]]:
+    """Runs a task for each shard, at its home if that worker lives. Gives the workers that ran each.
+
+    Dask hands the tasks of a lost worker to the others.
+    """
+    shards: dict[Future, int] = {
+        client.submit(
+            task, shard, workers=home or None, allow_other_workers=bool(home), retries=RETRIES, pure=False
+        ): shard
+        for shard, home in homes.items()
+    }
+    ran = {}
+    for future, _ in as_completed(shards, with_results=True):
+        ran[shards[future]] = list(client.who_has([future]).get(future.key, []))
+        print(f"{task.__name__}: {len(ran)} of {len(homes)} shards", file=sys.stderr, flush=True)
+    return ran
+
+
+def run(arguments: argparse.Namespace) -> None:
+    version = version_of(arguments.selfplay)
+    if not version.startswith("selfplay "):
+        raise Failure(f"there is {version or 'no selfplay'}; install it, or give its path with --selfplay")
+    plan = Plan(
+        version,
+        arguments.games,
+        min(arguments.shards, arguments.games),
+        arguments.seed,
+        arguments.generate,
+        arguments.train,
+    )
+    binary = str(Path(arguments.selfplay).absolute()) if "/" in arguments.selfplay else arguments.selfplay
+    work = (arguments.work or Path(f"{arguments.data}.shards")).absolute()
+    job, shards = Job(plan, binary, arguments.threads, work), range(1, plan.shards + 1)
+    with connect(arguments.scheduler, arguments.workers) as client:
+        check_workers(client, job)
+        claim(work, plan)
+        homes = spread(client, job.play, {shard: [] for shard in shards})
+        job.make(job.total, "stats", "add", *(job.path(shard, ".sums") for shard in shards))
+        spread(client, job.measure, homes)
+    job.selfplay("merge", *map(job.path, shards), "--out", arguments.data)
+    errors = (job.path(shard, ".errors") for shard in shards)
+    print(job.selfplay("stats", "report", *errors, "--sums", job.total, "--out", arguments.report), end="")
+    print(f"Dataset: {arguments.data}\nThe shards in {work} are no longer needed.")
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--games", type=positive, required=True)
+    add("--data", type=Path, required=True, metavar="DIR", help="the whole dataset's folder")
+    add("--report", type=Path, required=True, metavar="DIR", help="the report's folder")
+    add("--work", type=Path, metavar="DIR", help="the shards' folder (default: DATA.shards)")
+    add("--shards", type=positive, default=8, help="default: %(default)s")
+    add("--seed", type=int, default=0)
+    add("--generate", type=shlex.split, default=[], metavar="OPTIONS", help="as in --generate='--players table'")
+    add(
+        "--train",
+        type=shlex.split,
+        default="--models mean,linear,ridge",
+        metavar="OPTIONS",
+        help="default: %(default)s",
+    )
+    add("--scheduler", metavar="ADDRESS", help="as in tcp://10.0.0.1:8786 (default: a cluster on loopback)")
+    add("--workers", type=positive, default=2, help="of that local cluster (default: %(default)s)")
+    add("--threads", type=positive, default=1, help="of each command on a worker (default: %(default)s)")
+    add("--selfplay", default="selfplay", metavar="PATH", help="the binary, here and on the workers")
+    try:
+        run(parser.parse_args())
+    except (Failure, KilledWorker, OSError, json.JSONDecodeError) as failure:
+        sys.exit(f"error: {failure}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,95 @@
+//! `engine`, as a controller or a GUI talks to it.
+
+use crate::workspace::Workspace;
+
+/// After these, Black must pass.
+const TO_A_PASS: [&str; 8] = ["f5", "f6", "d3", "g5", "h5", "h4", "f7", "h6"];
+
+fn plays(moves: &[&str]) -> String {
+    moves
+        .iter()
+        .zip(["B", "white"].iter().cycle())
+        .map(|(square, side)| format!("play {side} {square}\n"))
+        .collect()
+}
+
+fn gtp(input: &str) -> Vec<String> {
+    let output = Workspace::new().feed("engine --protocol gtp --player search:depth=1", input);
+    output.split_terminator("\n\n").map(|answer| answer.trim_end().to_owned()).collect()
+}
+
+#[test]
+fn gtp_answers_bad_commands_with_its_errors_and_carries_on() {
+    let exchanges = [
+        ("7 protocol_version\r", "=7 2"),
+        ("\n# a comment\n\tname\u{7} # another", "= selfplay"),
+        ("known_command genmove", "= true"),
+        ("known_command dance", "= false"),
+        ("8 dance", "?8 unknown command"),
+        ("boardsize 19", "? unacceptable size"),
+        ("boardsize eight", "? syntax error"),
+        ("komi 0.5", "="),
+        ("undo", "? cannot undo"),
+        ("play black", "? syntax error"),
+        ("play green f5", "? syntax error"),
+        ("play black a1", "? illegal move"),
+        ("play black k10", "? illegal move"),
+        ("play black pass", "? illegal move"),
+        ("play white e3", "? illegal move"),
+        ("genmove white", "? it is not white's turn"),
+        ("final_score", "? cannot score"),
+        (&"x".repeat(200_000), "? unknown command"),
+        ("reg_genmove b", "= d3"),
+        ("genmove b", "= d3"),
+        ("undo", "="),
+        ("PLAY BLACK F5", "="),
+        ("quit\nname", "="),
+    ];
+    assert_eq!(gtp(&exchanges.map(|exchange| exchange.0).join("\n")), exchanges.map(|exchange| exchange.1));
+}
+
+#[test]
+fn gtp_takes_a_pass_written_or_left_out_and_scores_the_end() {
+    for (pass, answer) in [("play black PASS", "="), ("genmove black", "= pass"), ("name", "= selfplay")] {
+        assert_eq!(gtp(&format!("{}{pass}\nplay white c5", plays(&TO_A_PASS)))[8..], [answer, "="]);
+    }
+    let shortest = plays(&["f5", "d6", "c5", "f6", "e7", "f4", "g5", "e6", "e3"]);
+    assert_eq!(
+        gtp(&format!("{shortest}genmove w\ngenmove b\nfinal_score"))[9..],
+        ["= pass", "= pass", "= B+64"]
+    );
+}
+
+#[test]
+fn nboard_tells_its_move_without_playing_it_and_hints_exactly_near_the_end() {
+    let ending = "--O*-OO---OOOO-*-OOOO-O*-OOOOO***OO**O**-OOOOOO**O**-O-*O--***** *";
+    let input = format!(
+        "nboard 2\nset depth 2\nwhatever\nset game (;GM[Othello]BO[8 {ending}];)\nhint 2\ngo\ngo\nmove A1\nset game 7\n\
+         set game (;GM[Othello];)\n{}go\nmove PA\nmove c5/1.0/2\nlearn",
+        TO_A_PASS.map(|square| format!("move {square}\n")).concat()
+    );
+    let output = Workspace::new().feed("engine --protocol nboard --player model:exact=18", input);
+    let lines: Vec<&str> =
+        output.lines().map(|line| line.rsplit_once('/').map_or(line, |(timeless, _)| timeless)).collect();
+    let expected = [
+        "set myname selfplay",
+        "search G7 32.00 0 100%",
+        "search B2 28.00 0 100%",
+        "=== G7/32.00",
+        "=== G7/32.00",
+        "status error: move 1: a1 is not a legal move for black",
+        "status error: set game needs a game in GGF",
+        "=== PA",
+        "learned",
+    ];
+    assert_eq!(lines, expected);
+}
+
+#[test]
+fn an_nboard_ping_stops_a_search_that_would_never_end() {
+    let moves = "f5d6c3d3c4f4f6f3e6e7d7c5b6d8c6c7d2b5a5a6a7g5e3b4c8g6g4c2e8d1".as_bytes().chunks(2);
+    let game: String = moves.map(|square| format!("move {}\n", String::from_utf8_lossy(square))).collect();
+    let output = Workspace::new()
+        .feed("engine --protocol nboard --player model:exact=30", format!("{game}hint 9\nping 4\n"));
+    assert_eq!(output, "pong 4\n");
+}

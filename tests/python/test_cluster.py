@@ -1,0 +1,112 @@
+"""The cluster program, on a real scheduler and real worker processes."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from conftest import ROOT
+
+GENERATE = "--part-games 700 --players nleast:depth=2,table"
+RUN = ["--games", "12001", "--shards", "7", "--seed", "3", f"--generate={GENERATE}"]
+PROGRAM = [sys.executable, ROOT / "pipelines" / "cluster.py", *RUN, "--data", "data", "--report", "report"]
+
+
+@pytest.fixture(autouse=True)
+def loopback_only(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent / "loopback_only"))
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+class Cluster:
+    def __init__(self):
+        self.processes = []
+        self.start("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
+        wait_for(lambda: Path("scheduler.json").exists() and Path("scheduler.json").read_text().endswith("}"))
+        self.address = json.loads(Path("scheduler.json").read_text())["address"]
+
+    def start(self, role, *arguments, **options):
+        loopback = ["--host", "127.0.0.1", "--protocol", "tcp", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        command = [sys.executable, "-m", "dask", role, *arguments, *loopback]
+        with open(f"{len(self.processes)}.log", "w") as log:
+            self.processes.append(subprocess.Popen(command, stderr=log, **options))
+        return self.processes[-1]
+
+    def add_worker(self, script):
+        """A worker whose selfplay runs `script` first."""
+        folder = Path(f"worker-{len(self.processes)}").absolute()
+        folder.mkdir()
+        (folder / "selfplay").write_text(f'#!/bin/sh\n{script}\nexec "{ROOT}/target/debug/selfplay" "$@"\n')
+        (folder / "selfplay").chmod(0o755)
+        log = Path(f"{len(self.processes)}.log")
+        environment = os.environ | {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
+        worker = self.start("worker", self.address, "--nthreads", "1", "--no-nanny", env=environment)
+        wait_for(lambda: "Registered to" in log.read_text())
+        return worker
+
+
+@pytest.fixture
+def cluster():
+    cluster = Cluster()
+    yield cluster
+    for process in reversed(cluster.processes):
+        process.kill()
+        process.wait()
+
+
+def files(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def assert_same_as_one_machine():
+    alone = f"selfplay --games 12001 --seed 3 {GENERATE} --models mean,linear,ridge --data alone --report alone-report"
+    subprocess.run(alone.split(), check=True)
+    assert files("data") == files("alone")
+    assert files("report/models") == files("alone-report/models")
+    assert Path("report/metrics.csv").read_text() == Path("alone-report/metrics.csv").read_text()
+
+
+def test_the_bytes_are_the_same_after_a_worker_is_killed(cluster):
+    cluster.add_worker("")
+    # Its command waits for the kill, and then lives on to fight for its shard.
+    doomed = cluster.add_worker('[ "$1" = generate ] && touch busy && while [ ! -e killed ]; do sleep 0.1; done')
+    with subprocess.Popen([*PROGRAM, "--scheduler", cluster.address]) as program:
+        wait_for(Path("busy").exists)
+        doomed.kill()
+        Path("killed").touch()
+        assert program.wait(timeout=300) == 0
+    assert doomed.wait() == -signal.SIGKILL
+    assert_same_as_one_machine()
+
+
+def test_a_worker_of_another_version_is_refused(cluster):
+    cluster.add_worker("")
+    cluster.add_worker('[ "$1" = --version ] && echo selfplay 0.0.1 && exit')
+    done = subprocess.run([*PROGRAM, "--scheduler", cluster.address], capture_output=True, text=True, check=False)
+    assert done.returncode == 1 and "has selfplay 0.0.1" in done.stderr
+    assert not Path("data.shards").exists()
+
+
+def test_a_broken_run_resumes_on_a_local_cluster():
+    work = Path("data.shards")
+    with subprocess.Popen(PROGRAM, start_new_session=True) as program:
+        wait_for(lambda: any(work.glob("*.sums")) or program.poll() is not None)
+        os.killpg(program.pid, signal.SIGKILL)
+    finished = {path: path.stat().st_mtime_ns for path in work.glob("*.sums")}
+    assert finished and not Path("report").exists()
+
+    refused = subprocess.run([*PROGRAM, "--games", "5"], capture_output=True, text=True, check=False)
+    assert refused.returncode == 1 and "other settings" in refused.stderr
+    subprocess.run(PROGRAM, check=True)
+    assert finished == {path: path.stat().st_mtime_ns for path in finished}
+    assert_same_as_one_machine()
