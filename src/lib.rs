@@ -27,8 +27,9 @@
 //! # Ok::<(), selfplay::Error>(())
 //! ```
 //!
-//! [`eval::Model`] predicts from a model that `selfplay train` saved. The default feature, `full`,
-//! adds the binary and the modules `dataset` and `learn`, which need polars and linfa.
+//! [`player::Player::from_fn`] makes a player of your own, and [`arena::Match`] rates it.
+//! [`eval::Model`] predicts from the built-in model, or from one that `selfplay` saved. The default
+//! feature, `full`, adds the binary and the modules `dataset` and `learn`, which need polars and linfa.
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]

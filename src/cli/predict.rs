@@ -18,7 +18,7 @@ use crate::report::{Table, decimal, signed};
 #[command(group(clap::ArgGroup::new("position").required(true)))]
 #[command(override_usage = "selfplay predict <MODEL> (--moves <MOVES> | --board <BOARD> | <FILE>) [OPTIONS]")]
 pub struct PredictArgs {
-    /// A file from a report's models folder
+    /// A model's file, as train or improve writes it, or the word built-in
     pub model: PathBuf,
     /// A file with one position a line, as moves or as a board
     #[arg(group = "position")]
@@ -38,17 +38,13 @@ pub fn run(context: &Context, args: &PredictArgs) -> Result<()> {
         (_, _, Some(file)) => read_positions(Board::START, file)?,
         _ => return Err(Error::Invalid("give a position with --moves, --board or a file".into())),
     };
-    let model = Model::load(&args.model)?;
+    let loaded = (args.model.as_os_str() != "built-in").then(|| Model::load(&args.model)).transpose()?;
+    let model = loaded.as_ref().unwrap_or_else(|| Model::built_in());
     boards.iter().enumerate().try_for_each(|(index, given)| {
         let board = given.after_forced_pass();
         let moves = board.moves().map(|square| (square, model.predict(&board.place(square)))).collect();
-        let answer = Answer {
-            model: &model,
-            board,
-            passed: board != *given,
-            prediction: model.predict(&board),
-            moves,
-        };
+        let answer =
+            Answer { model, board, passed: board != *given, prediction: model.predict(&board), moves };
         context
             .console
             .result(&answer.json(), &format!("{}{}", if index > 0 { "\n" } else { "" }, answer.text()))

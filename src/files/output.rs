@@ -198,7 +198,8 @@ pub fn argument(path: &Path) -> String {
 
 /// Text as a CSV cell: quoted if need be, and never a formula to a spreadsheet.
 pub fn csv_cell(text: &str) -> String {
-    let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
+    let guard =
+        if text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
     if text.contains([',', ';', '"', '\n', '\r', '\t']) {
         format!("\"{guard}{}\"", text.replace('"', "\"\""))
     } else {

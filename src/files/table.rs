@@ -38,7 +38,7 @@ impl Row {
 /// A spreadsheet's error values also start with `#`, and are cells.
 pub fn is_comment(line: &str) -> bool {
     let starts_with = |marks: &[&str]| marks.iter().any(|mark| line.trim_start().starts_with(mark));
-    starts_with(&["#", "%", "//", "```", "\"#"])
+    starts_with(&["#", "%", "// ", "```", "\"#"])
         && !starts_with(&[
             "#N/A", "#DIV/0!", "#NAME?", "#NUM!", "#REF!", "#VALUE!", "#,", "#;", "#\t", "\"#\"",
         ])

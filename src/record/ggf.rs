@@ -3,7 +3,7 @@
 use super::reading::{LeftOut, Recorded, Sink, Verdict};
 use crate::error::{Error, Result};
 use crate::files::LINE_LIMIT;
-use crate::files::table::{is_comment, parse_number};
+use crate::files::table::{is_comment, parse_number, without_comments};
 use crate::game::notation::{Replay, is_pass};
 use crate::game::{Game, Side};
 use crate::othello::Board;
@@ -59,14 +59,18 @@ impl<'a> Iterator for Records<'a> {
             };
             let key = self.advance(end).replace(|c: char| !c.is_ascii_alphabetic(), "").to_ascii_uppercase();
             match self.rest.as_bytes()[0] {
+                _ if start - self.rest.len() > LINE_LIMIT => break Some("is longer than the limit of 1 MiB"),
                 b')' => break None,
                 b'(' => break Some("is cut short: it has no closing ;)"),
-                _ if start - self.rest.len() > LINE_LIMIT => break Some("is longer than the limit of 1 MiB"),
                 _ => self.advance(1),
             };
             // A game that was cut within a value must not take the next one's start with it.
-            let value = &self.rest[..self.rest.find(']').unwrap_or(self.rest.len())];
-            let length = value.find("(;GM[").or_else(|| value.find("(;gm[")).unwrap_or(value.len());
+            let ends_value = |&(at, mark): &(usize, &str)| {
+                mark == "]"
+                    || self.rest.get(at..at + 5).is_some_and(|start| start.eq_ignore_ascii_case("(;GM["))
+            };
+            let length =
+                self.rest.match_indices([']', '(']).find(ends_value).map_or(self.rest.len(), |(at, _)| at);
             record.properties.push(Property { key, line: self.line, value: self.advance(length).trim() });
         };
         Some(record)
@@ -143,5 +147,5 @@ impl Record<'_> {
 }
 
 pub fn read(text: &str, sink: Sink) -> Result<()> {
-    Records::new(&crate::files::table::without_comments(text)).try_for_each(|record| sink(record.verdict()))
+    Records::new(&without_comments(text)).try_for_each(|record| sink(record.verdict()))
 }

@@ -54,7 +54,7 @@ pub fn check_solvable<G: Rules>(position: &G) -> Result<()> {
     match position.open().len() {
         open if open > G::SOLVABLE && !matches!(position.next(), Next::Over { .. }) => {
             Err(Error::Invalid(format!(
-                "{} can be solved with up to {} empty squares, and this position has {open}",
+                "in {} this takes up to {} empty squares, and this position has {open}",
                 position.name(),
                 G::SOLVABLE
             )))

@@ -311,6 +311,11 @@ fn a_fault_names_its_game_line_and_move() {
         ),
         ("(;B[f5]\nB[d6];)".into(), "line 2: game 1: move 2: it is not black's turn"),
         ("(;GM[Othello]B[f\n(;GM[Othello];)".into(), "line 1: game 1: is cut short"),
+        (format!("(;C[{}];)", "long\n".repeat(300_000)).into(), "line 1: game 1: is longer than the limit"),
+        (
+            format!("[A \"\"]\n{}", "{long}\n".repeat(300_000)).into(),
+            "line 1: game 1: is longer than the limit",
+        ),
         (edited(16 + 68 + 9, 11), "game 2: move 2: a1 is not a legal move"),
         (edited(16 + 9, 19), "game 1: move 2: the code 19 is not a square"),
         (
