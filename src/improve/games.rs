@@ -14,8 +14,8 @@ use crate::simd::Simd;
 
 /// The least and the most random moves that open a game.
 const OPENING_MOVES: (u64, u64) = (2, 14);
-/// Those of a game whose result is used: enough that such games seldom repeat.
-const STRAIGHT_OPENING_MOVES: u8 = 7;
+/// Those of a game whose result is used: as many for each side, or the results would favour one.
+const STRAIGHT_OPENING_MOVES: u8 = 6;
 /// The share of a label that comes from the next position's, and not from its own search.
 const LAMBDA: f64 = 0.8;
 

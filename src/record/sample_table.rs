@@ -28,17 +28,20 @@ pub struct SampleTable {
 impl SampleTable {
     /// Finds the header, which NumPy writes as a comment.
     pub fn find(text: &str, path: &Path) -> Option<Self> {
-        (1..).zip(text.lines()).take(TITLE_LINES).find_map(|(header_line, line)| {
-            table::DELIMITERS.map(Some).into_iter().chain([None]).find_map(|delimiter| {
-                let headings = table::rows(line.trim_start_matches(['#', ' ']), delimiter, path)
-                    .next()?
-                    .ok()?
-                    .headings();
-                let is_header =
-                    ["b0", "w0", "b1"].iter().all(|name| headings.iter().any(|heading| heading == name));
-                is_header.then_some(Self { delimiter, header_line, headings })
-            })
-        })
+        let first_lines = (1..).zip(text.lines()).take(TITLE_LINES);
+        first_lines.filter(|(_, line)| line.contains("w0") || line.contains("W0")).find_map(
+            |(header_line, line)| {
+                table::DELIMITERS.map(Some).into_iter().chain([None]).find_map(|delimiter| {
+                    let headings = table::rows(line.trim_start_matches(['#', ' ']), delimiter, path)
+                        .next()?
+                        .ok()?
+                        .headings();
+                    let is_header =
+                        ["b0", "w0", "b1"].iter().all(|name| headings.iter().any(|heading| heading == name));
+                    is_header.then_some(Self { delimiter, header_line, headings })
+                })
+            },
+        )
     }
 
     fn column(&self, name: &str) -> Option<usize> {
