@@ -99,7 +99,7 @@ def main() -> None:
     parser.add_argument("--chart", type=Path, help="also draw the rates in this SVG file")
     arguments = parser.parse_args()
     binary = build_selfplay()
-    yardstick = build(ROOT / "benches" / "yardstick", "yardstick", "-C target-cpu=native")
+    yardstick = build(ROOT / "benches" / "yardstick", "examples/yardstick", "-C target-cpu=native")
 
     def runs(level: str) -> bool:
         command = [str(binary), "perft", "1", "--simd", level]

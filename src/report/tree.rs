@@ -16,7 +16,7 @@ const PADDING: f64 = 4.0;
 const LABEL: f64 = 54.0;
 const ROW_GAP: f64 = 8.0;
 const COLUMN_GAP: f64 = 36.0;
-const STUB: f64 = 12.0;
+const STUB: f64 = 7.0;
 
 pub struct Drawing<'a, G> {
     pub nodes: &'a [Node<G>],
