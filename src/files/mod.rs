@@ -18,7 +18,10 @@ pub use output::{
     not_ours, occupied, resume, to_json,
 };
 pub use staged::{StagedFile, abandon_staged_files, write_whole};
-pub use text::{LINE_LIMIT, decode, read_bytes, read_limited, read_line, read_text, read_versioned_json};
+pub use text::{
+    LINE_LIMIT, decode, is_overlong_line, read_bytes, read_file, read_limited, read_line, read_text,
+    read_versioned_json,
+};
 
 /// The checksum of stored content: XXH3, 64 bits, in hexadecimal, as `xxhsum -H3` gives it.
 pub fn checksum(bytes: &[u8]) -> String {

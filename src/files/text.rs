@@ -12,26 +12,45 @@ pub const LINE_LIMIT: usize = 1 << 20;
 
 /// Reads a file of at most `limit` bytes. A larger one, or an endless one, is refused.
 pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
-    let file = File::open(path).reading(path)?;
-    let size = file.metadata().reading(path)?.len();
-    read_limited(file, path, size, limit)
+    read_file(path, limit, |_| false)
 }
 
-/// As [`read_bytes`], from a source that is expected to hold `size` bytes.
-pub fn read_limited(source: impl Read, path: &Path, size: u64, limit: u64) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    if size <= limit {
-        bytes.reserve(size as usize + 1);
-        source.take(limit + 1).read_to_end(&mut bytes).reading(path)?;
+/// Says of the latest block of a file whether reading on would be in vain.
+pub type GiveUp = fn(&[u8]) -> bool;
+
+/// Whether a block is all within one line, which [`decode`] will refuse in any encoding.
+pub fn is_overlong_line(block: &[u8]) -> bool {
+    let is_padding = block.iter().rev().take(2).all(|byte| matches!(byte, 0 | 0x1a));
+    !is_padding && !block.contains(&b'\n') && !block.contains(&b'\r')
+}
+
+pub fn read_file(path: &Path, limit: u64, give_up: GiveUp) -> Result<Vec<u8>> {
+    let file = File::open(path).reading(path)?;
+    let size = file.metadata().reading(path)?.len();
+    read_limited(file, path, size, limit, give_up)
+}
+
+/// Reads a source that is expected to hold `size` bytes.
+pub fn read_limited(
+    mut source: impl Read,
+    path: &Path,
+    size: u64,
+    limit: u64,
+    give_up: GiveUp,
+) -> Result<Vec<u8>> {
+    const BLOCK: usize = 4 * LINE_LIMIT;
+    let mut bytes = Vec::with_capacity(if size <= limit { size as usize + 1 } else { 0 });
+    while size.max(bytes.len() as u64) <= limit {
+        let read = (&mut source).take(BLOCK as u64).read_to_end(&mut bytes).reading(path)?;
+        if (read < BLOCK || give_up(&bytes[bytes.len() - read..])) && bytes.len() as u64 <= limit {
+            return Ok(bytes);
+        }
     }
-    if size.max(bytes.len() as u64) > limit {
-        return Err(Error::file(path, format_args!("is larger than the limit of {limit} bytes")));
-    }
-    Ok(bytes)
+    Err(Error::file(path, format_args!("is larger than the limit of {limit} bytes")))
 }
 
 pub fn read_text(path: &Path, limit: u64) -> Result<String> {
-    decode(&read_bytes(path, limit)?, path).map(Cow::into_owned)
+    decode(&read_file(path, limit, is_overlong_line)?, path).map(Cow::into_owned)
 }
 
 /// Decodes UTF-8, UTF-16 after a byte-order mark, or else Latin-1. Every line ending becomes `\n`.
@@ -92,4 +111,27 @@ pub fn read_versioned_json<T: serde::de::DeserializeOwned>(
         _ => return Err(Error::file(path, format_args!("is not from a {format}"))),
     }
     serde_json::from_str(&text).map_err(damaged)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_endless_line_is_refused_without_being_read_to_the_limit() {
+        let (path, endless) = (Path::new("in"), b"one\ntwo\n".chain(io::repeat(b'x')));
+        let bytes = read_limited(endless, path, 0, u64::MAX, is_overlong_line).unwrap();
+        assert!(
+            decode(&bytes, path).unwrap_err().to_string().starts_with("in, line 3: is longer than the limit")
+        );
+    }
+
+    #[test]
+    fn a_source_is_read_whole_up_to_the_limit_and_no_further() {
+        const SIZE: u64 = 9 << 20;
+        let read =
+            |limit| read_limited(io::repeat(b'\n').take(SIZE), Path::new("in"), 0, limit, is_overlong_line);
+        assert_eq!(read(SIZE).unwrap().len() as u64, SIZE);
+        assert!(read(SIZE - 1).is_err());
+    }
 }

@@ -13,7 +13,7 @@ use super::reading::Verdict;
 use super::sample_table::SampleTable;
 use super::{ggf, lists, pgn, wthor};
 use crate::error::{Error, IoContext, Result, find_named};
-use crate::files;
+use crate::files::{self, is_overlong_line};
 use crate::game::transcripts::Transcripts;
 use crate::othello::Board;
 use crate::progress::Progress;
@@ -91,9 +91,15 @@ impl<'a> Importer<'a> {
             let (path, bytes) = match file.as_os_str() == "-" {
                 true => (
                     Path::new(STANDARD_INPUT),
-                    files::read_limited(std::io::stdin(), STANDARD_INPUT.as_ref(), 0, FILE_LIMIT)?,
+                    files::read_limited(
+                        std::io::stdin(),
+                        STANDARD_INPUT.as_ref(),
+                        0,
+                        FILE_LIMIT,
+                        is_overlong_line,
+                    )?,
                 ),
-                false => (file.as_path(), files::read_bytes(file, FILE_LIMIT)?),
+                false => (file.as_path(), files::read_file(file, FILE_LIMIT, is_overlong_line)?),
             };
             match self.read(&bytes, path)? {
                 Some(unknown) if *was_named => return Err(unknown),
