@@ -16,7 +16,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("openings", type=Path, help="a list of transcripts, such as XOT")
     parser.add_argument("--games", type=int, default=400)
-    parser.add_argument("--levels", type=int, nargs="+", default=[level for _, level in MATCHES])
+    parser.add_argument("--levels", type=int, nargs="+", default=[2, 3], help="5 takes minutes a game")
     parser.add_argument("--grhino", default="/usr/games/gtp-rhino")
     arguments = parser.parse_args()
     binary = build_selfplay()
