@@ -194,3 +194,25 @@ fn alpha_beta_finds_all_the_best_moves_of_minimax() {
         assert_eq!(found, (best != Squares(0)).then(|| (best, minimax(evaluator, &board, depth))), "{board}");
     }
 }
+
+/// A node count fingerprints a search: any change to its ordering or pruning shows here.
+#[test]
+fn the_midgame_search_visits_the_released_number_of_nodes() {
+    let board = Board::from_moves("f5d6c3d3c4f4f6f3e6e7d7c5b6d8c6c7d2b5a5a6").unwrap();
+    for simd in Simd::available() {
+        let mut search = Midgame::new(Evaluator::built_in(), simd, NEVER);
+        search.best_moves(&board, 8).unwrap();
+        assert_eq!(search.nodes, 72_259, "{simd}");
+    }
+}
+
+#[test]
+fn the_solver_visits_the_released_number_of_nodes() {
+    let board = ending(7, 18);
+    for simd in Simd::available() {
+        // A new thread has an empty table of its own.
+        let solve = move || Solver::local(|solver| solver.analyse(&board, false, simd, NEVER));
+        let analysis = std::thread::spawn(solve).join().unwrap();
+        assert_eq!(analysis.nodes, 1_454_972, "{simd}");
+    }
+}

@@ -16,6 +16,7 @@ mod models;
 #[cfg(unix)]
 mod outside_engines;
 mod pipelines;
+mod released;
 mod reports;
 mod shards;
 mod small_games;

@@ -1,0 +1,3 @@
+//! The library, called from outside the crate as a user's program calls it.
+
+mod released;
