@@ -36,62 +36,33 @@
 // The core has helpers that only the full build calls, and that build still finds dead code.
 #![cfg_attr(not(feature = "full"), allow(dead_code, unused_imports))]
 
-// Each group uses only those above it.
-mod error;
-mod files;
-mod progress;
-mod random;
-mod simd;
+// Each layer imports only from those before it.
+mod base;
 
-pub mod game;
+mod rules;
 
-mod knights;
-pub mod othello;
-mod tictactoe;
+mod play;
 
-mod rulebook;
-mod search;
-mod subtree;
-mod tabular;
-
-pub mod eval;
-
-mod solver;
-
-pub mod player;
-
-pub mod record;
-
-pub mod arena;
-pub mod generate;
-
-#[cfg(feature = "full")]
-pub mod dataset;
+mod data;
 
 #[cfg(feature = "full")]
 pub mod learn;
 
 #[cfg(feature = "full")]
-mod improve;
-
-#[cfg(feature = "full")]
 mod report;
 
-mod engine;
-#[cfg(feature = "full")]
-mod explore;
-#[cfg(feature = "full")]
-mod pipeline;
+mod app;
 
 #[cfg(feature = "full")]
 #[doc(hidden)]
-pub mod cli;
-
-#[cfg(test)]
-mod conformance;
-#[cfg(any(test, fuzzing))]
+pub use app::cli;
+#[cfg(fuzzing)]
 #[doc(hidden)]
-pub mod fuzzing;
-
-pub use error::{Error, Result};
-pub use simd::Simd;
+pub use app::fuzzing;
+pub use base::error::{Error, Result};
+pub use base::simd::Simd;
+#[cfg(feature = "full")]
+pub use data::dataset;
+pub use data::{generate, record};
+pub use play::{arena, eval, player};
+pub use rules::{game, othello};

@@ -9,11 +9,11 @@ use super::measure::Sums;
 use super::options::{Experiment, Kind, Options, SplitBy, Target};
 use super::results::{Estimate, Results};
 use super::row::{Row, subsample};
-use crate::dataset::{Dataset, Run, is_test_game};
-use crate::error::Result;
-use crate::eval::Model;
-use crate::progress::Progress;
-use crate::simd::Simd;
+use crate::base::error::Result;
+use crate::base::progress::Progress;
+use crate::base::simd::Simd;
+use crate::data::dataset::{Dataset, Run, is_test_game};
+use crate::play::eval::Model;
 
 /// The most rows of a turn on which stored models are scored: at one turn, and at all together.
 const ROWS_PER_TURN: usize = 200_000;

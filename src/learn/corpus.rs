@@ -5,15 +5,15 @@ use serde::{Deserialize, Serialize};
 
 use super::options::{Options, SplitBy, Target};
 use super::row::{Row, subsample};
-use crate::dataset::{Dataset, Part, Run, is_test_game};
-use crate::error::{Error, Result};
-use crate::eval::discs::Discs;
-use crate::generate::PairingSummary;
-use crate::player::Pairing;
-use crate::progress::Progress;
-use crate::random::{Purpose, hash, within};
-use crate::record::Sample;
-use crate::simd::Simd;
+use crate::base::error::{Error, Result};
+use crate::base::progress::Progress;
+use crate::base::random::{Purpose, hash, within};
+use crate::base::simd::Simd;
+use crate::data::dataset::{Dataset, Part, Run, is_test_game};
+use crate::data::generate::PairingSummary;
+use crate::data::record::Sample;
+use crate::play::eval::discs::Discs;
+use crate::play::player::Pairing;
 
 /// The share of training games that choose a penalty.
 pub const VALIDATION_SHARE: f64 = 0.15;

@@ -10,11 +10,11 @@ use super::measure::Sums;
 use super::options::{Kind, Target};
 use super::results::{Measure, Outcome};
 use super::row::{Row, subsample};
-use crate::error::Result;
-use crate::generate::{Settings, Worker};
-use crate::othello::Board;
-use crate::player::Pairing;
-use crate::random::{Purpose, Stream, mix};
+use crate::base::error::Result;
+use crate::base::random::{Purpose, Stream, mix};
+use crate::data::generate::{Settings, Worker};
+use crate::play::player::Pairing;
+use crate::rules::othello::Board;
 
 /// The rollouts of one position: an even number, and at most a batch.
 const ROLLOUTS: usize = 32;

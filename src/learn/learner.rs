@@ -8,13 +8,13 @@ use ndarray::{Array1, ArrayBase, ArrayView1, Data, Ix2};
 use super::fit;
 use super::options::{Alpha, Kind};
 use super::row::Row;
-use crate::error::{Error, Result};
-use crate::eval::Calibration;
-use crate::eval::discs::{COLUMNS, Discs};
-use crate::game::{Game, Next, Rules, Side};
-use crate::othello::Board;
-use crate::random::{Purpose, hash, within};
-use crate::simd::Simd;
+use crate::base::error::{Error, Result};
+use crate::base::random::{Purpose, hash, within};
+use crate::base::simd::Simd;
+use crate::play::eval::Calibration;
+use crate::play::eval::discs::{COLUMNS, Discs};
+use crate::rules::game::{Game, Next, Rules, Side};
+use crate::rules::othello::Board;
 
 /// Any of the models, ready to be fitted through linfa's [`Fit`].
 ///

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::options::Kind;
 use super::results::{Estimate, Measure};
 use super::row::Row;
-use crate::eval::Calibration;
-use crate::eval::predictor::Predictor;
-use crate::simd::Simd;
+use crate::base::simd::Simd;
+use crate::play::eval::Calibration;
+use crate::play::eval::predictor::Predictor;
 
 const TASK_ROWS: usize = 4096;
 
@@ -196,7 +196,7 @@ pub fn reliability(outcomes: impl Iterator<Item = (f64, bool)>) -> Vec<(f64, Est
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::Stream;
+    use crate::base::random::Stream;
 
     #[test]
     fn quantiles_match_the_published_table() {

@@ -4,6 +4,7 @@ pub(crate) mod compare;
 mod corpus;
 mod fit;
 mod floor;
+pub(crate) mod improve;
 mod learner;
 pub(crate) mod measure;
 pub(crate) mod options;

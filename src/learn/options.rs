@@ -5,10 +5,10 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::dataset::{DEFAULT_TEST_FRACTION, Run};
-use crate::error::{Error, Result, find_named};
-use crate::files::{self, Flags};
-use crate::othello::MAX_TURNS;
+use crate::base::error::{Error, Result, find_named};
+use crate::base::files::{self, Flags};
+use crate::data::dataset::{DEFAULT_TEST_FRACTION, Run};
+use crate::rules::othello::MAX_TURNS;
 
 /// A model, in the order that reports list them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

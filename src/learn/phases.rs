@@ -5,13 +5,13 @@ use std::ops::Range;
 use super::fit::{self, calibrate};
 use super::options::{Alpha, Kind};
 use super::row::Row;
-use crate::error::{Error, Result};
-use crate::eval::predictor::Predictor;
-use crate::eval::{Model, Stage, features};
-use crate::game::Game;
-use crate::othello::Board;
-use crate::progress::Progress;
-use crate::simd::Simd;
+use crate::base::error::{Error, Result};
+use crate::base::progress::Progress;
+use crate::base::simd::Simd;
+use crate::play::eval::predictor::Predictor;
+use crate::play::eval::{Model, Stage, features};
+use crate::rules::game::Game;
+use crate::rules::othello::Board;
 
 /// The turns from one of these to the next share their pattern weights.
 const PHASE_STARTS: [u8; 13] = [0, 8, 13, 18, 23, 28, 33, 38, 42, 46, 50, 55, 60];

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::options::Kind;
-use crate::generate::PairingSummary;
+use crate::data::generate::PairingSummary;
 
 /// A mean, and the half-width of its 95% interval where there are rows enough for one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use crate::eval::discs::Discs;
-use crate::game::{Side, symmetry};
-use crate::othello::Board;
-use crate::random::mix;
+use crate::base::random::mix;
+use crate::play::eval::discs::Discs;
+use crate::rules::game::{Side, symmetry};
+use crate::rules::othello::Board;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Row {

@@ -3,7 +3,7 @@
 use maud::html;
 
 use super::chart::{BLUE, FONT, Figure};
-use crate::error::printable;
+use crate::base::error::printable;
 
 const ROW: f64 = 26.0;
 const TOP: f64 = 44.0;

@@ -6,7 +6,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::Files;
 use super::chart::Figure;
 use super::table::{Table, escape_markdown};
-use crate::error::Result;
+use crate::base::error::Result;
 
 pub enum Block {
     Heading(&'static str),

@@ -3,10 +3,10 @@
 use super::bars::{self, Bar};
 use super::chart::{self, Axis, Chart, Figure, Series};
 use super::{decimal, signed, thousands};
-use crate::arena::Rating;
-use crate::game::Side;
 use crate::learn::results::Estimate;
-use crate::tabular::Checkpoint;
+use crate::play::any_game::tabular::Checkpoint;
+use crate::play::arena::Rating;
+use crate::rules::game::Side;
 
 pub fn rating_text(rating: Rating) -> String {
     format!("{} ± {}", signed(rating.elo, 0), decimal(rating.margin, 0))

@@ -5,9 +5,9 @@ use std::path::Path;
 use super::chart::{self, Axis, Chart, Figure, Series};
 use super::document::{Block, Document};
 use super::{Output, Table, counted, csv_number, decimal, interval, signed, thousands};
-use crate::error::Result;
-use crate::files;
-use crate::improve::{History, MEASURED_TURNS, Round, Settings};
+use crate::base::error::Result;
+use crate::base::files;
+use crate::learn::improve::{History, MEASURED_TURNS, Round, Settings};
 use crate::learn::results::Estimate;
 
 pub fn claim(folder: &Path, settings: &Settings, force: bool) -> Result<Output> {

@@ -6,8 +6,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Files;
-use crate::error::{Error, Result};
-use crate::files::{self, Folder, StagedFile};
+use crate::base::error::{Error, Result};
+use crate::base::files::{self, Folder, StagedFile};
 
 const INDEX: &str = "report.json";
 const FORMAT: &str = "selfplay report";

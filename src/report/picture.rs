@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::chart::Figure;
 use super::png;
-use crate::error::{Error, Result};
-use crate::files::{self, OutputFile};
+use crate::base::error::{Error, Result};
+use crate::base::files::{self, OutputFile};
 
 /// In every SVG that is saved alone, so that we know it again.
 const MARKER: &str = "<!-- drawn by selfplay -->";

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use resvg::{tiny_skia, usvg};
 
 use super::chart::Figure;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// The one font of every PNG, built in so that no system font is needed.
 struct BuiltInFont;

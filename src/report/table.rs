@@ -5,8 +5,8 @@ use std::fmt;
 use maud::{Markup, html};
 
 use super::{decimal, signed, thousands};
-use crate::error::printable;
-use crate::generate::PairingSummary;
+use crate::base::error::printable;
+use crate::data::generate::PairingSummary;
 
 pub struct Table {
     headers: Vec<String>,

@@ -5,8 +5,8 @@ use maud::{Markup, html};
 use super::board::colour;
 use super::chart::{FONT, Figure};
 use super::signed;
-use crate::game::{Rules, Side, Squares};
-use crate::subtree::{Node, Value};
+use crate::play::any_game::subtree::{Node, Value};
+use crate::rules::game::{Rules, Side, Squares};
 
 const MARGIN: f64 = 14.0;
 const CAPTION: f64 = 44.0;

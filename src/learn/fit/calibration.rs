@@ -5,7 +5,7 @@ use linfa::traits::Fit;
 use linfa_logistic::LogisticRegression;
 use ndarray::{Array1, Axis};
 
-use crate::eval::Calibration;
+use crate::play::eval::Calibration;
 
 /// The L2 penalty on the slope, which keeps it finite where the score decides the winner.
 const PENALTY: f64 = 1.0;
@@ -42,7 +42,7 @@ pub fn calibrate(outcomes: &[(f64, bool)]) -> (Calibration, bool) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::Stream;
+    use crate::base::random::Stream;
 
     #[test]
     fn a_known_curve_is_recovered_whoever_wins_more() {

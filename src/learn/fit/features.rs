@@ -6,10 +6,10 @@ use linfa_linear::LinearRegression;
 use ndarray::{Array2, ShapeBuilder};
 
 use super::cholesky::Cholesky;
-use crate::error::{Error, Result};
-use crate::eval::features::{CONSTANT, COUNT, Features};
-use crate::eval::predictor::{Predictor, black_features};
+use crate::base::error::{Error, Result};
 use crate::learn::row::Row;
+use crate::play::eval::features::{CONSTANT, COUNT, Features};
+use crate::play::eval::predictor::{Predictor, black_features};
 
 /// XᵀX, counted exactly.
 #[inline(always)]

@@ -3,11 +3,11 @@
 use super::Fit;
 use super::cholesky::Cholesky;
 use super::moments::Moments;
-use crate::eval::discs::{COLUMNS, DiscWeights};
-use crate::eval::predictor::Predictor;
+use crate::base::simd::Simd;
 use crate::learn::options::{Alpha, Kind};
 use crate::learn::row::Row;
-use crate::simd::Simd;
+use crate::play::eval::discs::{COLUMNS, DiscWeights};
+use crate::play::eval::predictor::Predictor;
 
 /// The penalties that `auto` tries.
 const ALPHAS: [f64; 13] = [0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1e3, 3e3, 1e4, 3e4, 1e5];

@@ -14,12 +14,12 @@ use ndarray::{Array1, Array2, Axis, s};
 
 use super::moments::Moments;
 use super::{Fit, classes};
-use crate::error::{Error, Result};
-use crate::eval::classes::{ActiveColumns, ClassWeights};
-use crate::eval::discs::COLUMNS;
-use crate::eval::predictor::Predictor;
+use crate::base::error::{Error, Result};
+use crate::base::simd::{Simd, with_lanes};
 use crate::learn::row::Row;
-use crate::simd::{Simd, with_lanes};
+use crate::play::eval::classes::{ActiveColumns, ClassWeights};
+use crate::play::eval::discs::COLUMNS;
+use crate::play::eval::predictor::Predictor;
 
 const MAX_STEPS: u64 = 300;
 /// The fit has converged when about this much loss a row is left to gain.

@@ -15,9 +15,9 @@ pub use least_squares::TrainingMoments;
 
 use super::options::{Alpha, Kind};
 use super::row::Row;
-use crate::error::{Error, Result};
-use crate::eval::predictor::{Neighbours, Predictor};
-use crate::simd::{Simd, WIDEST};
+use crate::base::error::{Error, Result};
+use crate::base::simd::{Simd, WIDEST};
+use crate::play::eval::predictor::{Neighbours, Predictor};
 
 /// A predictor, and what its user should know about it.
 #[derive(Clone, Debug)]

@@ -4,8 +4,8 @@
 
 use ndarray::Array2;
 
-use crate::eval::discs::{COLUMNS, Discs};
-use crate::simd::{Lanes, Simd, WIDEST, with_lanes};
+use crate::base::simd::{Lanes, Simd, WIDEST, with_lanes};
+use crate::play::eval::discs::{COLUMNS, Discs};
 
 /// The disc columns, a constant 1, and then the bits of the label in two's complement.
 const ONE: usize = COLUMNS;
@@ -160,7 +160,7 @@ fn transpose(rows: &mut [u64; 64]) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::Stream;
+    use crate::base::random::Stream;
 
     #[test]
     fn every_level_counts_what_a_plain_loop_does() {

@@ -5,11 +5,11 @@ use rayon::prelude::*;
 
 use super::cholesky::Cholesky;
 use super::{Fit, features};
-use crate::eval::features::{COUNT, SIDE};
-use crate::eval::patterns::{self, ACTIVE, Encoded, PatternWeights};
-use crate::eval::predictor::Predictor;
+use crate::base::simd::{Simd, with_lanes};
 use crate::learn::row::Row;
-use crate::simd::{Simd, with_lanes};
+use crate::play::eval::features::{COUNT, SIDE};
+use crate::play::eval::patterns::{self, ACTIVE, Encoded, PatternWeights};
+use crate::play::eval::predictor::Predictor;
 
 /// Tried from the first, each fit starting from the last, until the validation error rises.
 const PENALTIES: [f32; 8] = [3000.0, 1000.0, 400.0, 150.0, 60.0, 25.0, 10.0, 3.0];

@@ -10,11 +10,11 @@ use rayon::prelude::*;
 use super::cholesky::{Cholesky, dot};
 use super::moments::Moments;
 use super::{Fit, classes};
-use crate::eval::classes::ClassWeights;
-use crate::eval::discs::{COLUMNS, DiscWeights};
-use crate::eval::predictor::Predictor;
+use crate::base::simd::{Simd, with_lanes};
 use crate::learn::row::Row;
-use crate::simd::{Simd, with_lanes};
+use crate::play::eval::classes::ClassWeights;
+use crate::play::eval::discs::{COLUMNS, DiscWeights};
+use crate::play::eval::predictor::Predictor;
 
 const WEIGHTS: usize = COLUMNS + 1;
 /// The objective is the squared losses plus this times the squared weights.

@@ -4,9 +4,9 @@ use linfa::traits::{Fit as _, Predict};
 use ndarray::{Array1, Array2};
 
 use super::*;
-use crate::eval::discs::{COLUMNS, Discs};
-use crate::eval::predictor::black_features;
-use crate::generate::Settings;
+use crate::data::generate::Settings;
+use crate::play::eval::discs::{COLUMNS, Discs};
+use crate::play::eval::predictor::black_features;
 
 const FITTED: [Kind; 9] = {
     use Kind::*;
@@ -15,7 +15,7 @@ const FITTED: [Kind; 9] = {
 
 fn rows_at(turn: u8, games: std::ops::Range<u64>) -> Vec<Row> {
     let samples = Settings::default().play(games, Simd::default()).unwrap().samples;
-    let row = |sample: &crate::record::Sample| Row {
+    let row = |sample: &crate::data::record::Sample| Row {
         discs: Discs::from(&sample.board()),
         to_move: sample.to_move,
         last_score: sample.last_score,
@@ -110,7 +110,7 @@ fn svm_has_no_gradient() {
 fn features_leave_errors_that_no_feature_explains() {
     let rows = rows_at(40, 0..500);
     let errors = predictions(&fitted(Kind::Features, &rows), &rows) - labels(&rows);
-    for column in 0..crate::eval::features::COUNT {
+    for column in 0..crate::play::eval::features::COUNT {
         let feature: Array1<f64> =
             rows.iter().map(|row| f64::from(black_features(&row.board())[column])).collect();
         assert!(feature.dot(&errors).abs() < 1e-6, "{column}");
@@ -136,7 +136,7 @@ fn a_tree_takes_the_purest_split_and_learns_every_distinct_row() {
         side(true) + side(false)
     };
     let Predictor::Tree(nodes) = tree else { panic!("no tree") };
-    let crate::eval::predictor::Node::Split { column, .. } = nodes[0] else { panic!("no split") };
+    let crate::play::eval::predictor::Node::Split { column, .. } = nodes[0] else { panic!("no split") };
     assert!((0..COLUMNS).all(|other| impurity(column.into()) <= impurity(other) + 1e-9));
 }
 

@@ -2,11 +2,11 @@
 //!
 //! `linfa-trees` breaks ties by hash-map order, so two fits of it differ.
 
-use crate::eval::discs::{COLUMNS, Discs};
-use crate::eval::predictor::{Node, Predictor};
+use crate::base::random::mix;
+use crate::base::simd::{Simd, with_lanes};
 use crate::learn::row::Row;
-use crate::random::mix;
-use crate::simd::{Simd, with_lanes};
+use crate::play::eval::discs::{COLUMNS, Discs};
+use crate::play::eval::predictor::{Node, Predictor};
 
 pub fn fit(rows: &[Row], simd: Simd) -> Predictor {
     // Splits keep this order, so each class's rows are always adjacent.

@@ -1,15 +1,15 @@
 //! Measures one fit at one turn.
 
 use super::passes::Bucket;
-use crate::error::{Error, Result};
-use crate::eval::Calibration;
-use crate::eval::predictor::Predictor;
+use crate::base::error::{Error, Result};
 use crate::learn::corpus::Corpus;
 use crate::learn::fit::{Fit, calibrate};
 use crate::learn::measure::{Judge, reliability};
 use crate::learn::options::Kind;
 use crate::learn::results::{Detail, Outcome};
 use crate::learn::row::{Row, subsample};
+use crate::play::eval::Calibration;
+use crate::play::eval::predictor::Predictor;
 
 /// Two numbers need no more rows than this.
 const CALIBRATION_ROWS: usize = 5000;

@@ -18,11 +18,11 @@ use super::floor;
 use super::options::{Kind, Options, SplitBy};
 use super::results::{Outcome, Results, Turn, is_featured};
 use super::row::subsample;
-use crate::dataset::Dataset;
-use crate::error::{Error, Result};
-use crate::eval::{Model, Stage};
-use crate::progress::Progress;
-use crate::simd::Simd;
+use crate::base::error::{Error, Result};
+use crate::base::progress::Progress;
+use crate::base::simd::Simd;
+use crate::data::dataset::Dataset;
+use crate::play::eval::{Model, Stage};
 
 /// The turns within this many of a multiple of five share their pattern weights.
 const PHASE_REACH: u8 = 2;

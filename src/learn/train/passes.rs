@@ -6,15 +6,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
-use crate::eval::predictor::Predictor;
+use crate::base::error::Result;
+use crate::base::simd::Simd;
 use crate::learn::corpus::{Corpus, Pool};
 use crate::learn::fit::{Fit, TrainingMoments};
 use crate::learn::measure::{Judge, Sums, Tally};
 use crate::learn::options::Kind;
 use crate::learn::results::Outcome;
 use crate::learn::row::Row;
-use crate::simd::Simd;
+use crate::play::eval::predictor::Predictor;
 
 /// The most rows held in memory, at 24 bytes each: for one turn, and for all together.
 const POOL_PER_TURN: usize = 1_000_000;

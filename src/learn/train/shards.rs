@@ -9,14 +9,14 @@ use serde::{Deserialize, Serialize};
 
 use super::passes::{self, Gathered, Measured};
 use super::{Trained, finish};
-use crate::dataset::{Dataset, Run};
-use crate::error::{Error, Result};
-use crate::files::{self, Format};
-use crate::generate::PairingSummary;
+use crate::base::error::{Error, Result};
+use crate::base::files::{self, Format};
+use crate::base::progress::Progress;
+use crate::base::simd::Simd;
+use crate::data::dataset::{Dataset, Run};
+use crate::data::generate::PairingSummary;
 use crate::learn::corpus::Corpus;
 use crate::learn::options::{Experiment, Options};
-use crate::progress::Progress;
-use crate::simd::Simd;
 
 const SUMS: Format = Format { name: "selfplay sums", version: 1 };
 const ERRORS: Format = Format { name: "selfplay errors", version: 1 };

@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 pub use tables::mae_table;
 
 use super::{Output, output};
-use crate::error::Result;
-use crate::eval::Model;
+use crate::base::error::Result;
 use crate::learn::options::{Experiment, Kind};
 use crate::learn::results::{Results, Turn, is_featured};
+use crate::play::eval::Model;
 
 /// What a report's index holds.
 #[derive(Serialize, Deserialize)]

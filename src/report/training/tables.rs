@@ -1,7 +1,7 @@
 //! The tables of a training report.
 
 use super::Report;
-use crate::files::csv_cell;
+use crate::base::files::csv_cell;
 use crate::learn::options::Kind;
 use crate::learn::results::{Estimate, Outcome, Turn};
 use crate::report::{Table, csv_number, decimal, interval, thousands};

@@ -1,0 +1,103 @@
+//! Results to standard output; progress and messages to standard error.
+
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::base::error::{Error, Result, printable};
+use crate::base::progress::Progress;
+
+/// Writes a line to standard error. If that is closed, there is no one to tell.
+pub fn say(message: &str) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+pub struct Console {
+    json: bool,
+    bar: Mutex<ProgressBar>,
+    /// For a step of a pipeline, whose result is kept and not printed.
+    kept: Option<OnceLock<(serde_json::Value, String)>>,
+}
+
+impl Console {
+    pub fn new(json: bool) -> Self {
+        Self { json, bar: Mutex::new(ProgressBar::hidden()), kept: None }
+    }
+
+    pub fn keeping_results() -> Self {
+        Self { kept: Some(OnceLock::new()), ..Self::new(false) }
+    }
+
+    pub fn into_result(self) -> (serde_json::Value, String) {
+        self.kept.and_then(OnceLock::into_inner).unwrap_or_default()
+    }
+
+    fn bar(&self) -> MutexGuard<'_, ProgressBar> {
+        self.bar.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Prints a result, as one line of JSON or as text.
+    pub fn result(&self, json: &serde_json::Value, text: &str) -> Result<()> {
+        if let Some(kept) = &self.kept {
+            kept.get_or_init(|| (json.clone(), text.to_owned()));
+            return Ok(());
+        }
+        if self.json { self.print(&format!("{json}\n")) } else { self.print(text) }
+    }
+
+    /// Prints part of a result, unless the whole is to be JSON.
+    pub fn text(&self, text: &str) -> Result<()> {
+        if self.json { Ok(()) } else { self.print(text) }
+    }
+
+    /// Prints one side of a conversation, which must not get into JSON.
+    pub fn converse(&self, text: &str) -> Result<()> {
+        if !self.json {
+            return self.print(text);
+        }
+        let _ = io::stderr().write_all(text.as_bytes());
+        Ok(())
+    }
+
+    pub fn print(&self, text: &str) -> Result<()> {
+        self.bar().finish_and_clear();
+        let mut stdout = io::stdout().lock();
+        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+            // The reader has all that it wants, and results come after the work.
+            Err(cause) if cause.kind() == ErrorKind::BrokenPipe => {
+                crate::play::player::end_outside_engines();
+                std::process::exit(0)
+            }
+            written => {
+                written.map_err(|cause| Error::Failed(format!("cannot write to standard output: {cause}")))
+            }
+        }
+    }
+}
+
+impl Progress for Console {
+    fn start(&self, stage: &str, total: u64) {
+        if !io::stderr().is_terminal() {
+            return;
+        }
+        let style = ProgressStyle::with_template("{msg:14} {wide_bar} {percent:>3}%  {eta} left ")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
+        let mut bar = self.bar();
+        bar.finish_and_clear();
+        *bar = ProgressBar::new(total)
+            .with_style(style)
+            .with_message(stage.to_owned())
+            .with_finish(ProgressFinish::AndClear);
+        bar.enable_steady_tick(Duration::from_millis(100));
+    }
+
+    fn advance(&self, steps: u64) {
+        self.bar().inc(steps);
+    }
+
+    fn note(&self, message: &str) {
+        self.bar().suspend(|| say(&printable(message)));
+    }
+}

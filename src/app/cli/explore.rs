@@ -1,0 +1,44 @@
+//! `explore`.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::Context;
+use crate::app::explore::{self, Catalogue};
+use crate::base::error::Result;
+use crate::base::progress::Progress;
+use crate::play::eval::Model;
+use crate::play::player::Player;
+use crate::rules::rulebook::AnyGame;
+
+#[derive(clap::Args)]
+pub struct Explore {
+    /// The port, on this machine's loopback address; 0 picks a free one
+    #[arg(long, default_value_t = 8064, value_name = "N")]
+    port: u16,
+    /// The game that the page opens with
+    #[arg(long, default_value = "othello", value_name = "GAME")]
+    rules: AnyGame,
+    /// Opponents to offer before the built-in ones
+    #[arg(long, visible_alias = "player", value_name = "LIST")]
+    players: Vec<String>,
+    /// A model's file to offer before the built-in model; may be repeated
+    #[arg(long, value_name = "FILE")]
+    model: Vec<PathBuf>,
+}
+
+impl Explore {
+    pub fn run(&self, context: &Context) -> Result<()> {
+        let players =
+            self.players.iter().map(|list| Player::list(list)).collect::<Result<Vec<_>>>()?.concat();
+        let load = |file: &PathBuf| Ok((file.to_string_lossy().into_owned(), Model::load(file)?));
+        let models = self.model.iter().map(load).collect::<Result<_>>()?;
+        let catalogue = Catalogue::new(self.rules, players, models, context.seed)?;
+        explore::serve(catalogue, self.port, |url| {
+            context.console.result(&json!({ "url": url }), &format!("{url}\n"))?;
+            context.console.note("Open that address in a browser. Ctrl-C stops the server.");
+            Ok(())
+        })
+    }
+}

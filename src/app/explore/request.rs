@@ -1,0 +1,66 @@
+//! Which requests are answered, and what they ask.
+
+use oxhttp::model::header::{CONTENT_LENGTH, HOST, ORIGIN, TRANSFER_ENCODING};
+use oxhttp::model::{Body, Method, Request, StatusCode};
+
+use crate::base::error::{Error, unknown_name};
+
+/// Far above the longest game, with its move numbers.
+const QUERY_LIMIT: usize = 4096;
+
+pub struct Refusal(pub StatusCode, pub String);
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        let is_ours = matches!(error, Error::Invalid(_));
+        Self(if is_ours { StatusCode::BAD_REQUEST } else { StatusCode::BAD_GATEWAY }, error.to_string())
+    }
+}
+
+/// Any site can make a browser call a loopback address, or point its own name at one.
+pub fn admit(request: &Request<Body>, port: u16) -> Result<(), Refusal> {
+    let refuse = |status, cause: &str| Err(Refusal(status, cause.into()));
+    let values = |name| request.headers().get_all(name).iter().map(|value| value.to_str().unwrap_or(""));
+    let is_ours = |host: &str| {
+        let (name, their_port) = host.rsplit_once(':').unwrap_or((host, "80"));
+        ["127.0.0.1", "localhost"].contains(&name.to_lowercase().as_str()) && their_port == port.to_string()
+    };
+    let target = request.uri().authority().map_or("", |authority| authority.as_str());
+    let is_from_elsewhere = values("sec-fetch-site").any(|site| !["same-origin", "none"].contains(&site));
+    if !is_ours(target) || !values(HOST.as_str()).all(is_ours) {
+        refuse(StatusCode::FORBIDDEN, "the Host is not this server's address")
+    } else if !values(ORIGIN.as_str()).all(|origin| origin.strip_prefix("http://").is_some_and(is_ours))
+        || is_from_elsewhere && request.uri().path() != "/"
+    {
+        refuse(StatusCode::FORBIDDEN, "the Origin is not this server's page")
+    } else if request.method() != Method::GET {
+        refuse(StatusCode::METHOD_NOT_ALLOWED, "only GET is served")
+    } else if values(CONTENT_LENGTH.as_str()).any(|length| length != "0")
+        || request.headers().contains_key(TRANSFER_ENCODING)
+    {
+        refuse(StatusCode::PAYLOAD_TOO_LARGE, "a request has no body")
+    } else if request.uri().query().is_some_and(|query| query.len() > QUERY_LIMIT) {
+        refuse(
+            StatusCode::URI_TOO_LONG,
+            &format!("the query is longer than the limit of {QUERY_LIMIT} bytes"),
+        )
+    } else {
+        Ok(())
+    }
+}
+
+pub struct Query(Vec<(String, String)>);
+
+impl Query {
+    pub fn parse(text: &str, keys: &[&str]) -> Result<Self, Refusal> {
+        let pairs: Vec<(String, String)> = form_urlencoded::parse(text.as_bytes()).into_owned().collect();
+        match pairs.iter().find(|(key, _)| !keys.contains(&key.as_str())) {
+            Some((key, _)) => Err(unknown_name("parameter", key, keys).into()),
+            None => Ok(Self(pairs)),
+        }
+    }
+
+    pub fn get(&self, wanted: &str) -> Option<&str> {
+        self.0.iter().find(|(key, _)| key == wanted).map(|(_, value)| value.as_str())
+    }
+}

@@ -1,0 +1,156 @@
+//! Every parser of ours behind one signature, for the fuzzer and for the tests. None may panic.
+
+use std::io::{Cursor, sink};
+use std::path::Path;
+
+use crate::app::protocol::{self, Protocol};
+use crate::base::files;
+use crate::base::simd::Simd;
+use crate::data::import::wthor;
+use crate::data::import::{Format, Importer};
+use crate::data::record;
+use crate::play::any_game::Book;
+use crate::play::any_game::tabular::Table;
+use crate::play::eval::Model;
+use crate::play::player::{Player, Searcher};
+use crate::rules::game::notation::parse_positions;
+use crate::rules::knights::Knights;
+use crate::rules::othello::Board;
+use crate::rules::tictactoe::TicTacToe;
+
+/// A parser's name, and the function that feeds it.
+pub type Parser = (&'static str, fn(&[u8]));
+
+/// Every parser.
+pub const PARSERS: [Parser; 13] = [
+    ("wthor", |bytes| {
+        let _ = wthor::parse_names(bytes, path());
+        import(Some(Format::Wthor), bytes);
+    }),
+    ("pgn", |bytes| import(Some(Format::Pgn), bytes)),
+    ("ggf", |bytes| import(Some(Format::Ggf), bytes)),
+    ("transcripts", |bytes| import(None, bytes)),
+    ("samples", |bytes| import(Some(Format::Table), bytes)),
+    ("positions", |bytes| {
+        let _ = files::decode(bytes, path()).and_then(|text| parse_positions(Board::START, &text, path()));
+        let _ =
+            files::decode(bytes, path()).and_then(|text| parse_positions(TicTacToe::START, &text, path()));
+    }),
+    ("grid", |bytes| drop(files::decode(bytes, path()).and_then(|text| files::parse_grid(&text, path())))),
+    ("players", |bytes| drop(Player::relocate(&String::from_utf8_lossy(bytes), |_| String::new()))),
+    ("model", model),
+    ("study", |body| {
+        let table = Table::FORMAT.decode::<Table>(&Table::FORMAT.frame(body), path());
+        let _ = table.map(|table| table.best_moves(&TicTacToe::START));
+    }),
+    ("book", |body| {
+        let book = Book::FORMAT.decode::<Book>(&Book::FORMAT.frame(body), path());
+        let _ = book.map(|book| book.replies(&Knights::start(5)));
+    }),
+    ("gtp", |bytes| converse(Protocol::Gtp, bytes)),
+    ("nboard", |bytes| converse(Protocol::NBoard, bytes)),
+];
+
+fn path() -> &'static Path {
+    Path::new("absent/input")
+}
+
+/// Whatever is imported must also pass the replay on the lanes, which shares no code with it.
+fn import(format: Option<Format>, bytes: &[u8]) {
+    let mut importer = Importer::new(format, true, false, &());
+    let _ = importer.read(bytes, path());
+    if !importer.haul.records.is_empty() {
+        record::replay(0, importer.haul.records, 10, Simd::default()).expect("imported games are legal");
+    }
+}
+
+/// The bytes get a true checksum, as otherwise nothing behind it would be reached.
+fn model(body: &[u8]) {
+    let Ok(model) = Model::from_bytes(&Model::FORMAT.frame(body), path()) else { return };
+    let board = Board::from_moves("f5d6c3").expect("legal moves");
+    for depth in [1, 2] {
+        Searcher::new(Some(model.clone()), depth, 0).search(&board, Simd::default());
+    }
+}
+
+fn converse(protocol: Protocol, bytes: &[u8]) {
+    // A deep search is slow, and no fault.
+    let shallow = String::from_utf8_lossy(bytes).replace("depth", "depth 0").into_bytes();
+    let player = "random".parse().expect("a built-in name");
+    protocol::serve(protocol, &player, 0, Simd::default(), (Cursor::new(shallow), sink()))
+        .expect("nothing fails");
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::random::Stream;
+    use crate::data::import::tests as written;
+
+    /// Sound input for each parser.
+    fn seeds(parser: &str) -> Vec<Vec<u8>> {
+        let games = written::games(2);
+        let body = |file: &str| {
+            let bytes = std::fs::read(Path::new("tests/fixtures").join(file)).unwrap();
+            bytes[bytes.iter().position(|&byte| byte == b'\n').unwrap() + 13..].to_vec()
+        };
+        let texts = match parser {
+            "wthor" => return vec![written::wthor(&games)],
+            "model" => {
+                return ["mean", "ridge", "tree", "knn", "features"]
+                    .map(|name| body(&format!("report-v1/models/{name}.model")))
+                    .into();
+            }
+            "study" => return vec![body("tictactoe-v1.study")],
+            "book" => return vec![body("knights5-v1.book")],
+            "pgn" => written::pgn_dialects(&games).into(),
+            "ggf" => vec![written::ggf(&games)],
+            "transcripts" => vec![written::list(&games), written::csv(&games)],
+            "samples" => vec![written::sample_table(&games)],
+            "positions" => {
+                vec![format!("% two\n{}; F5:+0;\nf5 d6 Tiger\n", Board::START), "b2 a1\nOX------- O\n".into()]
+            }
+            "grid" => vec![format!("Title\n{}", "1;2,5;3;4;5;6;7;\"8\"\n".repeat(8))],
+            "players" => vec!["model:depth=2:file=a:b,gtp:timeout=1:cmd=go 'a b',nleast:epsilon=.5".into()],
+            "gtp" => vec![
+                "1 boardsize 8\nplay b f5\ngenmove w\nundo\nshowboard\nplay w pass\nfinal_score\n".into(),
+            ],
+            _ => vec![format!(
+                "nboard 2\nset game {}\ngo\nset game (;B[f5];)\nmove d6/1/2\nhint 2\nping 1\n",
+                written::ggf(&games[..1])
+            )],
+        };
+        texts.into_iter().map(String::into_bytes).collect()
+    }
+
+    /// With `FUZZ_CORPUS` set, this also saves the seeds there for the fuzzer to start from.
+    #[test]
+    fn no_edit_of_a_sound_file_makes_a_parser_panic() {
+        const PIECES: [&str; 16] =
+            ["\n", "\"", ",", ";", "[", "]", "(;", ";)", "{", "é", "--", "pass", "\0", "9", "f5", "#"];
+        for (name, parse) in PARSERS {
+            for (index, seed) in (0..).zip(seeds(name)) {
+                if let Some(folder) =
+                    std::env::var_os("FUZZ_CORPUS").map(|corpus| Path::new(&corpus).join(name))
+                {
+                    std::fs::create_dir_all(&folder).unwrap();
+                    std::fs::write(folder.join(index.to_string()), &seed).unwrap();
+                }
+                let mut stream = Stream::for_test(index);
+                for _ in 0..100 {
+                    let mut bytes = seed.clone();
+                    for _ in 0..=stream.below(3) {
+                        let at = stream.below(bytes.len() as u64) as usize;
+                        let end = bytes.len().min(at + stream.below(4).pow(4) as usize);
+                        let (piece, byte) =
+                            (stream.pick(PIECES.iter()).unwrap().as_bytes(), [stream.draw() as u8]);
+                        bytes
+                            .splice(at..end, if stream.happens(0.5) { piece } else { &byte }.iter().copied());
+                    }
+                    parse(&bytes);
+                    parse(&bytes[..stream.below(bytes.len() as u64) as usize]);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Our binary files: a line that names the format, its version (4 bytes), the XXH3 checksum of the
+//! rest (8 bytes), both little-endian, and then a value in the `postcard` encoding.
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::base::error::{Error, Result};
+
+const SIZE_LIMIT: u64 = 1 << 30;
+
+pub struct Format {
+    pub name: &'static str,
+    pub version: u32,
+}
+
+impl Format {
+    pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+        super::text::read_bytes(path, SIZE_LIMIT)
+    }
+
+    /// A file's value, and the checksum of the file.
+    pub fn load<T: DeserializeOwned>(&self, path: &Path) -> Result<(T, String)> {
+        let bytes = Self::read_bytes(path)?;
+        Ok((self.decode(&bytes, path)?, super::checksum(&bytes)))
+    }
+
+    pub fn damaged(path: &Path) -> Error {
+        Error::file(path, "is cut short or damaged")
+    }
+
+    pub fn encode(&self, value: &impl Serialize) -> Vec<u8> {
+        self.frame(&postcard::to_allocvec(value).expect("every length is known"))
+    }
+
+    pub fn frame(&self, body: &[u8]) -> Vec<u8> {
+        [self.name.as_bytes(), b"\n", &self.version.to_le_bytes(), &xxh3_64(body).to_le_bytes(), body]
+            .concat()
+    }
+
+    pub fn decode<T: DeserializeOwned>(&self, bytes: &[u8], path: &Path) -> Result<T> {
+        let (first_line, damaged) = (format!("{}\n", self.name).into_bytes(), || Self::damaged(path));
+        let Some(rest) = bytes.strip_prefix(&first_line[..]) else {
+            return Err(if first_line.starts_with(bytes) {
+                damaged()
+            } else {
+                Error::file(path, format_args!("is not a {}", self.name))
+            });
+        };
+        let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
+        super::check_version(path, u32::from_le_bytes(*version).into(), self.version.into())?;
+        let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
+        let intact = u64::from_le_bytes(*checksum) == xxh3_64(body);
+        intact.then(|| postcard::from_bytes(body).ok()).flatten().ok_or_else(damaged)
+    }
+}

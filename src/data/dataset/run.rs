@@ -1,0 +1,259 @@
+//! What run a dataset is: where its games come from, and how they are cut into shards and parts.
+
+use std::fmt;
+use std::ops::Range;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::manifest::Part;
+use crate::base::error::{Error, Result};
+use crate::base::files::{self, Flags};
+use crate::data::generate::{Settings, Summary};
+use crate::play::player::Player;
+use crate::rules::othello::MAX_TURNS;
+
+pub const DEFAULT_PART_GAMES: u64 = 100_000;
+const MAX_PART_GAMES: u64 = 10_000_000;
+/// File names have five digits, so that they sort in game order.
+const MAX_PARTS: u64 = 100_000;
+
+/// One of several equal, consecutive shares of a run's games.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shard {
+    /// Counted from 1.
+    index: u32,
+    count: u32,
+}
+
+impl Shard {
+    fn is_valid(self) -> bool {
+        (1..=self.count).contains(&self.index)
+    }
+
+    /// `None` for the one shard that is the whole run.
+    pub fn unless_whole(self) -> Option<Self> {
+        (self.count > 1).then_some(self)
+    }
+}
+
+impl FromStr for Shard {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let shard = text
+            .split_once('/')
+            .and_then(|(index, count)| Some(Self { index: index.parse().ok()?, count: count.parse().ok()? }));
+        shard
+            .filter(|shard| shard.is_valid())
+            .ok_or_else(|| Error::Invalid("a shard is I/N, with I from 1 to N".into()))
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Source {
+    #[serde(rename = "settings")]
+    Played(Settings),
+    #[serde(rename = "import")]
+    Imported(Import),
+}
+
+/// Games that were read from files.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Import {
+    /// Of the split.
+    pub seed: u64,
+    pub every: u8,
+    /// Of the games and their players. Imports are the same when this is, whatever their files.
+    pub content_hash: String,
+    /// A table of samples has none.
+    pub has_moves: bool,
+    /// The files and the switches that `import` was given.
+    pub arguments: Vec<String>,
+}
+
+/// All that decides the bytes of a dataset.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    /// In the whole run, over all shards.
+    pub games: u64,
+    pub part_games: u64,
+    pub shard: Option<Shard>,
+    #[serde(flatten)]
+    pub source: Source,
+}
+
+impl Run {
+    /// How the games were played, unless they were imported.
+    pub fn settings(&self) -> Option<&Settings> {
+        if let Source::Played(settings) = &self.source { Some(settings) } else { None }
+    }
+
+    pub fn seed(&self) -> u64 {
+        match self.source {
+            Source::Played(Settings { seed, .. }) | Source::Imported(Import { seed, .. }) => seed,
+        }
+    }
+
+    pub fn every(&self) -> u8 {
+        match self.source {
+            Source::Played(Settings { every, .. }) | Source::Imported(Import { every, .. }) => every,
+        }
+    }
+
+    pub fn exact_empties(&self) -> Option<u8> {
+        self.settings()?.exact_empties
+    }
+
+    pub fn has_moves(&self) -> bool {
+        !matches!(self.source, Source::Imported(Import { has_moves: false, .. }))
+    }
+
+    /// With no games yet. All the games of an import count as one pairing.
+    pub fn empty_summary(&self) -> Summary {
+        self.settings().map_or_else(|| Summary::of_pairings([Default::default()]), Summary::new)
+    }
+
+    pub fn check(&self) -> Result<()> {
+        self.settings().map_or(Ok(()), |settings| settings.check(self.games))?;
+        let problem = if !(1..=MAX_TURNS).contains(&self.every().into()) {
+            format!("the sampling interval must be from 1 to {MAX_TURNS}")
+        } else if self.shard.is_some() && self.settings().is_none() {
+            "an import has no shards".to_owned()
+        } else if self.games == 0 {
+            "a run needs at least one game".to_owned()
+        } else if !(1..=MAX_PART_GAMES).contains(&self.part_games) {
+            format!("a part holds from 1 to {MAX_PART_GAMES} games, not {}", self.part_games)
+        } else if self.games.div_ceil(self.part_games) > MAX_PARTS {
+            format!(
+                "{} games in parts of {} are more than the limit of {MAX_PARTS} parts; lower --games or raise --part-games",
+                self.games, self.part_games
+            )
+        } else if let Some(shard) = self.shard.filter(|shard| !shard.is_valid()) {
+            format!("there is no shard {shard}")
+        } else {
+            return Ok(());
+        };
+        Err(Error::Invalid(problem))
+    }
+
+    /// The numbers of the games that this dataset holds.
+    pub fn game_range(&self) -> Range<u64> {
+        let Shard { index, count } = self.shard.unwrap_or(Shard { index: 1, count: 1 });
+        let boundary = |shards: u32| (u128::from(self.games) * u128::from(shards) / u128::from(count)) as u64;
+        boundary(index - 1)..boundary(index)
+    }
+
+    pub fn game_count(&self) -> u64 {
+        self.game_range().end - self.game_range().start
+    }
+
+    /// The games of each part. Shards cut the whole run's parts, so most merge by a plain copy.
+    pub(super) fn part_ranges(&self) -> impl Iterator<Item = Range<u64>> + '_ {
+        let games = self.game_range();
+        let indexes = games.start / self.part_games..games.end.div_ceil(self.part_games);
+        indexes.map(|index| self.part_range(index)).filter(|range| !range.is_empty())
+    }
+
+    fn part_range(&self, index: u64) -> Range<u64> {
+        let (games, start) = (self.game_range(), index * self.part_games);
+        games.start.max(start)..games.end.min(start.saturating_add(self.part_games))
+    }
+
+    /// The path of a table's part, within the dataset.
+    pub(super) fn file_name(&self, table: &str, games: &Range<u64>) -> String {
+        format!("{table}/part-{:05}.parquet", games.start / self.part_games)
+    }
+
+    /// Whether `part` is one that this run has.
+    pub(super) fn includes(&self, part: &Part) -> bool {
+        let games = part.range();
+        !games.is_empty()
+            && self.part_range(games.start / self.part_games) == games
+            && part.games.file == self.file_name("games", &games)
+            && part.samples.file == self.file_name("samples", &games)
+    }
+
+    /// The numbers of the games that both runs hold, move for move.
+    pub fn shared_games<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = u64> + 'a {
+        let (ours, theirs) = (self.game_range(), other.game_range());
+        let related = match (&self.source, &other.source) {
+            (Source::Played(ours), Source::Played(theirs)) => {
+                (ours.seed, &ours.openings) == (theirs.seed, &theirs.openings)
+            }
+            (Source::Imported(ours), Source::Imported(theirs)) => ours.content_hash == theirs.content_hash,
+            _ => false,
+        };
+        let pairing = |run: &'a Self, game| run.settings().map(|settings| settings.pairing(game));
+        (ours.start.max(theirs.start)..if related { ours.end.min(theirs.end) } else { 0 })
+            .filter(move |&game| pairing(self, game) == pairing(other, game))
+    }
+
+    /// Each setting's flag and value. Runs are the same when these are.
+    pub fn flags(&self) -> Flags {
+        self.flags_with(true)
+    }
+
+    /// As [`flags`](Self::flags), with or without the content hashes of files.
+    pub fn flags_with(&self, hashes: bool) -> Flags {
+        let mut flags = vec![("--games", self.games.to_string()), ("--seed", self.seed().to_string())];
+        let every = ("--every", self.every().to_string());
+        let settings = match &self.source {
+            Source::Played(settings) => settings,
+            Source::Imported(import) => {
+                return [flags, vec![every, ("imported content", import.content_hash.clone())]].concat();
+            }
+        };
+        let name = if hashes { Player::identity } else { Player::to_string };
+        let names = |players: &[Player]| players.iter().map(name).collect::<Vec<_>>().join(",");
+        flags.extend([
+            ("--black", names(&settings.black)),
+            ("--white", names(&settings.white)),
+            every,
+            ("--opening-moves", settings.opening_moves.to_string()),
+            ("--part-games", self.part_games.to_string()),
+            ("--shard", self.shard.map_or("1/1".into(), |shard| shard.to_string())),
+        ]);
+        flags.extend(settings.openings.as_ref().map(|openings| {
+            (
+                "--openings",
+                if hashes { format!("(content {})", openings.content_hash) } else { openings.file.clone() },
+            )
+        }));
+        flags.extend(settings.exact_empties.map(|empties| ("--exact-empties", empties.to_string())));
+        flags
+    }
+
+    /// The settings that differ, as in "--seed 1, not 2", unless there are none.
+    pub fn differences(&self, other: &Self) -> Option<String> {
+        files::differences(&self.flags(), &other.flags())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_parts_of_all_shards_cover_each_game_once() {
+        for (games, part_games, count) in
+            [(1, 10, 3), (100, 10, 1), (100, 10, 7), (101, 1000, 4), (99, 1, 100)]
+        {
+            let run = |index| Run {
+                games,
+                part_games,
+                shard: Some(Shard { index, count }),
+                source: Source::Played(Settings::default()),
+            };
+            let covered =
+                (1..=count).flat_map(|index| run(index).part_ranges().flatten().collect::<Vec<_>>());
+            assert!(covered.eq(0..games));
+        }
+    }
+}

@@ -1,0 +1,110 @@
+use super::*;
+use crate::base::random::{Purpose, Stream};
+use crate::play::player::naive;
+use crate::rules::game::{Game, Next, Side};
+
+fn naive_games(settings: &Settings, games: Range<u64>) -> (Vec<Vec<u8>>, Vec<Sample>) {
+    let (mut transcripts, mut samples) = (Vec::new(), Vec::new());
+    let pairings: Vec<_> = settings
+        .black
+        .iter()
+        .flat_map(|black| settings.white.iter().map(move |white| (black, white)))
+        .collect();
+    for game in games {
+        let (black, white) = pairings[game as usize % pairings.len()];
+        let stream = Stream::new(Purpose::Game, settings.seed, game);
+        let played =
+            naive::play(&black.to_string(), &white.to_string(), settings.opening_moves.into(), stream);
+        let Next::Over { black_score } = played.last().unwrap().1.next() else { panic!("unfinished") };
+        for (turn, (_, board)) in (1..).zip(&played).filter(|(turn, _)| turn % settings.every == 0) {
+            let to_move = match board.next() {
+                Next::Moves(_) => Some(board.to_move()),
+                Next::Pass => Some(board.to_move().opponent()),
+                Next::Over { .. } => None,
+            };
+            let (black_board, white_board) = (board.discs(Side::Black), board.discs(Side::White));
+            samples.push(Sample {
+                exact_score: None,
+                game,
+                turn,
+                to_move,
+                black_board,
+                white_board,
+                last_score: black_score as i8,
+            });
+        }
+        transcripts.push(played.iter().map(|&(square, _)| square).collect());
+    }
+    (transcripts, samples)
+}
+
+#[test]
+fn every_level_plays_the_games_of_the_naive_players() {
+    let list = |text| Player::list(text).unwrap();
+    let five = Settings::default();
+    let varied = Settings {
+        openings: None,
+        exact_empties: None,
+        seed: 9,
+        black: list("nmost:epsilon=0.3,table:depth=2"),
+        white: list("nleast:epsilon=0.1,nhand:depth=3,random"),
+        every: 1,
+        opening_moves: 11,
+    };
+    let random = Settings { black: list("random"), white: list("random"), every: 7, ..Settings::default() };
+    for (settings, games) in [(five, 3..240), (varied, 0..31), (random, 1000..1700)] {
+        let (transcripts, samples) = naive_games(&settings, games.clone());
+        for simd in Simd::available() {
+            let played = settings.play(games.clone(), simd).unwrap();
+            assert!(played.records.iter().map(GameRecord::indexes).eq(&transcripts), "{simd}");
+            assert_eq!(played.samples, samples, "{simd}");
+        }
+    }
+}
+
+#[test]
+fn a_summary_counts_the_games_that_play_gives() {
+    let settings = Settings::default();
+    let mut expected = Summary::new(&settings);
+    for (game, record) in (7..).zip(settings.play(7..3500, Simd::default()).unwrap().records) {
+        expected.pairings[game % 25].add(record.last_score().into());
+    }
+    assert_eq!(settings.summarise(7..3500, Simd::default()).unwrap(), expected);
+    assert_eq!(expected.games(), 3493);
+}
+
+/// Black's win rate in percent, the mean score and its deviation, from 100,000 games of each
+/// pairing in an independent implementation.
+#[rustfmt::skip]
+const REFERENCE: [(f64, f64, f64); 25] = [
+    (45.51, -0.82, 18.2), (37.52, -5.63, 20.5), (16.24, -14.36, 15.0), (32.21, -12.26, 27.6), (19.33, -14.76, 17.6),
+    (59.69, 5.56, 19.8), (49.20, 0.46, 20.1), (21.98, -11.94, 17.0), (45.99, -2.19, 30.5), (33.24, -7.88, 19.7),
+    (78.95, 13.16, 15.2), (81.67, 15.12, 15.6), (36.60, -6.38, 21.8), (58.17, 5.54, 26.4), (48.73, -0.59, 17.8),
+    (65.93, 11.51, 26.9), (69.50, 14.31, 30.1), (25.33, -13.41, 25.6), (48.55, 0.15, 30.9), (58.45, 4.65, 26.0),
+    (74.01, 13.32, 18.8), (60.79, 6.47, 20.8), (40.81, -2.65, 20.3), (48.52, 0.58, 22.3), (36.63, -0.30, 10.2),
+];
+
+#[test]
+fn the_25_pairings_are_within_sampling_error_of_the_reference() {
+    const EACH: u64 = 8000;
+    let summary = Settings::default().summarise(0..25 * EACH, Simd::default()).unwrap();
+    let error_per_deviation = (1.0 / EACH as f64 + 1.0 / 100_000.0).sqrt();
+    for (pairing, (win_percent, mean, deviation)) in summary.pairings.iter().zip(REFERENCE) {
+        let (expected, won) = (win_percent / 100.0, pairing.black_wins as f64 / EACH as f64);
+        let win_deviation = (expected * (1.0 - expected)).sqrt();
+        assert!((won - expected).abs() < 4.0 * win_deviation * error_per_deviation, "{pairing:?}");
+        assert!(
+            (pairing.mean_score().unwrap() - mean).abs() < 4.0 * deviation * error_per_deviation,
+            "{pairing:?}"
+        );
+    }
+}
+
+#[test]
+fn impossible_settings_are_refused() {
+    let refused =
+        |settings: Settings, games| settings.summarise(games, Simd::default()).unwrap_err().to_string();
+    assert!(refused(Settings { every: 0, ..Settings::default() }, 0..1).contains("from 1 to 60"));
+    assert!(refused(Settings { white: Vec::new(), ..Settings::default() }, 0..1).contains("White's players"));
+    assert!(refused(Settings::default(), 0..u64::MAX).contains("at most"));
+}

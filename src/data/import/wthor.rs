@@ -1,0 +1,111 @@
+//! WTHOR, the binary format of the French federation's base: a header, then fixed-size games.
+
+use std::path::Path;
+
+use super::reading::{LeftOut, Recorded, Sink, Verdict};
+use crate::base::error::{Error, Result};
+use crate::base::files;
+use crate::rules::game::Square;
+use crate::rules::game::notation::Replay;
+use crate::rules::othello::Board;
+
+const HEADER: usize = 16;
+const GAME: usize = 68;
+const GAME_ON_10X10: usize = 104;
+const NAME: usize = 20;
+/// An index has 16 bits.
+const NAMES_LIMIT: u64 = (HEADER + (NAME << 16)) as u64;
+
+/// The format has no magic number, but it starts with a date, which no text does.
+pub fn detect(bytes: &[u8]) -> bool {
+    matches!(bytes, [19..=21, ..] | [0..=21, 0..=99, 0..=12, 0..=31, ..])
+}
+
+/// A list of players or tournaments counts its names, and no games.
+pub fn is_name_file(bytes: &[u8]) -> bool {
+    matches!(bytes.get(4..14), Some([0, 0, 0, 0, low, high, _, _, _, 0]) if low | high != 0) && detect(bytes)
+}
+
+/// The players of the `.JOU` file that lies beside `games`, if there is one.
+pub fn names_beside(games: &Path) -> Result<Vec<String>> {
+    let folder = Path::new(".").join(games.parent().unwrap_or(games));
+    let names = files::list(&folder).unwrap_or_default();
+    let Some(file) = names.iter().find(|name| name.to_lowercase().ends_with(".jou")) else {
+        return Ok(Vec::new());
+    };
+    let path = games.with_file_name(file);
+    parse_names(&files::read_bytes(&path, NAMES_LIMIT)?, &path)
+}
+
+pub fn parse_names(bytes: &[u8], path: &Path) -> Result<Vec<String>> {
+    let count = bytes.get(8..10).map(|count| usize::from(u16::from_le_bytes([count[0], count[1]])));
+    let names = count.and_then(|count| bytes.get(HEADER..HEADER + count * NAME));
+    let names =
+        names.ok_or_else(|| Error::file(path, "is cut short: it has fewer names than its header says"))?;
+    let name = |field: &[u8]| {
+        let text = field.split(|&byte| byte == 0).next().unwrap_or(field);
+        encoding_rs::WINDOWS_1252.decode_without_bom_handling(text).0.into_owned()
+    };
+    Ok(names.chunks(NAME).map(name).collect())
+}
+
+/// The size of each game, unless the header shows a file that holds none.
+fn game_size(header: &[u8; HEADER]) -> Result<usize, String> {
+    match (header[12], header[13]) {
+        (_, 1) => Err("is a WTHOR solitaire file, which holds positions and not games".into()),
+        (0 | 8, _) => Ok(GAME),
+        (10, _) => Ok(GAME_ON_10X10),
+        (size, _) => {
+            Err(format!("is not a WTHOR file, or its header is damaged: it gives the board size as {size}"))
+        }
+    }
+}
+
+/// What is wrong with the file as a whole, if anything.
+pub fn fault(bytes: &[u8]) -> Option<String> {
+    let Some((header, games)) = bytes.split_first_chunk::<HEADER>() else {
+        return Some(format!("is cut short: a WTHOR header has {HEADER} bytes, and it has {}", bytes.len()));
+    };
+    let size = match game_size(header) {
+        Ok(size) => size,
+        Err(cause) => return Some(cause),
+    };
+    let claimed = u32::from_le_bytes([header[4], header[5], header[6], header[7]]) as usize;
+    let (whole, rest) = (games.len() / size, games.len() % size);
+    let problem = match whole.cmp(&claimed) {
+        std::cmp::Ordering::Equal if rest == 0 => return None,
+        std::cmp::Ordering::Less => "is cut short, or its header is wrong about its size",
+        _ => "has a header that is wrong about its size",
+    };
+    let extra = if rest == 0 { String::new() } else { format!(" and {rest} more bytes") };
+    Some(format!("{problem}: the header says {claimed} games, and the file holds {whole}{extra}"))
+}
+
+/// Reads every whole game, whatever the header's count.
+pub fn read(bytes: &[u8], names: &[String], sink: Sink) -> Result<()> {
+    let Some((header, games)) = bytes.split_first_chunk::<HEADER>() else { return Ok(()) };
+    match game_size(header) {
+        Ok(GAME) => games.chunks_exact(GAME).try_for_each(|game| sink(verdict(game, names))),
+        Ok(size) => games.chunks_exact(size).try_for_each(|_| sink(Verdict::LeftOut(LeftOut::OtherSize))),
+        Err(_) => Ok(()),
+    }
+}
+
+fn verdict(game: &[u8], names: &[String]) -> Verdict {
+    let (mut replay, codes) = (Replay::new(Board::START), &game[8..]);
+    let played = codes.iter().rposition(|&code| code != 0).map_or(0, |last| last + 1);
+    for &code in &codes[..played] {
+        let (row, column) = ((code / 10).wrapping_sub(1), (code % 10).wrapping_sub(1));
+        let placed = match (row < 8 && column < 8).then(|| Square::new(8 * row + column)).flatten() {
+            Some(square) => replay.place(square),
+            None => Err(replay.fault(format_args!("the code {code} is not a square"))),
+        };
+        if let Err(cause) = placed {
+            return Verdict::Bad { line: None, cause };
+        }
+    }
+    let name = |at: usize| {
+        names.get(usize::from(u16::from_le_bytes([game[at], game[at + 1]]))).map_or("", String::as_str)
+    };
+    Verdict::of(&replay, [name(2), name(4)], Recorded::BlackDiscs(game[6]))
+}

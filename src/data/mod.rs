@@ -1,0 +1,8 @@
+//! Games, labels and datasets.
+
+#[cfg(feature = "full")]
+pub mod dataset;
+pub mod generate;
+pub mod import;
+pub mod label;
+pub mod record;

@@ -1,0 +1,133 @@
+//! Finished games, and the boards sampled from them.
+
+mod replay;
+mod roster;
+
+use std::fmt;
+
+pub(crate) use replay::replay;
+pub(crate) use roster::Roster;
+
+use crate::rules::game::{Game, Side, Square};
+use crate::rules::othello::lockstep::Lockstep;
+use crate::rules::othello::{Board, MAX_TURNS};
+
+/// A finished game from the standard start. It displays as its transcript, such as `f5d6c3...`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GameRecord {
+    /// Square indexes, and then zeros.
+    pub(crate) moves: [u8; MAX_TURNS],
+    black_discs: u8,
+    white_discs: u8,
+}
+
+impl GameRecord {
+    pub(crate) const EMPTY: Self = Self { moves: [0; MAX_TURNS], black_discs: 2, white_discs: 2 };
+
+    /// A record of stored values, if they fit together. Only a replay shows that it is legal.
+    pub(crate) fn new(squares: &[u8], black_discs: u8, white_discs: u8) -> Option<Self> {
+        let mut moves = [0; MAX_TURNS];
+        moves.get_mut(..squares.len())?.copy_from_slice(squares);
+        let discs_fit = usize::from(black_discs) + usize::from(white_discs) == squares.len() + 4;
+        let on_board = moves.iter().fold(0, |all, index| all | index) < 64;
+        (discs_fit && on_board).then_some(Self { moves, black_discs, white_discs })
+    }
+
+    /// The moves in order, passes left out.
+    pub fn moves(&self) -> impl Iterator<Item = Square> + '_ {
+        self.indexes().iter().filter_map(|&index| Square::new(index))
+    }
+
+    pub(crate) fn indexes(&self) -> &[u8] {
+        &self.moves[..usize::from(self.black_discs + self.white_discs - 4)]
+    }
+
+    /// The number of discs that a side has at the end.
+    pub fn discs(&self, side: Side) -> u8 {
+        if side == Side::Black { self.black_discs } else { self.white_discs }
+    }
+
+    /// Black's discs minus White's at the end. Empty squares count for no one.
+    pub fn last_score(&self) -> i8 {
+        self.black_discs as i8 - self.white_discs as i8
+    }
+
+    /// Becomes a finished game of a batch, and gives its samples to `keep`.
+    #[inline(always)]
+    pub(crate) fn read_from(
+        &mut self,
+        batch: &Lockstep,
+        lane: usize,
+        game: u64,
+        every: u8,
+        mut keep: impl FnMut(Sample),
+    ) {
+        let last = batch.last_board(lane);
+        (self.black_discs, self.white_discs) =
+            (last.discs(Side::Black).len() as u8, last.discs(Side::White).len() as u8);
+        let turns = self.black_discs + self.white_discs - 4;
+        let passed = batch.write_moves(lane, turns.into(), &mut self.moves);
+        let mut turn = every;
+        while turn <= turns {
+            let ply = usize::from(turn) + (passed << (63 - turn)).count_ones() as usize;
+            let board = batch.board(lane, ply);
+            keep(Sample {
+                game,
+                turn,
+                to_move: (turn < turns).then_some(board.to_move()),
+                black_board: board.discs(Side::Black).0,
+                white_board: board.discs(Side::White).0,
+                last_score: self.last_score(),
+                exact_score: None,
+            });
+            turn += every;
+        }
+    }
+}
+
+impl fmt::Display for GameRecord {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.moves().try_for_each(|square| square.fmt(f))
+    }
+}
+
+/// A board from a game, labelled with how the game ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Sample {
+    /// The game's number, from 0.
+    pub game: u64,
+    /// The number of discs placed so far.
+    pub turn: u8,
+    /// The side that moves next, after any forced pass. `None` when the game is over.
+    pub to_move: Option<Side>,
+    /// Black's discs, with `a1` in bit 0.
+    pub black_board: u64,
+    /// White's discs.
+    pub white_board: u64,
+    /// Black's discs minus White's at the end of the game.
+    pub last_score: i8,
+    /// Black's final lead if both sides play perfectly from here, with the empty squares given to
+    /// the winner. It is known only where the run asked for it.
+    pub exact_score: Option<i8>,
+}
+
+impl Sample {
+    /// The position. When the game is over, Black stands as the side to move.
+    #[inline]
+    pub fn board(&self) -> Board {
+        Board::from_discs(self.black_board, self.white_board, self.to_move.unwrap_or(Side::Black))
+    }
+}
+
+/// Consecutive games, and their samples in order of game and turn.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Games {
+    /// The number of the first game.
+    pub first_game: u64,
+    /// The games.
+    pub records: Vec<GameRecord>,
+    /// Their samples.
+    pub samples: Vec<Sample>,
+}

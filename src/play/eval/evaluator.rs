@@ -1,0 +1,218 @@
+//! A model made ready for search: integer weights, and pattern codes that follow each move.
+
+use std::borrow::Cow;
+use std::sync::{LazyLock, OnceLock};
+
+use super::Model;
+use super::features::{self, COUNT, MOBILITY, PER_SIDE};
+use super::patterns::{self, PLACEMENTS, PatternWeights};
+use crate::base::simd::Simd;
+use crate::rules::game::{Game, Next, Rules, Squares};
+use crate::rules::othello::{Board, MAX_TURNS};
+
+/// The value of one disc.
+pub const DISC: i32 = 256;
+
+/// A feature's weight is multiplied by a count, so it keeps this many more bits.
+const FINE_BITS: u32 = 4;
+
+/// Room for every code. A power of two, so that a mask takes the place of a bounds check.
+const TABLE: usize = 1 << 18;
+
+/// Padded to whole vectors.
+type Codes = [u16; 64];
+
+static SQUARE_CODES: LazyLock<[Codes; 64]> = LazyLock::new(|| {
+    let codes =
+        |square| std::array::from_fn(|at| patterns::square_codes(square).get(at).copied().unwrap_or(0));
+    std::array::from_fn(codes)
+});
+
+/// A board, with what each side's discs add to each pattern's code.
+#[derive(Clone, Copy)]
+pub struct Tracked {
+    pub board: Board,
+    mover: Codes,
+    waiter: Codes,
+}
+
+#[inline(always)]
+fn codes_of(discs: u64) -> Codes {
+    let (by_square, mut sums) = (&*SQUARE_CODES, [0u16; 64]);
+    for square in Squares(discs) {
+        for (sum, code) in sums.iter_mut().zip(&by_square[usize::from(square.index())]) {
+            *sum = sum.wrapping_add(*code);
+        }
+    }
+    sums
+}
+
+impl Tracked {
+    #[inline(always)]
+    pub fn new(board: Board) -> Self {
+        Self { board, mover: codes_of(board.mover), waiter: codes_of(board.waiter) }
+    }
+
+    /// The position after a move on `bit` that turns over `flips`.
+    #[inline(always)]
+    pub fn after(&self, bit: u64, flips: u64) -> Self {
+        let (placed, flipped, mut next) = (codes_of(bit), codes_of(flips), self.pass());
+        next.board.mover ^= flips;
+        next.board.waiter |= flips | bit;
+        for at in 0..flipped.len() {
+            next.mover[at] = next.mover[at].wrapping_sub(flipped[at]);
+            next.waiter[at] = next.waiter[at].wrapping_add(flipped[at]).wrapping_add(placed[at]);
+        }
+        next
+    }
+
+    #[inline(always)]
+    pub fn pass(&self) -> Self {
+        Self { board: self.board.pass(), mover: self.waiter, waiter: self.mover }
+    }
+}
+
+/// A finished game, for the side to move. As in the solver, the empty squares go to the winner, or
+/// an early wipe-out would look like a narrow loss.
+pub fn final_value(board: &Board) -> i32 {
+    DISC * board.to_move().sign() * board.exact_score(board.black_lead())
+}
+
+/// One predictor's pattern weights, each at its own code.
+struct Table {
+    weights: Box<[i16; TABLE]>,
+    starts: [u32; PLACEMENTS],
+    first_paired: usize,
+}
+
+impl Table {
+    fn new(patterns: &PatternWeights) -> Self {
+        let [codes, paired] = patterns::unfolded_slots();
+        let rounded = |&slot: &usize| (patterns.sparse[slot] * DISC as f32).round() as i16;
+        let mut weights: Vec<i16> = codes.iter().chain(&paired).map(rounded).collect();
+        assert!(weights.len() <= TABLE);
+        weights.resize(TABLE, 0);
+        Self {
+            weights: weights.try_into().expect("resized above"),
+            starts: patterns::starts().map(|start| start as u32),
+            first_paired: codes.len(),
+        }
+    }
+}
+
+struct Turn {
+    predictor: usize,
+    /// The feature weights, if the predictor has patterns.
+    dense: Option<[i32; COUNT]>,
+}
+
+/// Values positions by any model. A pattern model is several times quicker here than in
+/// [`Model::predict`], and agrees with it to about a tenth of a disc.
+pub struct Evaluator {
+    model: Cow<'static, Model>,
+    turns: Vec<Turn>,
+    /// Unfolded when first used, as most searches need one or two.
+    tables: Vec<OnceLock<Table>>,
+}
+
+impl Evaluator {
+    pub fn new(model: Cow<'static, Model>) -> Self {
+        let fine = |weight: f32| (weight.clamp(-64.0, 64.0) * (DISC << FINE_BITS) as f32).round() as i32;
+        let turn = |turn| {
+            let (stage, predictor) = model.nearest(turn);
+            let dense = predictor.patterns().and_then(|patterns| patterns.dense(turn));
+            Turn {
+                predictor: stage.predictor,
+                dense: dense.map(|dense| std::array::from_fn(|at| fine(dense[at]))),
+            }
+        };
+        let tables = model.predictors().iter().map(|_| OnceLock::new()).collect();
+        Self { turns: (0..=MAX_TURNS as u8).map(turn).collect(), tables, model }
+    }
+
+    pub fn built_in() -> &'static Self {
+        static EVALUATOR: LazyLock<Evaluator> =
+            LazyLock::new(|| Evaluator::new(Cow::Borrowed(Model::built_in())));
+        &EVALUATOR
+    }
+
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// The mover's expected final lead, in 256ths of a disc.
+    #[inline(always)]
+    pub fn value(&self, position: &Tracked, simd: Simd) -> i32 {
+        let board = &position.board;
+        let turn = &self.turns[usize::from(board.turn())];
+        let predictor = &self.model.predictors()[turn.predictor];
+        let (Some(dense), Some(patterns)) = (&turn.dense, predictor.patterns()) else {
+            return self.value_afresh(board, simd);
+        };
+        let features = features::features(board.mover, board.waiter, board.to_move().sign() as i8);
+        if features[MOBILITY] == 0 {
+            return match features[PER_SIDE + MOBILITY] {
+                0 => final_value(board),
+                _ => self.value_after_pass(position, simd),
+            };
+        }
+        let table = self.tables[turn.predictor].get_or_init(|| Table::new(patterns));
+        let mut codes = position.mover;
+        for (code, waiter) in codes.iter_mut().zip(&position.waiter) {
+            *code = code.wrapping_add(waiter << 1);
+        }
+        let mut sum = 0;
+        for (code, start) in codes.iter().zip(&table.starts) {
+            sum += i32::from(table.weights[(start + u32::from(*code)) as usize % TABLE]);
+        }
+        for slot in patterns::paired_slots(board, &features) {
+            sum += i32::from(table.weights[(table.first_paired + slot) % TABLE]);
+        }
+        let mut fine = 0;
+        for (feature, weight) in features.iter().zip(dense) {
+            fine += i32::from(*feature) * weight;
+        }
+        (sum + (fine >> FINE_BITS)).clamp(-64 * DISC, 64 * DISC)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn value_after_pass(&self, position: &Tracked, simd: Simd) -> i32 {
+        -self.value(&position.pass(), simd)
+    }
+
+    #[inline(never)]
+    fn value_afresh(&self, board: &Board, simd: Simd) -> i32 {
+        if let Next::Over { .. } = board.next() {
+            return final_value(board);
+        }
+        let black_score = self.model.nearest(board.turn()).1.predict(&board.after_forced_pass(), simd);
+        board.to_move().sign() * (black_score.clamp(-64.0, 64.0) * f64::from(DISC)).round() as i32
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::random::Stream;
+
+    #[test]
+    fn values_that_follow_a_game_agree_with_predictions_made_afresh() {
+        let evaluator = Evaluator::built_in();
+        for game in 0..40 {
+            let (mut stream, mut position) = (Stream::for_test(game), Tracked::new(Board::START));
+            while let Some(square) = stream.pick(position.board.moves()) {
+                let flips = position.board.waiter ^ position.board.place(square).mover;
+                position = position.after(square.bit(), flips);
+                let board = position.board;
+                let value = f64::from(board.to_move().sign() * evaluator.value(&position, Simd::default()));
+                let predicted = Model::built_in().predict(&board).black_score;
+                let ended_early = board.moves().0 | board.pass().moves().0 == 0 && board.turn() < 60;
+                assert!(ended_early || (value / f64::from(DISC) - predicted).abs() < 0.05, "{board}");
+                if board.next() == Next::Pass {
+                    position = position.pass();
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! N-tuple patterns: a weight for each way that a small set of squares can be filled, shared by
+//! all the set's images under the symmetries. Stored models depend on the shapes and their order.
+
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::features::{self, Features, PER_SIDE};
+use crate::rules::game::symmetry::images;
+use crate::rules::game::{Game, Next, Square};
+use crate::rules::othello::{Board, bits};
+
+const SHAPES: [&str; 13] = [
+    "a1 b1 c1 d1 e1 f1 g1 h1 b2 g2",
+    "a1 b1 c1 a2 b2 c2 a3 b3 c3",
+    "a1 b1 c1 d1 e1 a2 b2 c2 d2 e2",
+    "a2 b2 c2 d2 e2 f2 g2 h2",
+    "a3 b3 c3 d3 e3 f3 g3 h3",
+    "a4 b4 c4 d4 e4 f4 g4 h4",
+    "a1 b2 c3 d4 e5 f6 g7 h8",
+    "b1 c2 d3 e4 f5 g6 h7",
+    "c1 d2 e3 f4 g5 h6",
+    "d1 e2 f3 g4 h5",
+    "e1 f2 g3 h4",
+    "c3 d3 e3 c4 d4 e4 c5 d5 e5",
+    "c2 d2 e2 f2 c3 d3 e3 f3",
+];
+
+/// The distinct images of all the shapes.
+pub(super) const PLACEMENTS: usize = 54;
+
+/// Features whose worth is far from linear. Each has a weight for every pair of the two sides'
+/// values, up to [`PAIRED_VALUES`]. So has the number of discs: few are good, and none is a loss.
+const PAIRED: [usize; 5] = [
+    features::MOBILITY,
+    features::SAFE_MOBILITY,
+    features::POTENTIAL_MOBILITY,
+    features::FRONTIER,
+    features::STABLE_EDGES,
+];
+const PAIRS: usize = PAIRED.len() + 1;
+const PAIRED_VALUES: usize = 32;
+
+/// The number of sparse weights that one position uses.
+pub const ACTIVE: usize = PLACEMENTS + PAIRS;
+
+type Codes = [u16; PLACEMENTS.next_multiple_of(8)];
+
+struct Layout {
+    /// What the discs of one row add to each placement's code, which is in base 3.
+    row_codes: Vec<[Codes; 256]>,
+    /// Where each placement's shape starts in `slots`.
+    starts: [usize; PLACEMENTS],
+    /// The weight of each code. A code and its mirror images share one.
+    slots: Vec<u32>,
+    pattern_weights: usize,
+}
+
+static LAYOUT: LazyLock<Layout> = LazyLock::new(Layout::new);
+
+impl Layout {
+    fn new() -> Self {
+        let row_codes = vec![[[0; _]; 256]; 8];
+        let mut layout = Self { row_codes, starts: [0; PLACEMENTS], slots: Vec::new(), pattern_weights: 0 };
+        let mut placed = 0;
+        for shape in SHAPES {
+            let bits: Vec<u64> =
+                shape.split(' ').map(|name| name.parse::<Square>().expect("a square").bit()).collect();
+            let all_images: Vec<Vec<u64>> =
+                (0..8).map(|image| bits.iter().map(|&bit| images(bit)[image]).collect()).collect();
+            let cover = |squares: &[u64]| squares.iter().sum::<u64>();
+            for (index, image) in all_images.iter().enumerate() {
+                if all_images[..index].iter().all(|earlier| cover(earlier) != cover(image)) {
+                    layout.place(placed, image);
+                    placed += 1;
+                }
+            }
+            let mirrors: Vec<_> =
+                all_images.into_iter().filter(|image| cover(image) == cover(&bits)).collect();
+            layout.add_weights(&bits, &mirrors);
+        }
+        assert_eq!(placed, PLACEMENTS);
+        layout
+    }
+
+    fn place(&mut self, placement: usize, squares: &[u64]) {
+        self.starts[placement] = self.slots.len();
+        for (digit, bit) in (0..).zip(squares) {
+            let (row, column) = (bit.trailing_zeros() as usize / 8, bit.trailing_zeros() % 8);
+            for byte in (0..256).filter(|byte| byte >> column & 1 == 1) {
+                self.row_codes[row][byte][placement] += 3u16.pow(digit);
+            }
+        }
+    }
+
+    /// `mirrors` are the orders in which the symmetries that fix the shape put its squares.
+    fn add_weights(&mut self, squares: &[u64], mirrors: &[Vec<u64>]) {
+        let power =
+            |bit: &u64| 3usize.pow(squares.iter().position(|square| square == bit).unwrap_or(0) as u32);
+        let powers: Vec<Vec<usize>> =
+            mirrors.iter().map(|mirror| mirror.iter().map(power).collect()).collect();
+        let start = self.slots.len();
+        for code in 0..3usize.pow(squares.len() as u32) {
+            let mirrored = |powers: &Vec<usize>| {
+                powers.iter().fold((0, code), |(sum, rest), power| (sum + rest % 3 * power, rest / 3)).0
+            };
+            match powers.iter().map(mirrored).find(|&twin| twin < code) {
+                Some(twin) => self.slots.push(self.slots[start + twin]),
+                None => {
+                    self.slots.push(self.pattern_weights as u32);
+                    self.pattern_weights += 1;
+                }
+            }
+        }
+    }
+}
+
+/// The number of sparse weights.
+pub fn weight_count() -> usize {
+    LAYOUT.pattern_weights + PAIRS * PAIRED_VALUES * PAIRED_VALUES
+}
+
+/// What a disc on each square adds to each placement's code.
+pub(super) fn square_codes(square: usize) -> &'static [u16] {
+    &LAYOUT.row_codes[square / 8][1 << (square % 8)][..PLACEMENTS]
+}
+
+/// Where each placement's codes start among [`unfolded_slots`].
+pub(super) fn starts() -> [usize; PLACEMENTS] {
+    LAYOUT.starts
+}
+
+/// The weight of every code, mirror images repeated, and then those of the paired features.
+pub(super) fn unfolded_slots() -> [Vec<usize>; 2] {
+    let patterns = LAYOUT.slots.iter().map(|&slot| slot as usize);
+    [patterns.collect(), (LAYOUT.pattern_weights..weight_count()).collect()]
+}
+
+/// The weights that the paired features use, counted from the first such weight.
+#[inline(always)]
+pub(super) fn paired_slots(board: &Board, features: &Features) -> [usize; PAIRS] {
+    let slot = |table: usize, ours: usize, theirs: usize| {
+        (table * PAIRED_VALUES + ours.min(PAIRED_VALUES - 1)) * PAIRED_VALUES + theirs.min(PAIRED_VALUES - 1)
+    };
+    // Discs that one move can take all of count as none.
+    let theirs = if bits::can_wipe_out(board.mover, board.waiter) { 0 } else { board.waiter.count_ones() };
+    let mut slots = [slot(PAIRED.len(), board.mover.count_ones() as usize, theirs as usize); PAIRS];
+    for (table, feature) in PAIRED.into_iter().enumerate() {
+        slots[table] = slot(table, features[feature] as usize, features[PER_SIDE + feature] as usize);
+    }
+    slots
+}
+
+/// A position as the model sees it, from the side to move. One set of weights thus serves both
+/// colours, and neighbouring turns.
+pub struct Encoded {
+    pub slots: [u32; ACTIVE],
+    /// The side feature is 1 with Black to move and -1 with White, so its weight is Black's edge.
+    pub features: Features,
+}
+
+impl Encoded {
+    #[inline(always)]
+    pub fn new(board: &Board) -> Self {
+        let layout = &*LAYOUT;
+        let mut codes: Codes = [0; _];
+        for (row, row_codes) in layout.row_codes.iter().enumerate() {
+            let [ours, theirs] =
+                [board.mover, board.waiter].map(|bits| &row_codes[usize::from((bits >> (8 * row)) as u8)]);
+            for (placement, code) in codes.iter_mut().enumerate() {
+                *code = code.wrapping_add(ours[placement]).wrapping_add(theirs[placement] << 1);
+            }
+        }
+        let features = features::features(board.mover, board.waiter, board.to_move().sign() as i8);
+        let mut slots = [0; ACTIVE];
+        for (placement, start) in layout.starts.iter().enumerate() {
+            slots[placement] = layout.slots[start + usize::from(codes[placement])];
+        }
+        for (slot, paired) in slots[PLACEMENTS..].iter_mut().zip(paired_slots(board, &features)) {
+            *slot = (layout.pattern_weights + paired) as u32;
+        }
+        Self { slots, features }
+    }
+}
+
+/// The weights for a few neighbouring turns.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PatternWeights {
+    /// Shared by the turns. Empty if only finished games were seen.
+    pub sparse: Vec<f32>,
+    /// Each turn's own weights on the features.
+    pub turns: Vec<(u8, Vec<f32>)>,
+}
+
+impl PatternWeights {
+    /// Black's final score. A finished game needs no weights: its board is the answer.
+    #[inline(always)]
+    pub fn predict(&self, board: &Board) -> f64 {
+        let Some(dense) = self.dense(board.turn()).filter(|_| !matches!(board.next(), Next::Over { .. }))
+        else {
+            return board.black_lead().into();
+        };
+        let Encoded { slots, features } = Encoded::new(board);
+        let sparse: f32 = slots.iter().map(|&slot| self.sparse[slot as usize]).sum();
+        let dense: f32 =
+            features.iter().zip(dense).map(|(&feature, weight)| f32::from(feature) * weight).sum();
+        f64::from((sparse + dense).clamp(-64.0, 64.0) * f32::from(features[features::SIDE]))
+    }
+
+    /// The feature weights of the nearest turn.
+    #[inline(always)]
+    pub(super) fn dense(&self, turn: u8) -> Option<&[f32]> {
+        self.turns.iter().min_by_key(|(trained, _)| trained.abs_diff(turn)).map(|(_, dense)| &dense[..])
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.turns
+            .iter()
+            .all(|(_, dense)| dense.len() == features::COUNT && self.sparse.len() == weight_count())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::game::Side;
+    use crate::rules::othello::naive::scattered_boards;
+
+    fn sorted_slots(black: u64, white: u64) -> [u32; ACTIVE] {
+        let mut slots = Encoded::new(&Board::from_discs(black, white, Side::Black)).slots;
+        slots.sort_unstable();
+        slots
+    }
+
+    #[test]
+    fn all_eight_images_of_a_board_use_the_same_weights() {
+        for board in scattered_boards(300) {
+            let slots = sorted_slots(board.mover, board.waiter);
+            assert!(slots.iter().all(|&slot| (slot as usize) < weight_count()));
+            for (black, white) in images(board.mover).into_iter().zip(images(board.waiter)) {
+                assert_eq!(sorted_slots(black, white), slots, "{board}");
+            }
+        }
+    }
+
+    #[test]
+    fn only_mirror_images_share_a_weight() {
+        // By Burnside's lemma, a mirror with c cycles on n squares leaves (3^n + 3^c) / 2 classes.
+        let mirrored =
+            [(10, 5), (9, 6), (8, 4), (8, 4), (8, 4), (8, 4), (7, 4), (6, 3), (5, 3), (4, 2), (9, 6), (8, 4)];
+        let classes: usize =
+            mirrored.iter().map(|&(squares, cycles)| (3usize.pow(squares) + 3usize.pow(cycles)) / 2).sum();
+        assert_eq!(LAYOUT.pattern_weights, classes + 3usize.pow(10));
+    }
+}

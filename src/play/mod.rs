@@ -1,0 +1,8 @@
+//! Choosing and rating moves: evaluations, searches, players and matches.
+
+pub mod any_game;
+pub mod arena;
+pub mod endgame;
+pub mod eval;
+pub mod midgame;
+pub mod player;

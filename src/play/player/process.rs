@@ -1,0 +1,110 @@
+//! An outside program that talks in lines, and is never left running.
+
+use std::io::{self, BufReader, Read, Write};
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::base::error::quoted;
+use crate::base::files::read_line;
+
+const LINE_LIMIT: usize = 4096;
+/// How long a program has to leave by itself once its input is closed.
+const GRACE: Duration = Duration::from_millis(300);
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+static RUNNING: Mutex<Vec<Child>> = Mutex::new(Vec::new());
+
+/// Ends every program. No more can be started, so the process must exit next.
+pub fn end_all() {
+    let mut running = lock(&RUNNING);
+    running.iter_mut().for_each(|child| drop(end(child)));
+    std::mem::forget(running);
+}
+
+/// An engine may be a script that starts the real one, so its whole group is ended.
+fn end(child: &mut Child) -> io::Result<std::process::ExitStatus> {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Pid, Signal, kill_process_group};
+        let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
+    }
+    let _ = child.kill();
+    child.wait()
+}
+
+pub struct Process {
+    id: u32,
+    input: Option<ChildStdin>,
+    output: Receiver<String>,
+    /// The last line of its standard error.
+    complaint: Arc<Mutex<String>>,
+}
+
+fn for_each_line(source: impl Read + Send + 'static, mut visit: impl FnMut(String) -> bool + Send + 'static) {
+    let mut source = BufReader::new(source);
+    thread::spawn(move || while read_line(&mut source, LINE_LIMIT).ok().flatten().is_some_and(&mut visit) {});
+}
+
+impl Process {
+    pub fn start(program: &str, arguments: &[String]) -> io::Result<Self> {
+        let mut command = Command::new(program);
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let mut running = lock(&RUNNING);
+        let mut child = command.spawn()?;
+        let (sender, output) = sync_channel(64);
+        let process = Self { id: child.id(), input: child.stdin.take(), output, complaint: Arc::default() };
+        for_each_line(child.stdout.take().expect("piped"), move |line| sender.send(line).is_ok());
+        let complaint = Arc::clone(&process.complaint);
+        for_each_line(child.stderr.take().expect("piped"), move |line| {
+            if !line.trim().is_empty() {
+                *lock(&complaint) = line;
+            }
+            true
+        });
+        running.push(child);
+        Ok(process)
+    }
+
+    /// A program that has gone is found out when its answer is read.
+    pub fn send(&mut self, line: &str) {
+        let _ = self.input.as_mut().map(|input| input.write_all(format!("{line}\n").as_bytes()));
+    }
+
+    pub fn receive(&self, deadline: Instant) -> Result<String, RecvTimeoutError> {
+        let left = deadline.checked_duration_since(Instant::now()).ok_or(RecvTimeoutError::Timeout)?;
+        self.output.recv_timeout(left)
+    }
+
+    /// Ends a program that has closed its output, and says how it went.
+    pub fn last_words(&mut self) -> String {
+        thread::sleep(GRACE / 3);
+        let status = self.end().map(|status| format!(" ({status})")).unwrap_or_default();
+        match lock(&self.complaint).trim() {
+            "" => status,
+            complaint => format!("{status}, saying {}", quoted(complaint)),
+        }
+    }
+
+    fn end(&mut self) -> Option<std::process::ExitStatus> {
+        let mut running = lock(&RUNNING);
+        let at = running.iter().position(|child| child.id() == self.id)?;
+        end(&mut running.swap_remove(at)).ok()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.input = None;
+        let deadline = Instant::now() + GRACE;
+        while self.receive(deadline).is_ok() {}
+        self.end();
+    }
+}

@@ -1,0 +1,61 @@
+//! A list of openings, and which of them each game starts from.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Rules, Square, notation, transcripts};
+use crate::base::error::{Error, Result};
+use crate::base::files;
+use crate::base::random::{Purpose, hash};
+
+const MOST: usize = 1_000_000;
+/// A prime above [`MOST`], so that stepping by it visits every opening before any comes again.
+/// Lists are often sorted, and a short run should not take only their first lines.
+const STRIDE: u64 = 1_000_003;
+
+/// One read back from a manifest knows its file, but has no moves.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Openings {
+    pub file: String,
+    /// Of the moves, so a list saved in another form is still the same list.
+    pub content_hash: String,
+    /// The number of moves in the longest.
+    pub longest: u8,
+    #[serde(skip)]
+    lines: Arc<[Vec<Square>]>,
+}
+
+impl PartialEq for Openings {
+    fn eq(&self, other: &Self) -> bool {
+        self.content_hash == other.content_hash
+    }
+}
+
+impl Openings {
+    pub fn read<G: Rules>(start: G, path: &Path) -> Result<Self> {
+        let games = transcripts::parse_lines(start, &files::read_text(path, transcripts::FILE_LIMIT)?, path)?;
+        let lines: Vec<Vec<Square>> = games.into_iter().map(|game| game.moves).collect();
+        if !(1..=MOST).contains(&lines.len()) {
+            return Err(Error::file(path, format_args!("must hold from 1 to {MOST} openings")));
+        }
+        let text: String = lines.iter().map(|line| notation::transcript(line) + "\n").collect();
+        Ok(Self {
+            file: path.to_string_lossy().into_owned(),
+            content_hash: files::checksum(text.as_bytes()),
+            longest: lines.iter().map(Vec::len).fold(0, usize::max) as u8,
+            lines: lines.into(),
+        })
+    }
+
+    pub fn has_moves(&self) -> bool {
+        !self.lines.is_empty()
+    }
+
+    /// The moves of a run's `index`-th opening.
+    pub fn line(&self, seed: u64, index: u64) -> &[Square] {
+        let count = self.lines.len() as u64;
+        &self.lines[((hash(Purpose::Opening, seed, 0) % count + index % count * STRIDE) % count) as usize]
+    }
+}

@@ -1,0 +1,9 @@
+//! The games: their boards, moves and notation.
+
+#[cfg(test)]
+mod conformance;
+pub mod game;
+pub mod knights;
+pub mod othello;
+pub mod rulebook;
+pub mod tictactoe;
