@@ -59,6 +59,8 @@ pub use app::cli;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub use app::fuzzing;
+pub use app::operations;
+pub use base::control::{Control, Progress};
 pub use base::error::{Error, Result};
 pub use base::simd::Simd;
 #[cfg(feature = "full")]

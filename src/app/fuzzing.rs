@@ -4,7 +4,7 @@ use std::io::{Cursor, sink};
 use std::path::Path;
 
 use crate::app::protocol::{self, Protocol};
-use crate::base::files;
+use crate::base::files::{self, Stored};
 use crate::base::simd::Simd;
 use crate::data::import::wthor;
 use crate::data::import::{Format, Importer};
@@ -40,11 +40,11 @@ pub const PARSERS: [Parser; 13] = [
     ("players", |bytes| drop(Player::relocate(&String::from_utf8_lossy(bytes), |_| String::new()))),
     ("model", model),
     ("study", |body| {
-        let table = Table::FORMAT.decode::<Table>(&Table::FORMAT.frame(body), path());
+        let table = Table::decode(Table::FORMAT.version, body);
         let _ = table.map(|table| table.best_moves(&TicTacToe::START));
     }),
     ("book", |body| {
-        let book = Book::FORMAT.decode::<Book>(&Book::FORMAT.frame(body), path());
+        let book = Book::decode(Book::FORMAT.version, body);
         let _ = book.map(|book| book.replies(&Knights::start(5)));
     }),
     ("gtp", |bytes| converse(Protocol::Gtp, bytes)),
@@ -57,16 +57,16 @@ fn path() -> &'static Path {
 
 /// Whatever is imported must also pass the replay on the lanes, which shares no code with it.
 fn import(format: Option<Format>, bytes: &[u8]) {
-    let mut importer = Importer::new(format, true, false, &());
+    let control = crate::Control::default();
+    let mut importer = Importer::new(format, true, false, &control);
     let _ = importer.read(bytes, path());
     if !importer.haul.records.is_empty() {
         record::replay(0, importer.haul.records, 10, Simd::default()).expect("imported games are legal");
     }
 }
 
-/// The bytes get a true checksum, as otherwise nothing behind it would be reached.
 fn model(body: &[u8]) {
-    let Ok(model) = Model::from_bytes(&Model::FORMAT.frame(body), path()) else { return };
+    let Some(model) = Model::decode(Model::FORMAT.version, body) else { return };
     let board = Board::from_moves("f5d6c3").expect("legal moves");
     for depth in [1, 2] {
         Searcher::new(Some(model.clone()), depth, 0).search(&board, Simd::default());

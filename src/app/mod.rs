@@ -6,6 +6,7 @@ pub mod cli;
 mod explore;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
+pub mod operations;
 #[cfg(feature = "full")]
 mod pipeline;
 mod protocol;

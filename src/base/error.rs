@@ -27,16 +27,38 @@ pub enum Error {
         line: Option<usize>,
         /// What is wrong with it.
         cause: String,
+        /// The system's kind of error, if it gave one. Otherwise `AlreadyExists` for an output that
+        /// holds something else, `ResourceBusy` for one that another writer has, and `InvalidData`
+        /// for content that is wrong.
+        kind: io::ErrorKind,
     },
+    /// The operation's [`Control`](crate::Control) was cancelled.
+    #[error("the work was cancelled")]
+    Cancelled,
 }
 
 impl Error {
     pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
-        Self::File { path: path.to_owned(), line: None, cause: cause.to_string() }
+        Self::File {
+            path: path.to_owned(),
+            line: None,
+            cause: cause.to_string(),
+            kind: io::ErrorKind::InvalidData,
+        }
     }
 
     pub(crate) fn line(path: &Path, line: usize, cause: impl Display) -> Self {
-        Self::File { path: path.to_owned(), line: Some(line), cause: cause.to_string() }
+        Self::File {
+            path: path.to_owned(),
+            line: Some(line),
+            cause: cause.to_string(),
+            kind: io::ErrorKind::InvalidData,
+        }
+    }
+
+    /// An error about a file, for another reason than its content.
+    pub(crate) fn io(path: &Path, kind: io::ErrorKind, cause: impl Display) -> Self {
+        Self::File { path: path.to_owned(), line: None, cause: cause.to_string(), kind }
     }
 }
 
@@ -48,11 +70,11 @@ pub(crate) trait IoContext<T> {
 
 impl<T> IoContext<T> for io::Result<T> {
     fn reading(self, path: &Path) -> Result<T> {
-        self.map_err(|cause| Error::file(path, format_args!("cannot read: {cause}")))
+        self.map_err(|cause| Error::io(path, cause.kind(), format_args!("cannot read: {cause}")))
     }
 
     fn writing(self, path: &Path) -> Result<T> {
-        self.map_err(|cause| Error::file(path, format_args!("cannot write: {cause}")))
+        self.map_err(|cause| Error::io(path, cause.kind(), format_args!("cannot write: {cause}")))
     }
 }
 
@@ -70,6 +92,11 @@ pub(crate) fn quoted(text: &str) -> String {
 pub(crate) fn printable(text: &str) -> String {
     let escape = |c: char| if c.is_control() { c.escape_default().collect() } else { c.to_string() };
     text.chars().map(escape).collect()
+}
+
+/// A path for a message.
+pub(crate) fn shown(path: &Path) -> String {
+    printable(&path.to_string_lossy())
 }
 
 /// The one of `known` that has this name.

@@ -1,7 +1,9 @@
 //! What any program needs: errors, files, progress, random streams and instruction sets.
 
+pub mod control;
 pub mod error;
 pub mod files;
-pub mod progress;
 pub mod random;
+pub mod shell;
 pub mod simd;
+pub mod workload;

@@ -9,8 +9,8 @@ use super::measure::Sums;
 use super::options::{Experiment, Kind, Options, SplitBy, Target};
 use super::results::{Estimate, Results};
 use super::row::{Row, subsample};
+use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::base::progress::Progress;
 use crate::base::simd::Simd;
 use crate::data::dataset::{Dataset, Run, is_test_game};
 use crate::play::eval::Model;
@@ -62,12 +62,12 @@ pub fn on_dataset(
     dataset: &Dataset,
     (target, seed): (Target, u64),
     simd: Simd,
-    progress: &dyn Progress,
+    control: &Control,
 ) -> Result<Vec<Line>> {
     let turns = || reports.iter().flatten().flat_map(|(_, model)| model.turns());
     let every = (1..=60).rev().find(|&every| turns().all(|turn| turn.is_multiple_of(every))).unwrap_or(1);
     let options = Options { every, test_fraction: 1.0, target, seed, ..Options::default() };
-    let corpus = Corpus::open(slice::from_ref(dataset), &options, simd, progress)?;
+    let corpus = Corpus::open(slice::from_ref(dataset), &options, simd, control)?;
     let (cap, games) = (ROWS_PER_TURN.min(ROWS_IN_ALL / corpus.turns.len()), corpus.games);
     let pools = corpus.scan(
         "Reading",
@@ -75,7 +75,7 @@ pub fn on_dataset(
         Pool::merge,
     )?;
 
-    progress.start("Scoring", (Kind::ALL.len() * pools.len()) as u64);
+    control.start("Scoring", (Kind::ALL.len() * pools.len()) as u64);
     let mut lines = Vec::new();
     for kind in Kind::ALL {
         for (pool, &turn) in pools.iter().zip(&corpus.turns) {
@@ -108,7 +108,7 @@ pub fn on_dataset(
                 });
                 first.get_or_insert((report, errors));
             }
-            progress.advance(1);
+            control.advance(1);
         }
     }
     Ok(lines)

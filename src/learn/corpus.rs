@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::options::{Options, SplitBy, Target};
 use super::row::{Row, subsample};
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::progress::Progress;
 use crate::base::random::{Purpose, hash, within};
 use crate::base::simd::Simd;
 use crate::data::dataset::{Dataset, Part, Run, is_test_game};
@@ -27,7 +27,7 @@ const MAX_READERS: usize = 8;
 pub struct Corpus<'a> {
     pub options: &'a Options,
     pub simd: Simd,
-    pub progress: &'a dyn Progress,
+    pub control: &'a Control,
     pub turns: Vec<u8>,
     /// In all the datasets, or in the whole run where they are only a share of it.
     pub games: u64,
@@ -76,7 +76,7 @@ impl<'a> Corpus<'a> {
         datasets: &'a [Dataset],
         options: &'a Options,
         simd: Simd,
-        progress: &'a dyn Progress,
+        control: &'a Control,
     ) -> Result<Self> {
         refuse_repeats(datasets)?;
         let unsolved = datasets.iter().find(|dataset| dataset.run().exact_empties().is_none());
@@ -84,7 +84,7 @@ impl<'a> Corpus<'a> {
             return Err(Error::file(dataset.path(), "has no exact_score; generate it with --exact-empties"));
         }
         let mut corpus =
-            Self::without_data(datasets.iter().map(Dataset::run).collect(), options, simd, progress)?;
+            Self::without_data(datasets.iter().map(Dataset::run).collect(), options, simd, control)?;
         for dataset in datasets {
             let (summary, of_games) = dataset.pairings()?;
             let indexes = corpus.add_pairings(dataset.run(), summary.pairings)?;
@@ -100,13 +100,13 @@ impl<'a> Corpus<'a> {
         runs: Vec<&'a Run>,
         options: &'a Options,
         simd: Simd,
-        progress: &'a dyn Progress,
+        control: &'a Control,
     ) -> Result<Self> {
         let (games, turns) = (runs.iter().map(|run| run.game_count()).sum(), options.turns(&runs)?);
         Ok(Self {
             options,
             simd,
-            progress,
+            control,
             turns,
             games,
             runs,
@@ -149,7 +149,7 @@ impl<'a> Corpus<'a> {
         add: impl Fn(&mut T, usize, &[Row], bool) + Sync,
         merge: impl Fn(&mut T, T),
     ) -> Result<Vec<T>> {
-        self.progress.start(stage, self.datasets.iter().map(|(dataset, _)| dataset.game_count()).sum());
+        self.control.start(stage, self.datasets.iter().map(|(dataset, _)| dataset.game_count()).sum());
         let sources =
             self.datasets.iter().flat_map(|source| source.0.parts().iter().map(move |part| (source, part)));
         let sources: Vec<_> = sources.collect();
@@ -195,7 +195,7 @@ impl<'a> Corpus<'a> {
             add(&mut totals[turn], turn, train, false);
             add(&mut totals[turn], turn, test, true);
         }
-        self.progress.advance(part.games.rows);
+        self.control.advance(part.games.rows);
         Ok(totals)
     }
 

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::fit::{self, calibrate};
 use super::options::{Alpha, Kind};
 use super::row::Row;
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::progress::Progress;
 use crate::base::simd::Simd;
 use crate::play::eval::predictor::Predictor;
 use crate::play::eval::{Model, Stage, features};
@@ -32,7 +32,7 @@ pub fn fit_every_turn<T: Iterator<Item = Example>>(
     training: impl Fn(Range<u8>) -> T,
     outcomes: impl Fn(Range<u8>) -> Vec<Example>,
     simd: Simd,
-    progress: &dyn Progress,
+    control: &Control,
 ) -> Result<Model> {
     let row = |Example { board, black_score, validation }| Row {
         discs: (&board).into(),
@@ -41,7 +41,7 @@ pub fn fit_every_turn<T: Iterator<Item = Example>>(
         validation,
         ..Row::default()
     };
-    progress.start("Fitting", PHASE_STARTS.len() as u64 - 1);
+    control.start("Fitting", PHASE_STARTS.len() as u64 - 1);
     let (mut stages, mut predictors) = (Vec::new(), Vec::new());
     for turns in PHASE_STARTS.windows(2).map(|pair| pair[0]..pair[1]) {
         let rows: Vec<Row> = training(turns.clone()).take(MOST_ROWS).map(row).collect();
@@ -56,7 +56,7 @@ pub fn fit_every_turn<T: Iterator<Item = Example>>(
             stages.extend(turns.map(|turn| Stage { turn, predictor: predictors.len(), calibration }));
             predictors.push(predictor);
         }
-        progress.advance(1);
+        control.advance(1);
     }
     Model::new(Kind::Patterns.name().into(), stages, predictors)
         .ok_or_else(|| Error::Failed("there are no training rows".into()))

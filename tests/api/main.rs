@@ -1,3 +1,8 @@
 //! The library, called from outside the crate as a user's program calls it.
 
+mod datasets;
+mod importing;
+mod learning;
+mod playing;
+mod predicting;
 mod released;

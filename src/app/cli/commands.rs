@@ -1,11 +1,9 @@
 //! The commands, and the help that lists them.
 
-use std::path::PathBuf;
-
 use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
 
 use super::compare::CompareArgs;
-use super::data::{ExportArgs, GenerateArgs, MergeArgs};
+use super::data::{ExportArgs, GenerateArgs, MergeArgs, VerifyArgs};
 use super::explore::Explore;
 use super::games::GameCommand;
 use super::import::Import;
@@ -14,6 +12,7 @@ use super::job::JobArgs;
 use super::predict::PredictArgs;
 use super::run::Run;
 use super::stats::Stats;
+use super::task::Task;
 use super::train::TrainArgs;
 use crate::app::protocol::Protocol;
 use crate::base::error::{Error, Result};
@@ -69,6 +68,13 @@ pub struct CommonArgs {
 }
 
 impl CommonArgs {
+    /// Runs `work` on as many threads as were asked for.
+    pub fn on_threads<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        let threads = self.threads.unwrap_or(0).into();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        pool.map_err(|cause| Error::Failed(format!("cannot start the threads: {cause}")))?.install(work)
+    }
+
     /// The options that were given a value.
     pub fn given(&self) -> impl Iterator<Item = (&'static str, String)> {
         let [seed, threads] =
@@ -97,10 +103,7 @@ pub enum Command {
     Merge(MergeArgs),
     /// Check a dataset's checksums, replay its games and recompute its samples
     #[command(after_help = "Example: selfplay verify data/example")]
-    Verify {
-        /// The dataset's folder
-        data: PathBuf,
-    },
+    Verify(VerifyArgs),
     /// Fit models to datasets, and write a report
     #[command(after_help = "Example: selfplay train data/example --models ridge,patterns --out reports/mine")]
     Train(TrainArgs),
@@ -143,6 +146,24 @@ pub enum Command {
     },
     #[command(flatten)]
     Games(GameCommand),
+}
+
+impl Command {
+    /// The command as a task, if a pipeline can run it.
+    pub fn as_task(&self) -> Option<&dyn Task> {
+        match self {
+            Self::Generate(task) => Some(task),
+            Self::Import(task) => Some(task),
+            Self::Export(task) => Some(task),
+            Self::Merge(task) => Some(task),
+            Self::Verify(task) => Some(task),
+            Self::Train(task) => Some(task),
+            Self::Compare(task) => Some(task),
+            Self::Improve(task) => Some(task),
+            Self::Games(command) => command.as_task(),
+            _ => None,
+        }
+    }
 }
 
 impl Cli {

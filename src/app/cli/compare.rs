@@ -6,11 +6,11 @@ use clap::Args;
 use serde_json::json;
 
 use super::Context;
-use super::data::shown;
 use super::shell::CommandLine;
+use crate::app::cli::task::{Answer, Task, answer};
+use crate::base::error::shown;
 use crate::base::error::{Error, Result};
 use crate::base::files::check_not_an_input;
-use crate::base::progress::Progress;
 use crate::data::dataset::Dataset;
 use crate::learn::compare::{self, Line};
 use crate::learn::options::Kind;
@@ -35,7 +35,7 @@ pub struct CompareArgs {
     pub png: bool,
 }
 
-pub fn run(context: &Context, args: &CompareArgs) -> Result<()> {
+pub fn run(context: &Context, args: &CompareArgs) -> Result<Answer> {
     if args.reports.len() > MAX_REPORTS {
         return Err(Error::Invalid(format!("at most {MAX_REPORTS} reports can be compared")));
     }
@@ -70,7 +70,7 @@ pub fn run(context: &Context, args: &CompareArgs) -> Result<()> {
                     dataset,
                     (target, context.seed),
                     context.simd,
-                    &context.console,
+                    &context.control,
                 )?,
                 trained_on.collect(),
             )
@@ -99,9 +99,9 @@ fn load_models(files: &[(Kind, PathBuf)]) -> Result<Vec<(Kind, Model)>> {
         .collect()
 }
 
-fn print(context: &Context, comparison: &Comparison, args: &CompareArgs) -> Result<()> {
+fn print(context: &Context, comparison: &Comparison, args: &CompareArgs) -> Result<Answer> {
     let warnings = comparison.warnings();
-    warnings.iter().for_each(|warning| context.console.note(&format!("warning: {warning}")));
+    warnings.iter().for_each(|warning| context.control.note(&format!("warning: {warning}")));
     let entry = |line: &Line| {
         let [mae, mae_low, mae_high] = Estimate::error_bounds(Some(line.mae));
         let [difference, difference_low, difference_high] =
@@ -116,8 +116,15 @@ fn print(context: &Context, comparison: &Comparison, args: &CompareArgs) -> Resu
     let lines: Vec<_> = comparison.lines.iter().map(entry).collect();
     let json = json!({ "report": args.out.to_string_lossy(), "paired": args.on.is_some(), "warnings": warnings, "comparison": lines });
     let page = shown(&args.out.join("index.html"));
-    context.console.result(
-        &json,
-        &format!("{}\nMAE in discs:\n\n{}\nReport: {page}\n", comparison.key(), comparison.table()),
-    )
+    answer(&json, &format!("{}\nMAE in discs:\n\n{}\nReport: {page}\n", comparison.key(), comparison.table()))
+}
+
+impl Task for CompareArgs {
+    fn check(&self, _: &Context) -> Result<()> {
+        Ok(())
+    }
+
+    fn perform(&self, context: &Context) -> Result<Answer> {
+        run(context, self)
+    }
 }

@@ -1,13 +1,14 @@
 //! Results to standard output; progress and messages to standard error.
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use super::task::Answer;
+use crate::base::control::Progress;
 use crate::base::error::{Error, Result, printable};
-use crate::base::progress::Progress;
 
 /// Writes a line to standard error. If that is closed, there is no one to tell.
 pub fn say(message: &str) {
@@ -17,21 +18,21 @@ pub fn say(message: &str) {
 pub struct Console {
     json: bool,
     bar: Mutex<ProgressBar>,
-    /// For a step of a pipeline, whose result is kept and not printed.
-    kept: Option<OnceLock<(serde_json::Value, String)>>,
 }
 
 impl Console {
     pub fn new(json: bool) -> Self {
-        Self { json, bar: Mutex::new(ProgressBar::hidden()), kept: None }
+        Self { json, bar: Mutex::new(ProgressBar::hidden()) }
     }
 
-    pub fn keeping_results() -> Self {
-        Self { kept: Some(OnceLock::new()), ..Self::new(false) }
+    pub fn clear_progress(&self) {
+        self.bar().finish_and_clear();
     }
 
-    pub fn into_result(self) -> (serde_json::Value, String) {
-        self.kept.and_then(OnceLock::into_inner).unwrap_or_default()
+    /// Prints a task's result, and gives its failure if it has one.
+    pub fn answer(&self, answer: Answer) -> Result<()> {
+        self.result(&answer.json, &answer.text)?;
+        answer.failure.map_or(Ok(()), Err)
     }
 
     fn bar(&self) -> MutexGuard<'_, ProgressBar> {
@@ -40,10 +41,6 @@ impl Console {
 
     /// Prints a result, as one line of JSON or as text.
     pub fn result(&self, json: &serde_json::Value, text: &str) -> Result<()> {
-        if let Some(kept) = &self.kept {
-            kept.get_or_init(|| (json.clone(), text.to_owned()));
-            return Ok(());
-        }
         if self.json { self.print(&format!("{json}\n")) } else { self.print(text) }
     }
 
@@ -62,14 +59,11 @@ impl Console {
     }
 
     pub fn print(&self, text: &str) -> Result<()> {
-        self.bar().finish_and_clear();
+        self.clear_progress();
         let mut stdout = io::stdout().lock();
         match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-            // The reader has all that it wants, and results come after the work.
-            Err(cause) if cause.kind() == ErrorKind::BrokenPipe => {
-                crate::play::player::end_outside_engines();
-                std::process::exit(0)
-            }
+            // A reader that has had enough ends only the printing, never the work.
+            Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),
             written => {
                 written.map_err(|cause| Error::Failed(format!("cannot write to standard output: {cause}")))
             }

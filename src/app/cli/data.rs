@@ -6,9 +6,10 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::Context;
-use super::args::{PlayArgs, test_fraction};
-use crate::base::error::{Error, Result, printable};
-use crate::base::progress::Progress;
+use super::args::test_fraction;
+use super::play_args::PlayArgs;
+use crate::app::cli::task::{Answer, Task, answer};
+use crate::base::error::{Error, Result, shown};
 use crate::data::dataset::export::{Export, Extra};
 use crate::data::dataset::{self, DEFAULT_TEST_FRACTION, Dataset, Run};
 use crate::data::generate::{PairingSummary, Settings, Summary};
@@ -52,8 +53,10 @@ pub struct MergeArgs {
     pub out: PathBuf,
 }
 
-pub fn shown(path: &Path) -> String {
-    printable(&path.to_string_lossy())
+#[derive(Args)]
+pub struct VerifyArgs {
+    /// The dataset's folder
+    pub data: PathBuf,
 }
 
 pub fn pairings_json(pairings: &[PairingSummary]) -> Value {
@@ -64,12 +67,12 @@ pub fn pairings_json(pairings: &[PairingSummary]) -> Value {
     pairings.iter().map(entry).collect()
 }
 
-fn print_summary(context: &Context, summary: &Summary, out: Option<&Path>) -> Result<()> {
+fn print_summary(context: &Context, summary: &Summary, out: Option<&Path>) -> Result<Answer> {
     let place = out.map(|out| format!(" in {}", shown(out))).unwrap_or_default();
     let text =
         format!("{}\n{}{place}\n", Table::of_pairings(&summary.pairings), counted(summary.games(), "game"));
     let json = json!({ "games": summary.games(), "pairings": pairings_json(&summary.pairings), "simd": context.simd.to_string() });
-    context.console.result(&json, &text)
+    answer(&json, &text)
 }
 
 /// Says at once if a run will take hours, and refuses one that would take years.
@@ -86,41 +89,41 @@ pub fn check_duration(context: &Context, run: &Run) -> Result<()> {
             )));
         }
         hours if hours > 2.0 => {
-            context.console.note(&format!("These games will take roughly {hours:.0} CPU hours"))
+            context.control.note(&format!("These games will take roughly {hours:.0} CPU hours"))
         }
         _ => {}
     }
     Ok(())
 }
 
-pub fn generate(context: &Context, args: GenerateArgs) -> Result<()> {
-    let (run, console) = (args.play.run(context.seed)?, &context.console);
+pub fn generate(context: &Context, args: &GenerateArgs) -> Result<Answer> {
+    let (run, control) = (args.play.run(context.seed)?, &context.control);
     check_duration(context, &run)?;
     let summary = match (&args.out, run.settings()) {
-        (Some(out), _) => dataset::generate(&run, out, context.force, context.simd, console)?,
+        (Some(out), _) => dataset::generate(&run, out, context.force, context.simd, control)?,
         (None, Some(settings)) => {
-            console.start("Playing", run.game_count());
+            control.start("Playing", run.game_count());
             settings
-                .summarise_with_progress(run.game_range(), context.simd, &|games| console.advance(games))?
+                .summarise_with_progress(run.game_range(), context.simd, &|games| control.advance(games))?
         }
         (None, None) => run.empty_summary(),
     };
     print_summary(context, &summary, args.out.as_deref())
 }
 
-pub fn merge(context: &Context, args: &MergeArgs) -> Result<()> {
+pub fn merge(context: &Context, args: &MergeArgs) -> Result<Answer> {
     let shards = args.data.iter().map(Dataset::open).collect::<Result<_>>()?;
-    let summary = dataset::merge(shards, &args.out, context.force, &context.console)?;
+    let summary = dataset::merge(shards, &args.out, context.force, &context.control)?;
     print_summary(context, &summary, Some(&args.out))
 }
 
-pub fn verify(context: &Context, data: &Path) -> Result<()> {
+pub fn verify(context: &Context, data: &Path) -> Result<Answer> {
     let dataset = Dataset::open(data)?;
     let faults: Vec<String> =
-        dataset.verify(context.simd, &context.console).iter().map(Error::to_string).collect();
+        dataset.verify(context.simd, &context.control).iter().map(Error::to_string).collect();
     let (games, samples, parts) =
         (dataset.game_count(), dataset.sample_count(), dataset.parts().len() as u64);
-    faults.iter().for_each(|fault| context.console.note(fault));
+    faults.iter().for_each(|fault| context.control.note(fault));
     let sound = format!(
         "{} is sound: {} and {} in {}\n",
         shown(data),
@@ -129,25 +132,66 @@ pub fn verify(context: &Context, data: &Path) -> Result<()> {
         counted(parts, "part")
     );
     let json = json!({ "ok": faults.is_empty(), "games": games, "samples": samples, "parts": parts, "faults": faults });
-    context.console.result(&json, if faults.is_empty() { &sound } else { "" })?;
-    match faults.len() as u64 {
-        0 => Ok(()),
-        count => Err(Error::file(
+    let mut answer = answer(&json, if faults.is_empty() { &sound } else { "" })?;
+    answer.failure = match faults.len() as u64 {
+        0 => None,
+        count => Some(Error::file(
             data,
             format_args!(
                 "has {}; delete each file named above, and the command that made it will rebuild only those parts",
                 counted(count, "fault")
             ),
         )),
-    }
+    };
+    Ok(answer)
 }
 
-pub fn export(context: &Context, args: &ExportArgs) -> Result<()> {
+pub fn export(context: &Context, args: &ExportArgs) -> Result<Answer> {
     let dataset = Dataset::open(&args.data)?;
-    let export = Export::new(&dataset, &args.out, &args.with, args.test_fraction, &context.console)?;
+    let export = Export::new(&dataset, &args.out, &args.with, args.test_fraction, &context.control)?;
     let rows = export.write(context.force)?;
-    context.console.result(
+    answer(
         &json!({ "rows": rows, "file": args.out.to_string_lossy() }),
         &format!("{} in {}\n", counted(rows, "row"), shown(&args.out)),
     )
+}
+
+impl Task for GenerateArgs {
+    fn check(&self, _: &Context) -> Result<()> {
+        Ok(())
+    }
+
+    fn perform(&self, context: &Context) -> Result<Answer> {
+        generate(context, self)
+    }
+}
+
+impl Task for MergeArgs {
+    fn check(&self, _: &Context) -> Result<()> {
+        Ok(())
+    }
+
+    fn perform(&self, context: &Context) -> Result<Answer> {
+        merge(context, self)
+    }
+}
+
+impl Task for VerifyArgs {
+    fn check(&self, _: &Context) -> Result<()> {
+        Ok(())
+    }
+
+    fn perform(&self, context: &Context) -> Result<Answer> {
+        verify(context, &self.data)
+    }
+}
+
+impl Task for ExportArgs {
+    fn check(&self, _: &Context) -> Result<()> {
+        Ok(())
+    }
+
+    fn perform(&self, context: &Context) -> Result<Answer> {
+        export(context, self)
+    }
 }

@@ -7,7 +7,6 @@ use serde_json::json;
 use super::Context;
 use crate::app::explore::{self, Catalogue};
 use crate::base::error::Result;
-use crate::base::progress::Progress;
 use crate::play::eval::Model;
 use crate::play::player::Player;
 use crate::rules::rulebook::AnyGame;
@@ -37,7 +36,7 @@ impl Explore {
         let catalogue = Catalogue::new(self.rules, players, models, context.seed)?;
         explore::serve(catalogue, self.port, |url| {
             context.console.result(&json!({ "url": url }), &format!("{url}\n"))?;
-            context.console.note("Open that address in a browser. Ctrl-C stops the server.");
+            context.control.note("Open that address in a browser. Ctrl-C stops the server.");
             Ok(())
         })
     }

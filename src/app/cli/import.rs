@@ -6,10 +6,10 @@ use clap::value_parser;
 use serde_json::json;
 
 use super::Context;
-use super::data::shown;
+use crate::app::cli::task::{Answer, Task, answer};
+use crate::base::error::shown;
 use crate::base::error::{Error, Result};
 use crate::base::files;
-use crate::base::progress::Progress;
 use crate::data::dataset::{self, DEFAULT_PART_GAMES, Run, Source};
 use crate::data::import::{Counts, Format, Haul, Importer};
 use crate::report::{Table, counted, thousands};
@@ -37,31 +37,32 @@ pub struct Import {
 }
 
 impl Import {
-    pub fn run(&self, context: &Context) -> Result<()> {
-        let console = &context.console;
-        let mut importer = Importer::new(self.format, self.skip_bad, self.keep_duplicates, console);
+    pub fn run(&self, context: &Context) -> Result<Answer> {
+        let control = &context.control;
+        let mut importer = Importer::new(self.format, self.skip_bad, self.keep_duplicates, control);
         importer.read_all(&self.files, &self.out)?;
         let mut haul = importer.haul;
         haul.samples.sort_by_key(|sample| (sample.game, sample.turn));
         let run = self.run_of(&haul, context.seed)?;
         if run.games > 0 {
-            dataset::store(&run, &haul, &self.out, context.force, context.simd, console)?;
+            dataset::store(&run, &haul, &self.out, context.force, context.simd, control)?;
         }
 
         let Haul { counts, assumptions, .. } = &haul;
-        counts.faults.iter().for_each(|fault| console.note(&format!("Skipped {fault}")));
-        assumptions.iter().for_each(|assumption| console.note(assumption));
+        counts.faults.iter().for_each(|fault| control.note(&format!("Skipped {fault}")));
+        assumptions.iter().for_each(|assumption| control.note(assumption));
         let mut json = json!(counts);
         (json["games"], json["assumptions"]) = (run.games.into(), assumptions.clone().into());
         let place = format!("\n{} in {}\n", counted(run.games, "game"), shown(&self.out));
-        console.result(
+        let mut answer = answer(
             &json,
             &format!("{}{}", table(counts, run.has_moves()), if run.games > 0 { &place } else { "" }),
         )?;
-        match run.games {
-            0 => Err(Error::Failed("there is no finished game to import, so nothing was written".into())),
-            _ => Ok(()),
+        if run.games == 0 {
+            answer.failure =
+                Some(Error::Failed("there is no finished game to import, so nothing was written".into()));
         }
+        Ok(answer)
     }
 
     fn run_of(&self, haul: &Haul, seed: u64) -> Result<Run> {
@@ -105,4 +106,14 @@ fn table(counts: &Counts, has_moves: bool) -> Table {
         ["", if has_moves { "Games" } else { "Rows" }],
         rows.map(|(label, count)| vec![label.into(), thousands(count)]),
     )
+}
+
+impl Task for Import {
+    fn check(&self, _: &Context) -> Result<()> {
+        Ok(())
+    }
+
+    fn perform(&self, context: &Context) -> Result<Answer> {
+        self.run(context)
+    }
 }

@@ -8,11 +8,11 @@ use serde_json::json;
 
 use super::Context;
 use super::args::positive;
-use super::data::shown;
 use super::shell::CommandLine;
+use crate::app::cli::task::{Answer, Task, answer};
+use crate::base::error::shown;
 use crate::base::error::{Error, Result};
 use crate::base::files;
-use crate::base::progress::Progress;
 use crate::learn::improve::{History, Loop, Round, Settings};
 use crate::play::eval::Model;
 use crate::play::player::{DEEPEST, MOST_EMPTIES};
@@ -53,7 +53,7 @@ pub struct Improve {
 }
 
 impl Improve {
-    pub fn run(&self, context: &Context) -> Result<()> {
+    pub fn run(&self, context: &Context) -> Result<Answer> {
         if self.out.file_name().is_none() || self.out.is_dir() {
             return Err(Error::file(&self.out, "is a folder, and the output must be a file"));
         }
@@ -65,10 +65,10 @@ impl Improve {
         let claim = || improvement::claim(&report, &settings, context.force);
         claim()?;
         let mut improving =
-            Loop::open(&self.out, &settings, first, context.force, context.simd, &context.console)?;
+            Loop::open(&self.out, &settings, first, context.force, context.simd, &context.control)?;
         let earlier = improving.history().rounds.len();
         if earlier > 0 {
-            context.console.note(&format!("Keeping the {} already played", counted(earlier as u64, "round")));
+            context.control.note(&format!("Keeping the {} already played", counted(earlier as u64, "round")));
         }
 
         let publish = |history: &History| improvement::publish(claim()?, history, self.command(history));
@@ -76,7 +76,7 @@ impl Improve {
         while self.wants_another(&improving.history().rounds, earlier, started) {
             improving.play_round()?;
             publish(improving.history())?;
-            improving.history().rounds.last().inspect(|round| context.console.note(&news(round)));
+            improving.history().rounds.last().inspect(|round| context.control.note(&news(round)));
         }
         publish(improving.history())?;
 
@@ -97,7 +97,7 @@ impl Improve {
             shown(&self.out),
             shown(&page)
         );
-        context.console.result(&json, &text)
+        answer(&json, &text)
     }
 
     fn wants_another(&self, rounds: &[Round], earlier: usize, started: Instant) -> bool {
@@ -120,4 +120,14 @@ impl Improve {
 fn news(round: &Round) -> String {
     let verdict = if round.kept { "is kept" } else { "is dropped" };
     format!("Round {}: the new model gains {} Elo, and {verdict}", round.round, signed(round.gain.value, 0))
+}
+
+impl Task for Improve {
+    fn check(&self, _: &Context) -> Result<()> {
+        Ok(())
+    }
+
+    fn perform(&self, context: &Context) -> Result<Answer> {
+        self.run(context)
+    }
 }

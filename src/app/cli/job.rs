@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::args::{ChartArgs, LearnArgs, PlayArgs};
+use super::learn_args::{ChartArgs, LearnArgs};
+use super::play_args::PlayArgs;
 use super::shell::CommandLine;
-use super::{Context, data, fingerprint, train};
+use super::{Context, data, train};
+use crate::app::cli::task::{Answer, Task};
 use crate::base::error::Result;
+use crate::base::files::fingerprint;
 use crate::data::dataset::{self, Dataset};
 use crate::learn::options::{Experiment, Options};
 use crate::report::training::Report;
@@ -28,7 +31,7 @@ pub struct JobArgs {
     pub charts: ChartArgs,
 }
 
-pub fn run(context: &Context, args: JobArgs) -> Result<()> {
+pub fn run(context: &Context, args: &JobArgs) -> Result<Answer> {
     let run = args.play.run(context.seed)?;
     run.check()?;
     data::check_duration(context, &run)?;
@@ -42,13 +45,13 @@ pub fn run(context: &Context, args: JobArgs) -> Result<()> {
     // Runs that differ only in how they learn share their games.
     let name = format!("{}-games-{}", run.games, fingerprint(&run.flags()));
     let suffix = if options == given { String::new() } else { format!("-{}", fingerprint(&options.flags())) };
-    let data = args.data.unwrap_or_else(|| Path::new("data").join(&name));
-    let report: PathBuf = args.report.unwrap_or_else(|| Path::new("reports").join(name + &suffix));
+    let data = args.data.clone().unwrap_or_else(|| Path::new("data").join(&name));
+    let report: PathBuf = args.report.clone().unwrap_or_else(|| Path::new("reports").join(name + &suffix));
 
     // A report that cannot be written is found out before the games are played.
     let experiment = Experiment { datasets: vec![run.clone()], options };
     Report::claim(&report, &experiment, context.force)?;
-    dataset::generate(&run, &data, context.force, context.simd, &context.console)?;
+    dataset::generate(&run, &data, context.force, context.simd, &context.control)?;
     train::train_and_report(
         context,
         &[Dataset::open(&data)?],
@@ -57,4 +60,14 @@ pub fn run(context: &Context, args: JobArgs) -> Result<()> {
         &report,
         vec![command.finish()],
     )
+}
+
+impl Task for JobArgs {
+    fn check(&self, _: &Context) -> Result<()> {
+        Ok(())
+    }
+
+    fn perform(&self, context: &Context) -> Result<Answer> {
+        run(context, self)
+    }
 }

@@ -10,84 +10,93 @@ mod games;
 mod import;
 mod improve;
 mod job;
+mod learn_args;
+mod play_args;
 mod predict;
 mod run;
 mod shell;
 mod signals;
 mod stats;
+mod task;
 mod train;
 
 use std::io;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::FromArgMatches;
 
-use self::commands::{Cli, Command};
+use self::commands::{Cli, Command, CommonArgs};
 use self::console::Console;
+use self::task::Task;
 use crate::app::protocol;
+use crate::base::control::Control;
 use crate::base::error::{Error, Result, printable};
-use crate::base::files;
 use crate::base::simd::Simd;
 
 /// What every command is given.
 pub(crate) struct Context {
-    console: Console,
+    console: Arc<Console>,
+    control: Control,
     seed: u64,
     simd: Simd,
     force: bool,
 }
 
+impl Context {
+    fn new(common: &CommonArgs, console: Arc<Console>, control: Control) -> Result<Self> {
+        let simd = common.simd.as_deref().unwrap_or("auto").parse()?;
+        Ok(Self {
+            console,
+            control: control.with_simd(simd),
+            seed: common.seed.unwrap_or(0),
+            simd,
+            force: common.force,
+        })
+    }
+}
+
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let cli = Cli::from_arg_matches(&commands::with_grouped_help().get_matches())
-        .unwrap_or_else(|error| error.exit());
-    signals::tidy_up_when_stopped();
-    let console = Console::new(cli.common.json);
-    match execute(cli, console) {
-        Ok(_) => ExitCode::SUCCESS,
+    let matches = commands::with_grouped_help().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let console = Arc::new(Console::new(cli.common.json));
+    let control = Control::default().with_progress(console.clone());
+    signals::cancel_when_stopped(&control);
+
+    let context = Context::new(&cli.common, console.clone(), control);
+    let outcome = context.and_then(|context| cli.common.on_threads(|| execute(&cli, &context)));
+    console.clear_progress();
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Error::Cancelled) => signals::end_as_signalled(),
         Err(error) => {
             console::say(&format!("error: {}", printable(&error.to_string())));
-            ExitCode::from(if matches!(error, Error::Invalid(_)) { 2 } else { 1 })
+            let is_misuse = matches!(error, Error::Invalid(_));
+            ExitCode::from(if is_misuse { 2 } else { 1 })
         }
     }
 }
 
-/// Gives the console back, with any result that it kept.
-fn execute(cli: Cli, console: Console) -> Result<Console> {
+fn execute(cli: &Cli, context: &Context) -> Result<()> {
     cli.refuse_misplaced_options()?;
-    let Cli { common, job, command } = cli;
-    let simd = common.simd.as_deref().unwrap_or("auto").parse()?;
-    let context = Context { console, seed: common.seed.unwrap_or(0), simd, force: common.force };
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(common.threads.unwrap_or(0).into()).build();
-    let threads = threads.map_err(|cause| Error::Failed(format!("cannot start the threads: {cause}")))?;
-    threads.install(|| match command {
-        None => job::run(&context, job),
-        Some(Command::Generate(args)) => data::generate(&context, args),
-        Some(Command::Import(command)) => command.run(&context),
-        Some(Command::Export(args)) => data::export(&context, &args),
-        Some(Command::Merge(args)) => data::merge(&context, &args),
-        Some(Command::Verify { data }) => data::verify(&context, &data),
-        Some(Command::Train(args)) => train::run(&context, &args),
-        Some(Command::Compare(args)) => compare::run(&context, &args),
-        Some(Command::Predict(args)) => predict::run(&context, &args),
-        Some(Command::Improve(command)) => command.run(&context),
+    let perform = |task: &dyn Task| context.console.answer(task.perform(context)?);
+    match &cli.command {
+        None => perform(&cli.job),
+        Some(Command::Predict(args)) => predict::run(context, args),
         Some(Command::Engine { protocol, player }) => {
-            protocol::serve(protocol, &player.parse()?, context.seed, simd, (io::stdin(), io::stdout()))
+            let streams = (io::stdin(), io::stdout());
+            protocol::serve(*protocol, &player.parse()?, context.seed, context.simd, streams)
         }
-        Some(Command::Explore(command)) => command.run(&context),
-        Some(Command::Run(command)) => command.run(&context.console, &common),
-        Some(Command::Stats(command)) => command.run(&context),
+        Some(Command::Explore(command)) => command.run(context),
+        Some(Command::Run(command)) => command.run(context, &cli.common),
+        Some(Command::Stats(command)) => command.run(context),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut commands::definition(), "selfplay", &mut script);
+            clap_complete::generate(*shell, &mut commands::definition(), "selfplay", &mut script);
             context.console.print(&String::from_utf8_lossy(&script))
         }
-        Some(Command::Games(command)) => command.run(&context),
-    })?;
-    Ok(context.console)
-}
-
-/// A short hash of some settings, to name an output after them.
-fn fingerprint(settings: &impl serde::Serialize) -> String {
-    files::checksum(&files::to_json(settings))[..8].to_owned()
+        Some(Command::Games(command)) => command.run(context),
+        Some(command) => perform(command.as_task().expect("every other command is a task")),
+    }
 }

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use clap::Parser;
 use serde_json::json;
 
-use super::commands::{Cli, CommonArgs, definition};
+use super::Context;
+use super::commands::{Cli, Command, CommonArgs, definition};
 use super::console::Console;
-use super::shell::CommandLine;
 use crate::app::pipeline::{Pipeline, Stamp, Step};
+use crate::base::control::Progress;
 use crate::base::error::{Error, Result, printable};
-use crate::base::progress::Progress;
+use crate::base::shell;
 
 #[derive(clap::Args)]
 pub struct Run {
@@ -26,11 +27,12 @@ pub struct Run {
 }
 
 fn command_line(step: &Step) -> String {
-    step.words.iter().fold(CommandLine::new(None), |line, word| line.word(word)).finish()
+    format!("selfplay {}", shell::command_line(&step.words))
 }
 
 impl Run {
-    pub fn run(&self, console: &Console, common: &CommonArgs) -> Result<()> {
+    pub fn run(&self, context: &Context, common: &CommonArgs) -> Result<()> {
+        let console = &*context.console;
         let mut pipeline = Pipeline::read(&self.file)?;
         self.set.iter().try_for_each(|assignment| pipeline.set(assignment))?;
         common.given().for_each(|(key, value)| pipeline.share(key, value));
@@ -51,7 +53,7 @@ impl Run {
                 steps.len(),
                 if done.is_some() { "  # skipped: already done" } else { "" }
             ));
-            let stamp = done.map_or_else(|| perform(step, common.force), Ok)?;
+            let stamp = done.map_or_else(|| perform(step, context), Ok)?;
             console.text(&format!("{}{}", if number > 1 { "\n" } else { "" }, stamp.text))?;
             entries.push(json!({ "command": command, "status": status, "result": stamp.json }));
         }
@@ -59,14 +61,20 @@ impl Run {
     }
 }
 
-fn perform(step: &Step, force: bool) -> Result<Stamp> {
+fn perform(step: &Step, outer: &Context) -> Result<Stamp> {
     let words = ["selfplay"]
         .into_iter()
         .chain(step.words.iter().map(String::as_str))
-        .chain(force.then_some("--force"));
+        .chain(outer.force.then_some("--force"));
     let cli = Cli::try_parse_from(words).map_err(|cause| Error::Failed(cause.to_string()))?;
-    let (json, text) = super::execute(cli, Console::keeping_results())?.into_result();
-    Stamp::write(step, json, text)
+    let context = Context::new(&cli.common, outer.console.clone(), outer.control.clone())?;
+    let task = || cli.command.as_ref().and_then(Command::as_task).expect("every stage is a task");
+    task().check(&context)?;
+    let answer = cli.common.on_threads(|| task().perform(&context))?;
+    match answer.failure {
+        Some(failure) => Err(failure),
+        None => Stamp::write(step, answer.json, answer.text),
+    }
 }
 
 fn describe(console: &Console, steps: &[Step]) -> Result<()> {

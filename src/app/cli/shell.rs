@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::args::ChartArgs;
+use super::learn_args::ChartArgs;
 use crate::base::files::{Flags, argument};
 use crate::data::dataset::{DEFAULT_PART_GAMES, Run, Source};
 use crate::data::generate::Settings;
@@ -17,13 +17,7 @@ impl CommandLine {
     }
 
     pub fn word(mut self, word: &str) -> Self {
-        let plain =
-            !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./,:=".contains(c));
-        self.0.push(if plain {
-            word.to_owned()
-        } else {
-            shlex::try_quote(word).unwrap_or_default().into_owned()
-        });
+        self.0.push(word.to_owned());
         self
     }
 
@@ -74,7 +68,7 @@ impl CommandLine {
     }
 
     pub fn finish(self) -> String {
-        self.0.join(" ")
+        crate::base::shell::command_line(self.0)
     }
 }
 

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use clap::value_parser;
 use serde_json::json;
 
-use super::args::{ChartArgs, LearnArgs};
-use super::data::shown;
+use super::learn_args::{ChartArgs, LearnArgs};
 use super::shell::CommandLine;
 use super::{Context, train};
 use crate::base::error::Result;
+use crate::base::error::shown;
 use crate::base::files::OutputFile;
 use crate::data::dataset::Dataset;
 use crate::learn::options::Options;
@@ -76,7 +76,7 @@ pub enum Stats {
 
 impl Stats {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let (simd, console) = (context.simd, &context.console);
+        let (simd, control) = (context.simd, &context.control);
         match self {
             Self::Gather { data, out, every, learn } => save(context, out, || {
                 let shard = Dataset::open(data)?;
@@ -84,12 +84,12 @@ impl Stats {
                     &shard,
                     &learn.options(every.unwrap_or(shard.run().every()), context.seed),
                     simd,
-                    console,
+                    control,
                 )
             }),
             Self::Add { sums, out } => save(context, out, || shards::add(sums)),
             Self::Measure { data, sums, out } => {
-                save(context, out, || Total::load(sums)?.measure(&Dataset::open(data)?, simd, console))
+                save(context, out, || Total::load(sums)?.measure(&Dataset::open(data)?, simd, control))
             }
             Self::Report { errors, sums, out, charts } => {
                 report(context, Total::load(sums)?, errors, out, charts)
@@ -111,7 +111,7 @@ fn save(context: &Context, out: &Path, work: impl FnOnce() -> Result<Written>) -
 fn report(context: &Context, total: Total, errors: &[PathBuf], out: &Path, charts: &ChartArgs) -> Result<()> {
     let experiment = total.experiment.clone();
     let output = Report::claim(out, &experiment, context.force)?;
-    let trained = total.train(errors, charts.curve, context.simd, &context.console)?;
+    let trained = total.train(errors, charts.curve, context.simd, &context.control)?;
 
     let (run, data) = (&experiment.datasets[0], Path::new("data/whole"));
     let given = Options { every: run.every(), ..Options::default() };
@@ -120,5 +120,5 @@ fn report(context: &Context, total: Total, errors: &[PathBuf], out: &Path, chart
         [CommandLine::making(run, data), train.path_option("--out", Some(out))].map(CommandLine::finish);
     let report = Report { experiment, results: trained.results };
     report.publish(output, &trained.models, commands.into(), charts.png)?;
-    train::print(context, &report, &[], out)
+    context.console.answer(train::print(context, &report, &[], out)?)
 }

@@ -6,11 +6,11 @@ use clap::{Args, value_parser};
 use serde_json::{Value, json};
 
 use super::Context;
-use super::args::{ChartArgs, LearnArgs};
-use super::data::{pairings_json, shown};
+use super::learn_args::{ChartArgs, LearnArgs};
 use super::shell::CommandLine;
+use crate::app::cli::task::{Answer, Task, answer};
 use crate::base::error::Result;
-use crate::base::progress::Progress;
+use crate::base::error::shown;
 use crate::data::dataset::Dataset;
 use crate::learn::options::{Experiment, Options};
 use crate::learn::results::{Estimate, Results};
@@ -34,7 +34,7 @@ pub struct TrainArgs {
     pub charts: ChartArgs,
 }
 
-pub fn run(context: &Context, args: &TrainArgs) -> Result<()> {
+pub fn run(context: &Context, args: &TrainArgs) -> Result<Answer> {
     let datasets: Vec<Dataset> = args.data.iter().map(Dataset::open).collect::<Result<_>>()?;
     let given = Options { every: datasets[0].run().every(), ..Options::default() };
     let options = args.learn.options(args.every.unwrap_or(given.every), context.seed);
@@ -53,19 +53,19 @@ pub fn train_and_report(
     args: &ChartArgs,
     out: &Path,
     commands: Vec<String>,
-) -> Result<()> {
+) -> Result<Answer> {
     let experiment =
         Experiment { datasets: datasets.iter().map(|dataset| dataset.run().clone()).collect(), options };
     let output = Report::claim(out, &experiment, context.force)?;
     let trained =
-        crate::learn::train(datasets, &experiment.options, args.curve, context.simd, &context.console)?;
+        crate::learn::train(datasets, &experiment.options, args.curve, context.simd, &context.control)?;
     let report = Report { experiment, results: trained.results };
     report.publish(output, &trained.models, commands, args.png)?;
     print(context, &report, datasets, out)
 }
 
-pub fn print(context: &Context, report: &Report, datasets: &[Dataset], out: &Path) -> Result<()> {
-    report.notes().iter().for_each(|note| context.console.note(note));
+pub fn print(context: &Context, report: &Report, datasets: &[Dataset], out: &Path) -> Result<Answer> {
+    report.notes().iter().for_each(|note| context.control.note(note));
     let (results, page) = (&report.results, out.join("index.html"));
     let (games, table) = (counted(results.games, "game"), mae_table(report));
     let errors = match results.turns.iter().any(|turn| turn.best().is_some()) {
@@ -81,7 +81,12 @@ pub fn print(context: &Context, report: &Report, datasets: &[Dataset], out: &Pat
         "report": out.to_string_lossy(),
         "metrics": metrics_json(results),
     });
-    context.console.result(&json, &text)
+    answer(&json, &text)
+}
+
+fn pairings_json(pairings: &[crate::data::generate::PairingSummary]) -> Value {
+    let entry = |pairing: &crate::data::generate::PairingSummary| json!({ "black": pairing.black, "white": pairing.white, "games": pairing.games, "black_wins": pairing.black_wins, "draws": pairing.draws, "mean_score": pairing.mean_score() });
+    pairings.iter().map(entry).collect()
 }
 
 fn metrics_json(results: &Results) -> Value {
@@ -98,4 +103,14 @@ fn metrics_json(results: &Results) -> Value {
         })
     });
     entries.collect()
+}
+
+impl Task for TrainArgs {
+    fn check(&self, _: &Context) -> Result<()> {
+        Ok(())
+    }
+
+    fn perform(&self, context: &Context) -> Result<Answer> {
+        run(context, self)
+    }
 }

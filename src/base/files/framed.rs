@@ -16,6 +16,12 @@ pub struct Format {
     pub version: u32,
 }
 
+/// What lies inside a frame whose checksum is right.
+pub(super) struct Contents<'a> {
+    pub version: u32,
+    pub body: &'a [u8],
+}
+
 impl Format {
     pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
         super::text::read_bytes(path, SIZE_LIMIT)
@@ -41,6 +47,10 @@ impl Format {
     }
 
     pub fn decode<T: DeserializeOwned>(&self, bytes: &[u8], path: &Path) -> Result<T> {
+        postcard::from_bytes(self.unframe(bytes, path)?.body).map_err(|_| Self::damaged(path))
+    }
+
+    pub(super) fn unframe<'a>(&self, bytes: &'a [u8], path: &Path) -> Result<Contents<'a>> {
         let (first_line, damaged) = (format!("{}\n", self.name).into_bytes(), || Self::damaged(path));
         let Some(rest) = bytes.strip_prefix(&first_line[..]) else {
             return Err(if first_line.starts_with(bytes) {
@@ -50,9 +60,10 @@ impl Format {
             });
         };
         let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
-        super::check_version(path, u32::from_le_bytes(*version).into(), self.version.into())?;
+        let version = u32::from_le_bytes(*version);
+        super::check_version(path, version.into(), self.version.into())?;
         let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
         let intact = u64::from_le_bytes(*checksum) == xxh3_64(body);
-        intact.then(|| postcard::from_bytes(body).ok()).flatten().ok_or_else(damaged)
+        if intact { Ok(Contents { version, body }) } else { Err(damaged()) }
     }
 }

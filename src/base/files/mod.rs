@@ -5,27 +5,29 @@ mod framed;
 mod grid;
 mod output;
 mod staged;
+mod stored;
 pub mod table;
 mod text;
 
 pub use folder::{Folder, list};
 pub use framed::Format;
-#[cfg(any(test, fuzzing))]
-pub use grid::parse_grid;
-pub use grid::read_grid;
+pub use grid::*;
 pub use output::{
     Checksummed, Flags, OutputFile, argument, beside, check_not_an_input, csv_cell, differences, mentions,
     not_ours, occupied, resume, to_json,
 };
 pub use staged::{StagedFile, abandon_staged_files, write_whole};
-pub use text::{
-    LINE_LIMIT, decode, is_overlong_line, read_bytes, read_file, read_limited, read_line, read_text,
-    read_versioned_json,
-};
+pub use stored::{Loaded, Stored, to_postcard};
+pub use text::*;
 
 /// The checksum of stored content: XXH3, 64 bits, in hexadecimal, as `xxhsum -H3` gives it.
 pub fn checksum(bytes: &[u8]) -> String {
     hexadecimal(xxhash_rust::xxh3::xxh3_64(bytes))
+}
+
+/// A short hash of some settings, to name an output after them.
+pub fn fingerprint(settings: &impl serde::Serialize) -> String {
+    checksum(&to_json(settings))[..8].to_owned()
 }
 
 fn hexadecimal(hash: u64) -> String {

@@ -13,9 +13,9 @@ use rayon::prelude::*;
 
 use super::manifest::{self, Manifest, Part};
 use super::{Run, parquet, part};
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, Folder};
-use crate::base::progress::Progress;
 use crate::base::simd::Simd;
 use crate::data::generate::Summary;
 use crate::data::import::Haul;
@@ -29,14 +29,14 @@ const MAX_WRITERS: usize = 24;
 const SAVE_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Plays a run into `out`, keeping the sound parts that are already there.
-pub fn generate(run: &Run, out: &Path, force: bool, simd: Simd, progress: &dyn Progress) -> Result<Summary> {
+pub fn generate(run: &Run, out: &Path, force: bool, simd: Simd, control: &Control) -> Result<Summary> {
     let settings = run.settings().ok_or_else(|| Error::Invalid("imported games cannot be played".into()))?;
     run.check()?;
     let roster = settings.roster();
-    build(run, out, force, ("Playing", progress), |range| {
+    build(run, out, force, ("Playing", control), |range| {
         let mut summary = run.empty_summary();
         let part = part::write(out, (run, &roster), range, |range| {
-            let games = settings.play_with_progress(range, simd, &|games| progress.advance(games))?;
+            let games = settings.play_with_progress(range, simd, &|games| control.advance(games))?;
             summary.add_all(games.first_game, games.records.iter().map(|record| record.last_score().into()));
             Ok(games)
         })?;
@@ -45,16 +45,9 @@ pub fn generate(run: &Run, out: &Path, force: bool, simd: Simd, progress: &dyn P
 }
 
 /// Writes imported games into `out`. The samples of a table must be in order of game and turn.
-pub fn store(
-    run: &Run,
-    haul: &Haul,
-    out: &Path,
-    force: bool,
-    simd: Simd,
-    progress: &dyn Progress,
-) -> Result<()> {
+pub fn store(run: &Run, haul: &Haul, out: &Path, force: bool, simd: Simd, control: &Control) -> Result<()> {
     let games = |games: Range<u64>| {
-        progress.advance(games.end - games.start);
+        control.advance(games.end - games.start);
         if run.has_moves() {
             let records = haul.records[games.start as usize..games.end as usize].to_vec();
             return record::replay(games.start, records, run.every(), simd);
@@ -64,7 +57,7 @@ pub fn store(
         Ok(Games { first_game: games.start, records: Vec::new(), samples: haul.samples[start..end].to_vec() })
     };
     let make = |range| Ok((part::write(out, (run, &haul.roster), range, games)?, run.empty_summary()));
-    build(run, out, force, ("Writing", progress), make).map(drop)
+    build(run, out, force, ("Writing", control), make).map(drop)
 }
 
 /// Makes `out` hold `run`, calling `make` for each part that it lacks.
@@ -72,12 +65,12 @@ pub fn build(
     run: &Run,
     out: &Path,
     force: bool,
-    (stage, progress): (&str, &dyn Progress),
+    (stage, control): (&str, &Control),
     make: impl Fn(Range<u64>) -> Result<(Part, Summary)> + Sync,
 ) -> Result<Summary> {
     run.check()?;
     let mut folder = Folder::claim(out)?;
-    let (manifest, summary) = keep_sound_parts(run, earlier_parts(&folder, run, force)?, out, progress);
+    let (manifest, summary) = keep_sound_parts(run, earlier_parts(&folder, run, force)?, out, control);
     let kept: HashSet<u64> = manifest.parts.iter().map(|part| part.first_game).collect();
     let missing: Vec<_> = run.part_ranges().filter(|range| !kept.contains(&range.start)).collect();
     let (kept_games, games) = (manifest.stored_games(), run.game_count());
@@ -87,13 +80,13 @@ pub fn build(
     }
     remove_unlisted_parts(&mut folder, &manifest)?;
     if kept_games > 0 {
-        progress.note(&format!("Keeping the {kept_games} games already in {}", out.display()));
+        control.note(&format!("Keeping the {kept_games} games already in {}", out.display()));
     }
     if missing.is_empty() {
         return Ok(summary);
     }
 
-    progress.start(stage, games - kept_games);
+    control.start(stage, games - kept_games);
     let queue = Mutex::new(Queue {
         missing: missing.into_iter(),
         manifest,
@@ -175,22 +168,17 @@ fn earlier_parts(folder: &Folder, run: &Run, force: bool) -> Result<Vec<Part>> {
     if force { Ok(Vec::new()) } else { Err(files::occupied(out, &conflict)) }
 }
 
-fn keep_sound_parts(
-    run: &Run,
-    earlier: Vec<Part>,
-    out: &Path,
-    progress: &dyn Progress,
-) -> (Manifest, Summary) {
+fn keep_sound_parts(run: &Run, earlier: Vec<Part>, out: &Path, control: &Control) -> (Manifest, Summary) {
     if !earlier.is_empty() {
-        progress.start("Checking", earlier.len() as u64);
+        control.start("Checking", earlier.len() as u64);
     }
     let total = Mutex::new(run.empty_summary());
     let is_sound = |part: &Part| {
         let summary = part::summarise(out, part, run);
-        progress.advance(1);
+        control.advance(1);
         match &summary {
             Ok(summary) => total.lock().unwrap_or_else(PoisonError::into_inner).merge(summary),
-            Err(_) => progress.note(&format!(
+            Err(_) => control.note(&format!(
                 "Rebuilding {} and {}: one is damaged or missing",
                 part.games.file, part.samples.file
             )),

@@ -5,13 +5,13 @@ use std::path::Path;
 
 use super::manifest::Part;
 use super::{Dataset, Run, build, part};
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files::{StagedFile, check_not_an_input};
-use crate::base::progress::Progress;
 use crate::data::generate::Summary;
 use crate::data::record::{Games, Roster, Sample};
 
-pub fn merge(mut shards: Vec<Dataset>, out: &Path, force: bool, progress: &dyn Progress) -> Result<Summary> {
+pub fn merge(mut shards: Vec<Dataset>, out: &Path, force: bool, control: &Control) -> Result<Summary> {
     shards.sort_by_key(|shard| (shard.run().game_range().start, shard.run().game_range().end));
     let run = whole_run(&shards)?;
     let imported =
@@ -23,13 +23,13 @@ pub fn merge(mut shards: Vec<Dataset>, out: &Path, force: bool, progress: &dyn P
 
     let pieces: Vec<(&Path, &Part)> =
         shards.iter().flat_map(|shard| shard.parts().iter().map(|part| (shard.path(), part))).collect();
-    build::build(&run, out, force, ("Merging", progress), |range| {
+    build::build(&run, out, force, ("Merging", control), |range| {
         let before = |game| pieces.partition_point(|(_, part)| part.first_game < game);
         let part = match pieces[before(range.start)..before(range.end)] {
             [(folder, whole)] => copy(folder, whole, out)?,
             ref several => join(several, (&run, &roster), range, out)?,
         };
-        progress.advance(part.games.rows);
+        control.advance(part.games.rows);
         let summary = part::summarise(out, &part, &run)?;
         Ok((part, summary))
     })

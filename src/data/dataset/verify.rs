@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::manifest::Part;
 use super::{Dataset, frames, part};
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files;
-use crate::base::progress::Progress;
 use crate::base::simd::Simd;
 use crate::data::generate::Settings;
 use crate::data::record::{self, GameRecord, Roster};
@@ -17,11 +17,11 @@ use crate::data::record::{self, GameRecord, Roster};
 impl Dataset {
     /// Checks every checksum, replays every game, and recomputes its score and samples. Gives the
     /// first fault of each damaged part.
-    pub(crate) fn verify(&self, simd: Simd, progress: &dyn Progress) -> Vec<Error> {
-        progress.start("Verifying", self.game_count());
+    pub(crate) fn verify(&self, simd: Simd, control: &Control) -> Vec<Error> {
+        control.start("Verifying", self.game_count());
         let fault = |part: &Part| {
             let fault = self.verify_part(part, simd).err();
-            progress.advance(part.games.rows);
+            control.advance(part.games.rows);
             fault
         };
         let mut faults: Vec<Error> = self.parts().par_iter().filter_map(fault).collect();

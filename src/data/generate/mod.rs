@@ -11,7 +11,7 @@ pub(crate) use worker::Worker;
 
 use crate::base::error::{Error, Result};
 use crate::base::simd::Simd;
-use crate::data::record::{self, GameRecord, Games, Roster, Sample};
+use crate::data::record::{GameRecord, Games, Roster, Sample};
 use crate::play::endgame::seconds_to_solve;
 use crate::play::player::{MOST_EMPTIES, POSITIONS_PER_SECOND, Pairing, Player};
 use crate::rules::game::{Openings, Square};
@@ -111,6 +111,24 @@ impl Settings {
         // A game that ends early leaves its later slots unused.
         played.samples.retain(|sample| sample.turn != 0);
         Ok(played)
+    }
+
+    /// Plays the games with these numbers into `columns`, whose memory is used again. Each game is
+    /// a step of progress.
+    pub(crate) fn play_columns(
+        &self,
+        games: Range<u64>,
+        control: &crate::Control,
+        columns: &mut crate::data::record::Columns,
+    ) -> Result<()> {
+        control.stop_if_cancelled()?;
+        columns.fill_from(&self.play_with_progress(games, control.simd(), &|games| control.advance(games))?);
+        Ok(())
+    }
+
+    /// As [`summarise`](Self::summarise). Each game is a step of progress.
+    pub(crate) fn summarise_under(&self, games: Range<u64>, control: &crate::Control) -> Result<Summary> {
+        self.summarise_with_progress(games, control.simd(), &|games| control.advance(games))
     }
 
     /// Plays the games with these numbers, and keeps only each pairing's results.

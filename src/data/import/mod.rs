@@ -17,9 +17,9 @@ use std::str::FromStr;
 pub use self::haul::{Counts, Haul};
 use self::reading::Verdict;
 use self::sample_table::SampleTable;
+use crate::base::control::Control;
 use crate::base::error::{Error, IoContext, Result, find_named};
 use crate::base::files::{self, is_overlong_line};
-use crate::base::progress::Progress;
 use crate::rules::game::transcripts::Transcripts;
 use crate::rules::othello::Board;
 
@@ -66,20 +66,15 @@ pub struct Importer<'a> {
     /// Otherwise each file's content decides.
     format: Option<Format>,
     skip_bad: bool,
-    progress: &'a dyn Progress,
+    control: &'a Control,
     /// The WTHOR players of each folder.
     names: HashMap<PathBuf, Vec<String>>,
     pub haul: Haul,
 }
 
 impl<'a> Importer<'a> {
-    pub fn new(
-        format: Option<Format>,
-        skip_bad: bool,
-        keep_duplicates: bool,
-        progress: &'a dyn Progress,
-    ) -> Self {
-        Self { format, skip_bad, progress, names: HashMap::new(), haul: Haul::new(keep_duplicates) }
+    pub fn new(format: Option<Format>, skip_bad: bool, keep_duplicates: bool, control: &'a Control) -> Self {
+        Self { format, skip_bad, control, names: HashMap::new(), haul: Haul::new(keep_duplicates) }
     }
 
     /// Reads files, folders and `-` for standard input. A folder may hold other files, and `out`.
@@ -91,7 +86,7 @@ impl<'a> Importer<'a> {
                 false => found.push((input.clone(), true)),
             }
         }
-        self.progress.start("Reading", found.len() as u64);
+        self.control.start("Reading", found.len() as u64);
         for (file, was_named) in &found {
             let (path, bytes) = match file.as_os_str() == "-" {
                 true => (
@@ -108,10 +103,10 @@ impl<'a> Importer<'a> {
             };
             match self.read(&bytes, path)? {
                 Some(unknown) if *was_named => return Err(unknown),
-                Some(unknown) => self.progress.note(&format!("Passing over {unknown}")),
+                Some(unknown) => self.control.note(&format!("Passing over {unknown}")),
                 None => {}
             }
-            self.progress.advance(1);
+            self.control.advance(1);
         }
         Ok(())
     }
@@ -208,6 +203,7 @@ impl<'a> Importer<'a> {
                     Ok(())
                 }
                 Verdict::Bad { line, cause } => self.add_bad(Error::File {
+                    kind: std::io::ErrorKind::InvalidData,
                     path: path.to_owned(),
                     line,
                     cause: format!("game {number}: {cause}"),

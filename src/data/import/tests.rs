@@ -1,11 +1,15 @@
 use std::path::Path;
 
+use std::sync::LazyLock;
+
 use super::*;
 use crate::base::simd::Simd;
 use crate::data::generate::Settings;
 use crate::data::record::GameRecord;
 use crate::rules::game::{Game, Next, Side, Square};
 use crate::rules::othello::naive::NaiveBoard;
+
+static CONTROL: LazyLock<Control> = LazyLock::new(Control::default);
 
 const SHORTEST: &str = "f5d6c5f6e7f4g5e6e3";
 const START: &str = "8 ---------------------------O*------*O--------------------------- *";
@@ -124,7 +128,7 @@ pub fn sample_table(games: &[GameRecord]) -> String {
 
 #[track_caller]
 fn import(bytes: impl AsRef<[u8]>) -> Haul {
-    let mut importer = Importer::new(None, true, false, &());
+    let mut importer = Importer::new(None, true, false, &CONTROL);
     assert!(importer.read(bytes.as_ref(), Path::new("absent/in")).unwrap().is_none());
     importer.haul
 }
@@ -341,7 +345,8 @@ fn a_file_that_could_lose_games_in_silence_is_refused() {
         ),
         (format!("{SHORTEST}\n{}", "f5".repeat(600_000)), "line 2: is longer than the limit"),
     ] {
-        let error = Importer::new(None, true, false, &()).read(text.as_bytes(), Path::new("in")).unwrap_err();
+        let error =
+            Importer::new(None, true, false, &CONTROL).read(text.as_bytes(), Path::new("in")).unwrap_err();
         assert!(error.to_string().contains(expected), "{error}");
     }
 }
@@ -353,7 +358,7 @@ fn the_public_files_have_their_published_counts() {
         return eprintln!("skipped: the public game records are absent");
     }
     let counts = |files: &[&str]| {
-        let mut importer = Importer::new(None, false, false, &());
+        let mut importer = Importer::new(None, false, false, &CONTROL);
         importer
             .read_all(&files.iter().map(|file| data.join(file)).collect::<Vec<_>>(), Path::new(""))
             .unwrap();

@@ -1,10 +1,12 @@
 //! Finished games, and the boards sampled from them.
 
+mod columns;
 mod replay;
 mod roster;
 
 use std::fmt;
 
+pub(crate) use columns::Columns;
 pub(crate) use replay::replay;
 pub(crate) use roster::Roster;
 

@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use self::games::{PlayedGame, Role};
 use self::store::Store;
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::files::Flags;
-use crate::base::progress::Progress;
 use crate::base::random::{Purpose, Stream, hash};
 use crate::base::simd::Simd;
 use crate::learn::measure::Sums;
@@ -89,7 +89,7 @@ pub struct History {
 pub struct Loop<'a> {
     store: Store,
     simd: Simd,
-    progress: &'a dyn Progress,
+    control: &'a Control,
 }
 
 impl<'a> Loop<'a> {
@@ -100,13 +100,13 @@ impl<'a> Loop<'a> {
         from: Option<Model>,
         force: bool,
         simd: Simd,
-        progress: &'a dyn Progress,
+        control: &'a Control,
     ) -> Result<Self> {
         let store = Store::open(out, settings, &from.unwrap_or_else(Model::untrained), force)?;
         if !store.history().rounds.is_empty() {
             store.write_model()?;
         }
-        Ok(Self { store, simd, progress })
+        Ok(Self { store, simd, control })
     }
 
     pub fn history(&self) -> &History {
@@ -124,7 +124,7 @@ impl<'a> Loop<'a> {
         let older = ((number + 1).saturating_sub(settings.window.into()).max(1)..number).rev();
         let older: Vec<Vec<PlayedGame>> =
             older.map(|round| self.store.games(round)).collect::<Result<_>>()?;
-        self.progress.start(&format!("Round {number}"), settings.games.into());
+        self.control.start(&format!("Round {number}"), settings.games.into());
         let play = |index: usize| {
             let game = PlayedGame::play(
                 &best,
@@ -133,7 +133,7 @@ impl<'a> Loop<'a> {
                 Stream::new(Purpose::Game, seed, index as u64),
                 self.simd,
             );
-            self.progress.advance(1);
+            self.control.advance(1);
             game
         };
         let games: Vec<PlayedGame> =
@@ -150,13 +150,13 @@ impl<'a> Loop<'a> {
             chosen.flat_map(|(_, game)| game.outcomes(turns.clone())).collect::<Vec<_>>()
         };
         let model =
-            fit_every_turn(training, |turns| outcomes(Role::Calibrating, turns), self.simd, self.progress)?;
+            fit_every_turn(training, |turns| outcomes(Role::Calibrating, turns), self.simd, self.control)?;
 
-        self.progress.start("Match", settings.match_games.into());
+        self.control.start("Match", settings.match_games.into());
         let terms =
             Match { seed, opening_moves: MATCH_OPENING_MOVES, ..Match::new(settings.match_games.into()) };
         let [new, old] = [searcher(&model), best].map(Player::from_searcher);
-        let tally = terms.play_from(Board::START, [&new, &old], self.progress)?.tally;
+        let tally = terms.play_from(Board::START, [&new, &old], self.control)?.tally;
         let (kept, (gain, margin)) = (tally.wins > tally.losses, tally.bounded_elo());
 
         let error = |example: &Example| {

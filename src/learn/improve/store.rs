@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::games::PlayedGame;
 use super::{History, Settings};
 use crate::base::error::{IoContext, Result};
-use crate::base::files::{self, Folder, Format};
+use crate::base::files::{self, Folder, Format, Stored};
 use crate::play::eval::Model;
 
 const STATE: Format = Format { name: "selfplay rounds", version: 1 };

@@ -18,8 +18,8 @@ use super::floor;
 use super::options::{Kind, Options, SplitBy};
 use super::results::{Outcome, Results, Turn, is_featured};
 use super::row::subsample;
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::progress::Progress;
 use crate::base::simd::Simd;
 use crate::data::dataset::Dataset;
 use crate::play::eval::{Model, Stage};
@@ -37,9 +37,9 @@ pub fn train(
     options: &Options,
     curve: bool,
     simd: Simd,
-    progress: &dyn Progress,
+    control: &Control,
 ) -> Result<Trained> {
-    let corpus = Corpus::open(datasets, options, simd, progress)?;
+    let corpus = Corpus::open(datasets, options, simd, control)?;
     let buckets = passes::fit(&corpus, passes::gather(&corpus)?);
     let measured = passes::measure(&corpus, &buckets)?;
     Ok(finish(corpus, buckets, measured, curve))
@@ -47,9 +47,9 @@ pub fn train(
 
 /// All that follows the two passes, and needs the data no more.
 fn finish(corpus: Corpus, mut buckets: Vec<Bucket>, measured: Vec<Measured>, curve: bool) -> Trained {
-    let (options, progress) = (corpus.options, corpus.progress);
+    let (options, control) = (corpus.options, corpus.control);
     buckets.iter_mut().zip(measured).for_each(|(bucket, measured)| bucket.record(measured));
-    progress.start("Fitting", (options.models.len() * buckets.len()) as u64);
+    control.start("Fitting", (options.models.len() * buckets.len()) as u64);
     let (mut outcomes, models): (Vec<_>, Vec<_>) =
         options.models.par_iter().map(|&kind| train_model(&corpus, kind, &buckets)).unzip();
     if curve {
@@ -90,7 +90,7 @@ fn fit_phase(corpus: &Corpus, kind: Kind, phase: &[Bucket], cap: usize) -> Resul
 fn train_model(corpus: &Corpus, kind: Kind, buckets: &[Bucket]) -> (Vec<Outcome>, Option<Model>) {
     if kind == Kind::Floor {
         let outcomes = buckets.iter().map(|bucket| floor::measure(corpus, bucket.turn, &bucket.pool.test));
-        return (outcomes.inspect(|_| corpus.progress.advance(1)).collect(), None);
+        return (outcomes.inspect(|_| corpus.control.advance(1)).collect(), None);
     }
     let train_phase = |phase: &[Bucket]| {
         let fit = phase[0]
@@ -101,7 +101,7 @@ fn train_model(corpus: &Corpus, kind: Kind, buckets: &[Bucket]) -> (Vec<Outcome>
             Err(cause) => Err(Error::Failed(cause.to_string())),
         };
         let assessed: Vec<_> = phase.iter().map(assess_turn).collect();
-        corpus.progress.advance(phase.len() as u64);
+        corpus.control.advance(phase.len() as u64);
         (fit, assessed)
     };
     // A pattern fit uses every thread by itself, and hundreds of megabytes.
@@ -133,7 +133,7 @@ fn add_curves(corpus: &Corpus, buckets: &[Bucket], outcomes: &mut [Vec<Outcome>]
     let mut wanted: Vec<(&Bucket, &mut Outcome)> =
         outcomes.iter_mut().flat_map(|of_model| buckets.iter().zip(of_model)).collect();
     wanted.retain(|(bucket, outcome)| featured(bucket) && outcome.model != Kind::Floor);
-    corpus.progress.start("Learning curve", wanted.len() as u64);
+    corpus.control.start("Learning curve", wanted.len() as u64);
     wanted.into_par_iter().for_each(|(bucket, outcome)| {
         let (kind, most) = (outcome.model, outcome.train.rows.min(bucket.pool.train.len() as u64));
         let phases = phases(corpus, kind, buckets);
@@ -151,6 +151,6 @@ fn add_curves(corpus: &Corpus, buckets: &[Bucket], outcomes: &mut [Vec<Outcome>]
             };
             outcome.detail.curve = sizes.filter_map(point).chain([(outcome.train.rows, mae)]).collect();
         }
-        corpus.progress.advance(1);
+        corpus.control.advance(1);
     });
 }

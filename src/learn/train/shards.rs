@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::passes::{self, Gathered, Measured};
 use super::{Trained, finish};
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, Format};
-use crate::base::progress::Progress;
 use crate::base::simd::Simd;
 use crate::data::dataset::{Dataset, Run};
 use crate::data::generate::PairingSummary;
@@ -101,12 +101,12 @@ fn open<'a>(
     shard: &'a Dataset,
     options: &'a Options,
     simd: Simd,
-    progress: &'a dyn Progress,
+    control: &'a Control,
 ) -> Result<Corpus<'a>> {
     if shard.run().settings().is_none() {
         return Err(Error::file(shard.path(), "was imported and has no shards; use train"));
     }
-    let mut corpus = Corpus::open(slice::from_ref(shard), options, simd, progress)?;
+    let mut corpus = Corpus::open(slice::from_ref(shard), options, simd, control)?;
     corpus.games = shard.run().games;
     Ok(corpus)
 }
@@ -115,8 +115,8 @@ fn open<'a>(
 pub type Written = (Vec<u8>, Range<u64>);
 
 /// The first pass over one shard.
-pub fn gather(shard: &Dataset, options: &Options, simd: Simd, progress: &dyn Progress) -> Result<Written> {
-    let corpus = open(shard, options, simd, progress)?;
+pub fn gather(shard: &Dataset, options: &Options, simd: Simd, control: &Control) -> Result<Written> {
+    let corpus = open(shard, options, simd, control)?;
     let turns = passes::gather(&corpus)?;
     let pass = Pass::of(corpus, shard, turns);
     Ok((SUMS.encode(&pass), pass.games))
@@ -145,27 +145,21 @@ impl<'a> Total<'a> {
     }
 
     /// The second pass over one shard.
-    pub fn measure(self, shard: &Dataset, simd: Simd, progress: &dyn Progress) -> Result<Written> {
+    pub fn measure(self, shard: &Dataset, simd: Simd, control: &Control) -> Result<Written> {
         let options = &self.experiment.options;
         check_same(&whole(shard, options), shard.path(), &self.experiment, self.path)?;
-        let corpus = open(shard, options, simd, progress)?;
+        let corpus = open(shard, options, simd, control)?;
         let turns = passes::measure(&corpus, &passes::fit(&corpus, self.pass.turns))?;
         let pass = Pass::of(corpus, shard, turns);
         Ok((ERRORS.encode(&pass), pass.games))
     }
 
     /// What `train` would find on the merged dataset.
-    pub fn train(
-        self,
-        errors: &[PathBuf],
-        curve: bool,
-        simd: Simd,
-        progress: &dyn Progress,
-    ) -> Result<Trained> {
+    pub fn train(self, errors: &[PathBuf], curve: bool, simd: Simd, control: &Control) -> Result<Trained> {
         let (measured, run) = (Pass::add_up(&ERRORS, errors, Measured::merge)?, &self.experiment.datasets[0]);
         check_same(&measured.experiment(&errors[0])?, &errors[0], &self.experiment, self.path)?;
         measured.check_whole(run, "the errors")?;
-        let mut corpus = Corpus::without_data(vec![run], &self.experiment.options, simd, progress)?;
+        let mut corpus = Corpus::without_data(vec![run], &self.experiment.options, simd, control)?;
         corpus.add_pairings(run, run.empty_summary().pairings)?;
         corpus.summaries = self.pass.pairings;
         let buckets = passes::fit(&corpus, self.pass.turns);

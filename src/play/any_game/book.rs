@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Scoring, Solver, check_solvable};
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::files::Format;
-use crate::base::progress::Progress;
+use crate::base::files::{Format, Stored};
 use crate::rules::game::{Key, Rules, Side, Squares};
 
 const MAX_POSITIONS: usize = 1_000_000;
@@ -23,10 +23,20 @@ pub struct Book {
     replies: BTreeMap<Key, Key>,
 }
 
-impl Book {
-    pub const FORMAT: Format = Format { name: "selfplay book", version: 1 };
+impl Stored for Book {
+    const FORMAT: Format = Format { name: "selfplay book", version: 1 };
 
-    pub fn compute<G: Rules>(start: G, plies: u8, progress: &dyn Progress) -> Result<Self> {
+    fn encode(&self) -> Vec<u8> {
+        crate::base::files::to_postcard(self)
+    }
+
+    fn decode(_version: u32, body: &[u8]) -> Option<Self> {
+        postcard::from_bytes(body).ok()
+    }
+}
+
+impl Book {
+    pub fn compute<G: Rules>(start: G, plies: u8, control: &Control) -> Result<Self> {
         check_solvable(&start)
             .map_err(|cause| Error::Invalid(format!("a book needs exact replies: {cause}")))?;
         let mut book = Self { rules: start.name(), plies, replies: BTreeMap::new() };
@@ -35,10 +45,10 @@ impl Book {
             for ply in 1..=plies {
                 let (ours, theirs): (Vec<G>, Vec<G>) =
                     layer.into_iter().partition(|position| position.to_move() == side);
-                progress.start(&format!("Ply {ply}, {}", side.name()), ours.len() as u64);
+                control.start(&format!("Ply {ply}, {}", side.name()), ours.len() as u64);
                 let reply = |solver: &mut Solver<G>, position: &G| {
                     let best = solver.solve(position).best;
-                    progress.advance(1);
+                    control.advance(1);
                     best.map(|square| (position.key(), position.place(square)))
                 };
                 let replies: Vec<(Key, G)> =
@@ -113,7 +123,7 @@ mod tests {
     #[test]
     fn a_book_answers_every_opening_exactly_as_either_colour() {
         fn check<G: Rules>(start: G, plies: u8) {
-            let book = Book::compute(start, plies, &()).unwrap();
+            let book = Book::compute(start, plies, &crate::Control::default()).unwrap();
             for side in [Side::Black, Side::White] {
                 assert_answers(&book, start, side, plies, &mut Solver::new(Scoring::Exact));
             }

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 pub(crate) use statistics::{Elo, Sprt, Tally};
 
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::progress::Progress;
 use crate::base::random::{Purpose, Stream, mix};
 use crate::play::player::Player;
 use crate::rules::game::{Next, Openings, Rules, Side, Square};
@@ -83,7 +83,7 @@ impl Match {
 
     /// Plays the games of Othello on rayon's threads.
     pub fn play(&self, first: &Player, second: &Player) -> Result<Outcome> {
-        self.play_from(Board::START, [first, second], &())
+        self.play_from(Board::START, [first, second], &crate::Control::default())
     }
 
     /// Openings are played in parallel and counted in order, so the threads change nothing.
@@ -91,7 +91,7 @@ impl Match {
         &self,
         start: G,
         players: [&Player; 2],
-        progress: &dyn Progress,
+        control: &Control,
     ) -> Result<Outcome> {
         if !(1..=MAX_GAMES).contains(&self.games) {
             return Err(Error::Invalid(format!(
@@ -112,7 +112,7 @@ impl Match {
                 (opening * each..self.games)
                     .zip(&colours)
                     .map(|(game, &colour)| self.play_game(start, &moves, players, colour, game))
-                    .inspect(|_| progress.advance(1))
+                    .inspect(|_| control.advance(1))
                     .collect()
             };
             let wave = (first as usize..openings.min(first + wave) as usize).into_par_iter().with_max_len(4);

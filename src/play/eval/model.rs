@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::predictor::Predictor;
 use crate::base::error::Result;
-use crate::base::files::{self, Format};
+use crate::base::files::{self, Format, Stored};
 use crate::base::simd::Simd;
 use crate::rules::game::{Game, Next, Rules};
 use crate::rules::othello::Board;
@@ -38,7 +38,7 @@ pub struct Stage {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Stored {
+struct ModelV1 {
     name: String,
     /// In turn order.
     stages: Vec<Stage>,
@@ -57,7 +57,7 @@ struct Stored {
 /// # Ok::<(), selfplay::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-pub struct Model(Stored);
+pub struct Model(ModelV1);
 
 /// What a model expects of a position.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,13 +72,24 @@ pub struct Prediction {
     pub turn_used: Option<u8>,
 }
 
-impl Model {
-    pub(crate) const FORMAT: Format = Format { name: "selfplay model", version: 1 };
+impl Stored for Model {
+    const FORMAT: Format = Format { name: "selfplay model", version: 1 };
 
+    fn encode(&self) -> Vec<u8> {
+        files::to_postcard(&self.0)
+    }
+
+    fn decode(_version: u32, body: &[u8]) -> Option<Self> {
+        let stored: ModelV1 = postcard::from_bytes(body).ok()?;
+        Self::new(stored.name, stored.stages, stored.predictors)
+    }
+}
+
+impl Model {
     /// `None` unless there is a stage, and every stage can predict.
     pub(crate) fn new(name: String, stages: Vec<Stage>, predictors: Vec<Predictor>) -> Option<Self> {
         let linked = !stages.is_empty() && stages.iter().all(|stage| stage.predictor < predictors.len());
-        (linked && predictors.iter().all(Predictor::is_sound)).then_some(Self(Stored {
+        (linked && predictors.iter().all(Predictor::is_sound)).then_some(Self(ModelV1 {
             name,
             stages,
             predictors,
@@ -114,7 +125,7 @@ impl Model {
     /// A model that expects a draw everywhere.
     pub(crate) fn untrained() -> Self {
         let stage = Stage { turn: 0, predictor: 0, calibration: Calibration { slope: 0.0, intercept: 0.0 } };
-        Self(Stored {
+        Self(ModelV1 {
             name: "untrained".into(),
             stages: vec![stage],
             predictors: vec![Predictor::Constant(0.0)],
@@ -122,8 +133,7 @@ impl Model {
     }
 
     pub(crate) fn from_bytes(bytes: &[u8], path: &Path) -> Result<Self> {
-        let stored: Stored = Self::FORMAT.decode(bytes, path)?;
-        Self::new(stored.name, stored.stages, stored.predictors).ok_or_else(|| Format::damaged(path))
+        Self::from_file_bytes(bytes, path)
     }
 
     /// Writes the model's file. If that fails, an older file is left as it was.
@@ -132,7 +142,7 @@ impl Model {
     }
 
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
-        Self::FORMAT.encode(&self.0)
+        self.to_file_bytes()
     }
 
     /// The kind of model, such as `ridge`.

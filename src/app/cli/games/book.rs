@@ -6,9 +6,9 @@ use serde_json::json;
 
 use super::OnAnyGame;
 use crate::app::cli::Context;
-use crate::app::cli::data::shown;
 use crate::base::error::Result;
-use crate::base::files::{self, OutputFile};
+use crate::base::error::shown;
+use crate::base::files::{OutputFile, Stored};
 use crate::play::any_game::Book;
 use crate::report::counted;
 use crate::rules::game::Rules;
@@ -30,12 +30,12 @@ impl OnAnyGame for MakeBook {
             (rules != start.name() || plies != self.plies)
                 .then(|| format!("holds another book, of {plies} plies of {rules}"))
         };
-        let book = match files::resume(&self.out, &Book::FORMAT, context.force, conflict)? {
+        let book = match Book::resume(&self.out, context.force, conflict)? {
             Some(book) => book,
             None => {
                 let file = OutputFile::create(&self.out, true)?;
-                let book = Book::compute(start, self.plies, &context.console)?;
-                file.finish_with(&Book::FORMAT.encode(&book))?;
+                let book = Book::compute(start, self.plies, &context.control)?;
+                file.finish_with(&book.to_file_bytes())?;
                 book
             }
         };

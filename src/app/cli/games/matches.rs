@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use clap::value_parser;
 use serde_json::{Value, json};
 
-use super::{OnAnyGame, chart_file};
+use super::{Ruled, chart_file};
 use crate::app::cli::Context;
-use crate::app::cli::data::shown;
+use crate::app::cli::task::{Answer, Task};
+use crate::base::error::shown;
 use crate::base::error::{Error, Result};
-use crate::base::progress::Progress;
 use crate::play::arena::{self, Elo, MAX_GAMES, Outcome, Rating, Sprt};
 use crate::play::player::Player;
 use crate::report::games::{self, rating_text};
@@ -49,8 +49,28 @@ struct Pair {
     outcome: Outcome,
 }
 
-impl OnAnyGame for Match {
-    fn run<G: Rules>(&self, context: &Context, start: G) -> Result<()> {
+impl Task for Ruled<Match> {
+    fn check(&self, _: &Context) -> Result<()> {
+        Ok(())
+    }
+
+    fn perform(&self, context: &Context) -> Result<Answer> {
+        self.rules.with(Playing(&self.command, context))
+    }
+}
+
+struct Playing<'a>(&'a Match, &'a Context);
+
+impl crate::rules::rulebook::Visit for Playing<'_> {
+    type Output = Result<Answer>;
+
+    fn visit<G: Rules>(self, start: G) -> Result<Answer> {
+        self.0.play(self.1, start)
+    }
+}
+
+impl Match {
+    fn play<G: Rules>(&self, context: &Context, start: G) -> Result<Answer> {
         let players =
             self.players.iter().map(|list| Player::list(list)).collect::<Result<Vec<_>>>()?.concat();
         if !(2..=MAX_PLAYERS).contains(&players.len()) {
@@ -78,14 +98,14 @@ impl OnAnyGame for Match {
         let pairs: Vec<[usize; 2]> = (0..players.len())
             .flat_map(|first| (first + 1..players.len()).map(move |second| [first, second]))
             .collect();
-        context.console.start("Playing", self.games * pairs.len() as u64);
+        context.control.start("Playing", self.games * pairs.len() as u64);
         let play = |pair: [usize; 2]| {
             let two = pair.map(|index| &players[index]);
-            let outcome = arena.play_from(start, two, &context.console)?;
+            let outcome = arena.play_from(start, two, &context.control)?;
             Ok(Pair { players: pair, names: two.map(Player::to_string), outcome })
         };
         let pairs: Vec<Pair> = pairs.into_iter().map(play).collect::<Result<_>>()?;
-        pairs.iter().filter_map(Pair::warning).for_each(|warning| context.console.note(&warning));
+        pairs.iter().filter_map(Pair::warning).for_each(|warning| context.control.note(&warning));
 
         let headers =
             ["Player", "Against", "Wins", "Draws", "Losses", "Score", "Elo", "95% interval", "Distinct"];
@@ -114,7 +134,7 @@ impl OnAnyGame for Match {
             (json["ratings"], json["chart"]) =
                 (ratings.iter().map(entry).collect(), chart.to_string_lossy().into());
         }
-        context.console.result(&json, &text)
+        Ok(Answer::new(&json, text))
     }
 }
 

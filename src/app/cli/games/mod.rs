@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Subcommand};
 
 use super::Context;
+use super::task::Task;
 use crate::base::error::{Result, find_named};
 use crate::report::Picture;
 use crate::rules::game::{Rules, Side, notation};
@@ -50,9 +51,16 @@ pub enum GameCommand {
 }
 
 impl GameCommand {
+    pub fn as_task(&self) -> Option<&dyn Task> {
+        match self {
+            Self::Match(command) => Some(command),
+            _ => None,
+        }
+    }
+
     pub fn run(&self, context: &Context) -> Result<()> {
         match self {
-            Self::Match(command) => command.run(context),
+            Self::Match(command) => context.console.answer(command.perform(context)?),
             Self::Play(command) => command.run(context),
             Self::Solve(command) => command.run(context),
             Self::Ordering(command) => command.run(context),
@@ -70,7 +78,7 @@ pub trait OnAnyGame: Args {
 }
 
 #[derive(Args)]
-pub struct Ruled<T: OnAnyGame> {
+pub struct Ruled<T: Args> {
     #[command(flatten)]
     command: T,
     /// The game: othello, othello6, othello4, tictactoe, or knights3 to knights8
@@ -131,7 +139,9 @@ fn chart_file(
     kind: &str,
     settings: &impl serde::Serialize,
 ) -> Result<Picture> {
-    let named =
-        || Path::new("reports").join(format!("{kind}-{}.svg", super::fingerprint(&(context.seed, settings))));
+    let named = || {
+        Path::new("reports")
+            .join(format!("{kind}-{}.svg", crate::base::files::fingerprint(&(context.seed, settings))))
+    };
     Picture::create(&asked.cloned().unwrap_or_else(named), context.force || asked.is_none())
 }

@@ -7,9 +7,8 @@ use serde_json::{Value, json};
 
 use super::{OnAnyGame, PositionArgs, chart_file};
 use crate::app::cli::Context;
-use crate::app::cli::data::shown;
+use crate::base::error::shown;
 use crate::base::error::{Error, Result};
-use crate::base::progress::Progress;
 use crate::base::random::{Purpose, Stream, mix};
 use crate::play::any_game::ordering::{Ordering, count_nodes};
 use crate::play::any_game::{Scoring, check_solvable};
@@ -85,13 +84,13 @@ impl OnAnyGame for Orderings {
             .iter()
             .flat_map(|&scoring| orderings.iter().map(move |ordering| (ordering, scoring)))
             .collect();
-        context.console.start("Searching", cases.len() as u64);
+        context.control.start("Searching", cases.len() as u64);
         let counts = cases.into_par_iter().map(|((name, ordering), scoring)| {
             let nodes = positions
                 .iter()
                 .map(|position| Some(count_nodes(position, ordering, scoring, self.max_nodes)?.0))
                 .sum();
-            context.console.advance(1);
+            context.control.advance(1);
             Count { ordering: name, scoring, nodes }
         });
         let counts: Vec<Count> = counts.collect();
@@ -99,7 +98,7 @@ impl OnAnyGame for Orderings {
             counts.iter().map(|count| (format!("{}, {}", count.ordering, count.scoring.name()), count.nodes));
         let chart = picture.save(&games::orderings(&start.name(), labelled))?;
         if counts.iter().any(|count| count.nodes.is_none()) {
-            context.console.note("Some orderings went over --max-nodes; raise it, or take later positions");
+            context.control.note("Some orderings went over --max-nodes; raise it, or take later positions");
         }
         let (json, table) = results(&counts);
         context.console.result(&json, &format!("{table}\nChart: {}\n", shown(&chart)))

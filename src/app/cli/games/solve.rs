@@ -10,7 +10,6 @@ use super::{OnAnyGame, PositionArgs};
 use crate::app::cli::Context;
 use crate::app::cli::args::positive;
 use crate::base::error::{Error, Result};
-use crate::base::progress::Progress;
 use crate::play::any_game::{self, Scoring, check_solvable};
 use crate::play::endgame::{self, Analysis, Score};
 use crate::report::{counted, duration, signed};
@@ -78,7 +77,7 @@ impl Solve {
             };
             let time = duration(seconds);
             context
-                .console
+                .control
                 .note(&format!("warning: {empties} empty squares may take {time} to solve; {advice}"));
         }
         // A table that is larger than it need be only misses the caches.
@@ -98,8 +97,8 @@ impl Solve {
         mut solve: impl FnMut(&G) -> Analysis,
     ) -> Result<()> {
         positions.iter().enumerate().try_for_each(|(index, position)| {
-            context.console.start("Solving", positions.len() as u64);
-            context.console.advance(index as u64);
+            context.control.start("Solving", positions.len() as u64);
+            context.control.advance(index as u64);
             let mut analysis = solve(position);
             analysis.moves.retain(|_| self.all_moves);
             let text = format!("{}{}", if index > 0 { "\n" } else { "" }, describe(position, &analysis));

@@ -6,10 +6,9 @@ use serde_json::json;
 
 use super::OnAnyGame;
 use crate::app::cli::Context;
-use crate::app::cli::data::shown;
 use crate::base::error::Result;
-use crate::base::files::{self, OutputFile};
-use crate::base::progress::Progress;
+use crate::base::error::shown;
+use crate::base::files::{OutputFile, Stored};
 use crate::play::any_game::best_win_rate;
 use crate::play::any_game::tabular::{self, Checkpoint, MAX_ENTRIES, Opponent, Table};
 use crate::play::player::Player;
@@ -53,7 +52,7 @@ impl OnAnyGame for Study {
                 .map(|wanted| format!("is a table of {discs} discs, not {wanted}")),
         };
         let usual_discs = if start.name() == "othello" { OPENING_DISCS } else { 64 };
-        let table = files::resume(&self.out, &Table::FORMAT, context.force, conflict)?;
+        let table = Table::resume(&self.out, context.force, conflict)?;
         let mut table = table.unwrap_or_else(|| Table::new(&start, self.discs.unwrap_or(usual_discs)));
         let (file, picture) = (OutputFile::create(&self.out, true)?, Picture::beside(&self.out)?);
 
@@ -73,10 +72,10 @@ impl OnAnyGame for Study {
             games: self.games,
             seed: context.seed,
         };
-        study.run(&mut table, &context.console);
-        file.finish_with(&Table::FORMAT.encode(&table))?;
+        study.run(&mut table, &context.control);
+        file.finish_with(&table.to_file_bytes())?;
         if table.entries() >= MAX_ENTRIES {
-            context.console.note("The table is full: it still learns, but takes no new moves");
+            context.control.note("The table is full: it still learns, but takes no new moves");
         }
 
         let best = [Side::Black, Side::White]

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{OnAnyGame, PositionArgs};
 use crate::app::cli::Context;
-use crate::app::cli::data::shown;
+use crate::base::error::shown;
 use crate::base::error::{Error, Result};
 use crate::play::any_game::Scoring;
 use crate::play::any_game::subtree;

@@ -8,9 +8,9 @@ use std::path::Path;
 use std::str::FromStr;
 
 use super::{Dataset, frames, is_test_game, part};
+use crate::base::control::Control;
 use crate::base::error::{Error, IoContext, Result, find_named};
 use crate::base::files::OutputFile;
-use crate::base::progress::Progress;
 use crate::data::record::{Roster, Sample};
 
 /// A column that may follow the 130 of the table.
@@ -54,7 +54,7 @@ pub struct Export<'a> {
     out: &'a Path,
     extras: &'a [Extra],
     test_fraction: f64,
-    progress: &'a dyn Progress,
+    control: &'a Control,
 }
 
 impl<'a> Export<'a> {
@@ -63,14 +63,14 @@ impl<'a> Export<'a> {
         out: &'a Path,
         extras: &'a [Extra],
         test_fraction: f64,
-        progress: &'a dyn Progress,
+        control: &'a Control,
     ) -> Result<Self> {
         if extras.contains(&Extra::ExactScore) && dataset.run().exact_empties().is_none() {
             return Err(Error::file(&dataset.path, "has no exact_score; generate it with --exact-empties"));
         }
         let has_players = extras.contains(&Extra::Black) || extras.contains(&Extra::White);
         let roster = if has_players { dataset.roster()? } else { Roster::default() };
-        Ok(Self { dataset, roster, out, extras, test_fraction, progress })
+        Ok(Self { dataset, roster, out, extras, test_fraction, control })
     }
 
     /// Writes the format that the file's extension names, and gives the number of rows.
@@ -105,7 +105,7 @@ impl<'a> Export<'a> {
             return Err(Error::file(self.out, "lies among the dataset's own parts; choose another --out"));
         }
         let mut file = OutputFile::create(self.out, force)?;
-        self.progress.start("Exporting", rows);
+        self.control.start("Exporting", rows);
         let written = write(self, &mut file);
         file.finish(written).map(|()| rows)
     }
@@ -119,7 +119,7 @@ impl<'a> Export<'a> {
                     text.extend(record.moves().flat_map(|square| square.name()));
                     text.push(b'\n');
                 }
-                self.progress.advance(records.len() as u64);
+                self.control.advance(records.len() as u64);
                 file.write_all(&text).writing(self.out)
             })
         })
@@ -127,7 +127,7 @@ impl<'a> Export<'a> {
 
     fn for_each_block(&self, mut visit: impl FnMut(&[Sample]) -> Result<()>) -> Result<()> {
         self.dataset
-            .for_each_block(|samples| visit(samples).map(|()| self.progress.advance(samples.len() as u64)))
+            .for_each_block(|samples| visit(samples).map(|()| self.control.advance(samples.len() as u64)))
     }
 
     /// The values that a text column can have. A column of numbers has none.

@@ -17,7 +17,7 @@ struct Archive<'a> {
 }
 
 pub fn write(export: &Export, file: &mut OutputFile) -> Result<()> {
-    export.progress.start("Exporting", export.dataset.sample_count() * (3 + export.extras.len() as u64));
+    export.control.start("Exporting", export.dataset.sample_count() * (3 + export.extras.len() as u64));
     let mut archive = Archive { export, zip: ZipWriter::new_stream(file) };
     archive.add("turn", "<i4", "", |sample, out| out.extend(i32::from(sample.turn).to_le_bytes()))?;
     archive.add("discs", "|i1", "128", |sample, out| out.extend(disc_cells(sample)))?;

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use study::{Opponent, Study};
 
 use crate::base::error::Result;
-use crate::base::files::Format;
+use crate::base::files::{Format, Stored};
 use crate::play::any_game::highest;
 use crate::rules::game::{Key, Rules, Side, Square, Squares};
 
@@ -60,9 +60,19 @@ pub struct Table {
     entries: FxHashMap<Key, Entry>,
 }
 
-impl Table {
-    pub const FORMAT: Format = Format { name: "selfplay study table", version: 1 };
+impl Stored for Table {
+    const FORMAT: Format = Format { name: "selfplay study table", version: 1 };
 
+    fn encode(&self) -> Vec<u8> {
+        crate::base::files::to_postcard(self)
+    }
+
+    fn decode(_version: u32, body: &[u8]) -> Option<Self> {
+        postcard::from_bytes(body).ok()
+    }
+}
+
+impl Table {
     pub fn new(start: &impl Rules, max_marks: u8) -> Self {
         Self { rules: start.name(), max_marks, games: 0, history: Vec::new(), entries: FxHashMap::default() }
     }

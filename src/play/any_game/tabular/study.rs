@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Checkpoint, MAX_ENTRIES, Table};
-use crate::base::progress::Progress;
+use crate::base::control::Control;
 use crate::base::random::{Purpose, Stream, mix};
 use crate::play::any_game::highest;
 use crate::rules::game::{Rules, Side, Square};
@@ -32,8 +32,8 @@ pub struct Study<'a, G> {
 
 impl<G: Rules> Study<'_, G> {
     /// Each game depends on the last, so only the checkpoints use more than one thread.
-    pub fn run(&self, table: &mut Table, progress: &dyn Progress) {
-        progress.start("Learning", self.games);
+    pub fn run(&self, table: &mut Table, control: &Control) {
+        control.start("Learning", self.games);
         let mut played = 0;
         for checkpoint in 0..=CHECKPOINTS {
             // Most is learned early, so the checkpoints are denser there.
@@ -41,7 +41,7 @@ impl<G: Rules> Study<'_, G> {
             for game in played..until {
                 let faded = game as f64 / self.games as f64;
                 self.learn_from_game(table, EXPLORATION.0 + faded * (EXPLORATION.1 - EXPLORATION.0));
-                progress.advance(1);
+                control.advance(1);
             }
             if until > played || checkpoint == 0 {
                 let trials: Vec<_> = self.sides.iter().map(|&side| self.trial(table, side)).collect();

@@ -1,0 +1,78 @@
+//! The options of the commands that play games into a dataset.
+
+use std::path::PathBuf;
+
+use clap::{Args, value_parser};
+
+use crate::base::error::Result;
+use crate::data::dataset::{DEFAULT_PART_GAMES, Run, Shard, Source};
+use crate::data::generate::{MAX_GAMES, Settings};
+use crate::play::player::{MOST_EMPTIES, Player};
+use crate::rules::game::Openings;
+use crate::rules::othello::Board;
+
+#[derive(Args, PartialEq)]
+#[command(next_help_heading = "Games")]
+pub struct PlayArgs {
+    /// The number of games
+    #[arg(long, required = true, value_name = "N", allow_negative_numbers = true, value_parser = game_count)]
+    games: Option<u64>,
+    /// The players of both colours, in every pairing [default: random,nhand,table,nleast,nmost]
+    ///
+    /// A player is name[:key=value]..., as in nleast:depth=2:epsilon=0.1 or table:file=mine.csv.
+    #[arg(long, value_name = "LIST", conflicts_with_all = ["black", "white"])]
+    players: Option<String>,
+    /// Black's players
+    #[arg(long, value_name = "LIST")]
+    black: Option<String>,
+    /// White's players
+    #[arg(long, value_name = "LIST")]
+    white: Option<String>,
+    /// Sample the board after every N turns
+    #[arg(long, default_value_t = 10, value_name = "N", value_parser = value_parser!(u8).range(1..=60))]
+    every: u8,
+    /// Play the first N moves at random
+    #[arg(long, default_value_t = 0, value_name = "N", value_parser = value_parser!(u8).range(0..=60))]
+    opening_moves: u8,
+    /// Start the games from these transcripts, one a line. Any random moves come after
+    #[arg(long, value_name = "FILE")]
+    openings: Option<PathBuf>,
+    /// Add exact_score to the samples with at most N empty squares
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(0..=MOST_EMPTIES.into()))]
+    exact_empties: Option<u8>,
+    /// The games in each file of the dataset
+    #[arg(long, default_value_t = DEFAULT_PART_GAMES, value_name = "N")]
+    part_games: u64,
+    /// Play only the I-th of N equal shares of the games, counted from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+}
+
+impl PlayArgs {
+    pub fn run(&self, seed: u64) -> Result<Run> {
+        let defaults = Settings::default();
+        let both = self.players.as_deref().map_or(Ok(defaults.black), Player::list)?;
+        let side = |list: &Option<String>| list.as_deref().map_or_else(|| Ok(both.clone()), Player::list);
+        let settings = Settings {
+            seed,
+            black: side(&self.black)?,
+            white: side(&self.white)?,
+            every: self.every,
+            opening_moves: self.opening_moves,
+            openings: self.openings.as_ref().map(|file| Openings::read(Board::START, file)).transpose()?,
+            exact_empties: self.exact_empties,
+        };
+        settings.check_players()?;
+        Ok(Run {
+            games: self.games.unwrap_or(0),
+            part_games: self.part_games,
+            shard: self.shard.and_then(Shard::unless_whole),
+            source: Source::Played(settings),
+        })
+    }
+}
+
+fn game_count(text: &str) -> Result<u64, String> {
+    let count = text.parse().ok().filter(|count| (1..=MAX_GAMES).contains(count));
+    count.ok_or_else(|| format!("it must be a whole number from 1 to {MAX_GAMES}"))
+}

@@ -1,0 +1,1 @@
+//! Generating, exporting, merging, verifying and reading datasets.

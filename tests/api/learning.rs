@@ -1,0 +1,1 @@
+//! Training, comparing, predicting and improving.

@@ -1,0 +1,1 @@
+//! Predicting from stored models.
