@@ -4,6 +4,7 @@ pub mod ggf;
 mod haul;
 mod lists;
 mod pgn;
+mod positions;
 mod reading;
 mod sample_table;
 #[cfg(test)]
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 pub use self::haul::{Counts, Haul};
+pub use self::positions::{PositionSource, read_positions};
 use self::reading::Verdict;
 use self::sample_table::SampleTable;
 use crate::base::control::Control;

@@ -105,6 +105,13 @@ pub fn line_from<G: Rules>(start: G, transcript: &str) -> Result<Vec<G>> {
     Ok(line)
 }
 
+/// The line that `--board` and `--moves` give: the board, or else `start`, then the position after
+/// each move. A board with no moves keeps its side to move, even if that side must pass.
+pub fn given_line<G: Rules>(start: G, board: Option<&str>, moves: Option<&str>) -> Result<Vec<G>> {
+    let first = board.map_or(Ok(start), |board| parse_board(&start, board))?;
+    moves.map_or(Ok(vec![first]), |moves| line_from(first, moves))
+}
+
 /// The position at the end of a transcript.
 pub fn after_moves<G: Rules>(start: G, transcript: &str) -> Result<G> {
     let mut replay = Replay::new(start);

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Rules, Square, notation, transcripts};
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::base::random::{Purpose, hash};
@@ -35,6 +36,11 @@ impl PartialEq for Openings {
 
 impl Openings {
     pub fn read<G: Rules>(start: G, path: &Path) -> Result<Self> {
+        Self::load(start, path, &Control::default())
+    }
+
+    /// Reads a list of transcripts, and notes what it passes over.
+    pub fn load<G: Rules>(start: G, path: &Path, _control: &Control) -> Result<Self> {
         let games = transcripts::parse_lines(start, &files::read_text(path, transcripts::FILE_LIMIT)?, path)?;
         let lines: Vec<Vec<Square>> = games.into_iter().map(|game| game.moves).collect();
         if !(1..=MOST).contains(&lines.len()) {
