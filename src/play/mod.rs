@@ -2,6 +2,8 @@
 
 pub mod any_game;
 pub mod arena;
+#[cfg(test)]
+mod conformance;
 pub mod endgame;
 pub mod eval;
 pub mod midgame;

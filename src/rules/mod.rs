@@ -1,7 +1,7 @@
 //! The games: their boards, moves and notation.
 
 #[cfg(test)]
-mod conformance;
+pub mod conformance;
 pub mod game;
 pub mod knights;
 pub mod othello;

@@ -65,9 +65,11 @@ impl Asked<'_> {
         let square = match player.searcher().zip(as_othello(position)) {
             // It stops just after the request has been given up.
             Some((searcher, board)) => searcher
-                .search_until(board, Simd::default(), &|| deadline.elapsed().as_millis() > 100)
-                .and_then(|(moves, _)| stream.pick(moves)),
-            None => player.choose_after(position, &moves_along(line), &mut stream)?,
+                .best_moves_until(board, Simd::default(), &|| deadline.elapsed().as_millis() > 100)
+                .and_then(|best| stream.pick(best.moves)),
+            None => {
+                player.choose_after(position, &moves_along(line), &mut stream, &crate::Control::default())?
+            }
         };
         Ok(json!({ "move": square.map(|square| square.to_string()) }))
     }

@@ -49,7 +49,12 @@ struct Seat<'a> {
 
 impl Seat<'_> {
     fn choose(&mut self, board: &Board) -> Result<Option<Square>> {
-        self.player.choose_after(board, &self.history, &mut self.stream)
+        self.player.choose_after(
+            board,
+            &self.history,
+            &mut self.stream,
+            &crate::Control::default().with_simd(self.simd),
+        )
     }
 }
 

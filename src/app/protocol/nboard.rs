@@ -7,7 +7,7 @@ use super::{Input, Seat};
 use crate::base::error::{Error, Result, printable, quoted};
 use crate::data::import::ggf::Records;
 use crate::play::endgame::Stop;
-use crate::play::player::{DEEPEST, Searcher, Worth};
+use crate::play::player::{BestMoves, DEEPEST, Searcher, Worth};
 use crate::rules::game::notation::Replay;
 use crate::rules::game::{Game, Square};
 use crate::rules::othello::Board;
@@ -82,14 +82,14 @@ impl Session<'_> {
             self.seat.history.clone_from(&self.game.moves);
             return Ok(vec![format!("=== {}", name(self.seat.choose(&board)?))]);
         }
-        let answer = |(moves, value)| {
+        let answer = |BestMoves { moves, discs: value }| {
             format!(
                 "=== {}/{value:.2}/{:.2}",
                 name(self.seat.stream.pick(moves)),
                 started.elapsed().as_secs_f64()
             )
         };
-        Ok(Vec::from_iter(self.searcher.search_until(&board, self.seat.simd, stop).map(answer)))
+        Ok(Vec::from_iter(self.searcher.best_moves_until(&board, self.seat.simd, stop).map(answer)))
     }
 
     fn hint(&self, count: usize, stop: Stop) -> Vec<String> {

@@ -48,10 +48,22 @@ fn sort_moves(moves: &mut [Square], mut key: impl FnMut(Square) -> i32) {
     }
 }
 
-/// The moves whose value is highest.
+/// The moves whose value is highest. NaN, as from a damaged model, ranks below every number.
 pub fn highest<T: PartialOrd + Copy>(moves: Squares, mut value: impl FnMut(Square) -> T) -> Squares {
-    let rated: Vec<(Square, T)> = moves.map(|square| (square, value(square))).collect();
-    let best =
-        rated.iter().map(|rated| rated.1).reduce(|best, value| if value > best { value } else { best });
-    rated.into_iter().filter(|rated| Some(rated.1) == best).map(|rated| rated.0).collect()
+    let mut best_moves = Squares::EMPTY;
+    let mut best_value = None;
+    for square in moves {
+        let value = value(square);
+        let is_nan = value.partial_cmp(&value).is_none();
+        if is_nan {
+            continue;
+        }
+        if best_value.is_none_or(|best| value > best) {
+            best_value = Some(value);
+            best_moves = square.into();
+        } else if best_value == Some(value) {
+            best_moves |= square.into();
+        }
+    }
+    if best_moves.is_empty() { moves } else { best_moves }
 }

@@ -111,7 +111,7 @@ impl Match {
                 let moves = self.opening(start, opening);
                 (opening * each..self.games)
                     .zip(&colours)
-                    .map(|(game, &colour)| self.play_game(start, &moves, players, colour, game))
+                    .map(|(game, &colour)| self.play_game(start, &moves, players, colour, game, control))
                     .inspect(|_| control.advance(1))
                     .collect()
             };
@@ -148,6 +148,7 @@ impl Match {
         players: [&Player; 2],
         colour: Side,
         game: u64,
+        control: &Control,
     ) -> Result<(i32, u64)> {
         let (mut stream, mut history) = (Stream::new(Purpose::Match, self.seed, game), Vec::new());
         loop {
@@ -162,6 +163,7 @@ impl Match {
                     &position,
                     &history,
                     &mut stream,
+                    control,
                 )?,
             };
             history.extend(square);

@@ -16,9 +16,10 @@ use std::sync::Arc;
 
 pub(crate) use chooser::{Chooser, Pairing};
 use lookahead::Search;
-pub(crate) use model::{DEEPEST, MOST_EMPTIES, Searcher, Worth};
+pub(crate) use model::{BestMoves, DEEPEST, MOST_EMPTIES, Searcher, Worth};
 pub(crate) use process::end_all as end_outside_engines;
 
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::random::Stream;
 use crate::base::simd::Simd;
@@ -120,46 +121,56 @@ impl Player {
     /// the chance `epsilon` any legal move. One that cannot judge a lone Othello board, such as an
     /// outside engine, rates all moves alike.
     pub fn best_moves(&self, board: &Board) -> Squares {
-        if self.check(board).is_ok() { self.choices(board, Simd::default()) } else { board.moves() }
+        if self.check_alone(board).is_err() {
+            return board.moves();
+        }
+        self.candidates(board, &[], &Control::default()).expect("only an engine fails, and nothing cancels")
     }
 
     /// As [`best_moves`](Self::best_moves) in any game that [`check`](Self::check) allows.
-    pub(crate) fn choices<G: Rules>(&self, position: &G, simd: Simd) -> Squares {
+    /// `history` has the moves from the start, which only an outside engine needs.
+    pub(crate) fn candidates<G: Rules>(
+        &self,
+        position: &G,
+        history: &[Square],
+        control: &Control,
+    ) -> Result<Squares> {
+        control.stop_if_cancelled()?;
         let moves = position.legal_moves();
-        match (&self.strategy, as_othello(position)) {
-            _ if moves.len() < 2 => moves,
-            (Strategy::Average(search), Some(board)) => chooser::best_on_lanes(search, board, simd),
+        Ok(match (&self.strategy, as_othello(position)) {
+            _ if moves.is_empty() => moves,
+            (Strategy::Gtp(engine), Some(board)) => engine
+                .choose(board, history)
+                .map_err(|fault| Error::Failed(format!("{} {fault}", self.name)))?
+                .into(),
+            _ if moves.len() == 1 => moves,
+            (Strategy::Average(search), Some(board)) => chooser::best_on_lanes(search, board, control.simd()),
             (Strategy::Average(search), None) => average::best_moves(search, position),
             (Strategy::AlphaBeta { depth }, _) => any_game::best_move(position, *depth).into_iter().collect(),
-            (Strategy::Perfect, Some(board)) => Searcher::new(None, 1, u8::MAX).search(board, simd).0,
+            (Strategy::Perfect, Some(board)) => {
+                Searcher::new(None, 1, u8::MAX).best_moves(board, control)?.moves
+            }
             (Strategy::Perfect, None) => any_game::perfect_moves(position),
             (Strategy::Book(book), _) => {
                 book.replies(position).unwrap_or_else(|| any_game::perfect_moves(position))
             }
             (Strategy::Study(table), _) => table.best_moves(position),
-            (Strategy::Model(searcher), Some(board)) => searcher.search(board, simd).0,
-            // `max` puts the lowest number in the place of NaN.
+            (Strategy::Model(searcher), Some(board)) => searcher.best_moves(board, control)?.moves,
             (Strategy::Custom(Rating(rate)), Some(board)) => {
-                any_game::highest(moves, |square| rate(board, square).max(f64::NEG_INFINITY))
+                any_game::highest(moves, |square| rate(board, square))
             }
             _ => moves,
-        }
+        })
     }
 
-    /// As [`choices`](Self::choices), given the moves so far, which an outside engine needs.
+    /// As [`candidates`](Self::candidates), where nothing can cancel it.
     fn choices_after<G: Rules>(&self, position: &G, history: &[Square], simd: Simd) -> Result<Squares> {
-        match (&self.strategy, as_othello(position)) {
-            (Strategy::Gtp(engine), Some(board)) if board.moves().0 != 0 => engine
-                .choose(board, history)
-                .map(|square| Squares(square.bit()))
-                .map_err(|fault| Error::Failed(format!("{} {fault}", self.name))),
-            _ => Ok(self.choices(position, simd)),
-        }
+        self.candidates(position, history, &Control::default().with_simd(simd))
     }
 
     /// This player's move, if there is one. It must pass [`check_alone`](Self::check_alone).
     pub(crate) fn choose<G: Rules>(&self, position: &G, stream: &mut Stream) -> Option<Square> {
-        self.choose_after(position, &[], stream).ok().flatten()
+        self.choose_after(position, &[], stream, &Control::default()).ok().flatten()
     }
 
     /// This player's move, if there is one, in the game that `history` played from the start.
@@ -168,10 +179,12 @@ impl Player {
         position: &G,
         history: &[Square],
         stream: &mut Stream,
+        control: &Control,
     ) -> Result<Option<Square>> {
-        let moves = match self.explores(stream) {
-            true => position.legal_moves(),
-            false => self.choices_after(position, history, Simd::default())?,
+        let moves = if self.explores(stream) {
+            position.legal_moves()
+        } else {
+            self.candidates(position, history, control)?
         };
         Ok(stream.pick(moves))
     }

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
 use crate::base::simd::Simd;
 use crate::play::any_game::highest;
 use crate::play::endgame::{self, NEVER, Solver, Stop};
@@ -16,6 +18,7 @@ use crate::rules::othello::Board;
 pub const DEEPEST: u8 = 16;
 pub const MOST_EMPTIES: u8 = 30;
 
+/// A model, and how far to search with it.
 #[derive(Clone)]
 pub struct Searcher {
     /// `None` for the built-in model, which is unpacked only when it is used.
@@ -31,6 +34,14 @@ impl fmt::Debug for Searcher {
     }
 }
 
+/// The moves that a search rates highest.
+#[derive(Clone, Copy)]
+pub struct BestMoves {
+    pub moves: Squares,
+    /// The final lead that the mover expects.
+    pub discs: f64,
+}
+
 /// What a move is worth to the side that makes it, in discs.
 #[derive(Clone, Copy)]
 pub struct Worth {
@@ -42,7 +53,8 @@ pub struct Worth {
 impl Searcher {
     /// With no model, it takes the built-in one.
     pub fn new(model: Option<Model>, depth: u8, exact: u8) -> Self {
-        Self { evaluator: model.map(|model| Arc::new(Evaluator::new(Cow::Owned(model)))), depth, exact }
+        let evaluator = model.map(|model| Arc::new(Evaluator::new(Cow::Owned(model))));
+        Self { evaluator, depth, exact }
     }
 
     /// The same model, searching to another depth.
@@ -58,40 +70,50 @@ impl Searcher {
         board.empties().len() <= self.exact.into()
     }
 
-    /// Every best move, and the mover's expected final lead. There must be a move.
-    pub fn search(&self, board: &Board, simd: Simd) -> (Squares, f64) {
-        self.search_until(board, simd, NEVER).expect("there is a move, and nothing stops the search")
+    /// The side to move must have a move. It fails only if it is cancelled.
+    pub fn best_moves(&self, board: &Board, control: &Control) -> Result<BestMoves> {
+        control.stop_if_cancelled()?;
+        self.best_moves_until(board, control.simd(), &|| control.is_cancelled()).ok_or(Error::Cancelled)
     }
 
-    /// As [`search`](Self::search), or `None` if it was stopped.
-    pub fn search_until(&self, board: &Board, simd: Simd, stop: Stop) -> Option<(Squares, f64)> {
+    /// As [`best_moves`](Self::best_moves), where nothing can cancel it.
+    pub fn search(&self, board: &Board, simd: Simd) -> (Squares, f64) {
+        let best = self.best_moves_until(board, simd, NEVER).expect("nothing stops the search");
+        (best.moves, best.discs)
+    }
+
+    /// As [`best_moves`](Self::best_moves), or `None` if it was stopped.
+    pub fn best_moves_until(&self, board: &Board, simd: Simd, stop: Stop) -> Option<BestMoves> {
+        debug_assert!(!board.moves().is_empty());
         if self.solves(board) {
             let (moves, score) = Solver::local(|solver| solver.best_moves(board, simd, stop))?;
-            Some((moves, score.into()))
+            Some(BestMoves { moves, discs: score.into() })
         } else if self.depth == 1 {
             let moves = highest(board.moves(), |square| self.predicted(board, square));
-            Some((moves, self.predicted(board, moves.min()?)))
+            Some(BestMoves { moves, discs: self.predicted(board, moves.min()?) })
         } else {
             let (moves, value) = Midgame::new(self.evaluator(), simd, stop).best_moves(board, self.depth)?;
-            Some((moves, discs(value)))
+            Some(BestMoves { moves, discs: discs(value) })
         }
     }
 
     /// Each move's worth, best first, or `None` if the search was stopped.
     pub fn rate_moves(&self, board: &Board, simd: Simd, stop: Stop) -> Option<Vec<Worth>> {
-        let mut rated: Vec<Worth> = if self.solves(board) {
-            let moves = Solver::local(|solver| solver.analyse(board, true, simd, stop)).moves;
-            let worth = |(square, score): (Square, endgame::Score)| {
-                score.is_exact().then_some(Worth { square, discs: score.low.into(), exact: true })
-            };
-            moves.into_iter().map(worth).collect::<Option<_>>()?
+        let mut rated = Vec::new();
+        if self.solves(board) {
+            let analysis = Solver::local(|solver| solver.analyse(board, true, simd, stop));
+            for (square, score) in analysis.moves {
+                if !score.is_exact() {
+                    return None;
+                }
+                rated.push(Worth { square, discs: score.low.into(), exact: true });
+            }
         } else {
-            let values = Midgame::new(self.evaluator(), simd, stop).move_values(board, self.depth)?;
-            values
-                .into_iter()
-                .map(|(square, value)| Worth { square, discs: discs(value), exact: false })
-                .collect()
-        };
+            let mut midgame = Midgame::new(self.evaluator(), simd, stop);
+            for (square, value) in midgame.move_values(board, self.depth)? {
+                rated.push(Worth { square, discs: discs(value), exact: false });
+            }
+        }
         rated.sort_by(|a, b| b.discs.total_cmp(&a.discs));
         Some(rated)
     }
@@ -99,8 +121,7 @@ impl Searcher {
     /// The very figure that `selfplay predict` shows, where the search would round it.
     fn predicted(&self, board: &Board, square: Square) -> f64 {
         let black_score = self.evaluator().model().predict(&board.place(square)).black_score;
-        // `max` puts the lowest number in the place of a damaged model's NaN.
-        (f64::from(board.to_move().sign()) * black_score).max(f64::MIN)
+        f64::from(board.to_move().sign()) * black_score
     }
 
     /// Roughly how long one side thinks in a game.

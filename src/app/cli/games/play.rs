@@ -9,7 +9,6 @@ use crate::app::cli::Context;
 use crate::base::error::{Error, Result, printable, quoted};
 use crate::base::files;
 use crate::base::random::{Purpose, Stream};
-use crate::base::simd::Simd;
 use crate::play::any_game::{Scoring, Solver};
 use crate::play::player::Player;
 use crate::report::signed;
@@ -86,7 +85,12 @@ impl<G: Rules> Session<'_, G> {
         if moves.0 == 0 {
             return Ok(false);
         } else if !player.is_human() {
-            let chosen = player.choose_after(&position, &moves_along(&self.line), &mut self.stream)?;
+            let chosen = player.choose_after(
+                &position,
+                &moves_along(&self.line),
+                &mut self.stream,
+                &self.context.control,
+            )?;
             return chosen.map_or(Ok(false), |square| self.make(square));
         }
         self.say(&format!(
@@ -162,7 +166,8 @@ fn hint<G: Rules>(position: &G) -> String {
     let name = |square: Option<Square>| square.map(|square| square.to_string()).unwrap_or_default();
     if position.open().len() > G::CHEAP_TO_SOLVE {
         let adviser: Option<Player> = Player::usual_opponent(position).parse().ok();
-        let best = adviser.and_then(|adviser| adviser.choices(position, Simd::default()).next());
+        let best = adviser
+            .and_then(|adviser| adviser.candidates(position, &[], &crate::Control::default()).ok()?.next());
         return format!("Try {}, as the computer would.\n", name(best));
     }
     let solution = Solver::new(Scoring::Exact).solve(position);
