@@ -6,16 +6,20 @@ the same folders under the same paths. Run it again to resume.
 
 import argparse
 import json
+import logging
 import shlex
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from distributed import Client, Future, KilledWorker, LocalCluster, as_completed
+from distributed.client import ClosedClientError
+from distributed.comm import CommClosedError
 
 # A killed worker's command may live on, and hold its shard until it has finished it.
 BUSY = "is being written by another selfplay process"
@@ -135,7 +139,8 @@ def spread(client: Client, task: Callable[[int], None], homes: dict[int, list[st
         for shard, home in homes.items()
     }
     ran = {}
-    for future, _ in as_completed(shards, with_results=True):
+    for future in as_completed(shards):
+        future.result()
         ran[shards[future]] = list(client.who_has([future]).get(future.key, []))
         print(f"{task.__name__}: {len(ran)} of {len(homes)} shards", file=sys.stderr, flush=True)
     return ran
@@ -195,8 +200,12 @@ def main() -> None:
     add("--workers", type=positive, default=2, help="of that local cluster (default: %(default)s)")
     add("--threads", type=positive, default=1, help="of each command on a worker (default: %(default)s)")
     add("--selfplay", default="selfplay", metavar="PATH", help="the binary, here and on the workers")
+    # Dask logs a traceback for each try at a lost scheduler. The error below says it once.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         run(parser.parse_args())
+    except (CancelledError, ClosedClientError, CommClosedError):
+        sys.exit("error: the scheduler was lost; the finished shards are kept, so run this again to resume")
     except (Failure, KilledWorker, OSError, json.JSONDecodeError) as failure:
         sys.exit(f"error: {failure}")
 

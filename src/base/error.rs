@@ -111,12 +111,44 @@ pub(crate) fn find_named<T, N: AsRef<str>>(
     found.map(|(_, value)| value).ok_or_else(|| unknown_name(kind, name, &names))
 }
 
-/// The error for a name that is not in `known`, with the nearest one that is.
+/// The error for a name that is not in `known`, with one that is near it.
 pub(crate) fn unknown_name(kind: &str, name: &str, known: &[&str]) -> Error {
-    let lower = name.to_lowercase();
-    let nearest = known.iter().min_by_key(|known| strsim::damerau_levenshtein(&lower, known));
-    let hint = nearest.map(|nearest| format!("; did you mean '{nearest}'?")).unwrap_or_default();
+    let hint =
+        likely_meant(name, known).map(|meant| format!("; did you mean '{meant}'?")).unwrap_or_default();
     let choices =
         if known.is_empty() { "there are none".into() } else { format!("choose from {}", known.join(", ")) };
     Error::Invalid(format!("unknown {kind} {}{hint} ({choices})", quoted(name)))
+}
+
+/// The nearest name, if about a third of the letters at most would have to change.
+fn likely_meant<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
+    let name = name.to_lowercase();
+    let distance = |known: &&str| strsim::damerau_levenshtein(&name, known);
+    let is_in_reach = |known: &&str| known.len().abs_diff(name.len()) <= known.len();
+    let nearest = known.iter().copied().filter(is_in_reach).min_by_key(distance)?;
+    let allowed = nearest.len().max(name.len()).div_ceil(3);
+    (!name.is_empty() && distance(&nearest) <= allowed).then_some(nearest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_near_name_is_offered() {
+        let players = ["random", "nhand", "nleast", "nmost", "gtp"];
+        for (typed, meant) in [("nlest", "nleast"), ("RANDOM", "random"), ("gpt", "gtp"), ("rand", "random")]
+        {
+            assert_eq!(likely_meant(typed, &players), Some(meant));
+        }
+        for typed in ["mcts", "", "edax", "alphazero"] {
+            assert_eq!(likely_meant(typed, &players), None, "{typed}");
+        }
+    }
+
+    #[test]
+    fn an_error_keeps_the_kind_that_the_system_gave() {
+        let error = std::fs::read("absent").reading(Path::new("absent")).unwrap_err();
+        assert!(matches!(error, Error::File { kind: io::ErrorKind::NotFound, .. }));
+    }
 }

@@ -2,6 +2,7 @@
 
 mod datasets;
 mod importing;
+mod layers;
 mod learning;
 mod playing;
 mod predicting;

@@ -105,11 +105,51 @@ fn a_mistake_is_named_with_its_line_before_any_work() {
         ),
         ("out = \"data/{games}", "out = \"data", "line 7: data is written twice"),
         ("seed = 5", "version = 2", "a newer selfplay wrote it"),
+        ("seed = 5", "simd = 'avx9'", "line 2: unknown SIMD level 'avx9'"),
+        ("[generate]", "[generate]\npart-games = 0", "a part holds from 1"),
+        ("[generate]", "[generate]\nblack = 'nmost'", "cannot be used with"),
+        ("[\"nleast\", \"random\"]", "'nleast'", "line 28: a match has from 2"),
+        ("[\"nleast\", \"random\"]", "'nleast,human'", "human can play only"),
+        ("[match]", "[export]\ndata = 'real'\nout = 'x.xlsx'\n[match]", "must end in .csv"),
+        ("[match]", "[export]\ndata = 'real'\nout = 'x.txt'\nwith = 'split'\n[match]", "does not apply"),
+        ("[match]", "[improve]\nout = 'm'\ndepth = 16\ngames = 5000000\n[match]", "CPU years"),
     ] {
         let workspace = Workspace::new();
         workspace.write("sweep.toml", SWEEP.replace(right, wrong));
         workspace.refuses("run sweep.toml", 1, expected);
+        workspace.refuses("run sweep.toml --dry-run", 1, expected);
     }
+}
+
+#[test]
+fn a_stage_runs_again_when_its_default_chart_is_gone() {
+    let workspace = Workspace::new();
+    workspace.write("three.toml", "[match]\nplayers = ['random', 'nhand', 'table']\ngames = 10");
+    let first = workspace.json("run three.toml");
+    let chart = workspace.path(first["stages"][0]["result"]["chart"].as_str().unwrap());
+    assert_eq!(statuses(&workspace.json("run three.toml")), "s");
+    std::fs::remove_file(&chart).unwrap();
+    assert_eq!(statuses(&workspace.json("run three.toml")), "r");
+    assert!(chart.exists());
+}
+
+#[test]
+fn a_closed_pipe_ends_only_the_printing() {
+    let workspace = Workspace::new();
+    let status_with_no_reader = |arguments: &str| {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = workspace.command(arguments);
+        command.stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap().code()
+    };
+    let stages =
+        "[generate]\ngames = 5\nout = 'd'\n[verify]\ndata = 'd'\n[export]\ndata = 'd'\nout = 'd.txt'";
+    workspace.write("stages.toml", stages);
+    assert_eq!(status_with_no_reader("run stages.toml"), Some(0));
+    assert_eq!(workspace.read("d.txt").lines().count(), 5);
+
+    workspace.edit("d/games/part-00000.parquet", |bytes| bytes[20] ^= 1);
+    assert_eq!(status_with_no_reader("verify d --json"), Some(1));
 }
 
 #[test]

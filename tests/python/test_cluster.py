@@ -97,6 +97,17 @@ def test_a_worker_of_another_version_is_refused(cluster):
     assert not Path("data.shards").exists()
 
 
+def test_a_lost_scheduler_is_named_without_a_traceback(cluster):
+    cluster.add_worker('[ "$1" = generate ] && touch busy && while [ ! -e lost ]; do sleep 0.1; done && exit 1')
+    with subprocess.Popen([*PROGRAM, "--scheduler", cluster.address], stderr=subprocess.PIPE, text=True) as program:
+        wait_for(Path("busy").exists)
+        cluster.processes[0].kill()
+        _, messages = program.communicate(timeout=300)
+    Path("lost").touch()
+    assert program.returncode == 1
+    assert "the scheduler was lost" in messages and "Traceback" not in messages
+
+
 def test_a_broken_run_resumes_on_a_local_cluster():
     work = Path("data.shards")
     with subprocess.Popen(PROGRAM, start_new_session=True) as program:

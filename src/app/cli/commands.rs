@@ -10,7 +10,7 @@ use super::import::Import;
 use super::improve::Improve;
 use super::job::JobArgs;
 use super::predict::PredictArgs;
-use super::run::Run;
+use super::run::RunArgs;
 use super::stats::Stats;
 use super::task::Task;
 use super::train::TrainArgs;
@@ -131,7 +131,7 @@ pub enum Command {
     Explore(Explore),
     /// Run the experiment that a pipeline file declares
     #[command(after_help = "Example: selfplay run pipelines/classic.toml --dry-run")]
-    Run(Run),
+    Run(RunArgs),
     /// Train on shards that lie apart, by adding up their statistics
     #[command(
         subcommand,

@@ -2,19 +2,20 @@
 
 use std::path::PathBuf;
 
-use clap::Parser;
-use serde_json::json;
+use clap::FromArgMatches;
+use serde::Serialize;
+use serde_json::Value;
 
 use super::Context;
-use super::commands::{Cli, Command, CommonArgs, definition};
-use super::console::Console;
+use super::commands::{self, Cli, Command, CommonArgs};
+use super::task::{Answer, Task};
 use crate::app::pipeline::{Pipeline, Stamp, Step};
-use crate::base::control::Progress;
 use crate::base::error::{Error, Result, printable};
-use crate::base::shell;
+
+const ALREADY_DONE: &str = "  # skipped: already done";
 
 #[derive(clap::Args)]
-pub struct Run {
+pub struct RunArgs {
     /// The pipeline, in TOML
     #[arg(value_name = "PIPELINE")]
     file: PathBuf,
@@ -26,68 +27,125 @@ pub struct Run {
     set: Vec<String>,
 }
 
-fn command_line(step: &Step) -> String {
-    format!("selfplay {}", shell::command_line(&step.words))
+#[derive(Serialize)]
+struct PipelineResult {
+    stages: Vec<StepResult>,
 }
 
-impl Run {
+#[derive(Serialize)]
+struct StepResult {
+    command: String,
+    status: Status,
+    result: Value,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Status {
+    Ran,
+    Skipped,
+    Pending,
+}
+
+impl RunArgs {
     pub fn run(&self, context: &Context, common: &CommonArgs) -> Result<()> {
-        let console = &*context.console;
         let mut pipeline = Pipeline::read(&self.file)?;
-        self.set.iter().try_for_each(|assignment| pipeline.set(assignment))?;
-        common.given().for_each(|(key, value)| pipeline.share(key, value));
-        let mut cli = definition();
-        cli.build();
-        let steps = pipeline.plan(&cli)?;
+        for assignment in &self.set {
+            pipeline.set(assignment)?;
+        }
+        for (key, value) in common.given() {
+            pipeline.share(key, value);
+        }
+        let steps = plan(&pipeline, context)?;
         if self.dry_run {
-            return describe(console, &steps);
+            return context.console.answer(describe(&steps));
         }
         pipeline.check_inputs(&steps)?;
-
-        let mut entries = Vec::new();
-        for (number, step) in (1..).zip(&steps) {
-            let (command, done) = (command_line(step), Stamp::find(step));
-            let status = if done.is_some() { "skipped" } else { "ran" };
-            console.note(&format!(
-                "[{number}/{}] {command}{}",
-                steps.len(),
-                if done.is_some() { "  # skipped: already done" } else { "" }
-            ));
-            let stamp = done.map_or_else(|| perform(step, context), Ok)?;
-            console.text(&format!("{}{}", if number > 1 { "\n" } else { "" }, stamp.text))?;
-            entries.push(json!({ "command": command, "status": status, "result": stamp.json }));
-        }
-        console.result(&json!({ "stages": entries }), "")
+        context.console.answer(run_steps(&steps, context)?)
     }
 }
 
+/// The steps, once each has passed its operation's own check.
+pub fn plan(pipeline: &Pipeline, context: &Context) -> Result<Vec<Step>> {
+    let mut definition = commands::definition();
+    definition.build();
+    pipeline.plan(&definition, |step| {
+        let parsed = ParsedStep::new(step, definition.clone(), context)?;
+        parsed.task().check(&parsed.context)
+    })
+}
+
+fn run_steps(steps: &[Step], context: &Context) -> Result<Answer> {
+    let mut stages = Vec::new();
+    for (number, step) in (1..).zip(steps) {
+        context.control.stop_if_cancelled()?;
+        let command = step.command_line();
+        let earlier = Stamp::find(step);
+        let remark = if earlier.is_some() { ALREADY_DONE } else { "" };
+        context.control.note(&format!("[{number}/{}] {command}{remark}", steps.len()));
+
+        let status = if earlier.is_some() { Status::Skipped } else { Status::Ran };
+        let stamp = earlier.map_or_else(|| perform(step, context), Ok)?;
+        let separator = if number > 1 { "\n" } else { "" };
+        context.console.text(&format!("{separator}{}", stamp.text))?;
+        stages.push(StepResult { command, status, result: stamp.json });
+    }
+    Ok(Answer::new(&PipelineResult { stages }, String::new()))
+}
+
 fn perform(step: &Step, outer: &Context) -> Result<Stamp> {
-    let words = ["selfplay"]
-        .into_iter()
-        .chain(step.words.iter().map(String::as_str))
-        .chain(outer.force.then_some("--force"));
-    let cli = Cli::try_parse_from(words).map_err(|cause| Error::Failed(cause.to_string()))?;
-    let context = Context::new(&cli.common, outer.console.clone(), outer.control.clone())?;
-    let task = || cli.command.as_ref().and_then(Command::as_task).expect("every stage is a task");
-    task().check(&context)?;
-    let answer = cli.common.on_threads(|| task().perform(&context))?;
+    let parsed = ParsedStep::new(step, commands::definition(), outer)?;
+    let answer = parsed.cli.common.on_threads(|| parsed.task().perform(&parsed.context))?;
     match answer.failure {
         Some(failure) => Err(failure),
         None => Stamp::write(step, answer.json, answer.text),
     }
 }
 
-fn describe(console: &Console, steps: &[Step]) -> Result<()> {
-    let (mut entries, mut text, mut pending) = (Vec::new(), String::new(), Vec::<&Step>::new());
+fn describe(steps: &[Step]) -> Answer {
+    let mut stages = Vec::new();
+    let mut text = String::new();
+    let mut pending: Vec<&Step> = Vec::new();
     for step in steps {
-        let done = Stamp::find(step).is_some() && !pending.iter().any(|earlier| step.follows(earlier));
-        pending.extend((!done).then_some(step));
-        entries.push(json!({ "command": command_line(step), "status": if done { "skipped" } else { "pending" }, "result": null }));
-        text += &format!(
-            "{}{}\n",
-            printable(&command_line(step)),
-            if done { "  # skipped: already done" } else { "" }
-        );
+        let command = step.command_line();
+        text += &printable(&command);
+        let is_done = Stamp::find(step).is_some() && !pending.iter().any(|earlier| step.follows(earlier));
+        if is_done {
+            text += ALREADY_DONE;
+        } else {
+            pending.push(step);
+        }
+        text += "\n";
+        let status = if is_done { Status::Skipped } else { Status::Pending };
+        stages.push(StepResult { command, status, result: Value::Null });
     }
-    console.result(&json!({ "stages": entries }), &text)
+    Answer::new(&PipelineResult { stages }, text)
+}
+
+/// A step's options as typed values, and the context that they give.
+struct ParsedStep {
+    cli: Cli,
+    context: Context,
+}
+
+impl ParsedStep {
+    fn new(step: &Step, definition: clap::Command, outer: &Context) -> Result<Self> {
+        let words = ["selfplay"].into_iter().chain(step.words.iter().map(String::as_str));
+        let parsed =
+            definition.try_get_matches_from(words).and_then(|matches| Cli::from_arg_matches(&matches));
+        let cli = parsed.map_err(|complaint| Error::Invalid(first_paragraph(&complaint)))?;
+        let own = Context::new(&cli.common, outer.console.clone(), outer.control.clone())?;
+        Ok(Self { cli, context: Context { force: outer.force, ..own } })
+    }
+
+    fn task(&self) -> &dyn Task {
+        self.cli.command.as_ref().and_then(Command::as_task).expect("every stage is a task")
+    }
+}
+
+/// What follows it is about the usage on a command line.
+fn first_paragraph(complaint: &clap::Error) -> String {
+    let message = complaint.to_string();
+    let paragraph = message.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    paragraph.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -1,5 +1,7 @@
 //! Reads a pipeline file, and keeps the line of everything in it.
 
+use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use toml::Spanned;
@@ -11,13 +13,12 @@ use crate::base::files;
 const VERSION: u64 = 1;
 const SIZE_LIMIT: u64 = 1 << 20;
 
-const STAGES: [&str; 9] =
-    ["generate", "import", "merge", "verify", "export", "train", "compare", "improve", "match"];
+const STAGES: &[&str] =
+    &["generate", "import", "merge", "verify", "export", "train", "compare", "improve", "match"];
 /// The options that may stand above the stages, and then hold for them all.
-const SHARED: [&str; 3] = ["seed", "threads", "simd"];
+const SHARED: &[&str] = &["seed", "threads", "simd"];
 
 /// A key, and its value or list of values as the command line would spell them.
-#[derive(Clone)]
 pub struct Setting {
     pub key: String,
     pub values: Vec<String>,
@@ -33,114 +34,55 @@ pub struct Stage {
 pub struct Pipeline {
     pub(super) path: PathBuf,
     pub(super) shared: Vec<Setting>,
-    pub(super) variables: Vec<Setting>,
+    pub(super) variables: BTreeMap<String, Setting>,
     /// In the order of the file.
     pub(super) stages: Vec<Stage>,
 }
 
-struct Source<'a> {
-    path: &'a Path,
-    text: &'a str,
-}
-
-impl Source<'_> {
-    fn line(&self, offset: usize) -> usize {
-        1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
-    }
-
-    fn setting(&self, key: &Spanned<impl AsRef<str>>, value: &DeValue) -> Result<Setting> {
-        let (line, key) = (self.line(key.span().start), key.get_ref().as_ref().to_owned());
-        let spell = |value: &DeValue| match value {
-            DeValue::String(text) => Some(text.to_string()),
-            DeValue::Integer(number) => {
-                i128::from_str_radix(number.as_str(), number.radix()).ok().map(|number| number.to_string())
-            }
-            DeValue::Float(number) => Some(number.as_str().to_owned()),
-            DeValue::Boolean(on) => Some(on.to_string()),
-            _ => None,
-        };
-        let values: Option<Vec<String>> = match value {
-            DeValue::Array(items) => items.iter().map(|item| spell(item.get_ref())).collect(),
-            single => spell(single).map(|value| vec![value]),
-        };
-        match values.filter(|values| !values.is_empty()) {
-            Some(values) => Ok(Setting { key, values, line }),
-            None => Err(Error::line(
-                self.path,
-                line,
-                format_args!("{} must be text, a number, true or false, or a list of them", quoted(&key)),
-            )),
-        }
-    }
-
-    fn settings(&self, name: &str, table: &Spanned<DeValue>) -> Result<Vec<Setting>> {
-        let not_a_table = || {
-            Error::line(
-                self.path,
-                self.line(table.span().start),
-                format_args!("{name} must be a table, as in [{name}]"),
-            )
-        };
-        let table = table.get_ref().as_table().ok_or_else(not_a_table)?;
-        let mut settings: Vec<Setting> =
-            table.iter().map(|(key, value)| self.setting(key, value.get_ref())).collect::<Result<_>>()?;
-        settings.sort_by_key(|setting| setting.line);
-        Ok(settings)
-    }
-}
-
 impl Pipeline {
     pub fn read(path: &Path) -> Result<Self> {
-        let text = files::read_text(path, SIZE_LIMIT)?;
-        let source = Source { path, text: &text };
-        let root = DeTable::parse(&text).map_err(|cause| {
-            Error::line(
-                path,
-                source.line(cause.span().map_or(0, |span| span.start)),
-                format_args!("is not TOML: {}", cause.message()),
-            )
+        Self::parse(&files::read_text(path, SIZE_LIMIT)?, path)
+    }
+
+    pub fn parse(text: &str, path: &Path) -> Result<Self> {
+        let document = Document::new(text, path);
+        let root = DeTable::parse(text).map_err(|cause| {
+            let offset = cause.span().map_or(0, |span| span.start);
+            document.fault(offset, format_args!("is not TOML: {}", cause.message()))
         })?;
         // A later version may have keys that this one lacks, so the version is looked at first.
-        if let Some((key, value)) = root.get_ref().iter().find(|(key, _)| key.get_ref() == "version") {
-            let Setting { values, line, .. } = source.setting(key, value.get_ref())?;
-            let version = values
-                .concat()
-                .parse()
-                .map_err(|_| Error::line(path, line, "version must be a whole number"))?;
-            files::check_version(path, version, VERSION)?;
-        }
-        let mut pipeline =
-            Self { path: path.to_owned(), shared: Vec::new(), variables: Vec::new(), stages: Vec::new() };
+        document.check_version(root.get_ref())?;
+
+        let mut pipeline = Self {
+            path: path.to_owned(),
+            shared: Vec::new(),
+            variables: BTreeMap::new(),
+            stages: Vec::new(),
+        };
         for (key, value) in root.get_ref() {
+            let offset = key.span().start;
             match key.get_ref().as_ref() {
                 "version" => {}
-                "variables" => pipeline.variables = source.settings("variables", value)?,
-                name if SHARED.contains(&name) => pipeline.shared.push(source.setting(key, value.get_ref())?),
-                name if STAGES.contains(&name) => {
-                    for table in
-                        value.get_ref().as_array().map_or(std::slice::from_ref(value), |tables| tables)
-                    {
-                        let (line, settings) =
-                            (source.line(table.span().start), source.settings(name, table)?);
-                        pipeline.stages.push(Stage { command: name.to_owned(), settings, line });
+                "variables" => {
+                    for variable in document.settings("variables", value)? {
+                        pipeline.variables.insert(variable.key.clone(), variable);
                     }
                 }
+                name if SHARED.contains(&name) => {
+                    pipeline.shared.push(document.setting(name, offset, value.get_ref())?);
+                }
+                name if STAGES.contains(&name) => pipeline.stages.extend(document.stages(name, value)?),
                 name => {
-                    let known = [&STAGES[..], &SHARED, &["variables", "version"]].concat();
-                    return Err(Error::line(
-                        path,
-                        source.line(key.span().start),
-                        unknown_name("key", name, &known),
-                    ));
+                    let known = [STAGES, SHARED, &["variables", "version"]].concat();
+                    return Err(document.fault(offset, unknown_name("key", name, &known)));
                 }
             }
         }
-        pipeline.stages.sort_by_key(|stage| stage.line);
         if pipeline.stages.is_empty() {
-            Err(Error::file(path, "has no stage, such as [generate]"))
-        } else {
-            Ok(pipeline)
+            return Err(Error::file(path, "has no stage, such as [generate]"));
         }
+        pipeline.stages.sort_by_key(|stage| stage.line);
+        Ok(pipeline)
     }
 
     /// Gives a variable other values, from `NAME=VALUE` or `NAME=[VALUE, ...]`.
@@ -149,17 +91,14 @@ impl Pipeline {
             Error::Invalid(format!("--set takes NAME=VALUE or NAME=[VALUE,...], not {}", quoted(assignment)))
         };
         let (name, text) = assignment.split_once('=').ok_or_else(invalid)?;
-        let Some(at) = self.variables.iter().position(|variable| variable.key == name.trim()) else {
-            let known: Vec<&str> = self.variables.iter().map(|variable| variable.key.as_str()).collect();
-            return Err(unknown_name("variable", name, &known));
+        let Some(variable) = self.variables.get_mut(name.trim()) else {
+            return Err(self.unknown_variable(name));
         };
-        self.variables[at].values = match text.starts_with('[') {
-            false => vec![text.to_owned()],
-            true => {
-                let (source, list) =
-                    (Source { path: &self.path, text }, DeValue::parse(text).map_err(|_| invalid())?);
-                source.setting(&Spanned::new(0..0, name), list.get_ref()).map_err(|_| invalid())?.values
-            }
+        variable.values = if text.starts_with('[') {
+            let list = DeValue::parse(text).map_err(|_| invalid())?;
+            spell_all(list.get_ref()).ok_or_else(invalid)?
+        } else {
+            vec![text.to_owned()]
         };
         Ok(())
     }
@@ -168,5 +107,92 @@ impl Pipeline {
     pub fn share(&mut self, key: &str, value: String) {
         self.shared.retain(|setting| setting.key != key);
         self.shared.push(Setting { key: key.to_owned(), values: vec![value], line: 1 });
+    }
+
+    pub(super) fn fault(&self, line: usize, cause: impl Display) -> Error {
+        Error::line(&self.path, line, cause)
+    }
+}
+
+/// Turns the parts of a file into settings, and their offsets into lines.
+struct Document<'a> {
+    path: &'a Path,
+    line_ends: Vec<usize>,
+}
+
+impl<'a> Document<'a> {
+    fn new(text: &str, path: &'a Path) -> Self {
+        let line_ends = text.match_indices('\n').map(|(offset, _)| offset).collect();
+        Self { path, line_ends }
+    }
+
+    fn line(&self, offset: usize) -> usize {
+        1 + self.line_ends.partition_point(|&end| end < offset)
+    }
+
+    fn fault(&self, offset: usize, cause: impl Display) -> Error {
+        Error::line(self.path, self.line(offset), cause)
+    }
+
+    fn check_version(&self, root: &DeTable) -> Result<()> {
+        let Some((key, value)) = root.get_key_value("version") else { return Ok(()) };
+        let offset = key.span().start;
+        let text = self.setting("version", offset, value.get_ref())?.values.concat();
+        let version = text.parse().map_err(|_| self.fault(offset, "version must be a whole number"))?;
+        files::check_version(self.path, version, VERSION)
+    }
+
+    /// One stage for `[name]`, and one for each `[[name]]`.
+    fn stages(&self, name: &str, value: &Spanned<DeValue>) -> Result<Vec<Stage>> {
+        let tables = value.get_ref().as_array().map_or(std::slice::from_ref(value), |tables| tables);
+        let stage = |table: &Spanned<DeValue>| {
+            let line = self.line(table.span().start);
+            Ok(Stage { command: name.to_owned(), settings: self.settings(name, table)?, line })
+        };
+        tables.iter().map(stage).collect()
+    }
+
+    fn settings(&self, name: &str, table: &Spanned<DeValue>) -> Result<Vec<Setting>> {
+        let Some(entries) = table.get_ref().as_table() else {
+            return Err(
+                self.fault(table.span().start, format_args!("{name} must be a table, as in [{name}]"))
+            );
+        };
+        let mut settings = Vec::new();
+        for (key, value) in entries {
+            settings.push(self.setting(key.get_ref(), key.span().start, value.get_ref())?);
+        }
+        settings.sort_by_key(|setting| setting.line);
+        Ok(settings)
+    }
+
+    fn setting(&self, key: &str, offset: usize, value: &DeValue) -> Result<Setting> {
+        const EXPECTED: &str = "text, a number, true or false, or a list of them";
+        let Some(values) = spell_all(value) else {
+            return Err(self.fault(offset, format_args!("{} must be {EXPECTED}", quoted(key))));
+        };
+        Ok(Setting { key: key.to_owned(), values, line: self.line(offset) })
+    }
+}
+
+/// A plain value, or a list of at least one.
+fn spell_all(value: &DeValue) -> Option<Vec<String>> {
+    match value {
+        DeValue::Array(items) if items.is_empty() => None,
+        DeValue::Array(items) => items.iter().map(|item| spell(item.get_ref())).collect(),
+        single => Some(vec![spell(single)?]),
+    }
+}
+
+fn spell(value: &DeValue) -> Option<String> {
+    match value {
+        DeValue::String(text) => Some(text.to_string()),
+        DeValue::Integer(number) => {
+            let number = i128::from_str_radix(number.as_str(), number.radix()).ok()?;
+            Some(number.to_string())
+        }
+        DeValue::Float(number) => Some(number.as_str().to_owned()),
+        DeValue::Boolean(on) => Some(on.to_string()),
+        _ => None,
     }
 }

@@ -1,227 +1,187 @@
-//! From stages to steps: variables filled in, sweeps unrolled, and every option checked.
+//! From stages to steps: each key matched with its option, variables filled in, and sweeps unrolled.
 
 use std::path::{Path, PathBuf};
 
-use clap::error::ContextKind;
-use clap::{Arg, ValueHint};
+use clap::{Arg, ArgAction, Command, ValueHint};
 
 use super::file::{Setting, Stage};
+use super::step::{Input, Key};
+use super::sweep::{Combination, MOST_STEPS};
 use super::{Pipeline, Step};
 use crate::base::error::{Error, Result, unknown_name};
 use crate::base::files::argument;
 use crate::play::player::Player;
 
-const MOST_STEPS: usize = 1000;
-
-const OUTPUTS: [&str; 2] = ["out", "report"];
-const PLAYERS: [&str; 3] = ["players", "black", "white"];
+const OUTPUTS: &[&str] = &["out", "report"];
+const PLAYERS: &[&str] = &["players", "black", "white"];
 /// These belong to `run` itself.
-const NOT_KEYS: [&str; 3] = ["help", "json", "force"];
+const NOT_KEYS: &[&str] = &["help", "json", "force"];
 
-/// A value for each of some variables.
-type Choice<'a> = Vec<(&'a str, &'a str)>;
-
-fn key_of(arg: &Arg) -> &str {
-    arg.get_long().unwrap_or(arg.get_id().as_str())
+/// A setting, and the command's option that it names.
+struct Matched<'a> {
+    option: &'a Arg,
+    setting: &'a Setting,
 }
 
-fn is_path(arg: &Arg) -> bool {
-    arg.get_value_hint() == ValueHint::AnyPath
+impl Matched<'_> {
+    fn key(&self) -> &str {
+        key_of(self.option)
+    }
+
+    fn is_path(&self) -> bool {
+        self.option.get_value_hint() == ValueHint::AnyPath
+    }
+
+    /// A list of inputs takes all of a sweep's values at once, unless another key names that sweep.
+    fn is_list_of_inputs(&self) -> bool {
+        self.option.is_positional() && self.is_path() && matches!(self.option.get_action(), ArgAction::Append)
+    }
+
+    /// The words that give these values on a command line.
+    fn words(&self, values: &[String]) -> Result<Vec<String>> {
+        if self.option.is_positional() {
+            return Ok(values.to_vec());
+        }
+        let key = self.key();
+        let takes_list =
+            self.option.get_value_delimiter().is_some() || PLAYERS.contains(&key) || key == "sprt";
+        if values.len() > 1 && !takes_list {
+            let advice = "to sweep it, put the list under [variables]";
+            return Err(Error::Invalid(format!("{key} takes one value; {advice}")));
+        }
+        let flag = format!("--{key}");
+        let value = values.join(",");
+        if !self.option.get_action().takes_values() {
+            return match value.as_str() {
+                "true" => Ok(vec![flag]),
+                "false" => Ok(Vec::new()),
+                _ => Err(Error::Invalid(format!("{key} must be true or false"))),
+            };
+        }
+        Ok(if value.starts_with('-') { vec![format!("{flag}={value}")] } else { vec![flag, value] })
+    }
 }
 
-/// The names in `{braces}`.
-fn mentions(text: &str) -> impl Iterator<Item = &str> {
-    let is_name =
-        |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
-    text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0)).filter(is_name)
+fn key_of(option: &Arg) -> &str {
+    option.get_long().unwrap_or(option.get_id().as_str())
 }
 
-fn fill(text: &str, choice: &Choice) -> String {
-    choice.iter().fold(text.to_owned(), |text, (name, value)| text.replace(&format!("{{{name}}}"), value))
+fn has_name(option: &Arg, name: &str) -> bool {
+    key_of(option) == name || option.get_all_aliases().is_some_and(|aliases| aliases.contains(&name))
 }
 
 impl Pipeline {
-    /// Every step, in order. `cli` is the built command line. No input is read.
-    pub fn plan(&self, cli: &clap::Command) -> Result<Vec<Step>> {
+    /// Every step, in order. No input is read.
+    ///
+    /// `cli` is the built command line. `check` judges a step, and its complaint is traced to a line.
+    pub fn plan(&self, cli: &Command, check: impl Fn(&Step) -> Result<()>) -> Result<Vec<Step>> {
         let mut steps: Vec<Step> = Vec::new();
         for stage in &self.stages {
-            let options =
-                self.options(stage, cli.find_subcommand(&stage.command).expect("a stage is a command"))?;
-            // A list of inputs takes all of a sweep's values at once, unless the sweep is named elsewhere.
-            let gathers = |arg: &Arg| {
-                arg.is_positional() && is_path(arg) && matches!(arg.get_action(), clap::ArgAction::Append)
-            };
-            let sweeping = options.iter().filter(|(arg, _)| !gathers(arg)).map(|(_, setting)| *setting);
-            for choice in self.choices(sweeping)? {
-                let step = self.step(stage, &options, &choice, &steps)?;
-                self.check(stage, &options, &step, cli)?;
-                if let Some(output) = step
-                    .outputs
-                    .iter()
-                    .find(|&output| steps.iter().any(|earlier| earlier.outputs.contains(output)))
-                {
-                    let cause = format!(
-                        "{} is written twice; put a swept {{variable}} in its name",
-                        output.display()
-                    );
-                    return Err(Error::line(&self.path, stage.line, cause));
-                } else if steps.len() == MOST_STEPS {
-                    return Err(self.too_many(stage.line));
+            let command = cli.find_subcommand(&stage.command).expect("a stage is a command");
+            let options = self.match_options(stage, command)?;
+            let sweeping: Vec<&Setting> = options
+                .iter()
+                .filter(|option| !option.is_list_of_inputs())
+                .map(|option| option.setting)
+                .collect();
+            for combination in self.combinations(&sweeping)? {
+                if steps.len() == MOST_STEPS {
+                    return Err(self.too_many_steps(stage.line));
                 }
+                let step = self.step(stage, &options, &combination, &steps)?;
+                check(&step).map_err(|cause| self.fault(step.line_to_blame(&cause.to_string()), cause))?;
+                self.check_outputs_are_new(&step, &steps)?;
                 steps.push(step);
             }
         }
         Ok(steps)
     }
 
-    /// Refuses steps whose inputs are neither there nor made by an earlier step.
+    /// Refuses steps whose inputs are neither there nor made by a step.
     pub fn check_inputs(&self, steps: &[Step]) -> Result<()> {
-        let mut inputs = steps.iter().flat_map(|step| &step.inputs);
-        let missing =
-            inputs.find(|(input, _)| !input.exists() && !steps.iter().any(|step| step.writes(input)));
-        missing.map_or(Ok(()), |(input, line)| {
-            Err(Error::line(&self.path, *line, format_args!("{} does not exist", input.display())))
-        })
-    }
-
-    fn too_many(&self, line: usize) -> Error {
-        Error::line(
-            &self.path,
-            line,
-            format_args!("the sweeps make more than the limit of {MOST_STEPS} steps"),
-        )
-    }
-
-    /// Each of a stage's settings with the option that it names, the positional ones first.
-    fn options<'a>(
-        &'a self,
-        stage: &'a Stage,
-        command: &'a clap::Command,
-    ) -> Result<Vec<(&'a Arg, &'a Setting)>> {
-        let args = || command.get_arguments().filter(|arg| !NOT_KEYS.contains(&key_of(arg)));
-        let inherited =
-            self.shared.iter().filter(|shared| stage.settings.iter().all(|own| own.key != shared.key));
-        let look_up = |setting: &'a Setting| {
-            let key = setting.key.replace('_', "-");
-            let is_named = |arg: &&Arg| {
-                key_of(arg) == key
-                    || arg.get_all_aliases().is_some_and(|aliases| aliases.contains(&key.as_str()))
-            };
-            args().find(is_named).map(|arg| (arg, setting)).ok_or_else(|| {
-                let known: Vec<&str> = args().map(key_of).collect();
-                Error::line(
-                    &self.path,
-                    setting.line,
-                    unknown_name(&format!("key of {}", stage.command), &setting.key, &known),
-                )
-            })
-        };
-        let mut options: Vec<_> =
-            stage.settings.iter().chain(inherited).map(look_up).collect::<Result<_>>()?;
-        options.sort_by_key(|(arg, _)| !arg.is_positional());
-        Ok(options)
-    }
-
-    /// Every combination of the variables that these settings mention.
-    fn choices<'a>(&self, settings: impl Iterator<Item = &'a Setting>) -> Result<Vec<Choice<'_>>> {
-        let mut choices: Vec<Choice> = vec![Vec::new()];
-        for (name, line) in settings.flat_map(|setting| {
-            setting.values.iter().flat_map(|value| mentions(value)).map(|name| (name, setting.line))
-        }) {
-            let Some(variable) = self.variables.iter().find(|variable| variable.key == name) else {
-                let known: Vec<&str> = self.variables.iter().map(|variable| variable.key.as_str()).collect();
-                return Err(Error::line(&self.path, line, unknown_name("variable", name, &known)));
-            };
-            if choices[0].iter().any(|chosen| chosen.0 == name) {
-                continue;
-            } else if choices.len() * variable.values.len() > MOST_STEPS {
-                return Err(self.too_many(line));
+        for Input { path, line } in steps.iter().flat_map(|step| &step.inputs) {
+            if !path.exists() && !steps.iter().any(|step| step.writes(path)) {
+                return Err(self.fault(*line, format_args!("{} does not exist", path.display())));
             }
-            choices = choices
-                .iter()
-                .flat_map(|choice| {
-                    variable
-                        .values
-                        .iter()
-                        .map(|value| [&choice[..], &[(variable.key.as_str(), value.as_str())]].concat())
-                })
-                .collect();
         }
-        Ok(choices)
+        Ok(())
+    }
+
+    fn check_outputs_are_new(&self, step: &Step, earlier: &[Step]) -> Result<()> {
+        for output in &step.outputs {
+            if earlier.iter().any(|earlier| earlier.outputs.contains(output)) {
+                let advice = "put a swept {variable} in its name";
+                return Err(
+                    self.fault(step.line, format_args!("{} is written twice; {advice}", output.display()))
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// A stage's own and inherited settings with their options, the positional ones first.
+    fn match_options<'a>(&'a self, stage: &'a Stage, command: &'a Command) -> Result<Vec<Matched<'a>>> {
+        let options: Vec<&Arg> =
+            command.get_arguments().filter(|option| !NOT_KEYS.contains(&key_of(option))).collect();
+        let is_inherited = |shared: &&Setting| stage.settings.iter().all(|own| own.key != shared.key);
+        let mut matched = Vec::new();
+        for setting in stage.settings.iter().chain(self.shared.iter().filter(is_inherited)) {
+            let name = setting.key.replace('_', "-");
+            let Some(option) = options.iter().find(|option| has_name(option, &name)) else {
+                let known: Vec<&str> = options.iter().map(|option| key_of(option)).collect();
+                let cause = unknown_name(&format!("key of {}", stage.command), &setting.key, &known);
+                return Err(self.fault(setting.line, cause));
+            };
+            matched.push(Matched { option, setting });
+        }
+        matched.sort_by_key(|matched| !matched.option.is_positional());
+        Ok(matched)
     }
 
     fn step(
         &self,
         stage: &Stage,
-        options: &[(&Arg, &Setting)],
-        choice: &Choice,
+        options: &[Matched],
+        combination: &Combination,
         earlier: &[Step],
     ) -> Result<Step> {
-        let mut step = Step { words: vec![stage.command.clone()], inputs: Vec::new(), outputs: Vec::new() };
-        for &(arg, setting) in options {
-            let (key, fault) =
-                (key_of(arg), |cause: &dyn std::fmt::Display| Error::line(&self.path, setting.line, cause));
-            let mut values = Vec::new();
-            for value in &setting.values {
-                let filled = Setting { values: vec![fill(value, choice)], ..setting.clone() };
-                values.extend(
-                    self.choices([&filled].into_iter())?.iter().map(|rest| fill(&filled.values[0], rest)),
-                );
-            }
-            let mut locate = |path: &Path| {
-                let is_made = earlier.iter().any(|step| step.writes(path));
-                let input = if is_made { path.to_owned() } else { self.path.with_file_name("").join(path) };
-                step.inputs.push((input.clone(), setting.line));
-                argument(&input)
+        let mut step = Step {
+            words: vec![stage.command.clone()],
+            line: stage.line,
+            keys: Vec::new(),
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+        };
+        for option in options {
+            let line = option.setting.line;
+            let mut values = self.values_of(option.setting, combination)?;
+            let mut add_input = |path: &Path| {
+                let path = self.locate(path, earlier);
+                let text = argument(&path);
+                step.inputs.push(Input { path, line });
+                text
             };
-            if PLAYERS.contains(&key) {
-                values = values
-                    .iter()
-                    .map(|list| Player::relocate(list, &mut locate))
-                    .collect::<Result<_>>()
-                    .map_err(|cause| fault(&cause))?;
-            } else if OUTPUTS.contains(&key) {
-                step.outputs.extend(values.iter().map(PathBuf::from));
-            } else if is_path(arg) {
-                values = values.iter().map(|path| locate(Path::new(path))).collect();
-            }
-            let takes_list = arg.get_value_delimiter().is_some() || PLAYERS.contains(&key) || key == "sprt";
-            match (arg.get_action().takes_values(), values.join(",")) {
-                _ if arg.is_positional() => step.words.extend(values),
-                _ if values.len() > 1 && !takes_list => {
-                    return Err(fault(&format_args!(
-                        "{key} takes one value; to sweep it, put the list under [variables]"
-                    )));
-                }
-                (true, value) if value.starts_with('-') => step.words.push(format!("--{key}={value}")),
-                (true, value) => step.words.extend([format!("--{key}"), value]),
-                (false, on) => {
-                    let on: bool =
-                        on.parse().map_err(|_| fault(&format_args!("{key} must be true or false")))?;
-                    step.words.extend(on.then(|| format!("--{key}")));
+            for value in &mut values {
+                if PLAYERS.contains(&option.key()) {
+                    *value =
+                        Player::relocate(value, &mut add_input).map_err(|cause| self.fault(line, cause))?;
+                } else if OUTPUTS.contains(&option.key()) {
+                    step.outputs.push(PathBuf::from(&value));
+                } else if option.is_path() {
+                    *value = add_input(Path::new(value));
                 }
             }
+            step.words.extend(option.words(&values).map_err(|cause| self.fault(line, cause))?);
+            step.keys.push(Key { flag: format!("--{}", option.key()), values, line });
         }
         Ok(step)
     }
 
-    /// Has the command line judge a step, and traces its complaint to a line of the file.
-    fn check(
-        &self,
-        stage: &Stage,
-        options: &[(&Arg, &Setting)],
-        step: &Step,
-        cli: &clap::Command,
-    ) -> Result<()> {
-        let words = ["selfplay"].into_iter().chain(step.words.iter().map(String::as_str));
-        let Err(error) = cli.clone().try_get_matches_from(words) else { return Ok(()) };
-        let blamed = error.get(ContextKind::InvalidArg).map(ToString::to_string);
-        let line = options
-            .iter()
-            .find(|(arg, _)| Some(arg.to_string()) == blamed)
-            .map_or(stage.line, |(_, setting)| setting.line);
-        let message = error.to_string();
-        let cause = message.trim_start_matches("error: ").split("\n\n").next().unwrap_or("");
-        Err(Error::line(&self.path, line, cause.split_whitespace().collect::<Vec<_>>().join(" ")))
+    /// An input is relative to the pipeline's file, unless an earlier step writes it.
+    fn locate(&self, input: &Path, earlier: &[Step]) -> PathBuf {
+        if earlier.iter().any(|step| step.writes(input)) {
+            return input.to_owned();
+        }
+        self.path.with_file_name("").join(input)
     }
 }

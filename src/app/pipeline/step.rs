@@ -1,0 +1,59 @@
+//! One run of one stage.
+
+use std::path::{Path, PathBuf};
+
+use crate::base::shell;
+
+pub struct Step {
+    /// The command's name, and its arguments.
+    pub words: Vec<String>,
+    /// The line on which its stage starts.
+    pub(super) line: usize,
+    pub(super) keys: Vec<Key>,
+    pub(super) inputs: Vec<Input>,
+    pub(super) outputs: Vec<PathBuf>,
+}
+
+/// Where one of a step's options was set.
+pub(super) struct Key {
+    /// Such as `--games`.
+    pub flag: String,
+    pub values: Vec<String>,
+    pub line: usize,
+}
+
+/// A file or folder that a step reads.
+pub(super) struct Input {
+    pub path: PathBuf,
+    pub line: usize,
+}
+
+impl Step {
+    /// As a person would type it.
+    pub fn command_line(&self) -> String {
+        format!("selfplay {}", shell::command_line(&self.words))
+    }
+
+    /// Whether it reads what `earlier` writes.
+    pub fn follows(&self, earlier: &Self) -> bool {
+        self.inputs.iter().any(|input| earlier.writes(&input.path))
+    }
+
+    pub(super) fn writes(&self, path: &Path) -> bool {
+        self.outputs.iter().any(|output| without_dot(path).starts_with(without_dot(output)))
+    }
+
+    /// The line of the key that a complaint names, or else of the stage.
+    pub(super) fn line_to_blame(&self, complaint: &str) -> usize {
+        let words: Vec<&str> = complaint.split(|c: char| c.is_whitespace() || "',;".contains(c)).collect();
+        let names_flag = |key: &&Key| words.contains(&key.flag.as_str());
+        let quotes_value =
+            |key: &&Key| key.values.iter().any(|value| complaint.contains(&format!("'{value}'")));
+        let blamed = self.keys.iter().find(names_flag).or_else(|| self.keys.iter().find(quotes_value));
+        blamed.map_or(self.line, |key| key.line)
+    }
+}
+
+fn without_dot(path: &Path) -> &Path {
+    path.strip_prefix(".").unwrap_or(path)
+}
