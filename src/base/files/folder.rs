@@ -1,65 +1,84 @@
 //! An output folder that one process at a time may write.
 
-use std::fs::{self, File, TryLockError};
-use std::io;
+use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::staged::SUFFIX;
+use super::lock::{self, LockFile};
+use super::staged;
 use crate::base::error::{Error, IoContext, Result};
 
-/// A locked folder. The system releases the lock when the process ends, however it ends.
+/// A locked folder.
 pub struct Folder {
     path: PathBuf,
-    _lock: File,
-    /// The folders that had to be made, innermost first. Those left empty are removed again.
-    created: Vec<PathBuf>,
+    /// Dropped before `created`, so that its file does not keep an empty folder.
+    lock: LockFile,
+    created: CreatedFolders,
 }
+
+/// The folders that had to be made, innermost first. Those left empty are removed again.
+struct CreatedFolders(Vec<PathBuf>);
 
 impl Folder {
     /// Creates the folder if need be, and locks it.
     pub fn claim(path: &Path) -> Result<Self> {
         if path.exists() && !path.is_dir() {
-            return Err(Error::file(path, "is a file, and the output must be a folder"));
+            let cause = "is a file, and the output must be a folder";
+            return Err(Error::io(path, ErrorKind::NotADirectory, cause));
         }
-        let created = path.ancestors().take_while(|folder| !folder.exists()).map(Path::to_owned).collect();
+        let absent = path.ancestors().take_while(|folder| !folder.exists());
+        let created = CreatedFolders(absent.map(Path::to_owned).collect());
         fs::create_dir_all(path).writing(path)?;
-        let lock = open_lock(path).writing(path)?;
-        // Some network file systems have no locks. Checksums still reveal a clash there.
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            return Err(Error::file(path, "is being written by another selfplay process"));
-        }
-        Ok(Self { path: path.to_owned(), _lock: lock, created })
+        let lock = LockFile::acquire(path.join(lock::SUFFIX), path)?;
+        Ok(Self { path: path.to_owned(), lock, created })
     }
 
     pub fn path(&self) -> &Path {
         &self.path
     }
 
+    /// Fails if another writer has taken the folder since it was claimed. Call it between staging a
+    /// file and committing it.
+    pub fn check_held(&self) -> Result<()> {
+        self.lock.check_held()
+    }
+
+    /// Replaces a file of the folder in one step, unless the lock is lost.
+    pub fn save(&self, file: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
+        self.lock.save(&self.path.join(file), bytes)
+    }
+
     /// Creates a subfolder if need be, and removes the staged files that a killed process left.
     pub fn prepare(&mut self, subfolder: &str) -> Result<()> {
         let path = self.path.join(subfolder);
         if !path.exists() {
-            self.created.insert(0, path.clone());
+            self.created.0.insert(0, path.clone());
         }
         fs::create_dir_all(&path).writing(&path)?;
-        let names = list(&path)?;
-        let mut stale = names.iter().filter(|name| name.starts_with('.') && name.ends_with(SUFFIX));
-        stale.try_for_each(|name| self.remove(&Path::new(subfolder).join(name)))
+        for name in list(&path)? {
+            let Some(destination) = staged::destination(&name) else { continue };
+            // A file with a lock of its own, such as an export, is another writer's to clear.
+            if !path.join(format!(".{destination}{}", lock::SUFFIX)).exists() {
+                self.remove(&Path::new(subfolder).join(&name))?;
+            }
+        }
+        Ok(())
     }
 
-    /// Removes a file, if it is there.
+    /// Removes a file if it is there, unless the lock is lost.
     pub fn remove(&self, file: &Path) -> Result<()> {
+        self.check_held()?;
         let path = self.path.join(file);
         match fs::remove_file(&path) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error).writing(&path),
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(error).writing(&path),
             _ => Ok(()),
         }
     }
 }
 
-impl Drop for Folder {
+impl Drop for CreatedFolders {
     fn drop(&mut self) {
-        for folder in &self.created {
+        for folder in &self.0 {
             let _ = fs::remove_dir(folder);
         }
     }
@@ -70,18 +89,10 @@ pub fn list(folder: &Path) -> Result<Vec<String>> {
     if !folder.is_dir() {
         return Ok(Vec::new());
     }
-    let name = |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
-    let mut names: Vec<String> =
-        fs::read_dir(folder).and_then(|entries| entries.map(name).collect()).reading(folder)?;
+    let mut names = Vec::new();
+    for entry in fs::read_dir(folder).reading(folder)? {
+        names.push(entry.reading(folder)?.file_name().to_string_lossy().into_owned());
+    }
     names.sort();
     Ok(names)
-}
-
-/// Unix can lock the folder itself, which leaves no file behind.
-fn open_lock(folder: &Path) -> io::Result<File> {
-    if cfg!(unix) {
-        File::open(folder)
-    } else {
-        File::options().create(true).append(true).read(true).open(folder.join(".lock"))
-    }
 }

@@ -3,6 +3,8 @@
 mod folder;
 mod framed;
 mod grid;
+mod json;
+mod lock;
 mod output;
 mod staged;
 mod stored;
@@ -12,11 +14,13 @@ mod text;
 pub use folder::{Folder, list};
 pub use framed::Format;
 pub use grid::*;
+pub use json::{StoredJson, to_checked_json, to_json};
+pub use lock::{OutputLock, write_whole};
 pub use output::{
     Checksummed, Flags, OutputFile, argument, beside, check_not_an_input, csv_cell, differences, mentions,
-    not_ours, occupied, resume, to_json,
+    not_ours, occupied, resume,
 };
-pub use staged::{StagedFile, abandon_staged_files, write_whole};
+pub use staged::{StagedFile, abandon_staged_files};
 pub use stored::{Loaded, Stored, to_postcard};
 pub use text::*;
 

@@ -1,46 +1,55 @@
 //! Guards for outputs: nothing different is replaced without `--force`.
 
 use std::fmt::Display;
-use std::fs::{self, File};
-use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
+use std::fs::File;
+use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Format;
+use super::lock::OutputLock;
 use super::staged::StagedFile;
 use crate::base::error::{Error, IoContext, Result};
 
 /// The error for an output that `--force` would replace.
 pub fn occupied(path: &Path, conflict: &str) -> Error {
-    Error::file(path, format_args!("{conflict}; choose another output, or replace this one with --force"))
+    let advice = "choose another output, or replace this one with --force";
+    Error::io(path, ErrorKind::AlreadyExists, format_args!("{conflict}; {advice}"))
 }
 
 /// The error for a file in an output folder that even `--force` leaves alone.
 pub fn not_ours(path: &Path) -> Error {
-    Error::file(path, "is in the way, and selfplay did not write it; move it, or choose another output")
+    let cause = "is in the way, and selfplay did not write it; move it, or choose another output";
+    Error::io(path, ErrorKind::AlreadyExists, cause)
 }
 
 /// Refuses an output folder that is one of the inputs, by whatever path.
-pub fn check_not_an_input<'a>(out: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> Result<()> {
+pub fn check_not_an_input<'a>(out: &Path, inputs: impl Iterator<Item = &'a Path>) -> Result<()> {
     let Ok(out) = out.canonicalize() else { return Ok(()) };
-    let same = inputs.find(|input| input.canonicalize().is_ok_and(|input| input == out));
-    same.map_or(Ok(()), |input| {
-        Err(Error::file(input, "is both an input and the output; choose another --out"))
-    })
+    for input in inputs {
+        if input.canonicalize().is_ok_and(|input| input == out) {
+            let cause = "is both an input and the output; choose another --out";
+            return Err(Error::io(input, ErrorKind::InvalidInput, cause));
+        }
+    }
+    Ok(())
 }
 
 /// Whether `marker` is near either end of a file, which shows that we wrote it even if it is cut.
 pub fn mentions(path: &Path, marker: &str) -> bool {
+    let Ok(ends) = read_ends(path) else { return false };
+    ends.windows(marker.len()).any(|window| window == marker.as_bytes())
+}
+
+fn read_ends(path: &Path) -> io::Result<Vec<u8>> {
     const WINDOW: u64 = 4096;
-    let ends = || -> io::Result<Vec<u8>> {
-        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-        (&file).take(WINDOW).read_to_end(&mut bytes)?;
-        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(WINDOW)))?;
-        file.take(WINDOW).read_to_end(&mut bytes)?;
-        Ok(bytes)
-    };
-    ends().is_ok_and(|bytes| bytes.windows(marker.len()).any(|window| window == marker.as_bytes()))
+    let mut file = File::open(path)?;
+    let mut bytes = Vec::new();
+    (&file).take(WINDOW).read_to_end(&mut bytes)?;
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(WINDOW)))?;
+    file.take(WINDOW).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// What a stored file holds, if it is there to go on from. `conflict` says why it will not do.
@@ -70,16 +79,20 @@ pub type Flags = Vec<(&'static str, String)>;
 
 /// The settings that differ, as in "--seed 1, not 2", unless there are none.
 pub fn differences<N: PartialEq + Display>(ours: &[(N, String)], theirs: &[(N, String)]) -> Option<String> {
-    let value = |flags: &[(N, String)], name: &N| {
-        flags.iter().find(|flag| flag.0 == *name).map(|flag| flag.1.clone())
-    };
-    let names = ours.iter().chain(theirs.iter().filter(|(name, _)| value(ours, name).is_none()));
-    let describe = |(name, _): &(N, String)| {
-        let [ours, theirs] = [ours, theirs].map(|flags| value(flags, name).unwrap_or("unset".into()));
-        (ours != theirs).then(|| format!("{name} {ours}, not {theirs}"))
-    };
-    let each: Vec<String> = names.filter_map(describe).collect();
-    (!each.is_empty()).then(|| each.join("; "))
+    let only_theirs = theirs.iter().filter(|(name, _)| value_of(ours, name).is_none());
+    let mut found = Vec::new();
+    for (name, _) in ours.iter().chain(only_theirs) {
+        let our_value = value_of(ours, name).unwrap_or("unset");
+        let their_value = value_of(theirs, name).unwrap_or("unset");
+        if our_value != their_value {
+            found.push(format!("{name} {our_value}, not {their_value}"));
+        }
+    }
+    (!found.is_empty()).then(|| found.join("; "))
+}
+
+fn value_of<'a, N: PartialEq>(flags: &'a [(N, String)], wanted: &N) -> Option<&'a str> {
+    flags.iter().find(|(name, _)| name == wanted).map(|(_, value)| value.as_str())
 }
 
 /// The path of something that goes with an output: its name, and then `suffix`.
@@ -89,47 +102,48 @@ pub fn beside(output: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-/// A single output file. If one is already there, the new bytes are only compared with it.
+/// A single output file, locked. If one is already there, the new bytes are only compared with it.
 pub struct OutputFile {
-    path: PathBuf,
+    /// Dropped before the lock.
     target: Target,
+    lock: OutputLock,
 }
 
 enum Target {
     New(StagedFile),
     SameSoFar(BufReader<File>),
     Different,
-    Failed,
+    Failed(io::Error),
 }
 
 impl OutputFile {
     pub fn create(path: &Path, force: bool) -> Result<Self> {
-        let target = if path.exists() && !path.is_file() {
-            return Err(Error::file(path, "is not a plain file"));
-        } else if path.exists() && !force {
+        let lock = OutputLock::claim(path)?;
+        let target = if path.exists() && !force {
             Target::SameSoFar(BufReader::new(File::open(path).reading(path)?))
         } else {
-            path.parent().map_or(Ok(()), fs::create_dir_all).writing(path)?;
             Target::New(StagedFile::create(path)?)
         };
-        Ok(Self { path: path.to_owned(), target })
+        Ok(Self { target, lock })
     }
 
     /// Writes the whole file, and puts it in place.
     pub fn finish_with(mut self, bytes: &[u8]) -> Result<()> {
-        let written = self.write_all(bytes).writing(&self.path);
+        let written = self.write_all(bytes).writing(self.lock.path());
         self.finish(written)
     }
 
-    /// Puts the file in place, if writing it went well.
+    /// Puts the file in place, if writing it went well. A failed write is reported in the system's
+    /// words, whatever an encoder made of them.
     pub fn finish(self, written: Result<()>) -> Result<()> {
-        let same = match self.target {
-            Target::New(staged) => return written.and_then(|()| staged.commit_durably()),
+        let path = self.lock.path();
+        let is_same = match self.target {
+            Target::New(staged) => return written.and_then(|()| self.lock.0.commit(staged)),
             Target::SameSoFar(rest) => written.map(|()| rest.bytes().next().is_none())?,
             Target::Different => false,
-            Target::Failed => return written.and(Err(Error::file(&self.path, "cannot write"))),
+            Target::Failed(cause) => return Err(cause).writing(path),
         };
-        if same { Ok(()) } else { Err(occupied(&self.path, "already holds something else")) }
+        if is_same { Ok(()) } else { Err(occupied(path, "already holds something else")) }
     }
 }
 
@@ -137,22 +151,23 @@ impl Write for OutputFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match &mut self.target {
             Target::New(staged) => {
-                return staged
-                    .write_all(bytes)
-                    .map(|()| bytes.len())
-                    .inspect_err(|_| self.target = Target::Failed);
+                if let Err(cause) = staged.write_all(bytes) {
+                    let kind = cause.kind();
+                    self.target = Target::Failed(cause);
+                    return Err(kind.into());
+                }
             }
             Target::SameSoFar(old) => {
                 let mut expected = vec![0; bytes.len()];
-                if old.read_exact(&mut expected).is_ok() && expected == bytes {
-                    return Ok(bytes.len());
+                if old.read_exact(&mut expected).is_err() || expected != bytes {
+                    self.target = Target::Different;
+                    return Err(ErrorKind::AlreadyExists.into());
                 }
             }
             // Writers flush as they are dropped, and some print an error if that fails.
-            Target::Different | Target::Failed => return Ok(bytes.len()),
+            Target::Different | Target::Failed(_) => {}
         }
-        self.target = Target::Different;
-        Err(io::ErrorKind::AlreadyExists.into())
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -198,19 +213,13 @@ pub fn argument(path: &Path) -> String {
 
 /// Text as a CSV cell: quoted if need be, and never a formula to a spreadsheet.
 pub fn csv_cell(text: &str) -> String {
-    let guard =
-        if text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
+    let is_formula = text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']);
+    let guard = if is_formula { "'" } else { "" };
     if text.contains([',', ';', '"', '\n', '\r', '\t']) {
         format!("\"{guard}{}\"", text.replace('"', "\"\""))
     } else {
         format!("{guard}{text}")
     }
-}
-
-pub fn to_json(value: &impl serde::Serialize) -> Vec<u8> {
-    let mut json = serde_json::to_vec_pretty(value).expect("our types have text keys");
-    json.push(b'\n');
-    json
 }
 
 #[cfg(test)]
@@ -224,7 +233,7 @@ mod tests {
         let write = |text: &str, force| {
             let mut file = OutputFile::create(&path, force).unwrap();
             let written = file.write_all(text.as_bytes()).writing(&path);
-            (file.finish(written).is_ok(), fs::read_to_string(&path).unwrap())
+            (file.finish(written).is_ok(), std::fs::read_to_string(&path).unwrap())
         };
         for (text, force, succeeds, left) in [
             ("abc", false, true, "abc"),

@@ -1,28 +1,64 @@
 //! Files that are written under a hidden name, and renamed into place when whole.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::base::error::{Error, IoContext, Result};
 
-pub(super) const SUFFIX: &str = ".selfplay-tmp";
+const SUFFIX: &str = ".selfplay-tmp";
+const BUFFER_BYTES: usize = 1 << 16;
 
-/// The hidden names in use, so that an interrupt can remove them.
-fn in_progress() -> MutexGuard<'static, Vec<PathBuf>> {
+/// The hidden files in use, so that an interrupt can remove them.
+pub(super) fn in_progress() -> MutexGuard<'static, Vec<PathBuf>> {
     static PATHS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
     PATHS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Removes every unfinished file. No more can be started, so the process must exit next.
+/// Removes every unfinished file and lock. No more can be started, so the process must exit next.
 pub fn abandon_staged_files() {
     let paths = in_progress();
-    for path in paths.iter() {
+    for path in paths.iter().rev() {
         let _ = fs::remove_file(path);
     }
     std::mem::forget(paths);
+}
+
+/// Eight random hexadecimal digits. A process number is shared by threads, and by other machines.
+pub(super) fn unique_token() -> String {
+    format!("{:08x}", RandomState::new().hash_one(()) as u32)
+}
+
+/// `.NAME` and then `suffix`, in the folder of `path`.
+pub(super) fn hidden_beside(path: &Path, suffix: &str) -> Result<PathBuf> {
+    let Some(file_name) = path.file_name() else {
+        return Err(Error::io(path, ErrorKind::InvalidInput, "is not the name of a file"));
+    };
+    let mut name = OsString::from(".");
+    name.push(file_name);
+    name.push(suffix);
+    Ok(path.with_file_name(name))
+}
+
+/// The name that a staged file was to get, if `hidden` is the name of one.
+pub(super) fn destination(hidden: &str) -> Option<&str> {
+    let (name, _token) = hidden.strip_prefix('.')?.strip_suffix(SUFFIX)?.rsplit_once('.')?;
+    Some(name)
+}
+
+/// Removes the staged files of one output, whose lock the caller holds. They only waste space, so
+/// a failure is no error.
+pub(super) fn remove_leftovers_of(path: &Path) {
+    let name = path.file_name().map(OsStr::to_string_lossy);
+    let Ok(entries) = fs::read_dir(path.with_file_name(".")) else { return };
+    for entry in entries.flatten() {
+        if destination(&entry.file_name().to_string_lossy()) == name.as_deref() {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }
 
 /// A hidden file beside its destination. Dropped without [`commit`](Self::commit), it is removed.
@@ -33,56 +69,68 @@ pub struct StagedFile {
 }
 
 impl StagedFile {
+    /// It takes the permissions of the file that it will replace.
     pub fn create(path: &Path) -> Result<Self> {
-        let mut name = OsString::from(".");
-        name.push(path.file_name().ok_or_else(|| Error::file(path, "is not the name of a file"))?);
-        name.push(format!(".{}{SUFFIX}", std::process::id()));
-        let hidden = path.with_file_name(name);
+        let hidden = hidden_beside(path, &format!(".{}{SUFFIX}", unique_token()))?;
         let mut paths = in_progress();
-        let file = File::create(&hidden).writing(path)?;
+        let file = File::create_new(&hidden).writing(path)?;
         paths.push(hidden.clone());
-        Ok(Self { path: path.to_owned(), hidden, file: Some(BufWriter::with_capacity(1 << 16, file)) })
+        drop(paths);
+        if let Ok(old) = path.metadata() {
+            // Some file systems have no permissions to set.
+            let _ = file.set_permissions(old.permissions());
+        }
+        let file = Some(BufWriter::with_capacity(BUFFER_BYTES, file));
+        Ok(Self { path: path.to_owned(), hidden, file })
     }
 
     /// A staged file that holds `bytes`, closed, so that any number can wait to be committed.
     pub fn holding(path: &Path, bytes: &[u8]) -> Result<Self> {
         let mut staged = Self::create(path)?;
-        staged.write_all(bytes).and_then(|()| staged.flush()).writing(path)?;
-        staged.file = None;
+        staged.write_all(bytes).writing(path)?;
+        staged.close()?;
         Ok(staged)
     }
 
     /// Renames the file into place.
     pub fn commit(mut self) -> Result<()> {
-        if let Some(mut file) = self.file.take() {
-            file.flush().writing(&self.path)?;
-        }
+        self.close()?;
         let _no_interrupt = in_progress();
         fs::rename(&self.hidden, &self.path).writing(&self.path)
     }
 
     /// Waits for the disk before the rename, so that even a power cut leaves a whole file.
     pub fn commit_durably(mut self) -> Result<()> {
-        let synced = self.open().and_then(|file| file.flush().and_then(|()| file.get_ref().sync_data()));
-        synced.writing(&self.path)?;
+        self.sync().writing(&self.path)?;
         self.commit()
     }
 
-    fn open(&mut self) -> io::Result<&mut BufWriter<File>> {
-        if self.file.is_none() {
-            self.file = Some(BufWriter::new(File::options().append(true).open(&self.hidden)?));
+    fn sync(&mut self) -> io::Result<()> {
+        if let Some(file) = &mut self.file {
+            file.flush()?;
+            return file.get_ref().sync_data();
         }
-        Ok(self.file.as_mut().expect("opened above"))
+        // Only Windows needs write access for this, which a kept mode may deny.
+        File::options().read(true).write(cfg!(windows)).open(&self.hidden)?.sync_data()
+    }
+
+    fn close(&mut self) -> Result<()> {
+        self.flush().writing(&self.path)?;
+        self.file = None;
+        Ok(())
     }
 }
 
 impl Write for StagedFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.open()?.write(bytes)
+        match &mut self.file {
+            Some(file) => file.write(bytes),
+            None => Err(io::Error::other("the file is closed")),
+        }
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.open()?.flush()
+        self.file.as_mut().map_or(Ok(()), Write::flush)
     }
 }
 
@@ -95,11 +143,6 @@ impl Drop for StagedFile {
     }
 }
 
-/// Replaces a file in one step. If that fails, the old file is left as it was.
-pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
-    StagedFile::holding(path, bytes)?.commit_durably()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -108,7 +151,7 @@ mod tests {
     fn only_a_commit_changes_the_folder() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.txt");
-        write_whole(&path, b"old").unwrap();
+        fs::write(&path, b"old").unwrap();
         drop(StagedFile::holding(&path, b"abandoned").unwrap());
         assert_eq!(fs::read(&path).unwrap(), b"old");
         StagedFile::holding(&path, b"new").unwrap().commit().unwrap();
