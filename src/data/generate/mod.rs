@@ -1,11 +1,13 @@
 //! Plays many games in parallel.
 
+mod rollouts;
 mod summary;
 mod worker;
 
 use std::ops::Range;
 
 use rayon::prelude::*;
+pub(crate) use rollouts::{Rollout, rollouts};
 pub use summary::{PairingSummary, Summary};
 pub(crate) use worker::Worker;
 
