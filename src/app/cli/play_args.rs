@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 
+use super::Context;
+use crate::app::operations::GenerateRequest;
 use crate::base::error::Result;
 use crate::data::dataset::{DEFAULT_PART_GAMES, Run, Shard, Source};
 use crate::data::generate::{MAX_GAMES, Settings};
@@ -49,6 +51,55 @@ pub struct PlayArgs {
 }
 
 impl PlayArgs {
+    /// The request, with no `out` yet. This reads the players' files.
+    pub fn request(&self, context: &Context) -> Result<GenerateRequest> {
+        self.request_with(context, Player::list)
+    }
+
+    /// As [`request`](Self::request), for a check that may read no file. A list of players that
+    /// names a file is only parsed, and a random player stands in for it.
+    pub fn request_unread(&self, context: &Context) -> Result<GenerateRequest> {
+        self.request_with(context, |list| {
+            let mut names_a_file = false;
+            Player::relocate(list, |_| {
+                names_a_file = true;
+                String::new()
+            })?;
+            Player::list(if names_a_file { "random" } else { list })
+        })
+    }
+
+    fn request_with(
+        &self,
+        context: &Context,
+        parse: impl Fn(&str) -> Result<Vec<Player>>,
+    ) -> Result<GenerateRequest> {
+        let mut request = GenerateRequest {
+            seed: context.seed,
+            every: self.every,
+            opening_moves: self.opening_moves,
+            openings: self.openings.clone(),
+            exact_empties: self.exact_empties,
+            part_games: self.part_games,
+            shard: self.shard,
+            force: context.force,
+            ..GenerateRequest::summary_only(self.games.unwrap_or(0))
+        };
+        if let Some(list) = &self.players {
+            request.black = parse(list)?;
+            request.white = request.black.clone();
+        }
+        if let Some(list) = &self.black {
+            request.black = parse(list)?;
+        }
+        if let Some(list) = &self.white {
+            request.white = parse(list)?;
+        }
+        Ok(request)
+    }
+}
+
+impl PlayArgs {
     pub fn run(&self, seed: u64) -> Result<Run> {
         let defaults = Settings::default();
         let both = self.players.as_deref().map_or(Ok(defaults.black), Player::list)?;
@@ -59,7 +110,11 @@ impl PlayArgs {
             white: side(&self.white)?,
             every: self.every,
             opening_moves: self.opening_moves,
-            openings: self.openings.as_ref().map(|file| Openings::read(Board::START, file)).transpose()?,
+            openings: self
+                .openings
+                .as_ref()
+                .map(|file| Openings::load(Board::START, file, &crate::Control::default()))
+                .transpose()?,
             exact_empties: self.exact_empties,
         };
         settings.check_players()?;

@@ -28,6 +28,10 @@ const MAX_WRITERS: usize = 24;
 /// Saving the manifest after every part would take quadratic time.
 const SAVE_INTERVAL: Duration = Duration::from_millis(250);
 
+pub fn play_into(run: &Run, out: &Path, force: bool, control: &Control) -> Result<Summary> {
+    generate(run, out, force, control.simd(), control)
+}
+
 /// Plays a run into `out`, keeping the sound parts that are already there.
 pub fn generate(run: &Run, out: &Path, force: bool, simd: Simd, control: &Control) -> Result<Summary> {
     let settings = run.settings().ok_or_else(|| Error::Invalid("imported games cannot be played".into()))?;

@@ -14,11 +14,12 @@ mod verify;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use build::{generate, store};
+pub(crate) use build::{generate, play_into, store};
 use manifest::Manifest;
 pub(crate) use manifest::Part;
 pub(crate) use merge::merge;
-pub(crate) use run::{DEFAULT_PART_GAMES, Import, Run, Shard, Source};
+pub use run::Shard;
+pub(crate) use run::{DEFAULT_PART_GAMES, Import, Run, Source};
 pub(crate) use split::{DEFAULT_TEST_FRACTION, is_test_game};
 
 use crate::base::error::{Error, Result};
@@ -99,6 +100,13 @@ impl Dataset {
 
     pub(crate) fn run(&self) -> &Run {
         &self.manifest.run
+    }
+
+    pub(crate) fn check_has_exact_score(&self) -> Result<()> {
+        if self.run().exact_empties().is_some() {
+            return Ok(());
+        }
+        Err(Error::file(&self.path, "has no exact_score; generate it with --exact-empties"))
     }
 
     fn check_has_moves(&self, consequence: &str) -> Result<()> {

@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::manifest::Part;
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, Flags};
+use crate::base::workload::Workload;
 use crate::data::generate::{Settings, Summary};
-use crate::play::player::Player;
+use crate::play::player::{POSITIONS_PER_SECOND, Player};
 use crate::rules::othello::MAX_TURNS;
 
 pub const DEFAULT_PART_GAMES: u64 = 100_000;
@@ -18,22 +19,38 @@ const MAX_PART_GAMES: u64 = 10_000_000;
 /// File names have five digits, so that they sort in game order.
 const MAX_PARTS: u64 = 100_000;
 
-/// One of several equal, consecutive shares of a run's games.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// One of several equal, consecutive shares of a run's games. As text it is `I/N`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shard {
     /// Counted from 1.
-    index: u32,
-    count: u32,
+    pub(super) index: u32,
+    pub(super) count: u32,
 }
 
 impl Shard {
+    const WHOLE: Self = Self { index: 1, count: 1 };
+
+    /// Share `index` of `count`, counted from 1.
+    ///
+    /// # Errors
+    ///
+    /// If `index` is not from 1 to `count`.
+    pub fn new(index: u32, count: u32) -> Result<Self> {
+        let shard = Self { index, count };
+        if shard.is_valid() { Ok(shard) } else { Err(Self::malformed()) }
+    }
+
+    fn malformed() -> Error {
+        Error::Invalid("a shard is I/N, with I from 1 to N".into())
+    }
+
     fn is_valid(self) -> bool {
         (1..=self.count).contains(&self.index)
     }
 
     /// `None` for the one shard that is the whole run.
-    pub fn unless_whole(self) -> Option<Self> {
-        (self.count > 1).then_some(self)
+    pub(crate) fn unless_whole(self) -> Option<Self> {
+        (self != Self::WHOLE).then_some(self)
     }
 }
 
@@ -41,12 +58,9 @@ impl FromStr for Shard {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let shard = text
-            .split_once('/')
-            .and_then(|(index, count)| Some(Self { index: index.parse().ok()?, count: count.parse().ok()? }));
-        shard
-            .filter(|shard| shard.is_valid())
-            .ok_or_else(|| Error::Invalid("a shard is I/N, with I from 1 to N".into()))
+        let (index, count) = text.split_once('/').ok_or_else(Self::malformed)?;
+        let number = |text: &str| text.parse().map_err(|_| Self::malformed());
+        Self::new(number(index)?, number(count)?)
     }
 }
 
@@ -95,6 +109,10 @@ impl Run {
         if let Source::Played(settings) = &self.source { Some(settings) } else { None }
     }
 
+    pub fn playable_settings(&self) -> Result<&Settings> {
+        self.settings().ok_or_else(|| Error::Invalid("imported games cannot be played".into()))
+    }
+
     pub fn seed(&self) -> u64 {
         match self.source {
             Source::Played(Settings { seed, .. }) | Source::Imported(Import { seed, .. }) => seed,
@@ -121,20 +139,21 @@ impl Run {
     }
 
     pub fn check(&self) -> Result<()> {
-        self.settings().map_or(Ok(()), |settings| settings.check(self.games))?;
+        self.check_settings()?;
+        self.check_part_count()
+    }
+
+    /// All that must hold even if nothing is written.
+    pub fn check_settings(&self) -> Result<()> {
+        if let Some(settings) = self.settings() {
+            settings.check(self.games)?;
+        }
         let problem = if !(1..=MAX_TURNS).contains(&self.every().into()) {
             format!("the sampling interval must be from 1 to {MAX_TURNS}")
         } else if self.shard.is_some() && self.settings().is_none() {
             "an import has no shards".to_owned()
         } else if self.games == 0 {
             "a run needs at least one game".to_owned()
-        } else if !(1..=MAX_PART_GAMES).contains(&self.part_games) {
-            format!("a part holds from 1 to {MAX_PART_GAMES} games, not {}", self.part_games)
-        } else if self.games.div_ceil(self.part_games) > MAX_PARTS {
-            format!(
-                "{} games in parts of {} are more than the limit of {MAX_PARTS} parts; lower --games or raise --part-games",
-                self.games, self.part_games
-            )
         } else if let Some(shard) = self.shard.filter(|shard| !shard.is_valid()) {
             format!("there is no shard {shard}")
         } else {
@@ -143,9 +162,34 @@ impl Run {
         Err(Error::Invalid(problem))
     }
 
+    pub fn check_part_count(&self) -> Result<()> {
+        let Self { games, part_games, .. } = *self;
+        if !(1..=MAX_PART_GAMES).contains(&part_games) {
+            let problem = format!("a part holds from 1 to {MAX_PART_GAMES} games, not {part_games}");
+            return Err(Error::Invalid(problem));
+        }
+        if games.div_ceil(part_games) > MAX_PARTS {
+            return Err(Error::Invalid(format!(
+                "{games} games in parts of {part_games} are more than the limit of {MAX_PARTS} parts; \
+                 lower --games or raise --part-games"
+            )));
+        }
+        Ok(())
+    }
+
+    /// The work of playing this dataset's games.
+    pub fn workload(&self) -> Workload {
+        let positions = self.game_count() as f64 * self.settings().map_or(0.0, Settings::positions_per_game);
+        Workload {
+            subject: "these games",
+            cpu_seconds: positions / POSITIONS_PER_SECOND,
+            advice: "lower --games or the players' depth",
+        }
+    }
+
     /// The numbers of the games that this dataset holds.
     pub fn game_range(&self) -> Range<u64> {
-        let Shard { index, count } = self.shard.unwrap_or(Shard { index: 1, count: 1 });
+        let Shard { index, count } = self.shard.unwrap_or(Shard::WHOLE);
         let boundary = |shards: u32| (u128::from(self.games) * u128::from(shards) / u128::from(count)) as u64;
         boundary(index - 1)..boundary(index)
     }
