@@ -1,28 +1,29 @@
-//! Differences in MAE between training runs.
+//! Differences in mean absolute error (MAE) between training runs.
 
 use std::slice;
 
-use rayon::prelude::*;
-
 use super::corpus::{Corpus, Pool};
-use super::measure::Sums;
-use super::options::{Experiment, Kind, Options, SplitBy, Target};
+use super::fit::Forecast;
+use super::kinds::ModelKind;
+use super::measure::{Sums, forecasts};
+use super::observation::{Observation, subsample};
+pub use super::old_forms::on_dataset;
+use super::options::{Experiment, Options, SplitBy, Target};
 use super::results::{Estimate, Results};
-use super::row::{Row, subsample};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::base::simd::Simd;
 use crate::data::dataset::{Dataset, Run, is_test_game};
 use crate::play::eval::Model;
+use crate::rules::othello::MAX_TURNS;
 
-/// The most rows of a turn on which stored models are scored: at one turn, and at all together.
+/// The most rows on which stored models are scored: at one turn, and at all together.
 const ROWS_PER_TURN: usize = 200_000;
 const ROWS_IN_ALL: usize = 3_000_000;
 
 /// One report's model at one turn.
 #[derive(Clone, Copy, Debug)]
 pub struct Line {
-    pub model: Kind,
+    pub model: ModelKind,
     pub turn: u8,
     /// An index among the reports.
     pub report: usize,
@@ -37,19 +38,27 @@ pub fn as_reported(reports: &[&Results]) -> Vec<Line> {
     let mut lines = Vec::new();
     for (report, results) in reports.iter().enumerate() {
         for turn in &results.turns {
-            lines.extend(turn.outcomes.iter().filter_map(|outcome| {
-                let (model, rows) = (outcome.model, outcome.test.rows);
-                Some(Line { model, turn: turn.turn, report, rows, mae: outcome.test.mae?, difference: None })
-            }));
+            for outcome in &turn.outcomes {
+                let Some(mae) = outcome.test.mae else { continue };
+                let rows = outcome.test.rows;
+                lines.push(Line {
+                    model: outcome.model,
+                    turn: turn.turn,
+                    report,
+                    rows,
+                    mae,
+                    difference: None,
+                });
+            }
         }
     }
     lines.sort_by_key(|line| (line.model, line.turn));
-    for group in lines.chunk_by_mut(|a, b| (a.model, a.turn) == (b.model, b.turn)) {
+    for group in lines.chunk_by_mut(|a, b| a.model == b.model && a.turn == b.turn) {
         let first = group[0];
         for line in &mut group[1..] {
+            let value = line.mae.value - first.mae.value;
             let margin = line.mae.margin.zip(first.mae.margin).map(|(ours, theirs)| ours.hypot(theirs));
-            line.difference =
-                Some((first.report, Estimate { value: line.mae.value - first.mae.value, margin }));
+            line.difference = Some((first.report, Estimate { value, margin }));
         }
     }
     lines
@@ -57,68 +66,70 @@ pub fn as_reported(reports: &[&Results]) -> Vec<Line> {
 
 /// Scores each report's models on the same rows, at the turns that they were trained on. The
 /// differences are taken row by row, which removes most of their noise.
-pub fn on_dataset(
-    reports: &[Vec<(Kind, Model)>],
+pub fn paired_on_dataset(
+    reports: &[Vec<(ModelKind, Model)>],
     dataset: &Dataset,
-    (target, seed): (Target, u64),
-    simd: Simd,
+    target: Target,
+    seed: u64,
     control: &Control,
 ) -> Result<Vec<Line>> {
-    let turns = || reports.iter().flatten().flat_map(|(_, model)| model.turns());
-    let every = (1..=60).rev().find(|&every| turns().all(|turn| turn.is_multiple_of(every))).unwrap_or(1);
+    let every = longest_stride(reports);
     let options = Options { every, test_fraction: 1.0, target, seed, ..Options::default() };
-    let corpus = Corpus::open(slice::from_ref(dataset), &options, simd, control)?;
-    let (cap, games) = (ROWS_PER_TURN.min(ROWS_IN_ALL / corpus.turns.len()), corpus.games);
-    let pools = corpus.scan(
-        "Reading",
-        |pool: &mut Pool, _, rows, test| pool.add(rows, test, cap, games),
-        Pool::merge,
-    )?;
+    let corpus = Corpus::open(slice::from_ref(dataset), &options, control)?;
+    let cap = ROWS_PER_TURN.min(ROWS_IN_ALL / corpus.turns.len());
+    let pools =
+        corpus.scan("Reading", |pool: &mut Pool, block| pool.add(block, cap, corpus.games), Pool::merge)?;
 
-    control.start("Scoring", (Kind::ALL.len() * pools.len()) as u64);
+    control.start("Scoring", (ModelKind::ALL.len() * pools.len()) as u64);
     let mut lines = Vec::new();
-    for kind in Kind::ALL {
+    for kind in ModelKind::ALL {
         for (pool, &turn) in pools.iter().zip(&corpus.turns) {
-            let rows = subsample(&pool.test, cap.min(kind.test_cap()));
-            let mut first: Option<(usize, Vec<f64>)> = None;
-            for (report, models) in reports.iter().enumerate() {
-                let model = models
-                    .iter()
-                    .find(|(of, model)| *of == kind && model.turns().any(|trained| trained == turn));
-                let errors = model.map(|(_, model)| errors(model, turn, &rows, simd)).unwrap_or_default();
-                let Some(mae) = errors.iter().copied().collect::<Sums>().estimate() else { continue };
-                let paired = |(first, theirs): &(usize, Vec<f64>)| {
-                    Some((
-                        *first,
-                        errors
-                            .iter()
-                            .zip(theirs)
-                            .map(|(ours, theirs)| ours - theirs)
-                            .collect::<Sums>()
-                            .estimate()?,
-                    ))
-                };
-                lines.push(Line {
-                    model: kind,
-                    turn,
-                    report,
-                    rows: rows.len() as u64,
-                    mae,
-                    difference: first.as_ref().and_then(paired),
-                });
-                first.get_or_insert((report, errors));
-            }
+            let rows = subsample(&pool.test, cap.min(kind.caps().test));
+            lines.extend(paired_on_rows(reports, kind, turn, &rows, control)?);
             control.advance(1);
         }
     }
     Ok(lines)
 }
 
-fn errors(model: &Model, turn: u8, rows: &[Row], simd: Simd) -> Vec<f64> {
-    let (_, predictor) = model.nearest(turn);
-    rows.par_iter()
-        .map(|row| (predictor.predict(&row.board(), simd) - f64::from(row.last_score)).abs())
-        .collect()
+/// The greatest `every` whose samples include each turn that a model was trained on.
+fn longest_stride(reports: &[Vec<(ModelKind, Model)>]) -> u8 {
+    let turns: Vec<u8> = reports.iter().flatten().flat_map(|(_, model)| model.turns()).collect();
+    let divides_all = |&every: &u8| turns.iter().all(|turn| turn.is_multiple_of(every));
+    (1..=MAX_TURNS as u8).rev().find(divides_all).unwrap_or(1)
+}
+
+/// One line for each report that has this kind at this turn.
+fn paired_on_rows(
+    reports: &[Vec<(ModelKind, Model)>],
+    kind: ModelKind,
+    turn: u8,
+    rows: &[Observation],
+    control: &Control,
+) -> Result<Vec<Line>> {
+    let mut lines: Vec<Line> = Vec::new();
+    let mut first_errors = Vec::new();
+    for (report, models) in reports.iter().enumerate() {
+        let Some((_, model)) = models.iter().find(|(stored_kind, _)| *stored_kind == kind) else { continue };
+        let nearest = model.nearest(turn);
+        if nearest.turn != turn {
+            continue;
+        }
+        let forecasts = forecasts(model.predictor(nearest), rows, control)?;
+        let errors: Vec<f64> = forecasts.iter().map(Forecast::error).map(f64::abs).collect();
+        let Some(mae) = errors.iter().copied().collect::<Sums>().estimate() else { continue };
+
+        let mut line = Line { model: kind, turn, report, rows: rows.len() as u64, mae, difference: None };
+        if let Some(first) = lines.first() {
+            let differences: Sums =
+                errors.iter().zip(&first_errors).map(|(ours, theirs)| ours - theirs).collect();
+            line.difference = differences.estimate().map(|difference| (first.report, difference));
+        } else {
+            first_errors = errors;
+        }
+        lines.push(line);
+    }
+    Ok(lines)
 }
 
 /// How many of a run's games an experiment trained on.

@@ -6,10 +6,11 @@
 use rayon::prelude::*;
 
 use super::corpus::Corpus;
+use super::kinds::ModelKind;
 use super::measure::Sums;
-use super::options::{Kind, Target};
+use super::observation::{Observation, subsample};
+use super::options::Target;
 use super::results::{Measure, Outcome};
-use super::row::{Row, subsample};
 use crate::base::error::Result;
 use crate::base::random::{Purpose, Stream, mix};
 use crate::data::generate::{Settings, Worker};
@@ -20,7 +21,8 @@ use crate::rules::othello::Board;
 const ROLLOUTS: usize = 32;
 /// The rollouts of a run follow its games, within these bounds.
 const ROLLOUTS_PER_GAME: f64 = 16.0;
-const BUDGET: (f64, f64) = (60_000.0, 1_000_000.0);
+const FEWEST_ROLLOUTS: f64 = 60_000.0;
+const MOST_ROLLOUTS: f64 = 1_000_000.0;
 /// Players who look at more positions a game than this get fewer rollouts.
 const ORDINARY_COST: f64 = 1500.0;
 const FEWEST_POSITIONS: usize = 10;
@@ -28,58 +30,71 @@ const FEWEST_POSITIONS: usize = 10;
 /// How many positions of each turn the run can afford to play out.
 fn affordable_positions(corpus: &Corpus, pairings: &[Pairing]) -> usize {
     let cost = pairings.iter().map(Pairing::positions_per_game).sum::<f64>() / pairings.len() as f64;
-    let budget =
-        (ROLLOUTS_PER_GAME * corpus.games as f64).clamp(BUDGET.0, BUDGET.1) * (ORDINARY_COST / cost).min(1.0);
-    budget as usize / ROLLOUTS / corpus.turns.len()
+    let ordinary = (ROLLOUTS_PER_GAME * corpus.games as f64).clamp(FEWEST_ROLLOUTS, MOST_ROLLOUTS);
+    let rollouts = ordinary * (ORDINARY_COST / cost).min(1.0);
+    rollouts as usize / ROLLOUTS / corpus.turns.len()
 }
 
-/// The pairings, and how many positions to play out, or else why this turn has no floor.
-fn plan<'a>(corpus: &Corpus<'a>, turn: u8) -> Result<(Vec<Pairing<'a>>, usize), String> {
+/// The players of each pairing, and how many positions they play out.
+struct RolloutPlan<'a> {
+    pairings: Vec<Pairing<'a>>,
+    positions: usize,
+}
+
+/// The error says why this turn has no floor.
+fn plan<'a>(corpus: &Corpus<'a>, turn: u8) -> Result<RolloutPlan<'a>, String> {
     let pairings: Option<Vec<Pairing>> = corpus.pairings.iter().copied().collect();
     let pairings = pairings.ok_or("imported games cannot be played again")?;
-    let mut players = pairings.iter().flat_map(|pairing| [pairing.black, pairing.white]);
-    players.try_for_each(|player| player.check_alone(&Board::START)).map_err(|cause| cause.to_string())?;
-    let in_opening = |settings: &Settings| {
-        settings
-            .openings
-            .as_ref()
-            .is_some_and(|openings| turn < openings.longest.saturating_add(settings.opening_moves))
-    };
-    match affordable_positions(corpus, &pairings) {
-        _ if corpus.options.target == Target::ExactScore => Err("a position has only one exact score".into()),
-        _ if corpus.runs.iter().filter_map(|run| run.settings()).any(in_opening) => {
-            Err("the openings still decide the moves".into())
-        }
-        ..FEWEST_POSITIONS => Err("these players are too slow to replay".into()),
-        positions => Ok((pairings, positions)),
+    for player in pairings.iter().flat_map(|pairing| [pairing.black, pairing.white]) {
+        player.check_alone(&Board::START).map_err(|cause| cause.to_string())?;
     }
+    if corpus.options.target == Target::ExactScore {
+        return Err("a position has only one exact score".into());
+    }
+    if corpus.runs.iter().filter_map(|run| run.settings()).any(|settings| is_in_openings(settings, turn)) {
+        return Err("the openings still decide the moves".into());
+    }
+    let positions = affordable_positions(corpus, &pairings);
+    if positions < FEWEST_POSITIONS {
+        return Err("these players are too slow to replay".into());
+    }
+    Ok(RolloutPlan { pairings, positions })
 }
 
-pub fn measure(corpus: &Corpus, turn: u8, test: &[Row]) -> Outcome {
-    let (pairings, positions) = match plan(corpus, turn) {
-        Err(cause) => {
-            return Outcome::skipped(Kind::Floor, format_args!("there is no noise floor, as {cause}"));
-        }
-        Ok(_) if test.is_empty() => return Outcome::skipped(Kind::Floor, "there are no test rows"),
+fn is_in_openings(settings: &Settings, turn: u8) -> bool {
+    let Some(openings) = &settings.openings else { return false };
+    turn < openings.longest.saturating_add(settings.opening_moves)
+}
+
+/// The floor of one turn. Where there can be none, the outcome's note says why.
+pub fn measure(corpus: &Corpus, turn: u8, test: &[Observation]) -> Result<Outcome> {
+    let plan = match plan(corpus, turn) {
         Ok(plan) => plan,
+        Err(cause) => {
+            return Ok(Outcome::skipped(ModelKind::Floor, format!("there is no noise floor, as {cause}")));
+        }
     };
-    let spread = |(index, row): (usize, &Row)| {
+    if test.is_empty() {
+        return Ok(Outcome::skipped(ModelKind::Floor, "there are no test rows"));
+    }
+    let spread = |(index, row): (usize, &Observation)| {
+        corpus.control.stop_if_cancelled()?;
         let seed = mix(corpus.options.seed) ^ mix((index as u64) << 8 | u64::from(row.turn()));
         let streams = (0..ROLLOUTS as u64).map(|rollout| Stream::new(Purpose::Rollout, seed, rollout));
-        Worker::with(corpus.simd, |worker| {
-            let batch = worker.play(pairings[usize::from(row.pairing)], (row.board(), &[]), streams)?;
+        Worker::with(corpus.control.simd(), |worker| {
+            let batch = worker.play(plan.pairings[usize::from(row.pairing)], (row.board(), &[]), streams)?;
             Ok(distance_from_median(std::array::from_fn(|lane| batch.last_board(lane).black_lead())))
         })
     };
-    let sums: Sums =
-        match subsample(test, positions).par_iter().enumerate().map(spread).collect::<Result<Vec<_>>>() {
-            Ok(spreads) => spreads.into_iter().collect(),
-            Err(cause) => return Outcome::skipped(Kind::Floor, cause),
-        };
-    Outcome {
-        test: Measure { rows: sums.count, mae: sums.estimate(), ..Measure::default() },
-        ..Outcome::empty(Kind::Floor, None)
-    }
+    let spreads: Result<Vec<f64>> =
+        subsample(test, plan.positions).par_iter().enumerate().map(spread).collect();
+    corpus.control.stop_if_cancelled()?;
+    let sums: Sums = match spreads {
+        Ok(spreads) => spreads.into_iter().collect(),
+        Err(cause) => return Ok(Outcome::skipped(ModelKind::Floor, cause)),
+    };
+    let test = Measure { rows: sums.count, mae: sums.estimate(), ..Measure::default() };
+    Ok(Outcome { test, ..Outcome::empty(ModelKind::Floor, None) })
 }
 
 /// The distance from the sample's own median reads low, and leaving each score out of its median

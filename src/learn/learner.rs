@@ -5,9 +5,13 @@ use linfa::dataset::AsSingleTargets;
 use linfa::traits::{Fit, PredictInplace};
 use ndarray::{Array1, ArrayBase, ArrayView1, Data, Ix2};
 
-use super::fit;
-use super::options::{Alpha, Kind};
-use super::row::Row;
+use super::corpus::VALIDATION_SHARE;
+use super::fit::{self, Hyperparameters};
+use super::kinds::{ModelKind, Scoring};
+use super::measure::forecasts;
+use super::observation::Observation;
+use super::options::Alpha;
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::random::{Purpose, hash, within};
 use crate::base::simd::Simd;
@@ -42,22 +46,24 @@ use crate::rules::othello::Board;
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Learner {
-    kind: Kind,
-    alpha: Alpha,
+    kind: ModelKind,
+    hyperparameters: Hyperparameters,
 }
 
 impl Learner {
     /// The model with this name, such as `ridge`.
     pub fn new(name: &str) -> Result<Self> {
-        match name.parse()? {
-            Kind::Floor => Err(Error::Invalid("the noise floor is measured, not fitted".into())),
-            kind => Ok(Self { kind, alpha: Alpha::Fixed(1.0) }),
+        let kind: ModelKind = name.parse()?;
+        if !kind.is_fitted() {
+            return Err(fit::not_fitted());
         }
+        Ok(Self { kind, hyperparameters: Hyperparameters::default() })
     }
 
     /// Sets the penalty of `ridge`, which is 1 otherwise.
-    pub fn with_alpha(self, alpha: f64) -> Result<Self> {
-        Ok(Self { alpha: Alpha::fixed(alpha)?, ..self })
+    pub fn with_alpha(mut self, alpha: f64) -> Result<Self> {
+        self.hyperparameters.alpha = Alpha::fixed(alpha)?;
+        Ok(self)
     }
 }
 
@@ -84,57 +90,57 @@ impl From<linfa::Error> for Error {
 }
 
 fn board_of(cells: ArrayView1<f64>) -> Result<Board> {
-    if !matches!(cells.len().checked_sub(COLUMNS), Some(0 | 1))
-        || cells.iter().any(|&cell| cell != 0.0 && cell != 1.0)
-    {
+    let is_whole = cells.len() == COLUMNS || cells.len() == COLUMNS + 1;
+    if !is_whole || cells.iter().any(|&cell| cell != 0.0 && cell != 1.0) {
         return Err(Error::Invalid("a record is 128 or 129 cells that are 0 or 1".into()));
     }
     let discs =
-        |colour: usize| (0..64).map(|square| (cells[2 * square + colour] as u64) << square).sum::<u64>();
-    let white_to_move =
-        cells.get(COLUMNS).map_or((discs(0) | discs(1)).count_ones() % 2 == 1, |&cell| cell == 1.0);
-    Ok(Board::new(discs(0), discs(1), if white_to_move { Side::White } else { Side::Black })?
-        .after_forced_pass())
+        |first: usize| (0..64).map(|square| (cells[first + 2 * square] as u64) << square).sum::<u64>();
+    let black = discs(0);
+    let white = discs(1);
+    let white_to_move = match cells.get(COLUMNS) {
+        Some(&cell) => cell == 1.0,
+        None => (black | white).count_ones() % 2 == 1,
+    };
+    let to_move = if white_to_move { Side::White } else { Side::Black };
+    Ok(Board::new(black, white, to_move)?.after_forced_pass())
+}
+
+fn observation(index: usize, cells: ArrayView1<f64>, score: f64) -> Result<Observation> {
+    let board = board_of(cells).map_err(|cause| Error::Invalid(format!("row {index}: {cause}")))?;
+    if score.fract() != 0.0 || score.abs() > 64.0 {
+        let cause = format!("row {index}: a final score is a whole number from -64 to 64, not {score}");
+        return Err(Error::Invalid(cause));
+    }
+    Ok(Observation {
+        discs: Discs::from(&board),
+        to_move: matches!(board.next(), Next::Moves(_)).then(|| board.to_move()),
+        label: score as i8,
+        validation: within(hash(Purpose::Validation, 0, index as u64), VALIDATION_SHARE),
+        ..Observation::default()
+    })
 }
 
 impl<D: Data<Elem = f64>, T: AsSingleTargets<Elem = f64>> Fit<ArrayBase<D, Ix2>, T, Error> for Learner {
     type Object = Fitted;
 
     fn fit(&self, dataset: &DatasetBase<ArrayBase<D, Ix2>, T>) -> Result<Fitted> {
-        let (records, targets) = (dataset.records(), dataset.targets().as_single_targets());
+        let records = dataset.records();
+        let targets = dataset.targets().as_single_targets();
         if records.nrows() != targets.len() {
             return Err(linfa::Error::MismatchedShapes(records.nrows(), targets.len()).into());
         }
-        let row = |(index, (cells, &score)): (usize, (ArrayView1<f64>, &f64))| {
-            let board = board_of(cells).map_err(|cause| Error::Invalid(format!("row {index}: {cause}")))?;
-            if score.fract() != 0.0 || score.abs() > 64.0 {
-                return Err(Error::Invalid(format!(
-                    "row {index}: a final score is a whole number from -64 to 64, not {score}"
-                )));
-            }
-            let to_move = matches!(board.next(), Next::Moves(_)).then(|| board.to_move());
-            let validation =
-                within(hash(Purpose::Validation, 0, index as u64), super::corpus::VALIDATION_SHARE);
-            Ok(Row {
-                discs: Discs::from(&board),
-                to_move,
-                last_score: score as i8,
-                validation,
-                ..Row::default()
-            })
-        };
-        let rows: Vec<Row> =
-            records.rows().into_iter().zip(targets).enumerate().map(row).collect::<Result<_>>()?;
+        let row = |index| observation(index, records.row(index), targets[index]);
+        let rows: Vec<Observation> = (0..targets.len()).map(row).collect::<Result<_>>()?;
 
-        let mut fitted =
-            Fitted { fit: fit::fit(self.kind, self.alpha, &rows, Simd::default())?, calibration: None };
-        if self.kind == Kind::Win {
-            let outcome =
-                |row: &Row| (fitted.fit.predictor.predict(&row.board(), Simd::default()), row.last_score > 0);
-            let (calibration, converged) = fit::calibrate(&rows.iter().map(outcome).collect::<Vec<_>>());
-            (fitted.calibration, fitted.fit.converged) = (Some(calibration), converged);
+        let control = Control::default();
+        let mut fit = fit::fit(self.kind, &rows, &self.hyperparameters, &control)?;
+        if self.kind.scoring() != Scoring::WinChance {
+            return Ok(Fitted { fit, calibration: None });
         }
-        Ok(fitted)
+        let calibrated = fit::calibrate(&forecasts(&fit.predictor, &rows, &control)?);
+        fit.converged &= calibrated.converged;
+        Ok(Fitted { fit, calibration: Some(calibrated.curve) })
     }
 }
 

@@ -1,27 +1,29 @@
 //! Errors, scores and their intervals, from sums that can be added up.
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::options::Kind;
+use super::fit::Forecast;
+use super::kinds::{ModelKind, Scoring};
+use super::observation::Observation;
 use super::results::{Estimate, Measure};
-use super::row::Row;
-use crate::base::simd::Simd;
+use crate::base::control::Control;
+use crate::base::error::Result;
 use crate::play::eval::Calibration;
 use crate::play::eval::predictor::Predictor;
 
-const TASK_ROWS: usize = 4096;
+/// The rows that one thread predicts at a time. A few milliseconds' work for the slowest model.
+const TASK_ROWS: usize = 256;
 
 /// Sums count in these units, which hold the square of any error under 11,000 discs.
 const UNITS: f64 = (1u64 << 36) as f64;
 
 /// The sums behind the mean and the spread of some independent values. They are integers, so they
 /// add up the same in any order, and a cluster's figures are those of one machine.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Sums {
     pub count: u64,
-    sum: i128,
-    squares: i128,
+    pub(super) sum: i128,
+    pub(super) squares: i128,
 }
 
 impl Sums {
@@ -52,18 +54,22 @@ impl Sums {
 
     /// The mean, with Student's 95% interval.
     pub fn estimate(&self) -> Option<Estimate> {
+        let value = self.mean()?;
+        if self.count == 1 {
+            return Some(Estimate { value, margin: None });
+        }
         let count = self.count as f64;
-        let margin = (self.count > 1).then(|| {
-            student_quantile(self.count - 1) * (self.squared_deviations() / (count - 1.0) / count).sqrt()
-        });
-        Some(Estimate { value: self.mean()?, margin })
+        let standard_error = (self.squared_deviations() / (count - 1.0) / count).sqrt();
+        Some(Estimate { value, margin: Some(student_quantile(self.count - 1) * standard_error) })
     }
 }
 
 impl FromIterator<f64> for Sums {
     fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
         let mut sums = Self::default();
-        values.into_iter().for_each(|value| sums.add(value));
+        for value in values {
+            sums.add(value);
+        }
         sums
     }
 }
@@ -76,80 +82,83 @@ fn student_quantile(freedom: u64) -> f64 {
     FIRST.get(freedom as usize - 1).copied().unwrap_or_else(expanded)
 }
 
-/// A fitted model at one turn, with the baseline that it is set against.
-#[derive(Clone, Copy)]
-pub struct Judge<'a> {
-    pub kind: Kind,
-    pub predictor: &'a Predictor,
-    /// Only `win` is judged on this.
-    pub calibration: Option<Calibration>,
-    pub baseline: f64,
-    pub simd: Simd,
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Tally {
-    errors: Sums,
-    gains: Sums,
-    labels: Sums,
-    hits: Sums,
-    log_losses: Sums,
-    by_pairing: Vec<Sums>,
-}
-
-impl Judge<'_> {
-    pub fn predict(&self, rows: &[Row]) -> Vec<f64> {
-        rows.par_iter().with_min_len(256).map(|row| self.predictor.predict(&row.board(), self.simd)).collect()
-    }
-
-    /// Adds rows to a tally on this thread.
-    pub fn add(&self, tally: &mut Tally, rows: &[Row]) {
-        rows.iter().for_each(|row| self.add_one(tally, row, self.predictor.predict(&row.board(), self.simd)));
-    }
-
-    /// The tallies of all the rows, and of the unseen ones.
-    pub fn tally(&self, rows: &[Row]) -> [Tally; 2] {
-        let task = |rows: &[Row]| {
-            let [mut all, mut unseen] = [Tally::default(), Tally::default()];
-            for row in rows {
-                let predicted = self.predictor.predict(&row.board(), self.simd);
-                self.add_one(&mut all, row, predicted);
-                if row.unseen {
-                    self.add_one(&mut unseen, row, predicted);
-                }
-            }
-            [all, unseen]
-        };
-        let mut totals = [Tally::default(), Tally::default()];
-        for parts in rows.par_chunks(TASK_ROWS).map(task).collect::<Vec<_>>() {
-            totals.iter_mut().zip(&parts).for_each(|(total, part)| total.merge(part));
+/// Predicts each row, on every thread.
+pub fn forecasts(predictor: &Predictor, rows: &[Observation], control: &Control) -> Result<Vec<Forecast>> {
+    let mut forecasts = vec![Forecast::default(); rows.len()];
+    let tasks = forecasts.par_chunks_mut(TASK_ROWS).zip(rows.par_chunks(TASK_ROWS));
+    tasks.try_for_each(|(forecasts, rows)| {
+        for (forecast, row) in forecasts.iter_mut().zip(rows) {
+            *forecast = Forecast::of(predictor, row, control.simd());
         }
-        totals
+        control.stop_if_cancelled()
+    })?;
+    Ok(forecasts)
+}
+
+/// What a model's forecasts are tallied against.
+#[derive(Clone, Copy)]
+pub enum Criterion {
+    /// Their errors, and how much lower those are than the errors of always predicting `baseline`.
+    Score { baseline: f64 },
+    /// The chances of a win that this curve makes of them.
+    WinChance(Calibration),
+}
+
+/// The sums behind a [`Measure`].
+#[derive(Clone, Default)]
+pub struct ErrorTally {
+    pub(super) errors: Sums,
+    pub(super) gains: Sums,
+    pub(super) labels: Sums,
+    pub(super) hits: Sums,
+    pub(super) log_losses: Sums,
+    /// The errors of each pairing.
+    pub(super) by_pairing: Vec<Sums>,
+}
+
+impl ErrorTally {
+    /// The tally of the rows that are `wanted`. There is one forecast for each row.
+    pub fn of(
+        criterion: Criterion,
+        rows: &[Observation],
+        forecasts: &[Forecast],
+        wanted: impl Fn(&Observation) -> bool,
+    ) -> Self {
+        debug_assert_eq!(rows.len(), forecasts.len());
+        let mut tally = Self::default();
+        for (row, &forecast) in rows.iter().zip(forecasts).filter(|(row, _)| wanted(row)) {
+            tally.add(criterion, forecast, row.pairing);
+        }
+        tally
     }
 
     #[inline]
-    fn add_one(&self, tally: &mut Tally, row: &Row, predicted: f64) {
-        let actual = f64::from(row.last_score);
-        tally.labels.add(actual);
-        if let (Kind::Win, Some(calibration)) = (self.kind, self.calibration) {
-            let (chance, won) = (calibration.black_win(predicted), row.last_score > 0);
-            tally.hits.add(f64::from((chance > 0.5) == won));
-            return tally.log_losses.add(-(if won { chance } else { 1.0 - chance }).max(f64::EPSILON).ln());
+    pub fn add(&mut self, criterion: Criterion, forecast: Forecast, pairing: u16) {
+        let actual = f64::from(forecast.actual);
+        self.labels.add(actual);
+        match criterion {
+            Criterion::Score { baseline } => {
+                let error = forecast.error().abs();
+                self.errors.add(error);
+                self.gains.add((baseline - actual).abs() - error);
+                self.hits.add(f64::from(forecast.predicted == actual));
+                self.of_pairing(pairing.into()).add(error);
+            }
+            Criterion::WinChance(calibration) => {
+                let chance = calibration.black_win(forecast.predicted);
+                let chance_of_result = if forecast.black_won() { chance } else { 1.0 - chance };
+                self.hits.add(f64::from((chance > 0.5) == forecast.black_won()));
+                self.log_losses.add(-chance_of_result.max(f64::EPSILON).ln());
+            }
         }
-        let (error, pairing) = ((predicted - actual).abs(), usize::from(row.pairing));
-        tally.errors.add(error);
-        tally.gains.add((self.baseline - actual).abs() - error);
-        tally.hits.add(f64::from(predicted == actual));
-        tally.pairings_up_to(pairing + 1)[pairing].add(error);
     }
-}
 
-impl Tally {
-    fn pairings_up_to(&mut self, count: usize) -> &mut [Sums] {
-        if self.by_pairing.len() < count {
-            self.by_pairing.resize(count, Sums::default());
+    #[inline]
+    fn of_pairing(&mut self, pairing: usize) -> &mut Sums {
+        if pairing >= self.by_pairing.len() {
+            self.by_pairing.resize(pairing + 1, Sums::default());
         }
-        &mut self.by_pairing
+        &mut self.by_pairing[pairing]
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -158,39 +167,46 @@ impl Tally {
         self.labels.merge(&other.labels);
         self.hits.merge(&other.hits);
         self.log_losses.merge(&other.log_losses);
-        self.pairings_up_to(other.by_pairing.len())
-            .iter_mut()
-            .zip(&other.by_pairing)
-            .for_each(|(ours, theirs)| ours.merge(theirs));
+        for (pairing, theirs) in other.by_pairing.iter().enumerate() {
+            self.of_pairing(pairing).merge(theirs);
+        }
     }
 
-    pub fn by_pairing(&self) -> Vec<Option<f64>> {
+    pub fn mae_by_pairing(&self) -> Vec<Option<f64>> {
         self.by_pairing.iter().map(Sums::mean).collect()
     }
 
-    pub fn measure(&self, kind: Kind) -> Measure {
-        // R² has no meaning where every label is the same.
-        let spread = self.labels.squared_deviations();
-        let r_squared = (spread > 0.0).then(|| 1.0 - self.errors.squares() / spread);
+    pub fn measure(&self, kind: ModelKind) -> Measure {
         Measure {
             rows: self.labels.count,
-            score: if kind.classifies() { self.hits.mean() } else { r_squared },
+            score: match kind.scoring() {
+                Scoring::Regression => self.r_squared(),
+                Scoring::Classification | Scoring::WinChance => self.hits.mean(),
+            },
             mae: self.errors.estimate(),
             gain: self.gains.estimate(),
             log_loss: self.log_losses.mean(),
         }
     }
+
+    /// It has no meaning where every label is the same.
+    fn r_squared(&self) -> Option<f64> {
+        let spread = self.labels.squared_deviations();
+        (spread > 0.0).then(|| 1.0 - self.errors.squares() / spread)
+    }
 }
 
 /// Groups predicted chances by tenth. Gives each group's mean chance and its share of wins.
-pub fn reliability(outcomes: impl Iterator<Item = (f64, bool)>) -> Vec<(f64, Estimate)> {
-    let mut tenths = [[Sums::default(); 2]; 10];
-    for (chance, won) in outcomes {
-        let [chances, wins] = &mut tenths[((chance * 10.0) as usize).min(9)];
-        chances.add(chance);
-        wins.add(won.into());
+pub fn reliability(forecasts: &[Forecast], calibration: Calibration) -> Vec<(f64, Estimate)> {
+    let mut chances = [Sums::default(); 10];
+    let mut wins = [Sums::default(); 10];
+    for forecast in forecasts {
+        let chance = calibration.black_win(forecast.predicted);
+        let tenth = ((chance * 10.0) as usize).min(9);
+        chances[tenth].add(chance);
+        wins[tenth].add(forecast.black_won().into());
     }
-    tenths.iter().filter_map(|[chances, wins]| chances.mean().zip(wins.estimate())).collect()
+    chances.iter().zip(&wins).filter_map(|(chances, wins)| chances.mean().zip(wins.estimate())).collect()
 }
 
 #[cfg(test)]
@@ -218,25 +234,18 @@ mod tests {
 
     #[test]
     fn measures_match_a_sum_on_paper() {
-        let rows = [(2, true), (4, false), (12, true)].map(|(last_score, unseen)| Row {
-            last_score,
-            unseen,
-            ..Row::default()
-        });
-        let judge = Judge {
-            kind: Kind::Ridge,
-            predictor: &Predictor::Constant(4.0),
-            calibration: None,
-            baseline: 0.0,
-            simd: Simd::default(),
-        };
-        let [all, unseen] = judge.tally(&rows);
-        let measure = all.measure(Kind::Ridge);
+        let row = |(label, unseen)| Observation { label, unseen, ..Observation::default() };
+        let rows = [(2, true), (4, false), (12, true)].map(row);
+        let forecasts = forecasts(&Predictor::Constant(4.0), &rows, &Control::default()).unwrap();
+        let criterion = Criterion::Score { baseline: 0.0 };
+        let all = ErrorTally::of(criterion, &rows, &forecasts, |_| true);
+        let unseen = ErrorTally::of(criterion, &rows, &forecasts, |row| row.unseen);
+        let measure = all.measure(ModelKind::Ridge);
         assert_eq!((measure.mae.unwrap().value, measure.gain.unwrap().value), (10.0 / 3.0, 8.0 / 3.0));
         assert_eq!(
-            (measure.score, all.measure(Kind::Tree).score),
+            (measure.score, all.measure(ModelKind::Tree).score),
             (Some(1.0 - 68.0 / 56.0), Some(1.0 / 3.0))
         );
-        assert_eq!(unseen.measure(Kind::Ridge).mae.unwrap().value, 5.0);
+        assert_eq!(unseen.measure(ModelKind::Ridge).mae.unwrap().value, 5.0);
     }
 }

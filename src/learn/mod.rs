@@ -2,17 +2,21 @@
 
 pub(crate) mod compare;
 mod corpus;
+mod every_turn;
 mod fit;
 mod floor;
 pub(crate) mod improve;
+pub(crate) mod kinds;
 mod learner;
 pub(crate) mod measure;
+mod observation;
+mod old_forms;
 pub(crate) mod options;
 mod phases;
 pub(crate) mod results;
-mod row;
 mod train;
 
+pub(crate) use every_turn::{Example, fit_all_phases};
 pub use learner::{Fitted, Learner};
-pub(crate) use phases::{Example, fit_every_turn};
-pub(crate) use train::{shards, train};
+pub(crate) use old_forms::{fit_every_turn, shards, train};
+pub(crate) use train::{Trained, train_models};

@@ -5,79 +5,15 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::fit::Hyperparameters;
+use super::kinds::ModelKind;
 use crate::base::error::{Error, Result, find_named};
 use crate::base::files::{self, Flags};
 use crate::data::dataset::{DEFAULT_TEST_FRACTION, Run};
+use crate::data::record::Sample;
 use crate::rules::othello::MAX_TURNS;
 
-/// A model, in the order that reports list them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    Mean,
-    Linear,
-    Ridge,
-    Logistic,
-    Tree,
-    Knn,
-    Svm,
-    Features,
-    Win,
-    Patterns,
-    Floor,
-}
-
-impl Kind {
-    pub const ALL: [Self; 11] = {
-        use Kind::*;
-        [Mean, Linear, Ridge, Logistic, Tree, Knn, Svm, Features, Win, Patterns, Floor]
-    };
-    const NAMES: [&str; 11] =
-        ["mean", "linear", "ridge", "logistic", "tree", "knn", "svm", "features", "win", "patterns", "floor"];
-
-    pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
-    }
-
-    /// Whether it is fitted on every training row, however many there are.
-    pub fn streams(self) -> bool {
-        matches!(self, Self::Mean | Self::Linear | Self::Ridge)
-    }
-
-    /// Whether its `score` is accuracy, and not R².
-    pub fn classifies(self) -> bool {
-        matches!(self, Self::Logistic | Self::Tree | Self::Knn | Self::Svm | Self::Win)
-    }
-
-    /// The most training rows that it is given at one turn.
-    pub fn training_cap(self) -> usize {
-        match self {
-            Self::Knn | Self::Svm => 20_000,
-            Self::Logistic | Self::Features | Self::Win => 50_000,
-            Self::Tree => 100_000,
-            _ => usize::MAX,
-        }
-    }
-
-    /// The most test rows that it is measured on at one turn. Each costs `knn` a whole search.
-    pub fn test_cap(self) -> usize {
-        if self == Self::Knn { 20_000 } else { usize::MAX }
-    }
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for Kind {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        find_named("model", name.trim(), Self::NAMES.into_iter().zip(Self::ALL))
-    }
-}
+pub type Kind = ModelKind;
 
 /// Ridge's penalty.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -91,10 +27,16 @@ pub enum Alpha {
 
 impl Alpha {
     pub fn fixed(alpha: f64) -> Result<Self> {
-        match (0.0..=1e12).contains(&alpha) {
-            true => Ok(Self::Fixed(alpha)),
-            false => Err(Error::Invalid("alpha must be auto, or a number from 0 to 1e12".into())),
+        if !(0.0..=1e12).contains(&alpha) {
+            return Err(Error::Invalid("alpha must be auto, or a number from 0 to 1e12".into()));
         }
+        Ok(Self::Fixed(alpha))
+    }
+}
+
+impl Default for Alpha {
+    fn default() -> Self {
+        Self::Fixed(1.0)
     }
 }
 
@@ -148,7 +90,18 @@ pub enum Target {
 
 impl Target {
     pub fn name(self) -> &'static str {
-        ["last_score", "exact_score"][self as usize]
+        match self {
+            Self::LastScore => "last_score",
+            Self::ExactScore => "exact_score",
+        }
+    }
+
+    /// This column of a sample, if the sample has it.
+    pub fn label(self, sample: &Sample) -> Option<i8> {
+        match self {
+            Self::LastScore => Some(sample.last_score),
+            Self::ExactScore => sample.exact_score,
+        }
     }
 }
 
@@ -163,8 +116,8 @@ impl FromStr for Target {
 /// With the data, all that decides a report's figures.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Options {
-    /// In the order of [`Kind::ALL`], each once.
-    pub models: Vec<Kind>,
+    /// In the order of [`ModelKind::ALL`], each once.
+    pub models: Vec<ModelKind>,
     pub every: u8,
     pub test_fraction: f64,
     pub split: SplitBy,
@@ -178,11 +131,11 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
-            models: Kind::ALL.into(),
+            models: ModelKind::defaults(),
             every: 10,
             test_fraction: DEFAULT_TEST_FRACTION,
             split: SplitBy::Game,
-            alpha: Alpha::Fixed(1.0),
+            alpha: Alpha::default(),
             target: Target::LastScore,
             seed: 0,
         }
@@ -190,6 +143,24 @@ impl Default for Options {
 }
 
 impl Options {
+    /// Refuses a value that is out of its range.
+    pub fn check(&self) -> Result<()> {
+        if !(1..=MAX_TURNS).contains(&usize::from(self.every)) {
+            return Err(Error::Invalid(format!("--every must be from 1 to {MAX_TURNS}")));
+        }
+        if !(self.test_fraction > 0.0 && self.test_fraction < 1.0) {
+            return Err(Error::Invalid("--test-fraction must be above 0 and below 1".into()));
+        }
+        if let Alpha::Fixed(alpha) = self.alpha {
+            Alpha::fixed(alpha)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn hyperparameters(&self) -> Hyperparameters {
+        Hyperparameters { alpha: self.alpha }
+    }
+
     /// The turns at which all these runs have the target.
     pub fn turns(&self, runs: &[&Run]) -> Result<Vec<u8>> {
         let empties = match self.target {
@@ -198,14 +169,14 @@ impl Options {
         };
         let empties =
             empties.ok_or_else(|| Error::Invalid("--target exact_score needs --exact-empties".into()))?;
-        let turns = (1..=MAX_TURNS as u8)
-            .filter(|turn| turn.is_multiple_of(self.every) && turn + empties >= MAX_TURNS as u8);
-        Some(turns.collect::<Vec<_>>()).filter(|turns| !turns.is_empty()).ok_or_else(|| {
-            Error::Invalid(format!(
-                "with --every {}, no sample has {empties} empty squares or fewer",
-                self.every
-            ))
-        })
+        let sampled = (1..=MAX_TURNS as u8).filter(|turn| turn.is_multiple_of(self.every));
+        let turns: Vec<u8> = sampled.filter(|turn| MAX_TURNS as u8 - turn <= empties).collect();
+        if turns.is_empty() {
+            let every = self.every;
+            let cause = format!("with --every {every}, no sample has {empties} empty squares or fewer");
+            return Err(Error::Invalid(cause));
+        }
+        Ok(turns)
     }
 
     /// Each option's flag and value.
@@ -237,19 +208,23 @@ impl Experiment {
             let data = if number == 1 { "data".to_owned() } else { format!("data {number}") };
             settings.extend(run.flags().into_iter().map(|(flag, value)| (format!("{data} {flag}"), value)));
         }
-        settings
-            .extend(self.options.flags().into_iter().map(|(flag, value)| (format!("train {flag}"), value)));
+        for (flag, value) in self.options.flags() {
+            settings.push((format!("train {flag}"), value));
+        }
         settings
     }
 
-    /// How `next` is another run than this, unless it is the same one with as many games or more.
+    /// How `next` is another run than this. A run may grow: by more games, and by the models that
+    /// a later release has added to the default list.
     pub fn differences(&self, next: &Self) -> Option<String> {
         let mut grown = self.clone();
-        grown
-            .datasets
-            .iter_mut()
-            .zip(&next.datasets)
-            .for_each(|(run, next)| run.games = run.games.max(next.games));
+        for (run, next_run) in grown.datasets.iter_mut().zip(&next.datasets) {
+            run.games = run.games.max(next_run.games);
+        }
+        if ModelKind::is_a_default_list(&self.options.models) && next.options.models == ModelKind::defaults()
+        {
+            grown.options.models = ModelKind::defaults();
+        }
         files::differences(&grown.settings(), &next.settings())
     }
 }

@@ -1,8 +1,10 @@
 //! What a training run found: plain data, for reports to draw.
 
+use std::fmt::Display;
+
 use serde::{Deserialize, Serialize};
 
-use super::options::Kind;
+use super::kinds::ModelKind;
 use crate::data::generate::PairingSummary;
 
 /// A mean, and the half-width of its 95% interval where there are rows enough for one.
@@ -49,7 +51,7 @@ pub struct Measure {
 /// One model at one turn.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Outcome {
-    pub model: Kind,
+    pub model: ModelKind,
     pub train: Measure,
     pub test: Measure,
     pub unseen: Measure,
@@ -69,31 +71,32 @@ pub struct Detail {
     pub points: Vec<(f64, f64)>,
     /// For `win`: the mean predicted chance in each tenth, and the share that Black won.
     pub reliability: Vec<(f64, Estimate)>,
-    /// For `ridge`: how much more a black disc is worth than a white one, on each square.
+    /// For weights on the discs: how much more a black disc is worth than a white one, on each square.
     pub square_weights: Vec<f64>,
     /// The test MAE after training on fewer games.
     pub curve: Vec<(u64, Estimate)>,
 }
 
 impl Outcome {
-    pub fn empty(model: Kind, note: Option<String>) -> Self {
+    pub fn empty(model: ModelKind, note: Option<String>) -> Self {
         let none = Measure::default();
         Self { model, train: none, test: none, unseen: none, penalty: None, note, detail: Detail::default() }
     }
 
-    pub fn skipped(model: Kind, reason: impl std::fmt::Display) -> Self {
+    pub fn skipped(model: ModelKind, reason: impl Display) -> Self {
         Self::empty(model, Some(format!("skipped: {reason}")))
     }
 
     /// The splits that this model has, by name.
     pub fn splits(&self) -> impl Iterator<Item = (&'static str, &Measure)> {
         let all = [("train", &self.train), ("test", &self.test), ("unseen", &self.unseen)];
-        all.into_iter().filter(|(split, _)| self.model != Kind::Floor || *split == "test")
+        all.into_iter().filter(|(split, _)| self.model.is_fitted() || *split == "test")
     }
 }
 
+/// Every model at one turn.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Turn {
+pub struct TurnResults {
     pub turn: u8,
     /// The training mean, whether or not `mean` was asked for.
     pub baseline: Outcome,
@@ -102,19 +105,18 @@ pub struct Turn {
     pub outcomes: Vec<Outcome>,
 }
 
-impl Turn {
-    pub fn outcome(&self, model: Kind) -> Option<&Outcome> {
-        self.outcomes
-            .iter()
-            .find(|outcome| outcome.model == model)
-            .or((model == Kind::Mean).then_some(&self.baseline))
+pub type Turn = TurnResults;
+
+impl TurnResults {
+    pub fn outcome(&self, model: ModelKind) -> Option<&Outcome> {
+        let asked_for = self.outcomes.iter().find(|outcome| outcome.model == model);
+        if model == ModelKind::Mean { asked_for.or(Some(&self.baseline)) } else { asked_for }
     }
 
     /// The models that predict a score, `mean` aside, with their test MAE.
     pub fn contenders(&self) -> impl Iterator<Item = (&Outcome, Estimate)> {
-        let predicting =
-            self.outcomes.iter().filter(|outcome| !matches!(outcome.model, Kind::Mean | Kind::Floor));
-        predicting.filter_map(|outcome| Some((outcome, outcome.test.mae?)))
+        let contends = |outcome: &&Outcome| outcome.model.is_fitted() && outcome.model != ModelKind::Mean;
+        self.outcomes.iter().filter(contends).filter_map(|outcome| Some((outcome, outcome.test.mae?)))
     }
 
     /// The lowest test MAE, the baseline's included. Of equal ones, the first listed.
@@ -128,10 +130,11 @@ impl Turn {
 pub struct Results {
     pub games: u64,
     pub pairings: Vec<PairingSummary>,
-    pub turns: Vec<Turn>,
+    pub turns: Vec<TurnResults>,
 }
 
 /// Whether a turn gets charts of its own in the page, and a learning curve. At most twelve do.
 pub fn is_featured(turn: u8, every: u8) -> bool {
-    every >= 5 || turn % 10 < every && turn >= 10
+    let is_first_of_a_decade = turn >= 10 && turn % 10 < every;
+    every >= 5 || is_first_of_a_decade
 }

@@ -5,38 +5,61 @@ use linfa::traits::Fit;
 use linfa_logistic::LogisticRegression;
 use ndarray::{Array1, Axis};
 
+use super::Forecast;
 use crate::play::eval::Calibration;
 
 /// The L2 penalty on the slope, which keeps it finite where the score decides the winner.
 const PENALTY: f64 = 1.0;
 
-/// Fits pairs of a predicted score and whether Black won, and says whether the fit converged.
-pub fn calibrate(outcomes: &[(f64, bool)]) -> (Calibration, bool) {
-    let (count, wins) = (outcomes.len() as f64, outcomes.iter().filter(|outcome| outcome.1).count() as f64);
+/// The gradient a row at which the solver stops, and that below which it is taken to have converged.
+const SOLVER_TOLERANCE: f64 = 1e-6;
+const CONVERGED_GRADIENT: f64 = 1e-4;
+
+#[derive(Debug)]
+pub struct Calibrated {
+    pub curve: Calibration,
+    pub converged: bool,
+}
+
+/// Fits the chance that Black wins to the predicted score. This is Platt scaling.
+pub fn calibrate(forecasts: &[Forecast]) -> Calibrated {
+    let count = forecasts.len() as f64;
+    let wins = forecasts.iter().filter(|forecast| forecast.black_won()).count() as f64;
     // One imagined win and loss keep the odds finite.
     let base_rate = Calibration { slope: 0.0, intercept: ((wins + 1.0) / (count - wins + 1.0)).ln() };
-    if wins == 0.0 || wins == count || outcomes.iter().all(|outcome| outcome.0 == outcomes[0].0) {
-        return (base_rate, true);
+    let is_constant = forecasts.iter().all(|forecast| forecast.predicted == forecasts[0].predicted);
+    if wins == 0.0 || wins == count || is_constant {
+        return Calibrated { curve: base_rate, converged: true };
     }
 
     // The solver overflows on large inputs, so it is given the scores in units of their spread.
-    let spread = (outcomes.iter().map(|outcome| outcome.0.powi(2)).sum::<f64>() / count).sqrt();
-    let scores: Array1<f64> = outcomes.iter().map(|outcome| outcome.0 / spread).collect();
+    let spread = (forecasts.iter().map(|forecast| forecast.predicted.powi(2)).sum::<f64>() / count).sqrt();
+    let scores: Array1<f64> = forecasts.iter().map(|forecast| forecast.predicted / spread).collect();
     let dataset =
-        Dataset::new(scores.insert_axis(Axis(1)), outcomes.iter().map(|outcome| outcome.1).collect());
-    let solver = LogisticRegression::new().alpha(PENALTY / spread.powi(2)).gradient_tolerance(1e-6 * count);
-    let Ok(fitted) = solver.fit(&dataset) else { return (base_rate, false) };
+        Dataset::new(scores.insert_axis(Axis(1)), forecasts.iter().map(Forecast::black_won).collect());
+    let solver = LogisticRegression::new()
+        .alpha(PENALTY / spread.powi(2))
+        .gradient_tolerance(SOLVER_TOLERANCE * count);
+    let failed = Calibrated { curve: base_rate, converged: false };
+    let Ok(fitted) = solver.fit(&dataset) else { return failed };
     // Its positive class is whichever is commoner.
     let sign = if fitted.labels().pos.class { 1.0 } else { -1.0 };
     let curve =
         Calibration { slope: sign * fitted.params()[0] / spread, intercept: sign * fitted.intercept() };
 
     // It does not say when it stops short, so the gradient is checked here.
-    let residuals = || outcomes.iter().map(|&(score, won)| (score, curve.black_win(score) - f64::from(won)));
-    let by_slope =
-        (residuals().map(|(score, residual)| score * residual).sum::<f64>() + PENALTY * curve.slope) / spread;
-    let gradient = by_slope.hypot(residuals().map(|(_, residual)| residual).sum());
-    if gradient.is_finite() { (curve, gradient < 1e-4 * count) } else { (base_rate, false) }
+    let mut by_slope = PENALTY * curve.slope;
+    let mut by_intercept = 0.0;
+    for forecast in forecasts {
+        let residual = curve.black_win(forecast.predicted) - f64::from(forecast.black_won());
+        by_slope += forecast.predicted * residual;
+        by_intercept += residual;
+    }
+    let gradient = (by_slope / spread).hypot(by_intercept);
+    if !gradient.is_finite() {
+        return failed;
+    }
+    Calibrated { curve, converged: gradient < CONVERGED_GRADIENT * count }
 }
 
 #[cfg(test)]
@@ -44,14 +67,19 @@ mod tests {
     use super::*;
     use crate::base::random::Stream;
 
+    fn forecast(predicted: f64, won: bool) -> Forecast {
+        Forecast { predicted, actual: won.into() }
+    }
+
     #[test]
     fn a_known_curve_is_recovered_whoever_wins_more() {
         for intercept in [-1.0, 1.0] {
-            let (truth, mut stream) = (Calibration { slope: 0.15, intercept }, Stream::for_test(0));
-            let outcome =
-                |score: f64| (score, (stream.draw() as f64) < truth.black_win(score) * 2f64.powi(32));
-            let outcomes: Vec<_> = (0..20_000).map(|index| f64::from(index % 61 - 30)).map(outcome).collect();
-            let (found, converged) = calibrate(&outcomes);
+            let truth = Calibration { slope: 0.15, intercept };
+            let mut stream = Stream::for_test(0);
+            let draw =
+                |score| forecast(score, (stream.draw() as f64) < truth.black_win(score) * 2f64.powi(32));
+            let forecasts: Vec<_> = (0..20_000).map(|index| f64::from(index % 61 - 30)).map(draw).collect();
+            let Calibrated { curve: found, converged } = calibrate(&forecasts);
             assert!(
                 converged && (found.slope - 0.15).abs() < 0.01 && (found.intercept - intercept).abs() < 0.1,
                 "{found:?}"
@@ -61,9 +89,9 @@ mod tests {
 
     #[test]
     fn one_class_and_a_perfect_split_give_finite_curves() {
-        assert_eq!(calibrate(&[(3.0, true), (5.0, true)]).0.black_win(0.0), 0.75);
-        let (split, converged) =
-            calibrate(&(-64..=64).map(|score| (f64::from(score), score > 0)).collect::<Vec<_>>());
+        assert_eq!(calibrate(&[forecast(3.0, true), forecast(5.0, true)]).curve.black_win(0.0), 0.75);
+        let decided: Vec<_> = (-64..=64).map(|score| forecast(score.into(), score > 0)).collect();
+        let Calibrated { curve: split, converged } = calibrate(&decided);
         assert!(converged && split.black_win(0.0) < 0.5 && split.black_win(1.0) > 0.5, "{split:?}");
     }
 }

@@ -19,15 +19,16 @@ pub struct Cholesky {
 
 impl Cholesky {
     /// `matrix` must be symmetric and positive semi-definite.
-    #[inline(always)]
     pub fn new(matrix: &Array2<f64>) -> Self {
         let size = matrix.nrows();
         let mut order: Vec<usize> = (0..size).collect();
+        // The diagonal of what is not yet factored.
         let mut left: Vec<f64> = matrix.diag().to_vec();
         let negligible = RANK_TOLERANCE * left.iter().copied().fold(0.0, f64::max);
-        let (mut upper, mut rank) = (vec![0.0; size * size], 0);
-        while let Some(pivot) = (rank..size).reduce(|best, at| if left[at] > left[best] { at } else { best })
-        {
+        let mut upper = vec![0.0; size * size];
+        let mut rank = 0;
+        while rank < size {
+            let pivot = (rank..size).fold(rank, |best, at| if left[at] > left[best] { at } else { best });
             if left[pivot] <= negligible {
                 break;
             }
@@ -71,7 +72,9 @@ impl Cholesky {
             remove_component(&mut reordered, &direction);
         }
         let mut solution = vec![0.0; self.size];
-        self.order.iter().zip(reordered).for_each(|(&column, value)| solution[column] = value);
+        for (&column, value) in self.order.iter().zip(reordered) {
+            solution[column] = value;
+        }
         solution
     }
 
@@ -94,7 +97,9 @@ impl Cholesky {
             let mut vector = vec![0.0; self.size];
             vector[free] = 1.0;
             self.substitute_back(&mut vector);
-            basis.iter().for_each(|earlier| remove_component(&mut vector, earlier));
+            for earlier in &basis {
+                remove_component(&mut vector, earlier);
+            }
             let length = dot(&vector, &vector).sqrt();
             basis.push(vector.iter().map(|value| value / length).collect());
         }
@@ -108,7 +113,9 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 
 #[inline(always)]
 fn subtract_multiple(values: &mut [f64], factor: f64, other: &[f64]) {
-    values.iter_mut().zip(other).for_each(|(value, other)| *value -= factor * other);
+    for (value, other) in values.iter_mut().zip(other) {
+        *value -= factor * other;
+    }
 }
 
 fn remove_component(values: &mut [f64], unit: &[f64]) {

@@ -1,15 +1,18 @@
 //! `features`: least squares on the board features, by `linfa-linear`.
 
 use linfa::Dataset;
-use linfa::traits::Fit;
+use linfa::traits::Fit as _;
 use linfa_linear::LinearRegression;
 use ndarray::{Array2, ShapeBuilder};
 
 use super::cholesky::Cholesky;
+use super::{Fit, Hyperparameters};
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::learn::row::Row;
-use crate::play::eval::features::{CONSTANT, COUNT, Features};
-use crate::play::eval::predictor::{Predictor, black_features};
+use crate::base::simd::with_lanes;
+use crate::learn::observation::Observation;
+use crate::play::eval::features::{CONSTANT, COUNT, Features, black_features};
+use crate::play::eval::predictor::Predictor;
 
 /// XᵀX, counted exactly.
 #[inline(always)]
@@ -22,36 +25,45 @@ pub fn gram<'a>(rows: impl Iterator<Item = &'a Features>) -> Array2<f64> {
         let mut sums = [[0i32; COUNT]; COUNT];
         for features in rows.by_ref().take(BLOCK) {
             let mut wide = [0i16; COUNT];
-            wide.iter_mut().zip(features).for_each(|(wide, &feature)| *wide = feature.into());
+            for (wide, &feature) in wide.iter_mut().zip(features) {
+                *wide = feature.into();
+            }
             for (sums, &a) in sums.iter_mut().zip(&wide) {
-                sums.iter_mut()
-                    .zip(&wide)
-                    .for_each(|(sum, &b)| *sum = sum.wrapping_add(a.wrapping_mul(b).into()));
+                for (sum, &b) in sums.iter_mut().zip(&wide) {
+                    *sum = sum.wrapping_add(a.wrapping_mul(b).into());
+                }
             }
         }
-        gram.indexed_iter_mut().for_each(|((a, b), entry)| *entry += f64::from(sums[a][b]));
+        for (entry, &sum) in gram.iter_mut().zip(sums.as_flattened()) {
+            *entry += f64::from(sum);
+        }
     }
     gram
 }
 
-pub fn fit(rows: &[Row]) -> Result<Predictor> {
-    let features: Vec<Features> = rows.iter().map(|row| black_features(&row.board())).collect();
+pub fn fit(rows: &[Observation], _: &Hyperparameters, control: &Control) -> Result<Fit> {
+    let mut features: Vec<Features> = Vec::with_capacity(rows.len());
+    with_lanes!(control.simd(), |_| for row in rows {
+        features.push(black_features(&row.board()));
+    });
 
     // `linfa-linear` needs independent columns. The constant is always one, so the rest are centred.
-    let (products, count) = (gram(features.iter()), rows.len() as f64);
+    let products = with_lanes!(control.simd(), |_| gram(features.iter()));
+    let count = rows.len() as f64;
     let centred = |(a, b)| count * products[[a, b]] - products[[a, CONSTANT]] * products[[b, CONSTANT]];
-    let columns =
-        [Cholesky::new(&Array2::from_shape_fn((COUNT, COUNT), centred)).independent_columns(), &[CONSTANT]]
-            .concat();
+    let factored = Cholesky::new(&Array2::from_shape_fn((COUNT, COUNT), centred));
+    let columns = [factored.independent_columns(), &[CONSTANT]].concat();
 
     // Its QR works column by column.
-    let records = Array2::from_shape_fn((rows.len(), columns.len()).f(), |(row, at)| {
-        f64::from(features[row][columns[at]])
-    });
-    let dataset = Dataset::new(records, rows.iter().map(|row| f64::from(row.last_score)).collect());
+    let shape = (rows.len(), columns.len()).f();
+    let records = Array2::from_shape_fn(shape, |(row, index)| f64::from(features[row][columns[index]]));
+    let dataset = Dataset::new(records, rows.iter().map(|row| f64::from(row.label)).collect());
     let fitted = LinearRegression::new().with_intercept(false).fit(&dataset);
     let fitted = fitted.map_err(|cause| Error::Failed(format!("least squares failed: {cause}")))?;
+
     let mut weights = vec![0.0; COUNT];
-    columns.iter().zip(fitted.params()).for_each(|(&column, &weight)| weights[column] = weight);
-    Ok(Predictor::Features(weights))
+    for (&column, &weight) in columns.iter().zip(fitted.params()) {
+        weights[column] = weight;
+    }
+    Ok(Predictor::Features(weights).into())
 }

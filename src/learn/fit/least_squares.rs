@@ -1,39 +1,38 @@
-//! `mean`, `linear` and `ridge`, which need only sums over their rows.
+//! `linear` and `ridge`, which need only sums over their rows.
 
-use super::Fit;
 use super::cholesky::Cholesky;
 use super::moments::Moments;
+use super::{Fit, Hyperparameters};
 use crate::base::simd::Simd;
-use crate::learn::options::{Alpha, Kind};
-use crate::learn::row::Row;
+use crate::learn::observation::Observation;
+use crate::learn::options::Alpha;
 use crate::play::eval::discs::{COLUMNS, DiscWeights};
 use crate::play::eval::predictor::Predictor;
 
 /// The penalties that `auto` tries.
 const ALPHAS: [f64; 13] = [0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1e3, 3e3, 1e4, 3e4, 1e5];
 
+/// The penalty that `auto` takes when it has no games to choose on.
+const FALLBACK_ALPHA: f64 = 1.0;
+
 /// The sums over one turn's training rows, with those of the validation games kept apart.
-#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Default)]
 pub struct TrainingMoments {
-    fitting: Moments,
-    validation: Moments,
+    pub fitting: Moments,
+    pub validation: Moments,
 }
 
 impl TrainingMoments {
-    pub fn of(rows: &[Row], simd: Simd) -> Self {
+    pub fn of(rows: &[Observation], simd: Simd) -> Self {
         let mut moments = Self::default();
         moments.add(rows, simd);
         moments
     }
 
-    pub fn add(&mut self, rows: &[Row], simd: Simd) {
-        for (moments, validation) in [(&mut self.fitting, false), (&mut self.validation, true)] {
-            moments.add(
-                rows.iter().filter(|row| row.validation == validation).map(|row| (row.discs, row.last_score)),
-                1,
-                simd,
-            );
-        }
+    pub fn add(&mut self, rows: &[Observation], simd: Simd) {
+        let labelled = |row: &Observation| (row.discs, row.label);
+        self.fitting.add(rows.iter().filter(|row| !row.validation).map(labelled), simd);
+        self.validation.add(rows.iter().filter(|row| row.validation).map(labelled), simd);
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -41,41 +40,44 @@ impl TrainingMoments {
         self.validation.merge(&other.validation);
     }
 
-    /// There must be a row. `sample` is some or all of the rows, for choosing a penalty.
-    pub fn fit(&self, kind: Kind, alpha: Alpha, sample: &[Row]) -> Fit {
+    fn of_all_rows(&self) -> Moments {
         let mut all = self.fitting.clone();
         all.merge(&self.validation);
-        let alpha = match (kind, alpha) {
-            (Kind::Mean, _) => return Predictor::Constant(all.label_mean()).into(),
-            (Kind::Ridge, Alpha::Fixed(alpha)) => Some(alpha),
-            (Kind::Ridge, Alpha::Auto) => Some(self.best_alpha(sample)),
-            _ => None,
-        };
-        Fit {
-            predictor: Predictor::Discs(solve(&all, alpha.unwrap_or(0.0))),
-            penalty: alpha,
-            converged: true,
-        }
+        all
     }
+}
 
-    /// The penalty with the least absolute error on the validation games; 1 if there are none.
-    fn best_alpha(&self, sample: &[Row]) -> f64 {
-        let validation = || sample.iter().filter(|row| row.validation);
-        if self.fitting.rows() == 0 || validation().next().is_none() {
-            return 1.0;
-        }
-        let error = |alpha| {
-            let weights = solve(&self.fitting, alpha);
-            validation()
-                .map(|row| (weights.predict(row.discs) - f64::from(row.last_score)).abs())
-                .sum::<f64>()
-        };
-        ALPHAS
-            .map(|alpha| (error(alpha), alpha))
-            .into_iter()
-            .min_by(|a, b| a.0.total_cmp(&b.0))
-            .map_or(1.0, |best| best.1)
+pub fn linear(moments: &TrainingMoments, _: &[Observation], _: &Hyperparameters) -> Fit {
+    Predictor::Discs(solve(&moments.of_all_rows(), 0.0)).into()
+}
+
+pub fn ridge(moments: &TrainingMoments, sample: &[Observation], hyperparameters: &Hyperparameters) -> Fit {
+    let alpha = match hyperparameters.alpha {
+        Alpha::Fixed(alpha) => alpha,
+        Alpha::Auto => best_alpha(&moments.fitting, sample),
+    };
+    let predictor = Predictor::Discs(solve(&moments.of_all_rows(), alpha));
+    Fit { predictor, penalty: Some(alpha), converged: true }
+}
+
+/// The penalty with the least absolute error on the sample's validation games.
+fn best_alpha(fitting: &Moments, sample: &[Observation]) -> f64 {
+    let validation: Vec<&Observation> = sample.iter().filter(|row| row.validation).collect();
+    let mut best = FALLBACK_ALPHA;
+    if fitting.rows() == 0 || validation.is_empty() {
+        return best;
     }
+    let mut least_error = f64::INFINITY;
+    for alpha in ALPHAS {
+        let weights = solve(fitting, alpha);
+        let error =
+            validation.iter().map(|row| (weights.predict(row.discs) - f64::from(row.label)).abs()).sum();
+        if error < least_error {
+            least_error = error;
+            best = alpha;
+        }
+    }
+    best
 }
 
 /// The intercept is free, and of equally good weights the shortest are taken.
@@ -84,7 +86,7 @@ fn solve(moments: &Moments, alpha: f64) -> DiscWeights {
     gram.diag_mut().mapv_inplace(|entry| entry + alpha);
     let mut weights = [0.0; COLUMNS + 1];
     weights[..COLUMNS].copy_from_slice(&Cholesky::new(&gram).solve(&moments.centred_label_products()));
-    weights[COLUMNS] =
-        moments.label_mean() - (0..COLUMNS).map(|column| weights[column] * moments.mean(column)).sum::<f64>();
+    let mean_prediction: f64 = (0..COLUMNS).map(|column| weights[column] * moments.mean(column)).sum();
+    weights[COLUMNS] = moments.label_mean() - mean_prediction;
     DiscWeights::new(weights)
 }

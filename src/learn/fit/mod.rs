@@ -2,22 +2,32 @@
 
 mod calibration;
 mod cholesky;
-mod features;
-mod least_squares;
-mod logistic;
+pub mod features;
+pub mod knn;
+pub mod least_squares;
+pub mod logistic;
 mod moments;
-mod patterns;
-mod svm;
-mod tree;
+pub mod patterns;
+pub mod svm;
+pub mod tree;
 
 pub use calibration::calibrate;
 pub use least_squares::TrainingMoments;
+pub use moments::Moments;
 
-use super::options::{Alpha, Kind};
-use super::row::Row;
+use super::kinds::{Method, ModelKind};
+use super::observation::Observation;
+use super::options::Alpha;
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::simd::{Simd, WIDEST};
-use crate::play::eval::predictor::{Neighbours, Predictor};
+use crate::base::simd::Simd;
+use crate::play::eval::predictor::Predictor;
+
+/// The settings that a user can give to a fit. Each kind reads those that concern it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Hyperparameters {
+    pub alpha: Alpha,
+}
 
 /// A predictor, and what its user should know about it.
 #[derive(Clone, Debug)]
@@ -34,38 +44,66 @@ impl From<Predictor> for Fit {
     }
 }
 
-pub fn fit(kind: Kind, alpha: Alpha, rows: &[Row], simd: Simd) -> Result<Fit> {
-    if rows.is_empty() {
-        return Err(Error::Failed("there are no training rows".into()));
+/// A predicted score for Black, beside the true one.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Forecast {
+    pub predicted: f64,
+    pub actual: i8,
+}
+
+impl Forecast {
+    #[inline]
+    pub fn of(predictor: &Predictor, row: &Observation, simd: Simd) -> Self {
+        Self { predicted: predictor.predict(&row.board(), simd), actual: row.label }
     }
-    Ok(match kind {
-        Kind::Mean | Kind::Linear | Kind::Ridge => TrainingMoments::of(rows, simd).fit(kind, alpha, rows),
-        Kind::Logistic => logistic::fit(rows, simd)?,
-        Kind::Tree => tree::fit(rows, simd).into(),
-        Kind::Knn => remember(rows).into(),
-        Kind::Svm => svm::fit(rows, simd),
-        Kind::Features | Kind::Win => features::fit(rows)?.into(),
-        Kind::Patterns => patterns::fit(rows, simd),
-        Kind::Floor => return Err(Error::Invalid("the noise floor is measured, not fitted".into())),
-    })
+
+    #[inline]
+    pub fn error(&self) -> f64 {
+        self.predicted - f64::from(self.actual)
+    }
+
+    #[inline]
+    pub fn black_won(&self) -> bool {
+        self.actual > 0
+    }
 }
 
-fn remember(rows: &[Row]) -> Predictor {
-    let (mut black, mut white): (Vec<_>, Vec<_>) =
-        rows.iter().map(|row| (row.discs.black, row.discs.white)).unzip();
-    black.resize(rows.len().next_multiple_of(WIDEST), 0);
-    white.resize(black.len(), 0);
-    Predictor::Neighbours(Neighbours {
-        black,
-        white,
-        scores: rows.iter().map(|row| row.last_score).collect(),
-    })
+pub fn fit(
+    kind: ModelKind,
+    rows: &[Observation],
+    hyperparameters: &Hyperparameters,
+    control: &Control,
+) -> Result<Fit> {
+    if rows.is_empty() {
+        return Err(no_rows());
+    }
+    control.stop_if_cancelled()?;
+    match kind.method() {
+        Method::Baseline => {
+            let total: f64 = rows.iter().map(|row| f64::from(row.label)).sum();
+            Ok(Predictor::Constant(total / rows.len() as f64).into())
+        }
+        Method::Streamed(fit) => Ok(fit(&TrainingMoments::of(rows, control.simd()), rows, hyperparameters)),
+        Method::ByTurn(fit) | Method::ByPhase(fit) => fit(rows, hyperparameters, control),
+        Method::Rollouts => Err(not_fitted()),
+    }
 }
 
-/// The final scores that occur, in order.
-fn classes(rows: &[Row]) -> Vec<i8> {
-    let scores: std::collections::BTreeSet<i8> = rows.iter().map(|row| row.last_score).collect();
-    scores.into_iter().collect()
+pub fn no_rows() -> Error {
+    Error::Failed("there are no training rows".into())
+}
+
+pub fn not_fitted() -> Error {
+    Error::Invalid("the noise floor is measured, not fitted".into())
+}
+
+/// The labels that occur, in order.
+fn classes(rows: &[Observation]) -> Vec<i8> {
+    let mut occurs = [false; 256];
+    for row in rows {
+        occurs[usize::from(row.label.cast_unsigned())] = true;
+    }
+    (i8::MIN..=i8::MAX).filter(|label| occurs[usize::from(label.cast_unsigned())]).collect()
 }
 
 #[cfg(test)]

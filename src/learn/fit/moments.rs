@@ -4,7 +4,7 @@
 
 use ndarray::Array2;
 
-use crate::base::simd::{Lanes, Simd, WIDEST, with_lanes};
+use crate::base::simd::{Simd, with_lanes};
 use crate::play::eval::discs::{COLUMNS, Discs};
 
 /// The disc columns, a constant 1, and then the bits of the label in two's complement.
@@ -13,11 +13,16 @@ const LABEL: usize = ONE + 1;
 const LABEL_BITS: usize = 8;
 const WIDTH: usize = LABEL + LABEL_BITS;
 
-/// Rows are counted this many words, of 64 rows each, at a time. All columns then fit the cache.
-const WORDS: usize = 24;
+/// Rows are counted this many slices at a time, which then fit the cache.
+const SLICES: usize = 24;
 
-#[derive(Clone, serde::Serialize, serde::Deserialize)]
-#[serde(try_from = "Vec<i64>", into = "Vec<i64>")]
+/// Columns are counted this many at a time.
+const LANES: usize = 8;
+
+/// Up to 64 rows, bit-sliced: one word for each column, with one bit for each row.
+type BitSlice = [[u64; LANES]; WIDTH.div_ceil(LANES)];
+
+#[derive(Clone)]
 pub struct Moments {
     /// How many rows have a 1 in both of two columns: for each column, with itself and later ones.
     counts: Vec<[i64; WIDTH]>,
@@ -29,70 +34,60 @@ impl Default for Moments {
     }
 }
 
-impl From<Moments> for Vec<i64> {
-    fn from(moments: Moments) -> Self {
-        moments.counts.into_flattened()
-    }
-}
-
-impl TryFrom<Vec<i64>> for Moments {
-    type Error = &'static str;
-
-    fn try_from(counts: Vec<i64>) -> Result<Self, Self::Error> {
-        (counts.len() == LABEL * WIDTH)
-            .then(|| Self { counts: counts.as_chunks().0.to_vec() })
-            .ok_or("too few or too many counts")
-    }
-}
-
 impl Moments {
-    /// Counts each row `times` times. With -1, rows are taken out again.
-    pub fn add(&mut self, rows: impl Iterator<Item = (Discs, i8)>, times: i64, simd: Simd) {
+    /// The reverse of [`counts`](Self::counts). `None` if there are too few or too many.
+    pub fn from_counts(counts: &[i64]) -> Option<Self> {
+        (counts.len() == LABEL * WIDTH).then(|| Self { counts: counts.as_chunks().0.to_vec() })
+    }
+
+    pub fn counts(&self) -> &[i64] {
+        self.counts.as_flattened()
+    }
+
+    /// Counts boards with their labels.
+    pub fn add(&mut self, rows: impl Iterator<Item = (Discs, i8)>, simd: Simd) {
+        self.add_times(rows, 1, simd);
+    }
+
+    /// Takes out rows that were added.
+    pub fn remove(&mut self, rows: impl Iterator<Item = (Discs, i8)>, simd: Simd) {
+        self.add_times(rows, -1, simd);
+    }
+
+    fn add_times(&mut self, rows: impl Iterator<Item = (Discs, i8)>, times: i64, simd: Simd) {
         let mut rows = rows.peekable();
+        let mut slices = Vec::with_capacity(SLICES);
         while rows.peek().is_some() {
-            let (mut columns, mut words) = ([[0; WORDS]; WIDTH], 0);
-            while words < WORDS && rows.peek().is_some() {
-                let mut blocks = [[0; 64]; 3];
-                for (at, (discs, label)) in rows.by_ref().take(64).enumerate() {
-                    (blocks[0][at], blocks[1][at], blocks[2][at]) =
-                        (discs.black, discs.white, u64::from(label as u8) << 1 | 1);
-                }
-                with_lanes!(simd, |_| for block in &mut blocks {
-                    transpose(block);
-                });
-                columns
-                    .iter_mut()
-                    .zip(blocks.as_flattened())
-                    .for_each(|(column, &word)| column[words] = word);
-                words += 1;
+            slices.clear();
+            while slices.len() < SLICES && rows.peek().is_some() {
+                slices.push(bit_slice(rows.by_ref().take(64), simd));
             }
-            with_lanes!(simd, |lanes| self.count(lanes, &columns, words, times));
+            with_lanes!(simd, |_| self.count(&slices, times));
         }
     }
 
     #[inline(always)]
-    fn count<V: Lanes>(&mut self, lanes: V, columns: &[[u64; WORDS]; WIDTH], words: usize, times: i64) {
-        let words = words.next_multiple_of(V::WIDTH).min(WORDS);
-        for (first, counts) in self.counts.iter_mut().enumerate() {
-            // Early in a game, many squares are never used.
-            if columns[first].iter().all(|&word| word == 0) {
-                continue;
-            }
-            for second in first..WIDTH {
-                let (mut both, mut totals) = (lanes.splat(0), [0; WIDEST]);
-                for at in (0..words).step_by(V::WIDTH) {
-                    both = both
-                        + (lanes.load(&columns[first][at..]) & lanes.load(&columns[second][at..])).popcount();
+    fn count(&mut self, slices: &[BitSlice], times: i64) {
+        for (column, counts) in self.counts.iter_mut().enumerate() {
+            let first_group = column / LANES;
+            let mut both: BitSlice = Default::default();
+            for slice in slices {
+                let word = slice.as_flattened()[column];
+                let others = slice[first_group..].as_flattened();
+                for (both, other) in both[first_group..].as_flattened_mut().iter_mut().zip(others) {
+                    *both += u64::from((word & other).count_ones());
                 }
-                both.store(&mut totals);
-                counts[second] += times * totals[..V::WIDTH].iter().sum::<u64>().cast_signed();
+            }
+            for (count, both) in counts[column..].iter_mut().zip(&both.as_flattened()[column..]) {
+                *count += times * both.cast_signed();
             }
         }
     }
 
     pub fn merge(&mut self, other: &Self) {
-        let pairs = self.counts.as_flattened_mut().iter_mut().zip(other.counts.as_flattened());
-        pairs.for_each(|(ours, theirs)| *ours += theirs);
+        for (ours, theirs) in self.counts.as_flattened_mut().iter_mut().zip(other.counts()) {
+            *ours += theirs;
+        }
     }
 
     pub fn rows(&self) -> i64 {
@@ -104,14 +99,21 @@ impl Moments {
         self.counts[a.min(b)][a.max(b)]
     }
 
+    /// The [`product`](Self::product) of a column with itself and with each later one.
+    #[inline(always)]
+    pub fn products_from(&self, column: usize) -> &[i64] {
+        &self.counts[column][column..=ONE]
+    }
+
     /// The sum of a column times the label.
+    #[inline(always)]
     pub fn label_product(&self, column: usize) -> i64 {
         let bits = self.counts[column][LABEL..].iter().enumerate();
         bits.map(|(bit, count)| count * i64::from(1i8 << bit)).sum()
     }
 
     pub fn mean(&self, column: usize) -> f64 {
-        self.product(column, ONE) as f64 / self.rows() as f64
+        self.sum(column) as f64 / self.rows() as f64
     }
 
     pub fn label_mean(&self) -> f64 {
@@ -121,24 +123,44 @@ impl Moments {
     /// XᵀX with the disc columns centred.
     pub fn centred_gram(&self) -> Array2<f64> {
         Array2::from_shape_fn((COLUMNS, COLUMNS), |(a, b)| {
-            self.centre(self.product(a, b), self.product(a, ONE), self.product(b, ONE))
+            self.centre(self.product(a, b), self.sum(a), self.sum(b))
         })
     }
 
     /// Xᵀy with the disc columns and the label centred.
     pub fn centred_label_products(&self) -> Vec<f64> {
+        let label_sum = self.label_product(ONE);
         (0..COLUMNS)
-            .map(|column| {
-                self.centre(self.label_product(column), self.product(column, ONE), self.label_product(ONE))
-            })
+            .map(|column| self.centre(self.label_product(column), self.sum(column), label_sum))
             .collect()
+    }
+
+    fn sum(&self, column: usize) -> i64 {
+        self.product(column, ONE)
     }
 
     /// Subtracts in integers, so that a constant column gives exactly zero.
     fn centre(&self, product: i64, sum_a: i64, sum_b: i64) -> f64 {
-        (i128::from(self.rows()) * i128::from(product) - i128::from(sum_a) * i128::from(sum_b)) as f64
-            / self.rows() as f64
+        let scaled = i128::from(self.rows()) * i128::from(product) - i128::from(sum_a) * i128::from(sum_b);
+        scaled as f64 / self.rows() as f64
     }
+}
+
+/// There must be at most 64 rows.
+fn bit_slice(rows: impl Iterator<Item = (Discs, i8)>, simd: Simd) -> BitSlice {
+    let mut matrices = [[0; 64]; 3];
+    let [black, white, rest] = &mut matrices;
+    for (index, (discs, label)) in rows.enumerate() {
+        black[index] = discs.black;
+        white[index] = discs.white;
+        rest[index] = 1 | u64::from(label.cast_unsigned()) << (LABEL - ONE);
+    }
+    with_lanes!(simd, |_| for matrix in &mut matrices {
+        transpose(matrix);
+    });
+    let mut slice = BitSlice::default();
+    slice.as_flattened_mut()[..WIDTH].copy_from_slice(&matrices.as_flattened()[..WIDTH]);
+    slice
 }
 
 /// Transposes a 64x64 matrix of bits, by swapping ever smaller corners of it.
@@ -171,8 +193,8 @@ mod tests {
         let cell = |discs: Discs, column| i64::from(column == ONE || discs.has(column));
         for simd in Simd::available() {
             let mut moments = Moments::default();
-            moments.add(rows.iter().copied(), 1, simd);
-            moments.add(rows[..99].iter().copied(), -1, simd);
+            moments.add(rows.iter().copied(), simd);
+            moments.remove(rows[..99].iter().copied(), simd);
             for a in 0..=ONE {
                 assert_eq!(
                     moments.label_product(a),

@@ -5,42 +5,43 @@ use ndarray::{Array1, Array2};
 
 use super::*;
 use crate::data::generate::Settings;
+use crate::data::record::Sample;
 use crate::play::eval::discs::{COLUMNS, Discs};
-use crate::play::eval::predictor::black_features;
+use crate::play::eval::features::{self, black_features};
+use crate::play::eval::tree::TreeNode;
 
-const FITTED: [Kind; 9] = {
-    use Kind::*;
-    [Mean, Linear, Ridge, Logistic, Tree, Knn, Svm, Features, Patterns]
-};
+fn fitted_kinds() -> impl Iterator<Item = ModelKind> {
+    ModelKind::ALL.into_iter().filter(|kind| kind.is_fitted())
+}
 
-fn rows_at(turn: u8, games: std::ops::Range<u64>) -> Vec<Row> {
+fn rows_at(turn: u8, games: std::ops::Range<u64>) -> Vec<Observation> {
     let samples = Settings::default().play(games, Simd::default()).unwrap().samples;
-    let row = |sample: &crate::data::record::Sample| Row {
+    let row = |sample: &Sample| Observation {
         discs: Discs::from(&sample.board()),
         to_move: sample.to_move,
-        last_score: sample.last_score,
+        label: sample.last_score,
         validation: sample.game.is_multiple_of(7),
-        ..Row::default()
+        ..Observation::default()
     };
     samples.iter().filter(|sample| sample.turn == turn).map(row).collect()
 }
 
-fn fitted(kind: Kind, rows: &[Row]) -> Predictor {
-    let fit = fit(kind, Alpha::Fixed(1.0), rows, Simd::default()).unwrap();
+fn fitted(kind: ModelKind, rows: &[Observation]) -> Predictor {
+    let fit = fit(kind, rows, &Hyperparameters::default(), &Control::default()).unwrap();
     assert!(fit.converged && fit.predictor.is_sound(), "{kind} on {} rows", rows.len());
     fit.predictor
 }
 
-fn predictions(predictor: &Predictor, rows: &[Row]) -> Array1<f64> {
+fn predictions(predictor: &Predictor, rows: &[Observation]) -> Array1<f64> {
     rows.iter().map(|row| predictor.predict(&row.board(), Simd::default())).collect()
 }
 
-fn labels(rows: &[Row]) -> Array1<f64> {
-    rows.iter().map(|row| f64::from(row.last_score)).collect()
+fn labels(rows: &[Observation]) -> Array1<f64> {
+    rows.iter().map(|row| f64::from(row.label)).collect()
 }
 
 /// The disc columns, and a constant.
-fn design(rows: &[Row]) -> Array2<f64> {
+fn design(rows: &[Observation]) -> Array2<f64> {
     Array2::from_shape_fn((rows.len(), COLUMNS + 1), |(row, column)| {
         f64::from(column == COLUMNS || rows[row].discs.has(column))
     })
@@ -50,13 +51,16 @@ fn largest<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
     values.into_iter().fold(0.0, |largest, value| value.abs().max(largest))
 }
 
-fn class_weights(kind: Kind, rows: &[Row]) -> (Array2<f64>, Array2<f64>) {
+fn class_weights(kind: ModelKind, rows: &[Observation]) -> (Array2<f64>, Array2<f64>) {
     let Predictor::Classes(classes) = fitted(kind, rows) else { panic!("no classes") };
     let (scores, count) = (&classes.scores, classes.scores.len());
     let members = Array2::from_shape_fn((rows.len(), count), |(row, class)| {
-        f64::from(rows[row].last_score == scores[class])
+        f64::from(rows[row].label == scores[class])
     });
-    (Array2::from_shape_fn((COLUMNS + 1, count), |(column, class)| classes.weight(column, class)), members)
+    (
+        Array2::from_shape_fn((COLUMNS + 1, count), |(column, class)| classes.weight(column, class).into()),
+        members,
+    )
 }
 
 #[test]
@@ -67,19 +71,26 @@ fn linear_matches_linfa_on_independent_columns() {
     let dataset = linfa::Dataset::new(design(&rows).slice_move(ndarray::s![.., ..64]), labels(&rows));
     let expected: Array1<f64> =
         linfa_linear::LinearRegression::new().fit(&dataset).unwrap().predict(dataset.records());
-    assert!(largest(&(predictions(&fitted(Kind::Linear, &rows), &rows) - expected)) < 1e-8);
+    assert!(largest(&(predictions(&fitted(ModelKind::Linear, &rows), &rows) - expected)) < 1e-8);
 }
 
 #[test]
 fn linear_is_the_limit_of_ridge_and_ridge_has_no_gradient() {
     for rows in [rows_at(10, 0..500), rows_at(40, 0..90), rows_at(60, 0..300)] {
-        let weights =
-            |kind, alpha| match fit(kind, Alpha::Fixed(alpha), &rows, Simd::default()).unwrap().predictor {
-                Predictor::Discs(discs) => Array1::from(discs.weights().to_vec()),
-                _ => panic!("no disc weights"),
-            };
-        assert!(largest(&(weights(Kind::Linear, 0.0) - weights(Kind::Ridge, 1e-7))) < 1e-2);
-        let (x, mut ridge) = (design(&rows), weights(Kind::Ridge, 3.0));
+        let weights = |kind, alpha| match fit(
+            kind,
+            &rows,
+            &Hyperparameters { alpha: Alpha::Fixed(alpha) },
+            &Control::default(),
+        )
+        .unwrap()
+        .predictor
+        {
+            Predictor::Discs(discs) => Array1::from(discs.weights().to_vec()),
+            _ => panic!("no disc weights"),
+        };
+        assert!(largest(&(weights(ModelKind::Linear, 0.0) - weights(ModelKind::Ridge, 1e-7))) < 1e-2);
+        let (x, mut ridge) = (design(&rows), weights(ModelKind::Ridge, 3.0));
         let data_gradient = x.t().dot(&(x.dot(&ridge) - labels(&rows)));
         ridge[COLUMNS] = 0.0;
         assert!(largest(&(data_gradient + 3.0 * ridge)) < 1e-7);
@@ -89,7 +100,7 @@ fn linear_is_the_limit_of_ridge_and_ridge_has_no_gradient() {
 #[test]
 fn logistic_has_no_gradient() {
     let rows = rows_at(30, 0..400);
-    let (x, (mut weights, members)) = (design(&rows), class_weights(Kind::Logistic, &rows));
+    let (x, (mut weights, members)) = (design(&rows), class_weights(ModelKind::Logistic, &rows));
     let odds = x.dot(&weights).exp();
     let chances = &odds / &odds.sum_axis(ndarray::Axis(1)).insert_axis(ndarray::Axis(1));
     weights.row_mut(COLUMNS).fill(0.0);
@@ -100,7 +111,7 @@ fn logistic_has_no_gradient() {
 #[test]
 fn svm_has_no_gradient() {
     let rows = rows_at(30, 0..400);
-    let (x, (weights, members)) = (design(&rows), class_weights(Kind::Svm, &rows));
+    let (x, (weights, members)) = (design(&rows), class_weights(ModelKind::Svm, &rows));
     let signs = 2.0 * members - 1.0;
     let shortfalls = (1.0 - &signs * &x.dot(&weights)).mapv(|shortfall: f64| shortfall.max(0.0));
     assert!(largest(&(weights - 2.0 * x.t().dot(&(signs * shortfalls)))) < 0.01);
@@ -109,8 +120,8 @@ fn svm_has_no_gradient() {
 #[test]
 fn features_leave_errors_that_no_feature_explains() {
     let rows = rows_at(40, 0..500);
-    let errors = predictions(&fitted(Kind::Features, &rows), &rows) - labels(&rows);
-    for column in 0..crate::play::eval::features::COUNT {
+    let errors = predictions(&fitted(ModelKind::Features, &rows), &rows) - labels(&rows);
+    for column in 0..features::COUNT {
         let feature: Array1<f64> =
             rows.iter().map(|row| f64::from(black_features(&row.board())[column])).collect();
         assert!(feature.dot(&errors).abs() < 1e-6, "{column}");
@@ -120,36 +131,36 @@ fn features_leave_errors_that_no_feature_explains() {
 #[test]
 fn a_tree_takes_the_purest_split_and_learns_every_distinct_row() {
     let mut rows = rows_at(40, 0..500);
-    rows.sort_by_key(Row::position_key);
+    rows.sort_by_key(Observation::position_key);
     rows.dedup_by_key(|row| row.position_key());
-    let tree = fitted(Kind::Tree, &rows);
+    let tree = fitted(ModelKind::Tree, &rows);
     assert_eq!(predictions(&tree, &rows), labels(&rows));
 
     let impurity = |column| {
         let side = |present| {
             let side: Vec<_> = rows.iter().filter(|row| row.discs.has(column) == present).collect();
             let share = |score| {
-                side.iter().filter(|row| row.last_score == score).count() as f64 / side.len().max(1) as f64
+                side.iter().filter(|row| row.label == score).count() as f64 / side.len().max(1) as f64
             };
             side.len() as f64 * (1.0 - (-64..=64).map(|score| share(score).powi(2)).sum::<f64>())
         };
         side(true) + side(false)
     };
-    let Predictor::Tree(nodes) = tree else { panic!("no tree") };
-    let crate::play::eval::predictor::Node::Split { column, .. } = nodes[0] else { panic!("no split") };
+    let Predictor::Tree(tree) = tree else { panic!("no tree") };
+    let TreeNode::Split { column, .. } = tree.nodes[0] else { panic!("no split") };
     assert!((0..COLUMNS).all(|other| impurity(column.into()) <= impurity(other) + 1e-9));
 }
 
 #[test]
 fn knn_votes_as_a_full_sort_does_on_every_level() {
     let (train, test) = (rows_at(10, 0..403), rows_at(10, 500..700));
-    let knn = fitted(Kind::Knn, &train);
+    let knn = fitted(ModelKind::Knn, &train);
     for row in &test {
         let mut sorted = train.clone();
         sorted.sort_by_key(|other| {
             (0..COLUMNS).filter(|&column| other.discs.has(column) != row.discs.has(column)).count()
         });
-        let votes = |score| sorted[..5].iter().filter(|near| near.last_score == score).count();
+        let votes = |score| sorted[..5].iter().filter(|near| near.label == score).count();
         let expected = (-64..=64).rev().max_by_key(|&score| votes(score)).unwrap();
         for simd in Simd::available() {
             assert_eq!(knn.predict(&row.board(), simd), f64::from(expected), "{simd}");
@@ -161,7 +172,7 @@ fn knn_votes_as_a_full_sort_does_on_every_level() {
 fn patterns_beat_features_which_beat_ridge() {
     let (train, test) = (rows_at(50, 0..7000), rows_at(50, 7000..10_000));
     let mae = |kind| (predictions(&fitted(kind, &train), &test) - labels(&test)).abs().mean().unwrap();
-    let [patterns, features, ridge] = [Kind::Patterns, Kind::Features, Kind::Ridge].map(mae);
+    let [patterns, features, ridge] = [ModelKind::Patterns, ModelKind::Features, ModelKind::Ridge].map(mae);
     // Independent fits on this many games give 9.8, 10.5 and 13.4, each to within about 0.3.
     assert!(patterns < 10.2 && patterns < features && features < 11.0, "{patterns} {features}");
     assert!((ridge - 13.4).abs() < 0.6, "{ridge}");
@@ -170,12 +181,11 @@ fn patterns_beat_features_which_beat_ridge() {
 #[test]
 fn every_level_gives_the_same_fit() {
     let rows = rows_at(20, 0..300);
-    for kind in FITTED {
+    for kind in fitted_kinds() {
         for simd in Simd::available() {
-            assert!(
-                fit(kind, Alpha::Fixed(1.0), &rows, simd).unwrap().predictor == fitted(kind, &rows),
-                "{kind} on {simd}"
-            );
+            let control = Control::default().with_simd(simd);
+            let on_level = fit(kind, &rows, &Hyperparameters::default(), &control).unwrap();
+            assert!(on_level.predictor == fitted(kind, &rows), "{kind} on {simd}");
         }
     }
 }
@@ -183,9 +193,10 @@ fn every_level_gives_the_same_fit() {
 #[test]
 fn degenerate_rows_give_finite_predictions_or_a_stated_skip() {
     let (rows, others) = (rows_at(20, 0..40), rows_at(30, 50..60));
-    let one_class: Vec<Row> = rows.iter().map(|&row| Row { last_score: 6, ..row }).collect();
-    let one_board: Vec<Row> = rows.iter().map(|&row| Row { discs: rows[0].discs, ..row }).collect();
-    for kind in FITTED {
+    let one_class: Vec<Observation> = rows.iter().map(|&row| Observation { label: 6, ..row }).collect();
+    let one_board: Vec<Observation> =
+        rows.iter().map(|&row| Observation { discs: rows[0].discs, ..row }).collect();
+    for kind in fitted_kinds() {
         for train in [&rows[..1], &rows[1..2], &rows[..2], &rows, &one_class, &one_board, &rows_at(60, 0..9)]
         {
             assert!(
@@ -194,8 +205,18 @@ fn degenerate_rows_give_finite_predictions_or_a_stated_skip() {
             );
         }
         assert_eq!(
-            fit(kind, Alpha::Auto, &[], Simd::default()).unwrap_err().to_string(),
+            fit(kind, &[], &Hyperparameters::default(), &Control::default()).unwrap_err().to_string(),
             "there are no training rows"
         );
+    }
+}
+
+#[test]
+fn each_iterative_fit_stops_from_within() {
+    let rows = rows_at(30, 0..100);
+    let control = Control::default();
+    control.cancel();
+    for fit in [logistic::fit, tree::fit, svm::fit, patterns::fit] {
+        assert!(matches!(fit(&rows, &Hyperparameters::default(), &control), Err(Error::Cancelled)));
     }
 }

@@ -1,13 +1,14 @@
 //! Measures one fit at one turn.
 
 use super::passes::Bucket;
-use crate::base::error::{Error, Result};
-use crate::learn::corpus::Corpus;
-use crate::learn::fit::{Fit, calibrate};
-use crate::learn::measure::{Judge, reliability};
-use crate::learn::options::Kind;
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::learn::corpus::TrainTest;
+use crate::learn::fit::{self, Fit, Forecast, calibrate};
+use crate::learn::kinds::{ModelKind, Scoring};
+use crate::learn::measure::{Criterion, ErrorTally, forecasts, reliability};
+use crate::learn::observation::{Observation, subsample, subsample_indexes};
 use crate::learn::results::{Detail, Outcome};
-use crate::learn::row::{Row, subsample};
 use crate::play::eval::Calibration;
 use crate::play::eval::predictor::Predictor;
 
@@ -16,69 +17,80 @@ const CALIBRATION_ROWS: usize = 5000;
 /// More points than this make a scatter plot a blot.
 const PLOTTED_ROWS: usize = 400;
 
-pub fn assess(corpus: &Corpus, kind: Kind, fit: &Fit, bucket: &Bucket) -> Result<(Outcome, Calibration)> {
-    let (train, test) =
-        (subsample(&bucket.pool.train, kind.training_cap()), subsample(&bucket.pool.test, kind.test_cap()));
+pub struct Assessment {
+    pub outcome: Outcome,
+    /// For the model's file.
+    pub calibration: Calibration,
+}
+
+pub fn assess(kind: ModelKind, fit: &Fit, bucket: &Bucket, control: &Control) -> Result<Assessment> {
+    let train = subsample(&bucket.pool.train, kind.caps().training);
+    let test = subsample(&bucket.pool.test, kind.caps().test);
     if train.is_empty() {
-        return Err(Error::Failed("there are no training rows".into()));
+        return Err(fit::no_rows());
     }
-    let mut judge = bucket.judge(kind, &fit.predictor, corpus.simd);
+    let on_train = forecasts(&fit.predictor, &train, control)?;
+    let on_test = forecasts(&fit.predictor, &test, control)?;
 
     // `win` is measured by its calibration, so that may see training rows alone. No other model's
     // figures use theirs, and on its own training rows an overfitted model would seem sure.
-    let (calibration, calibrated) = match kind {
-        Kind::Win => calibrate(&outcomes(&judge, &train)),
-        _ => calibrate(&outcomes(
-            &judge,
-            &subsample(if test.is_empty() { &train } else { &test }, CALIBRATION_ROWS),
-        )),
+    let scores_wins = kind.scoring() == Scoring::WinChance;
+    let calibrated = if scores_wins {
+        calibrate(&on_train)
+    } else if test.is_empty() {
+        calibrate(&some_forecasts(&train, &on_train, CALIBRATION_ROWS))
+    } else {
+        calibrate(&some_forecasts(&test, &on_test, CALIBRATION_ROWS))
     };
-    judge.calibration = Some(calibration);
+    let criterion = if scores_wins { Criterion::WinChance(calibrated.curve) } else { bucket.criterion() };
 
-    let [pool_test, unseen] = judge.tally(&test);
-    let [train_tally, test_tally] = match bucket.streamed(kind) {
+    let tallies = match bucket.streamed(kind) {
         Some(streamed) => streamed.tallies.clone(),
-        None => [judge.tally(&train)[0].clone(), pool_test],
+        None => TrainTest {
+            train: ErrorTally::of(criterion, &train, &on_train, |_| true),
+            test: ErrorTally::of(criterion, &test, &on_test, |_| true),
+        },
     };
-    let notes = [
-        (!fit.converged).then_some("did not converge"),
-        (!calibrated).then_some("its win probability did not converge"),
-        test.is_empty().then_some("not tested: there are no test rows"),
-    ];
-    let notes: Vec<_> = notes.into_iter().flatten().collect();
+    let unseen = ErrorTally::of(criterion, &test, &on_test, |row| row.unseen);
+
+    let mut notes = Vec::new();
+    if !fit.converged {
+        notes.push("did not converge");
+    }
+    if !calibrated.converged {
+        notes.push("its win probability did not converge");
+    }
+    if test.is_empty() {
+        notes.push("not tested: there are no test rows");
+    }
+
+    let plotted = some_forecasts(&test, &on_test, PLOTTED_ROWS);
+    let detail = Detail {
+        by_pairing: tallies.test.mae_by_pairing(),
+        points: plotted.iter().map(|forecast| (forecast.predicted, forecast.actual.into())).collect(),
+        reliability: if scores_wins { reliability(&on_test, calibrated.curve) } else { Vec::new() },
+        square_weights: square_weights(&fit.predictor),
+        curve: Vec::new(),
+    };
     let outcome = Outcome {
         model: kind,
-        train: train_tally.measure(kind),
-        test: test_tally.measure(kind),
+        train: tallies.train.measure(kind),
+        test: tallies.test.measure(kind),
         unseen: unseen.measure(kind),
         penalty: fit.penalty,
         note: (!notes.is_empty()).then(|| notes.join("; ")),
-        detail: Detail { by_pairing: test_tally.by_pairing(), ..chart_detail(&judge, calibration, &test) },
+        detail,
     };
-    Ok((outcome, calibration))
+    Ok(Assessment { outcome, calibration: calibrated.curve })
 }
 
-/// Each row's predicted score, and whether Black won.
-fn outcomes(judge: &Judge, rows: &[Row]) -> Vec<(f64, bool)> {
-    judge.predict(rows).into_iter().zip(rows).map(|(score, row)| (score, row.last_score > 0)).collect()
+/// The forecasts of a subsample of the rows.
+fn some_forecasts(rows: &[Observation], forecasts: &[Forecast], cap: usize) -> Vec<Forecast> {
+    subsample_indexes(rows, cap).into_iter().map(|index| forecasts[index]).collect()
 }
 
-fn chart_detail(judge: &Judge, calibration: Calibration, test: &[Row]) -> Detail {
-    let mut detail = Detail::default();
-    let plotted = subsample(test, PLOTTED_ROWS);
-    detail.points =
-        judge.predict(&plotted).into_iter().zip(plotted.iter().map(|row| row.last_score.into())).collect();
-    match (judge.kind, judge.predictor) {
-        (Kind::Win, _) => {
-            detail.reliability = reliability(
-                outcomes(judge, test).into_iter().map(|(score, won)| (calibration.black_win(score), won)),
-            );
-        }
-        (Kind::Ridge, Predictor::Discs(discs)) => {
-            detail.square_weights =
-                (0..64).map(|square| discs.weights()[square] - discs.weights()[64 + square]).collect();
-        }
-        _ => {}
-    }
-    detail
+fn square_weights(predictor: &Predictor) -> Vec<f64> {
+    let Predictor::Discs(discs) = predictor else { return Vec::new() };
+    let (black, white) = discs.weights().split_at(64);
+    black.iter().zip(white).map(|(black, white)| black - white).collect()
 }

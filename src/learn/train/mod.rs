@@ -1,156 +1,163 @@
 //! A training run: every model at every turn, fitted and measured.
 //!
-//! The data is read twice. The first pass sums what the streaming models need, and fills a bounded
-//! pool of rows for the rest. The second measures the streaming models on every row, and finds the
+//! The data is read twice. The first pass sums what the streamed models need, and fills a bounded
+//! pool of rows for the rest. The second measures the streamed models on every row, and finds the
 //! test positions that the training data also has.
 
 mod assess;
+mod curves;
 mod passes;
 pub mod shards;
+mod stored;
 
 use rayon::prelude::*;
 
-use self::assess::assess;
+use self::assess::{Assessment, assess};
 use self::passes::{Bucket, Measured};
 use super::corpus::Corpus;
 use super::fit::{self, Fit};
 use super::floor;
-use super::options::{Kind, Options, SplitBy};
-use super::results::{Outcome, Results, Turn, is_featured};
-use super::row::subsample;
+use super::kinds::{Method, ModelKind};
+use super::observation::subsample;
+use super::options::{Options, SplitBy};
+use super::phases::Phases;
+use super::results::{Outcome, Results, TurnResults};
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
-use crate::base::simd::Simd;
+use crate::base::error::Result;
 use crate::data::dataset::Dataset;
-use crate::play::eval::{Model, Stage};
-
-/// The turns within this many of a multiple of five share their pattern weights.
-const PHASE_REACH: u8 = 2;
+use crate::play::eval::predictor::Predictor;
+use crate::play::eval::{Model, TrainedTurn};
 
 pub struct Trained {
     pub results: Results,
     pub models: Vec<Model>,
 }
 
-pub fn train(
+/// With `curve`, it also measures learning curves.
+pub fn train_models(
     datasets: &[Dataset],
     options: &Options,
     curve: bool,
-    simd: Simd,
     control: &Control,
 ) -> Result<Trained> {
-    let corpus = Corpus::open(datasets, options, simd, control)?;
-    let buckets = passes::fit(&corpus, passes::gather(&corpus)?);
+    let corpus = Corpus::open(datasets, options, control)?;
+    let buckets = passes::fit_streamed(&corpus, passes::gather(&corpus)?)?;
     let measured = passes::measure(&corpus, &buckets)?;
-    Ok(finish(corpus, buckets, measured, curve))
+    finish(corpus, buckets, measured, curve)
 }
 
 /// All that follows the two passes, and needs the data no more.
-fn finish(corpus: Corpus, mut buckets: Vec<Bucket>, measured: Vec<Measured>, curve: bool) -> Trained {
-    let (options, control) = (corpus.options, corpus.control);
-    buckets.iter_mut().zip(measured).for_each(|(bucket, measured)| bucket.record(measured));
-    control.start("Fitting", (options.models.len() * buckets.len()) as u64);
-    let (mut outcomes, models): (Vec<_>, Vec<_>) =
-        options.models.par_iter().map(|&kind| train_model(&corpus, kind, &buckets)).unzip();
+fn finish(corpus: Corpus, mut buckets: Vec<Bucket>, measured: Vec<Measured>, curve: bool) -> Result<Trained> {
+    for (bucket, measured) in buckets.iter_mut().zip(measured) {
+        bucket.record(measured);
+    }
+    let kinds = &corpus.options.models;
+    corpus.control.start("Fitting", (kinds.len() * buckets.len()) as u64);
+    let train = |&kind: &ModelKind| train_kind(&corpus, kind, &buckets);
+    let mut trained: Vec<TrainedKind> = kinds.par_iter().map(train).collect::<Result<_>>()?;
     if curve {
-        add_curves(&corpus, &buckets, &mut outcomes);
+        curves::add(&corpus, &buckets, &mut trained)?;
     }
-    let turn = |(index, bucket): (usize, &Bucket)| Turn {
-        turn: bucket.turn,
-        baseline: bucket.baseline_outcome(),
-        repeats: bucket.repeats(),
-        outcomes: outcomes.iter().map(|of_model| of_model[index].clone()).collect(),
-    };
-    let results = Results {
-        games: corpus.games,
-        turns: buckets.iter().enumerate().map(turn).collect(),
-        pairings: corpus.summaries,
-    };
-    Trained { results, models: models.into_iter().flatten().collect() }
+
+    let mut turns = Vec::new();
+    for (index, bucket) in buckets.iter().enumerate() {
+        turns.push(TurnResults {
+            turn: bucket.turn,
+            baseline: bucket.baseline_outcome(corpus.control)?,
+            repeats: bucket.repeats(),
+            outcomes: trained.iter().map(|kind| kind.outcomes[index].clone()).collect(),
+        });
+    }
+    Ok(Trained {
+        results: Results { games: corpus.games, pairings: corpus.summaries, turns },
+        models: trained.into_iter().filter_map(|kind| kind.model).collect(),
+    })
 }
 
-/// The runs of turns that are fitted together. A split by position leaves a test row's own game on
-/// the training side at the next turn, so there sharing would give its result away.
-fn phases<'a>(corpus: &Corpus, kind: Kind, buckets: &'a [Bucket]) -> Vec<&'a [Bucket]> {
-    let shares = kind == Kind::Patterns && corpus.options.split == SplitBy::Game;
-    let phase = |bucket: &Bucket| (bucket.turn + PHASE_REACH) / (2 * PHASE_REACH + 1);
-    buckets.chunk_by(|a, b| shares && phase(a) == phase(b)).collect()
+/// One kind at every turn.
+struct TrainedKind {
+    /// One for each bucket.
+    outcomes: Vec<Outcome>,
+    /// `None` if no turn was fitted.
+    model: Option<Model>,
 }
 
-/// Fits a phase on at most `cap` of the pool's training rows a turn.
-fn fit_phase(corpus: &Corpus, kind: Kind, phase: &[Bucket], cap: usize) -> Result<Fit> {
-    let fit = |rows: &_| fit::fit(kind, corpus.options.alpha, rows, corpus.simd);
-    match phase {
-        [bucket] => fit(&subsample(&bucket.pool.train, cap)),
-        _ => fit(&phase.iter().map(|bucket| subsample(&bucket.pool.train, cap)).collect::<Vec<_>>().concat()),
-    }
-}
-
-/// One outcome for each turn, and the model unless no turn could be fitted.
-fn train_model(corpus: &Corpus, kind: Kind, buckets: &[Bucket]) -> (Vec<Outcome>, Option<Model>) {
-    if kind == Kind::Floor {
-        let outcomes = buckets.iter().map(|bucket| floor::measure(corpus, bucket.turn, &bucket.pool.test));
-        return (outcomes.inspect(|_| corpus.control.advance(1)).collect(), None);
-    }
-    let train_phase = |phase: &[Bucket]| {
-        let fit = phase[0]
-            .streamed_fit(kind)
-            .map_or_else(|| fit_phase(corpus, kind, phase, kind.training_cap()), |fit| Ok(fit.clone()));
-        let assess_turn = |bucket: &Bucket| match &fit {
-            Ok(fit) => assess(corpus, kind, fit, bucket),
-            Err(cause) => Err(Error::Failed(cause.to_string())),
-        };
-        let assessed: Vec<_> = phase.iter().map(assess_turn).collect();
-        corpus.control.advance(phase.len() as u64);
-        (fit, assessed)
-    };
-    // A pattern fit uses every thread by itself, and hundreds of megabytes.
-    let phases = match kind {
-        Kind::Patterns => phases(corpus, kind, buckets).into_iter().map(train_phase).collect::<Vec<_>>(),
-        _ => phases(corpus, kind, buckets).into_par_iter().map(train_phase).collect(),
+fn train_kind(corpus: &Corpus, kind: ModelKind, buckets: &[Bucket]) -> Result<TrainedKind> {
+    let groups = groups(corpus, kind, buckets);
+    let train = |group: &[Bucket]| train_group(corpus, kind, group);
+    let trained_groups: Vec<TrainedGroup> = match kind.method() {
+        Method::Rollouts => return measure_floor(corpus, buckets),
+        Method::ByPhase(_) => groups.into_iter().map(train).collect::<Result<_>>()?,
+        Method::Baseline | Method::Streamed(_) | Method::ByTurn(_) => {
+            groups.into_par_iter().map(train).collect::<Result<_>>()?
+        }
     };
 
-    let (mut outcomes, mut stages, mut predictors) = (Vec::new(), Vec::new(), Vec::new());
-    for (fit, assessed) in phases {
-        for assessed in assessed {
+    let mut outcomes = Vec::new();
+    let mut trained_turns = Vec::new();
+    let mut predictors = Vec::new();
+    for group in trained_groups {
+        for assessment in group.assessments {
             let turn = buckets[outcomes.len()].turn;
-            stages.extend(assessed.iter().map(|&(_, calibration)| Stage {
-                turn,
-                predictor: predictors.len(),
-                calibration,
-            }));
-            outcomes
-                .push(assessed.map_or_else(|cause| Outcome::skipped(kind, cause), |(outcome, _)| outcome));
+            match assessment {
+                Ok(Assessment { outcome, calibration }) => {
+                    trained_turns.push(TrainedTurn { turn, predictor_index: predictors.len(), calibration });
+                    outcomes.push(outcome);
+                }
+                Err(cause) => outcomes.push(Outcome::skipped(kind, cause)),
+            }
         }
-        predictors.extend(fit.map(|fit| fit.predictor));
+        predictors.extend(group.predictor);
     }
-    (outcomes, Model::new(kind.name().into(), stages, predictors))
+    Ok(TrainedKind { outcomes, model: Model::new(kind.name().into(), trained_turns, predictors) })
 }
 
-/// Fits each model again on 100, 300, 1,000... games, and measures it on the same test rows.
-fn add_curves(corpus: &Corpus, buckets: &[Bucket], outcomes: &mut [Vec<Outcome>]) {
-    let featured = |bucket: &&Bucket| is_featured(bucket.turn, corpus.options.every);
-    let mut wanted: Vec<(&Bucket, &mut Outcome)> =
-        outcomes.iter_mut().flat_map(|of_model| buckets.iter().zip(of_model)).collect();
-    wanted.retain(|(bucket, outcome)| featured(bucket) && outcome.model != Kind::Floor);
-    corpus.control.start("Learning curve", wanted.len() as u64);
-    wanted.into_par_iter().for_each(|(bucket, outcome)| {
-        let (kind, most) = (outcome.model, outcome.train.rows.min(bucket.pool.train.len() as u64));
-        let phases = phases(corpus, kind, buckets);
-        let phase = phases.iter().find(|phase| phase.iter().any(|member| member.turn == bucket.turn));
-        if let (Some(phase), Some(mae)) = (phase, outcome.test.mae) {
-            let sizes = (2..7)
-                .flat_map(|power| [1, 3].map(|lead| lead * 10u64.pow(power)))
-                .take_while(|&games| games < most);
-            let point = |games: u64| {
-                let fit = fit_phase(corpus, kind, phase, games as usize).ok()?;
-                let [tally, _] = bucket
-                    .judge(kind, &fit.predictor, corpus.simd)
-                    .tally(&subsample(&bucket.pool.test, kind.test_cap()));
-                Some((games, tally.measure(kind).mae?))
-            };
-            outcome.detail.curve = sizes.filter_map(point).chain([(outcome.train.rows, mae)]).collect();
-        }
+fn measure_floor(corpus: &Corpus, buckets: &[Bucket]) -> Result<TrainedKind> {
+    let mut outcomes = Vec::new();
+    for bucket in buckets {
+        outcomes.push(floor::measure(corpus, bucket.turn, &bucket.pool.test)?);
         corpus.control.advance(1);
-    });
+    }
+    Ok(TrainedKind { outcomes, model: None })
+}
+
+/// The runs of turns that have one fit each. A split by position leaves a test row's own game on
+/// the training side at the next turn, so there sharing a fit would give its result away.
+fn groups<'a>(corpus: &Corpus, kind: ModelKind, buckets: &'a [Bucket]) -> Vec<&'a [Bucket]> {
+    let by_phase = matches!(kind.method(), Method::ByPhase(_)) && corpus.options.split == SplitBy::Game;
+    buckets.chunk_by(|a, b| by_phase && Phases::AROUND_FIVES.are_together(a.turn, b.turn)).collect()
+}
+
+/// One kind's fit to one of its [`groups`].
+struct TrainedGroup {
+    /// `None` if the fit failed.
+    predictor: Option<Predictor>,
+    /// For each turn of the group: its figures, or why it was skipped.
+    assessments: Vec<Result<Assessment, String>>,
+}
+
+/// A fit that fails is a note in the report, and no error.
+fn train_group(corpus: &Corpus, kind: ModelKind, group: &[Bucket]) -> Result<TrainedGroup> {
+    let control = corpus.control;
+    let fit = match group[0].streamed(kind) {
+        Some(streamed) => Ok(streamed.fit.clone()),
+        None => fit_group(corpus, kind, group, kind.caps().training),
+    };
+    let assess_turn = |bucket: &Bucket| match &fit {
+        Ok(fit) => assess(kind, fit, bucket, control).map_err(|cause| cause.to_string()),
+        Err(cause) => Err(cause.to_string()),
+    };
+    let assessments = group.iter().map(assess_turn).collect();
+    control.stop_if_cancelled()?;
+    control.advance(group.len() as u64);
+    Ok(TrainedGroup { predictor: fit.ok().map(|fit| fit.predictor), assessments })
+}
+
+/// Fits at most `cap` of the pool's training rows a turn.
+fn fit_group(corpus: &Corpus, kind: ModelKind, group: &[Bucket], cap: usize) -> Result<Fit> {
+    let mut rows = subsample(&group[0].pool.train, cap);
+    for bucket in &group[1..] {
+        rows.to_mut().extend_from_slice(&subsample(&bucket.pool.train, cap));
+    }
+    fit::fit(kind, &rows, &corpus.options.hyperparameters(), corpus.control)
 }

@@ -1,19 +1,18 @@
 //! The two passes over the data.
 
-use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use rustc_hash::FxHashMap;
 
+use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::base::simd::Simd;
-use crate::learn::corpus::{Corpus, Pool};
-use crate::learn::fit::{Fit, TrainingMoments};
-use crate::learn::measure::{Judge, Sums, Tally};
-use crate::learn::options::Kind;
+use crate::learn::corpus::{Corpus, Pool, RowBlock, TrainTest};
+use crate::learn::fit::{Fit, Forecast, TrainingMoments};
+use crate::learn::kinds::{Method, ModelKind};
+use crate::learn::measure::{Criterion, ErrorTally, Sums, forecasts};
+use crate::learn::observation::Observation;
 use crate::learn::results::Outcome;
-use crate::learn::row::Row;
 use crate::play::eval::predictor::Predictor;
 
 /// The most rows held in memory, at 24 bytes each: for one turn, and for all together.
@@ -22,10 +21,15 @@ const POOL_IN_ALL: usize = 16_000_000;
 
 /// A model that was fitted and measured on every row.
 pub struct Streamed {
-    kind: Kind,
-    fit: Fit,
-    /// Of the training rows, and of the test rows.
-    pub tallies: [Tally; 2],
+    kind: ModelKind,
+    pub fit: Fit,
+    pub tallies: TrainTest<ErrorTally>,
+}
+
+impl Streamed {
+    fn new(kind: ModelKind, fit: Fit) -> Self {
+        Self { kind, fit, tallies: TrainTest::default() }
+    }
 }
 
 /// All that is known of one turn.
@@ -34,50 +38,54 @@ pub struct Bucket {
     pub pool: Pool,
     /// The training mean, or zero if there are no training rows.
     baseline: f64,
-    /// `mean` always, and the other streaming models if asked for. None without training rows.
+    /// `mean` always, and the other streamed models if asked for. None without training rows.
     streamed: Vec<Streamed>,
 }
 
 impl Bucket {
-    pub fn streamed(&self, kind: Kind) -> Option<&Streamed> {
+    pub fn streamed(&self, kind: ModelKind) -> Option<&Streamed> {
         self.streamed.iter().find(|streamed| streamed.kind == kind)
     }
 
-    pub fn streamed_fit(&self, kind: Kind) -> Option<&Fit> {
-        self.streamed(kind).map(|streamed| &streamed.fit)
+    pub fn criterion(&self) -> Criterion {
+        Criterion::Score { baseline: self.baseline }
     }
 
-    pub fn judge<'a>(&self, kind: Kind, predictor: &'a Predictor, simd: Simd) -> Judge<'a> {
-        Judge { kind, predictor, calibration: None, baseline: self.baseline, simd }
-    }
-
-    pub fn baseline_outcome(&self) -> Outcome {
-        let mut outcome = Outcome::empty(Kind::Mean, None);
-        if let Some(Streamed { tallies, fit, .. }) = self.streamed(Kind::Mean) {
-            [outcome.train, outcome.test] = tallies.each_ref().map(|tally| tally.measure(Kind::Mean));
-            outcome.unseen = self.judge(Kind::Mean, &fit.predictor, Simd::default()).tally(&self.pool.test)
-                [1]
-            .measure(Kind::Mean);
+    pub fn baseline_outcome(&self, control: &Control) -> Result<Outcome> {
+        let kind = ModelKind::Mean;
+        let mut outcome = Outcome::empty(kind, None);
+        if let Some(mean) = self.streamed(kind) {
+            let on_test = forecasts(&mean.fit.predictor, &self.pool.test, control)?;
+            let unseen = ErrorTally::of(self.criterion(), &self.pool.test, &on_test, |row| row.unseen);
+            outcome.train = mean.tallies.train.measure(kind);
+            outcome.test = mean.tallies.test.measure(kind);
+            outcome.unseen = unseen.measure(kind);
         }
-        outcome
+        Ok(outcome)
     }
 
-    pub fn record(&mut self, Measured { tallies, seen }: Measured) {
-        self.streamed.iter_mut().zip(tallies).for_each(|(streamed, tallies)| streamed.tallies = tallies);
-        self.pool.test.iter_mut().zip(seen).for_each(|(row, seen)| row.unseen = !seen);
+    pub fn record(&mut self, measured: Measured) {
+        for (streamed, tallies) in self.streamed.iter_mut().zip(measured.tallies) {
+            streamed.tallies = tallies;
+        }
+        for (row, seen) in self.pool.test.iter_mut().zip(measured.seen) {
+            row.unseen = !seen;
+        }
     }
 
+    /// The share of test rows whose position a training row has.
     pub fn repeats(&self) -> Option<f64> {
         self.pool.test.iter().map(|row| f64::from(!row.unseen)).collect::<Sums>().mean()
     }
 }
 
 /// What the first pass finds of one turn.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub struct Gathered {
-    pool: Pool,
-    labels: Sums,
-    moments: Option<TrainingMoments>,
+    pub pool: Pool,
+    /// Of the training rows, as are the moments.
+    pub labels: Sums,
+    pub moments: Option<TrainingMoments>,
 }
 
 impl Gathered {
@@ -85,25 +93,32 @@ impl Gathered {
     pub fn merge(&mut self, later: Self) {
         self.pool.merge(later.pool);
         self.labels.merge(&later.labels);
-        later.moments.iter().for_each(|moments| self.moments.get_or_insert_default().merge(moments));
+        if let Some(moments) = &later.moments {
+            self.moments.get_or_insert_default().merge(moments);
+        }
     }
 }
 
 /// What the second pass finds of one turn.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub struct Measured {
-    /// For each streaming model: of the training rows, and of the test rows.
-    tallies: [[Tally; 2]; 3],
+    /// For each streamed model, in the order of its [`Bucket`].
+    pub tallies: Vec<TrainTest<ErrorTally>>,
     /// For each test row of the pool, whether a training row has its position.
-    seen: Vec<bool>,
+    pub seen: Vec<bool>,
 }
 
 impl Measured {
     pub fn merge(&mut self, other: Self) {
-        let tallies = self.tallies.as_flattened_mut().iter_mut().zip(other.tallies.as_flattened());
-        tallies.for_each(|(ours, theirs)| ours.merge(theirs));
+        self.tallies.resize(self.tallies.len().max(other.tallies.len()), TrainTest::default());
+        for (ours, theirs) in self.tallies.iter_mut().zip(&other.tallies) {
+            ours.train.merge(&theirs.train);
+            ours.test.merge(&theirs.test);
+        }
         self.seen.resize(self.seen.len().max(other.seen.len()), false);
-        self.seen.iter_mut().zip(other.seen).for_each(|(ours, theirs)| *ours |= theirs);
+        for (ours, theirs) in self.seen.iter_mut().zip(other.seen) {
+            *ours |= theirs;
+        }
     }
 }
 
@@ -111,68 +126,100 @@ fn pool_cap(corpus: &Corpus) -> usize {
     POOL_PER_TURN.min(POOL_IN_ALL / corpus.turns.len())
 }
 
-fn linear_models(corpus: &Corpus) -> Vec<Kind> {
-    corpus.options.models.iter().copied().filter(|&kind| kind.streams() && kind != Kind::Mean).collect()
-}
-
+/// The first pass.
 pub fn gather(corpus: &Corpus) -> Result<Vec<Gathered>> {
-    let (cap, wants_moments) = (pool_cap(corpus), !linear_models(corpus).is_empty());
-    let add = |gathered: &mut Gathered, _, rows: &[Row], test| {
-        gathered.pool.add(rows, test, cap, corpus.games);
-        if !test {
-            rows.iter().for_each(|row| gathered.labels.add(row.last_score.into()));
-            if wants_moments {
-                gathered.moments.get_or_insert_default().add(rows, corpus.simd);
-            }
+    let cap = pool_cap(corpus);
+    let wants_moments = corpus.options.models.iter().any(|kind| matches!(kind.method(), Method::Streamed(_)));
+    let add = |gathered: &mut Gathered, block: RowBlock| {
+        gathered.pool.add(block, cap, corpus.games);
+        if block.is_test {
+            return;
+        }
+        for row in block.rows {
+            gathered.labels.add(row.label.into());
+        }
+        if wants_moments {
+            gathered.moments.get_or_insert_default().add(block.rows, corpus.control.simd());
         }
     };
     corpus.scan("Reading", add, Gathered::merge)
 }
 
-/// Fits the streaming models.
-pub fn fit(corpus: &Corpus, gathered: Vec<Gathered>) -> Vec<Bucket> {
-    let (cap, linear) = (pool_cap(corpus), linear_models(corpus));
-    let bucket = |(Gathered { mut pool, labels, moments }, &turn): (Gathered, &u8)| {
-        pool.trim(cap);
-        let mut fits =
-            Vec::from_iter(labels.mean().map(|mean| (Kind::Mean, Predictor::Constant(mean).into())));
-        if let Some(moments) = moments.filter(|_| labels.count > 0) {
-            fits.extend(
-                linear.iter().map(|&kind| (kind, moments.fit(kind, corpus.options.alpha, &pool.train))),
-            );
-        }
-        let streamed =
-            fits.into_iter().map(|(kind, fit)| Streamed { kind, fit, tallies: Default::default() }).collect();
-        Bucket { turn, pool, baseline: labels.mean().unwrap_or(0.0), streamed }
+pub fn fit_streamed(corpus: &Corpus, gathered: Vec<Gathered>) -> Result<Vec<Bucket>> {
+    let bucket = |(gathered, &turn)| {
+        corpus.control.stop_if_cancelled()?;
+        Ok(fit_bucket(corpus, turn, gathered))
     };
     gathered.into_par_iter().zip(&corpus.turns).map(bucket).collect()
 }
 
-pub fn measure(corpus: &Corpus, buckets: &[Bucket]) -> Result<Vec<Measured>> {
-    // Only the test positions are kept, so memory does not grow with the training data.
-    let positions = |bucket: &Bucket| {
-        bucket.pool.test.iter().map(|row| (row.position_key(), AtomicBool::new(false))).collect()
+fn fit_bucket(corpus: &Corpus, turn: u8, gathered: Gathered) -> Bucket {
+    let Gathered { mut pool, labels, moments } = gathered;
+    pool.trim(pool_cap(corpus));
+    let Some(baseline) = labels.mean() else {
+        return Bucket { turn, pool, baseline: 0.0, streamed: Vec::new() };
     };
-    let seen: Vec<HashMap<u64, AtomicBool>> = buckets.par_iter().map(positions).collect();
-    let add = |measured: &mut Measured, turn: usize, rows: &[Row], test: bool| {
-        let bucket = &buckets[turn];
-        for (streamed, tallies) in bucket.streamed.iter().zip(&mut measured.tallies) {
-            bucket
-                .judge(streamed.kind, &streamed.fit.predictor, corpus.simd)
-                .add(&mut tallies[usize::from(test)], rows);
+    let mut streamed = vec![Streamed::new(ModelKind::Mean, Predictor::Constant(baseline).into())];
+    for &kind in &corpus.options.models {
+        if let Method::Streamed(fit) = kind.method()
+            && let Some(moments) = &moments
+        {
+            streamed.push(Streamed::new(kind, fit(moments, &pool.train, &corpus.options.hyperparameters())));
         }
-        if !test {
-            // With the keys ready, the look-ups wait for memory together and not in turn.
-            let keys: Vec<u64> = rows.iter().map(Row::position_key).collect();
-            keys.iter()
-                .filter_map(|key| seen[turn].get(key))
-                .for_each(|seen| seen.store(true, Ordering::Relaxed));
+    }
+    Bucket { turn, pool, baseline, streamed }
+}
+
+/// The positions of one turn's test rows, and whether a training row has each. Only these are kept,
+/// so memory does not grow with the training data.
+struct TestPositions(FxHashMap<u64, AtomicBool>);
+
+impl TestPositions {
+    fn new(test: &[Observation]) -> Self {
+        Self(test.iter().map(|row| (row.position_key(), AtomicBool::new(false))).collect())
+    }
+
+    fn mark_seen(&self, training: &[Observation]) {
+        // With the keys ready, the look-ups wait for memory together and not in turn.
+        let keys: Vec<u64> = training.iter().map(Observation::position_key).collect();
+        for seen in keys.iter().filter_map(|key| self.0.get(key)) {
+            seen.store(true, Ordering::Relaxed);
+        }
+    }
+
+    fn is_seen(&self, row: &Observation) -> bool {
+        self.0[&row.position_key()].load(Ordering::Relaxed)
+    }
+}
+
+/// The second pass.
+pub fn measure(corpus: &Corpus, buckets: &[Bucket]) -> Result<Vec<Measured>> {
+    let control = corpus.control;
+    let positions_of = |bucket: &Bucket| {
+        control.stop_if_cancelled()?;
+        Ok(TestPositions::new(&bucket.pool.test))
+    };
+    let positions: Vec<TestPositions> = buckets.par_iter().map(positions_of).collect::<Result<_>>()?;
+
+    let add = |measured: &mut Measured, block: RowBlock| {
+        let bucket = &buckets[block.turn_index];
+        measured.tallies.resize(bucket.streamed.len(), TrainTest::default());
+        for (streamed, tallies) in bucket.streamed.iter().zip(&mut measured.tallies) {
+            let tally = tallies.side(block.is_test);
+            for row in block.rows {
+                let forecast = Forecast::of(&streamed.fit.predictor, row, control.simd());
+                tally.add(bucket.criterion(), forecast, row.pairing);
+            }
+        }
+        if !block.is_test {
+            positions[block.turn_index].mark_seen(block.rows);
         }
     };
     let mut measured = corpus.scan("Measuring", add, Measured::merge)?;
-    measured.par_iter_mut().zip(buckets).zip(&seen).for_each(|((measured, bucket), seen)| {
-        measured.seen =
-            bucket.pool.test.iter().map(|row| seen[&row.position_key()].load(Ordering::Relaxed)).collect();
-    });
+
+    measured.par_iter_mut().enumerate().try_for_each(|(index, measured)| {
+        measured.seen = buckets[index].pool.test.iter().map(|row| positions[index].is_seen(row)).collect();
+        control.stop_if_cancelled()
+    })?;
     Ok(measured)
 }

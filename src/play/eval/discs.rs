@@ -1,14 +1,12 @@
 //! A board as 128 columns that are 0 or 1, and weights on them.
 
-use serde::{Deserialize, Serialize};
-
 use crate::rules::game::{Side, Squares};
 use crate::rules::othello::Board;
 
 pub const COLUMNS: usize = 128;
 
 /// Columns 0 to 63 are Black's discs, and 64 to 127 are White's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Discs {
     pub black: u64,
     pub white: u64,
@@ -17,14 +15,20 @@ pub struct Discs {
 impl Discs {
     #[inline(always)]
     pub fn has(self, column: usize) -> bool {
-        (if column < 64 { self.black } else { self.white }) >> (column % 64) & 1 == 1
+        let bits = if column < 64 { self.black } else { self.white };
+        (bits >> (column % 64)) & 1 == 1
     }
 
-    /// The columns that are 1.
+    /// The columns of Black's discs, in order.
     #[inline(always)]
-    pub fn ones(self) -> impl Iterator<Item = usize> {
-        let columns = |bits, first| Squares(bits).map(move |square| first + usize::from(square.index()));
-        columns(self.black, 0).chain(columns(self.white, 64))
+    pub fn black_ones(self) -> impl Iterator<Item = usize> {
+        Squares(self.black).map(|square| usize::from(square.index()))
+    }
+
+    /// The columns of White's discs, in order.
+    #[inline(always)]
+    pub fn white_ones(self) -> impl Iterator<Item = usize> {
+        Squares(self.white).map(|square| 64 + usize::from(square.index()))
     }
 }
 
@@ -36,8 +40,7 @@ impl From<&Board> for Discs {
 }
 
 /// A weight for each column, and then an intercept.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Vec<f64>", into = "Vec<f64>")]
+#[derive(Clone, Debug, PartialEq)]
 pub struct DiscWeights {
     weights: Vec<f64>,
     /// The total weight of every value of each byte of a board: 16 look-ups a prediction.
@@ -68,19 +71,5 @@ impl DiscWeights {
         self.weights[COLUMNS]
             + total(&self.byte_sums[..8], discs.black)
             + total(&self.byte_sums[8..16], discs.white)
-    }
-}
-
-impl TryFrom<Vec<f64>> for DiscWeights {
-    type Error = &'static str;
-
-    fn try_from(weights: Vec<f64>) -> Result<Self, Self::Error> {
-        weights.try_into().map(Self::new).map_err(|_| "the wrong number of weights")
-    }
-}
-
-impl From<DiscWeights> for Vec<f64> {
-    fn from(weights: DiscWeights) -> Self {
-        weights.weights
     }
 }

@@ -17,7 +17,7 @@ pub const DISC: i32 = 256;
 const FINE_BITS: u32 = 4;
 
 /// Room for every code. A power of two, so that a mask takes the place of a bounds check.
-const TABLE: usize = 1 << 18;
+const UNFOLDED_SIZE: usize = 1 << 18;
 
 /// Padded to whole vectors.
 type Codes = [u16; 64];
@@ -28,9 +28,10 @@ static SQUARE_CODES: LazyLock<[Codes; 64]> = LazyLock::new(|| {
     std::array::from_fn(codes)
 });
 
-/// A board, with what each side's discs add to each pattern's code.
+/// A board, with what each side's discs add to each pattern's code. A move updates these sums, which
+/// is quicker than counting them again.
 #[derive(Clone, Copy)]
-pub struct Tracked {
+pub struct Accumulator {
     pub board: Board,
     mover: Codes,
     waiter: Codes,
@@ -38,7 +39,8 @@ pub struct Tracked {
 
 #[inline(always)]
 fn codes_of(discs: u64) -> Codes {
-    let (by_square, mut sums) = (&*SQUARE_CODES, [0u16; 64]);
+    let by_square = &*SQUARE_CODES;
+    let mut sums = [0u16; 64];
     for square in Squares(discs) {
         for (sum, code) in sums.iter_mut().zip(&by_square[usize::from(square.index())]) {
             *sum = sum.wrapping_add(*code);
@@ -47,7 +49,7 @@ fn codes_of(discs: u64) -> Codes {
     sums
 }
 
-impl Tracked {
+impl Accumulator {
     #[inline(always)]
     pub fn new(board: Board) -> Self {
         Self { board, mover: codes_of(board.mover), waiter: codes_of(board.waiter) }
@@ -56,7 +58,11 @@ impl Tracked {
     /// The position after a move on `bit` that turns over `flips`.
     #[inline(always)]
     pub fn after(&self, bit: u64, flips: u64) -> Self {
-        let (placed, flipped, mut next) = (codes_of(bit), codes_of(flips), self.pass());
+        debug_assert!(bit.is_power_of_two() && bit & (self.board.mover | self.board.waiter) == 0);
+        debug_assert_eq!(flips & self.board.waiter, flips, "only the other side's discs flip");
+        let placed = codes_of(bit);
+        let flipped = codes_of(flips);
+        let mut next = self.pass();
         next.board.mover ^= flips;
         next.board.waiter |= flips | bit;
         for at in 0..flipped.len() {
@@ -79,29 +85,28 @@ pub fn final_value(board: &Board) -> i32 {
 }
 
 /// One predictor's pattern weights, each at its own code.
-struct Table {
-    weights: Box<[i16; TABLE]>,
+struct UnfoldedWeights {
+    weights: Box<[i16; UNFOLDED_SIZE]>,
     starts: [u32; PLACEMENTS],
     first_paired: usize,
 }
 
-impl Table {
+impl UnfoldedWeights {
     fn new(patterns: &PatternWeights) -> Self {
-        let [codes, paired] = patterns::unfolded_slots();
-        let rounded = |&slot: &usize| (patterns.sparse[slot] * DISC as f32).round() as i16;
-        let mut weights: Vec<i16> = codes.iter().chain(&paired).map(rounded).collect();
-        assert!(weights.len() <= TABLE);
-        weights.resize(TABLE, 0);
+        let rounded = |slot: usize| (patterns.sparse[slot] * DISC as f32).round() as i16;
+        let mut weights: Vec<i16> = patterns::unfolded_slots().map(rounded).collect();
+        assert!(weights.len() <= UNFOLDED_SIZE);
+        weights.resize(UNFOLDED_SIZE, 0);
         Self {
             weights: weights.try_into().expect("resized above"),
             starts: patterns::starts().map(|start| start as u32),
-            first_paired: codes.len(),
+            first_paired: patterns::paired_start(),
         }
     }
 }
 
-struct Turn {
-    predictor: usize,
+struct TurnEvaluator {
+    predictor_index: usize,
     /// The feature weights, if the predictor has patterns.
     dense: Option<[i32; COUNT]>,
 }
@@ -110,19 +115,19 @@ struct Turn {
 /// [`Model::predict`], and agrees with it to about a tenth of a disc.
 pub struct Evaluator {
     model: Cow<'static, Model>,
-    turns: Vec<Turn>,
+    turns: Vec<TurnEvaluator>,
     /// Unfolded when first used, as most searches need one or two.
-    tables: Vec<OnceLock<Table>>,
+    tables: Vec<OnceLock<UnfoldedWeights>>,
 }
 
 impl Evaluator {
     pub fn new(model: Cow<'static, Model>) -> Self {
         let fine = |weight: f32| (weight.clamp(-64.0, 64.0) * (DISC << FINE_BITS) as f32).round() as i32;
         let turn = |turn| {
-            let (stage, predictor) = model.nearest(turn);
-            let dense = predictor.patterns().and_then(|patterns| patterns.dense(turn));
-            Turn {
-                predictor: stage.predictor,
+            let trained = model.nearest(turn);
+            let dense = model.predictor(trained).patterns().and_then(|patterns| patterns.dense(turn));
+            TurnEvaluator {
+                predictor_index: trained.predictor_index,
                 dense: dense.map(|dense| std::array::from_fn(|at| fine(dense[at]))),
             }
         };
@@ -142,31 +147,29 @@ impl Evaluator {
 
     /// The mover's expected final lead, in 256ths of a disc.
     #[inline(always)]
-    pub fn value(&self, position: &Tracked, simd: Simd) -> i32 {
+    pub fn value(&self, position: &Accumulator, simd: Simd) -> i32 {
         let board = &position.board;
         let turn = &self.turns[usize::from(board.turn())];
-        let predictor = &self.model.predictors()[turn.predictor];
+        let predictor = &self.model.predictors()[turn.predictor_index];
         let (Some(dense), Some(patterns)) = (&turn.dense, predictor.patterns()) else {
             return self.value_afresh(board, simd);
         };
         let features = features::features(board.mover, board.waiter, board.to_move().sign() as i8);
         if features[MOBILITY] == 0 {
-            return match features[PER_SIDE + MOBILITY] {
-                0 => final_value(board),
-                _ => self.value_after_pass(position, simd),
-            };
+            let is_over = features[PER_SIDE + MOBILITY] == 0;
+            return if is_over { final_value(board) } else { self.value_after_pass(position, simd) };
         }
-        let table = self.tables[turn.predictor].get_or_init(|| Table::new(patterns));
+        let table = self.tables[turn.predictor_index].get_or_init(|| UnfoldedWeights::new(patterns));
         let mut codes = position.mover;
         for (code, waiter) in codes.iter_mut().zip(&position.waiter) {
             *code = code.wrapping_add(waiter << 1);
         }
         let mut sum = 0;
         for (code, start) in codes.iter().zip(&table.starts) {
-            sum += i32::from(table.weights[(start + u32::from(*code)) as usize % TABLE]);
+            sum += i32::from(table.weights[(start + u32::from(*code)) as usize % UNFOLDED_SIZE]);
         }
         for slot in patterns::paired_slots(board, &features) {
-            sum += i32::from(table.weights[(table.first_paired + slot) % TABLE]);
+            sum += i32::from(table.weights[(table.first_paired + slot) % UNFOLDED_SIZE]);
         }
         let mut fine = 0;
         for (feature, weight) in features.iter().zip(dense) {
@@ -177,7 +180,7 @@ impl Evaluator {
 
     #[cold]
     #[inline(never)]
-    fn value_after_pass(&self, position: &Tracked, simd: Simd) -> i32 {
+    fn value_after_pass(&self, position: &Accumulator, simd: Simd) -> i32 {
         -self.value(&position.pass(), simd)
     }
 
@@ -186,7 +189,8 @@ impl Evaluator {
         if let Next::Over { .. } = board.next() {
             return final_value(board);
         }
-        let black_score = self.model.nearest(board.turn()).1.predict(&board.after_forced_pass(), simd);
+        let predictor = self.model.predictor(self.model.nearest(board.turn()));
+        let black_score = predictor.predict(&board.after_forced_pass(), simd);
         board.to_move().sign() * (black_score.clamp(-64.0, 64.0) * f64::from(DISC)).round() as i32
     }
 }
@@ -200,7 +204,8 @@ mod tests {
     fn values_that_follow_a_game_agree_with_predictions_made_afresh() {
         let evaluator = Evaluator::built_in();
         for game in 0..40 {
-            let (mut stream, mut position) = (Stream::for_test(game), Tracked::new(Board::START));
+            let mut stream = Stream::for_test(game);
+            let mut position = Accumulator::new(Board::START);
             while let Some(square) = stream.pick(position.board.moves()) {
                 let flips = position.board.waiter ^ position.board.place(square).mover;
                 position = position.after(square.bit(), flips);

@@ -1,5 +1,8 @@
 //! Board features that no symmetry changes. Stored models depend on their order.
 
+use crate::rules::game::symmetry::images;
+use crate::rules::game::{Game, Side};
+use crate::rules::othello::Board;
 use crate::rules::othello::bits::{
     self, COLUMN_A, COLUMN_H, CORNERS, QUADRANTS, neighbours, sideways, up_and_down,
 };
@@ -9,16 +12,22 @@ const SIDES: u64 = 0x8181_8181_8181_8181;
 
 /// The ten sets of squares that the symmetries map onto themselves.
 const SQUARE_CLASSES: [u64; 10] = {
+    // a1, b1, c1, d1, b2, c2, d2, c3, d3 and d4.
+    let one_of_each = [0, 1, 2, 3, 9, 10, 11, 18, 19, 27];
     let mut classes = [0; 10];
     let mut class = 0;
     while class < classes.len() {
-        let images = crate::rules::game::symmetry::images(1 << [0, 1, 2, 3, 9, 10, 11, 18, 19, 27][class]);
+        let images = images(1 << one_of_each[class]);
         classes[class] =
             images[0] | images[1] | images[2] | images[3] | images[4] | images[5] | images[6] | images[7];
         class += 1;
     }
     classes
 };
+
+/// The edge squares beside a corner, and the squares diagonally beside one.
+const C_SQUARES: u64 = SQUARE_CLASSES[1];
+const X_SQUARES: u64 = SQUARE_CLASSES[4];
 
 /// Where each feature stands among one side's. Discs by square class come first.
 pub const MOBILITY: usize = 10;
@@ -70,23 +79,30 @@ pub fn features(ours: u64, theirs: u64, side: i8) -> Features {
         features[CORNER_MOVES] = count(moves & CORNERS);
         features[POTENTIAL_MOBILITY] = count(empty & neighbours(other));
         features[FRONTIER] = count(own & neighbours(empty));
-        features[RISKY_X_SQUARES] = count(own & by_open_corner & SQUARE_CLASSES[4]);
-        features[RISKY_C_SQUARES] = count(own & by_open_corner & SQUARE_CLASSES[1]);
+        features[RISKY_X_SQUARES] = count(own & by_open_corner & X_SQUARES);
+        features[RISKY_C_SQUARES] = count(own & by_open_corner & C_SQUARES);
         features[STABLE_EDGES] = count(stable_edges(own, !empty));
     }
     for quadrant in QUADRANTS {
         all[ODD_QUADRANTS] += count(empty & quadrant) % 2;
     }
     all[LONE_EMPTIES] = count(empty & !neighbours(empty));
-    (all[CONSTANT], all[SIDE]) = (1, side);
+    all[CONSTANT] = 1;
+    all[SIDE] = side;
     all
+}
+
+/// The features from Black's side. The side feature is 0 unless passes have upset the usual order:
+/// then it is 1 with Black to move, and -1 with White. So a fit also suits the next turn.
+#[inline(always)]
+pub fn black_features(board: &Board) -> Features {
+    let side = i8::from(board.to_move() == Side::Black) - i8::from(board.turn().is_multiple_of(2));
+    features(board.discs(Side::Black).0, board.discs(Side::White).0, side)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::game::symmetry::images;
-    use crate::rules::othello::Board;
     use crate::rules::othello::naive::scattered_boards;
 
     #[test]

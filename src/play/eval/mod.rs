@@ -5,10 +5,12 @@ pub(crate) mod discs;
 mod evaluator;
 pub(crate) mod features;
 mod model;
+pub(crate) mod neighbours;
 pub(crate) mod patterns;
 pub(crate) mod predictor;
-mod rounded;
+mod stored;
+pub(crate) mod tree;
 
-pub(crate) use evaluator::{DISC, Evaluator, Tracked, final_value};
-pub(crate) use model::{Calibration, Stage};
+pub(crate) use evaluator::{Accumulator, Accumulator as Tracked, DISC, Evaluator, final_value};
+pub(crate) use model::{Calibration, TrainedTurn};
 pub use model::{Model, Prediction};

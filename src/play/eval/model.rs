@@ -1,13 +1,11 @@
-//! A model for all its turns, and its file.
+//! A model for all its turns.
 
 use std::path::Path;
 use std::sync::LazyLock;
 
-use serde::{Deserialize, Serialize};
-
 use super::predictor::Predictor;
 use crate::base::error::Result;
-use crate::base::files::{self, Format, Stored};
+use crate::base::files::{self, Stored};
 use crate::base::simd::Simd;
 use crate::rules::game::{Game, Next, Rules};
 use crate::rules::othello::Board;
@@ -16,7 +14,7 @@ use crate::rules::othello::Board;
 const BUILT_IN: &[u8] = include_bytes!("built-in.model");
 
 /// A logistic curve from a predicted score to the chance that Black wins.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Calibration {
     pub slope: f64,
     pub intercept: f64,
@@ -28,21 +26,13 @@ impl Calibration {
     }
 }
 
-/// One trained turn.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Stage {
+/// A turn that a model was trained on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TrainedTurn {
     pub turn: u8,
-    /// An index into the model's predictors, which neighbouring turns may share.
-    pub predictor: usize,
+    /// Among the model's predictors, which neighbouring turns may share.
+    pub predictor_index: usize,
     pub calibration: Calibration,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct ModelV1 {
-    name: String,
-    /// In turn order.
-    stages: Vec<Stage>,
-    predictors: Vec<Predictor>,
 }
 
 /// A trained model, as `selfplay train` saves it.
@@ -57,7 +47,12 @@ struct ModelV1 {
 /// # Ok::<(), selfplay::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-pub struct Model(ModelV1);
+pub struct Model {
+    name: String,
+    /// In turn order.
+    trained_turns: Vec<TrainedTurn>,
+    predictors: Vec<Predictor>,
+}
 
 /// What a model expects of a position.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,40 +67,29 @@ pub struct Prediction {
     pub turn_used: Option<u8>,
 }
 
-impl Stored for Model {
-    const FORMAT: Format = Format { name: "selfplay model", version: 1 };
-
-    fn encode(&self) -> Vec<u8> {
-        files::to_postcard(&self.0)
-    }
-
-    fn decode(_version: u32, body: &[u8]) -> Option<Self> {
-        let stored: ModelV1 = postcard::from_bytes(body).ok()?;
-        Self::new(stored.name, stored.stages, stored.predictors)
-    }
-}
-
 impl Model {
-    /// `None` unless there is a stage, and every stage can predict.
-    pub(crate) fn new(name: String, stages: Vec<Stage>, predictors: Vec<Predictor>) -> Option<Self> {
-        let linked = !stages.is_empty() && stages.iter().all(|stage| stage.predictor < predictors.len());
-        (linked && predictors.iter().all(Predictor::is_sound)).then_some(Self(ModelV1 {
-            name,
-            stages,
-            predictors,
-        }))
+    /// `None` unless there is a trained turn, and every one can predict.
+    pub(crate) fn new(
+        name: String,
+        trained_turns: Vec<TrainedTurn>,
+        predictors: Vec<Predictor>,
+    ) -> Option<Self> {
+        let is_linked = trained_turns.iter().all(|trained| trained.predictor_index < predictors.len());
+        let is_sound = !trained_turns.is_empty() && is_linked && predictors.iter().all(Predictor::is_sound);
+        is_sound.then_some(Self { name, trained_turns, predictors })
     }
 
     /// Reads a model's file. One that is cut, damaged, foreign or from a newer release is an error.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::from_bytes(&Format::read_bytes(path.as_ref())?, path.as_ref())
+        Self::read(path.as_ref())
     }
 
     /// The model that `selfplay improve` trained on its own games, for every turn. A later release
     /// may have a stronger one.
     pub fn built_in() -> &'static Self {
         static MODEL: LazyLock<Model> = LazyLock::new(|| {
-            Model::from_bytes(BUILT_IN, Path::new("built-in.model")).expect("the built-in model is sound")
+            Model::from_file_bytes(BUILT_IN, Path::new("built-in.model"))
+                .expect("the built-in model is sound")
         });
         &MODEL
     }
@@ -118,18 +102,17 @@ impl Model {
 
     /// A model, and the checksum of its file.
     pub(crate) fn load_with_hash(path: &Path) -> Result<(Self, String)> {
-        let bytes = Format::read_bytes(path)?;
-        Ok((Self::from_bytes(&bytes, path)?, files::checksum(&bytes)))
+        Self::read_with_checksum(path).map(|loaded| (loaded.value, loaded.checksum))
     }
 
     /// A model that expects a draw everywhere.
     pub(crate) fn untrained() -> Self {
-        let stage = Stage { turn: 0, predictor: 0, calibration: Calibration { slope: 0.0, intercept: 0.0 } };
-        Self(ModelV1 {
+        let calibration = Calibration { slope: 0.0, intercept: 0.0 };
+        Self {
             name: "untrained".into(),
-            stages: vec![stage],
+            trained_turns: vec![TrainedTurn { turn: 0, predictor_index: 0, calibration }],
             predictors: vec![Predictor::Constant(0.0)],
-        })
+        }
     }
 
     pub(crate) fn from_bytes(bytes: &[u8], path: &Path) -> Result<Self> {
@@ -138,7 +121,7 @@ impl Model {
 
     /// Writes the model's file. If that fails, an older file is left as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        files::write_whole(path.as_ref(), &self.to_bytes())
+        files::write_whole(path.as_ref(), &self.to_file_bytes())
     }
 
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
@@ -147,16 +130,20 @@ impl Model {
 
     /// The kind of model, such as `ridge`.
     pub fn name(&self) -> &str {
-        &self.0.name
+        &self.name
     }
 
     /// The turns that it was trained on, in order.
     pub fn turns(&self) -> impl Iterator<Item = u8> + '_ {
-        self.0.stages.iter().map(|stage| stage.turn)
+        self.trained_turns.iter().map(|trained| trained.turn)
     }
 
     /// Predicts the end of the game from any position.
     pub fn predict(&self, board: &Board) -> Prediction {
+        self.predict_with(board, Simd::default())
+    }
+
+    pub(crate) fn predict_with(&self, board: &Board, simd: Simd) -> Prediction {
         if let Next::Over { black_score } = board.next() {
             return Prediction {
                 black_score: black_score.into(),
@@ -164,50 +151,53 @@ impl Model {
                 turn_used: None,
             };
         }
-        let (stage, predictor) = self.nearest(board.turn());
-        let black_score = predictor.predict(&board.after_forced_pass(), Simd::default());
-        Prediction {
-            black_score,
-            black_win: stage.calibration.black_win(black_score),
-            turn_used: Some(stage.turn),
-        }
+        let trained = self.nearest(board.turn());
+        let black_score = self.predictor(trained).predict(&board.after_forced_pass(), simd);
+        let black_win = trained.calibration.black_win(black_score);
+        Prediction { black_score, black_win, turn_used: Some(trained.turn) }
+    }
+
+    pub(super) fn trained_turns(&self) -> &[TrainedTurn] {
+        &self.trained_turns
     }
 
     pub(super) fn predictors(&self) -> &[Predictor] {
-        &self.0.predictors
+        &self.predictors
     }
 
-    pub(crate) fn nearest(&self, turn: u8) -> (&Stage, &Predictor) {
-        let stage =
-            self.0.stages.iter().min_by_key(|stage| stage.turn.abs_diff(turn)).expect("a model has a stage");
-        (stage, &self.0.predictors[stage.predictor])
+    /// The earlier of two that are equally near.
+    pub(crate) fn nearest(&self, turn: u8) -> &TrainedTurn {
+        let nearest = self.trained_turns.iter().min_by_key(|trained| trained.turn.abs_diff(turn));
+        nearest.expect("a model has a trained turn")
+    }
+
+    pub(crate) fn predictor(&self, trained: &TrainedTurn) -> &Predictor {
+        &self.predictors[trained.predictor_index]
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::super::classes::ClassWeights;
-    use super::super::discs::DiscWeights;
-    use super::super::predictor::{Neighbours, Node};
+    use super::super::discs::{DiscWeights, Discs};
+    use super::super::neighbours::Neighbours;
+    use super::super::tree::{DecisionTree, TreeNode};
     use super::*;
     use crate::base::random::Stream;
 
     fn small_model() -> Model {
+        let nodes = vec![TreeNode::Split { column: 28, present: 2 }, TreeNode::Leaf(-4), TreeNode::Leaf(6)];
+        let rows = [8, 8, -2].map(|score| (Discs { black: 1, white: 2 }, score));
         let predictors = vec![
             Predictor::Constant(2.5),
-            Predictor::Tree(vec![Node::Split { column: 28, present: 2 }, Node::Leaf(-4), Node::Leaf(6)]),
-            Predictor::Neighbours(Neighbours {
-                black: vec![1; 8],
-                white: vec![2; 8],
-                scores: vec![8, 8, -2],
-            }),
+            Predictor::Tree(DecisionTree { nodes }),
+            Predictor::Neighbours(Neighbours::new(rows.into_iter())),
             Predictor::Classes(ClassWeights::new(vec![3], |_, _| 0.5)),
             Predictor::Discs(DiscWeights::new([1.0; 129])),
         ];
         let calibration = Calibration { slope: 0.1, intercept: 0.0 };
-        let stages =
-            (0..5).map(|index| Stage { turn: 2 * index as u8, predictor: index, calibration }).collect();
-        Model::new("mixed".into(), stages, predictors).unwrap()
+        let trained = |index| TrainedTurn { turn: 2 * index as u8, predictor_index: index, calibration };
+        Model::new("mixed".into(), (0..5).map(trained).collect(), predictors).unwrap()
     }
 
     fn predictions(model: &Model) -> Vec<Prediction> {
@@ -228,9 +218,10 @@ mod tests {
 
     #[test]
     fn cut_foreign_and_newer_files_are_named() {
-        let bytes = small_model().to_bytes();
-        let read =
-            |bytes: &[u8]| Model::from_bytes(bytes, Path::new("m.model")).map_err(|error| error.to_string());
+        let bytes = small_model().to_file_bytes();
+        let read = |bytes: &[u8]| {
+            Model::from_file_bytes(bytes, Path::new("m.model")).map_err(|error| error.to_string())
+        };
         assert_eq!(read(&bytes), Ok(small_model()));
         for length in (0..50).chain([bytes.len() - 1]) {
             assert!(read(&bytes[..length]).unwrap_err().contains("m.model: is cut short"));
@@ -243,12 +234,13 @@ mod tests {
 
     #[test]
     fn a_body_changed_under_a_right_checksum_is_refused_or_still_predicts() {
-        let body = postcard::to_allocvec(&small_model().0).unwrap();
-        let (mut stream, mut refused) = (Stream::for_test(0), 0);
+        let body = small_model().encode();
+        let mut stream = Stream::for_test(0);
+        let mut refused = 0;
         for _ in 0..5000 {
             let mut body = body.clone();
             body[stream.below(180) as usize] = stream.draw() as u8;
-            match Model::from_bytes(&Model::FORMAT.frame(&body), Path::new("m.model")) {
+            match Model::from_file_bytes(&Model::FORMAT.frame(&body), Path::new("m.model")) {
                 Ok(model) => assert_eq!(predictions(&model).len(), 10),
                 Err(_) => refused += 1,
             }

@@ -3,8 +3,6 @@
 
 use std::sync::LazyLock;
 
-use serde::{Deserialize, Serialize};
-
 use super::features::{self, Features, PER_SIDE};
 use crate::rules::game::symmetry::images;
 use crate::rules::game::{Game, Next, Square};
@@ -44,9 +42,12 @@ const PAIRED_VALUES: usize = 32;
 /// The number of sparse weights that one position uses.
 pub const ACTIVE: usize = PLACEMENTS + PAIRS;
 
+/// Rounded weights are whole numbers of these steps. Most then take one byte in a file, and not four.
+const STEPS_PER_DISC: f32 = 64.0;
+
 type Codes = [u16; PLACEMENTS.next_multiple_of(8)];
 
-struct Layout {
+struct PatternLayout {
     /// What the discs of one row add to each placement's code, which is in base 3.
     row_codes: Vec<[Codes; 256]>,
     /// Where each placement's shape starts in `slots`.
@@ -56,9 +57,9 @@ struct Layout {
     pattern_weights: usize,
 }
 
-static LAYOUT: LazyLock<Layout> = LazyLock::new(Layout::new);
+static LAYOUT: LazyLock<PatternLayout> = LazyLock::new(PatternLayout::new);
 
-impl Layout {
+impl PatternLayout {
     fn new() -> Self {
         let row_codes = vec![[[0; _]; 256]; 8];
         let mut layout = Self { row_codes, starts: [0; PLACEMENTS], slots: Vec::new(), pattern_weights: 0 };
@@ -86,7 +87,8 @@ impl Layout {
     fn place(&mut self, placement: usize, squares: &[u64]) {
         self.starts[placement] = self.slots.len();
         for (digit, bit) in (0..).zip(squares) {
-            let (row, column) = (bit.trailing_zeros() as usize / 8, bit.trailing_zeros() % 8);
+            let row = bit.trailing_zeros() as usize / 8;
+            let column = bit.trailing_zeros() % 8;
             for byte in (0..256).filter(|byte| byte >> column & 1 == 1) {
                 self.row_codes[row][byte][placement] += 3u16.pow(digit);
             }
@@ -101,10 +103,7 @@ impl Layout {
             mirrors.iter().map(|mirror| mirror.iter().map(power).collect()).collect();
         let start = self.slots.len();
         for code in 0..3usize.pow(squares.len() as u32) {
-            let mirrored = |powers: &Vec<usize>| {
-                powers.iter().fold((0, code), |(sum, rest), power| (sum + rest % 3 * power, rest / 3)).0
-            };
-            match powers.iter().map(mirrored).find(|&twin| twin < code) {
+            match powers.iter().map(|powers| mirrored(code, powers)).find(|&twin| twin < code) {
                 Some(twin) => self.slots.push(self.slots[start + twin]),
                 None => {
                     self.slots.push(self.pattern_weights as u32);
@@ -113,6 +112,16 @@ impl Layout {
             }
         }
     }
+}
+
+/// `code` with each of its base-3 digits moved to the place that is worth that digit's power.
+fn mirrored(mut code: usize, powers: &[usize]) -> usize {
+    let mut moved = 0;
+    for power in powers {
+        moved += code % 3 * power;
+        code /= 3;
+    }
+    moved
 }
 
 /// The number of sparse weights.
@@ -131,9 +140,14 @@ pub(super) fn starts() -> [usize; PLACEMENTS] {
 }
 
 /// The weight of every code, mirror images repeated, and then those of the paired features.
-pub(super) fn unfolded_slots() -> [Vec<usize>; 2] {
-    let patterns = LAYOUT.slots.iter().map(|&slot| slot as usize);
-    [patterns.collect(), (LAYOUT.pattern_weights..weight_count()).collect()]
+pub(super) fn unfolded_slots() -> impl Iterator<Item = usize> {
+    let of_codes = LAYOUT.slots.iter().map(|&slot| slot as usize);
+    of_codes.chain(LAYOUT.pattern_weights..weight_count())
+}
+
+/// Where the paired features start among [`unfolded_slots`].
+pub(super) fn paired_start() -> usize {
+    LAYOUT.slots.len()
 }
 
 /// The weights that the paired features use, counted from the first such weight.
@@ -153,20 +167,20 @@ pub(super) fn paired_slots(board: &Board, features: &Features) -> [usize; PAIRS]
 
 /// A position as the model sees it, from the side to move. One set of weights thus serves both
 /// colours, and neighbouring turns.
-pub struct Encoded {
+pub struct PatternInputs {
     pub slots: [u32; ACTIVE],
     /// The side feature is 1 with Black to move and -1 with White, so its weight is Black's edge.
     pub features: Features,
 }
 
-impl Encoded {
+impl PatternInputs {
     #[inline(always)]
     pub fn new(board: &Board) -> Self {
         let layout = &*LAYOUT;
         let mut codes: Codes = [0; _];
         for (row, row_codes) in layout.row_codes.iter().enumerate() {
-            let [ours, theirs] =
-                [board.mover, board.waiter].map(|bits| &row_codes[usize::from((bits >> (8 * row)) as u8)]);
+            let ours = &row_codes[usize::from(board.mover.to_le_bytes()[row])];
+            let theirs = &row_codes[usize::from(board.waiter.to_le_bytes()[row])];
             for (placement, code) in codes.iter_mut().enumerate() {
                 *code = code.wrapping_add(ours[placement]).wrapping_add(theirs[placement] << 1);
             }
@@ -184,23 +198,37 @@ impl Encoded {
 }
 
 /// The weights for a few neighbouring turns.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PatternWeights {
     /// Shared by the turns. Empty if only finished games were seen.
     pub sparse: Vec<f32>,
-    /// Each turn's own weights on the features.
-    pub turns: Vec<(u8, Vec<f32>)>,
+    pub turns: Vec<TurnWeights>,
+}
+
+/// One turn's own weights on the features.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TurnWeights {
+    pub turn: u8,
+    pub dense: Vec<f32>,
+}
+
+pub(super) fn to_steps(weight: f32) -> i16 {
+    (weight * STEPS_PER_DISC).round() as i16
+}
+
+pub(super) fn from_steps(steps: i16) -> f32 {
+    f32::from(steps) / STEPS_PER_DISC
 }
 
 impl PatternWeights {
     /// Black's final score. A finished game needs no weights: its board is the answer.
     #[inline(always)]
     pub fn predict(&self, board: &Board) -> f64 {
-        let Some(dense) = self.dense(board.turn()).filter(|_| !matches!(board.next(), Next::Over { .. }))
-        else {
+        if matches!(board.next(), Next::Over { .. }) {
             return board.black_lead().into();
-        };
-        let Encoded { slots, features } = Encoded::new(board);
+        }
+        let Some(dense) = self.dense(board.turn()) else { return board.black_lead().into() };
+        let PatternInputs { slots, features } = PatternInputs::new(board);
         let sparse: f32 = slots.iter().map(|&slot| self.sparse[slot as usize]).sum();
         let dense: f32 =
             features.iter().zip(dense).map(|(&feature, weight)| f32::from(feature) * weight).sum();
@@ -210,13 +238,21 @@ impl PatternWeights {
     /// The feature weights of the nearest turn.
     #[inline(always)]
     pub(super) fn dense(&self, turn: u8) -> Option<&[f32]> {
-        self.turns.iter().min_by_key(|(trained, _)| trained.abs_diff(turn)).map(|(_, dense)| &dense[..])
+        let nearest = self.turns.iter().min_by_key(|weights| weights.turn.abs_diff(turn))?;
+        Some(&nearest.dense)
+    }
+
+    /// With each sparse weight a whole number of steps.
+    pub fn rounded(mut self) -> Self {
+        for weight in &mut self.sparse {
+            *weight = from_steps(to_steps(*weight));
+        }
+        self
     }
 
     pub fn is_sound(&self) -> bool {
-        self.turns
-            .iter()
-            .all(|(_, dense)| dense.len() == features::COUNT && self.sparse.len() == weight_count())
+        let has_sparse = self.turns.is_empty() || self.sparse.len() == weight_count();
+        has_sparse && self.turns.iter().all(|weights| weights.dense.len() == features::COUNT)
     }
 }
 
@@ -227,7 +263,7 @@ mod tests {
     use crate::rules::othello::naive::scattered_boards;
 
     fn sorted_slots(black: u64, white: u64) -> [u32; ACTIVE] {
-        let mut slots = Encoded::new(&Board::from_discs(black, white, Side::Black)).slots;
+        let mut slots = PatternInputs::new(&Board::from_discs(black, white, Side::Black)).slots;
         slots.sort_unstable();
         slots
     }

@@ -2,29 +2,30 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
-
 use crate::base::random::mix;
 use crate::play::eval::discs::Discs;
 use crate::rules::game::{Side, symmetry};
 use crate::rules::othello::Board;
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Row {
+/// One row of the table that models learn from: a position and its label.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Observation {
     pub discs: Discs,
     /// `None` when the game is over.
     pub to_move: Option<Side>,
-    pub last_score: i8,
+    /// The score to predict, for Black.
+    pub label: i8,
     /// Whether its game is among those that choose a penalty.
     pub validation: bool,
     /// Whether it is a test row whose position no training row has.
     pub unseen: bool,
     /// A seeded rank. A subsample takes the lowest, so a small one lies within a larger.
     pub rank: u16,
+    /// An index among the pairings of its corpus.
     pub pairing: u16,
 }
 
-impl Row {
+impl Observation {
     #[inline(always)]
     pub fn board(&self) -> Board {
         Board::from_discs(self.discs.black, self.discs.white, self.to_move.unwrap_or(Side::Black))
@@ -44,15 +45,31 @@ impl Row {
 }
 
 /// The `cap` rows of lowest rank, in their order.
-pub fn subsample(rows: &[Row], cap: usize) -> Cow<'_, [Row]> {
+pub fn subsample(rows: &[Observation], cap: usize) -> Cow<'_, [Observation]> {
     if rows.len() <= cap {
         return rows.into();
     }
+    subsample_indexes(rows, cap).into_iter().map(|index| rows[index]).collect()
+}
+
+/// Where the rows of a [`subsample`] are. Of rows with equal ranks, the earliest are taken.
+pub fn subsample_indexes(rows: &[Observation], cap: usize) -> Vec<usize> {
+    if rows.len() <= cap {
+        return (0..rows.len()).collect();
+    }
     let mut ranks: Vec<u16> = rows.iter().map(|row| row.rank).collect();
     let (lower, &mut limit, _) = ranks.select_nth_unstable(cap);
-    let mut at_limit = lower.iter().filter(|&&rank| rank == limit).count();
-    let mut takes_tie = || at_limit.checked_sub(1).map(|left| at_limit = left).is_some();
-    rows.iter().filter(|row| row.rank < limit || (row.rank == limit && takes_tie())).copied().collect()
+    let mut ties_left = lower.iter().filter(|&&rank| rank == limit).count();
+    let mut indexes = Vec::with_capacity(cap);
+    for (index, row) in rows.iter().enumerate() {
+        if row.rank < limit {
+            indexes.push(index);
+        } else if row.rank == limit && ties_left > 0 {
+            indexes.push(index);
+            ties_left -= 1;
+        }
+    }
+    indexes
 }
 
 #[cfg(test)]
@@ -61,9 +78,9 @@ mod tests {
 
     #[test]
     fn a_subsample_has_exactly_the_lowest_ranks_in_order() {
-        let rows: Vec<Row> = (0..)
+        let rows: Vec<Observation> = (0..)
             .zip([5, 1, 5, 9, 0, 5])
-            .map(|(pairing, rank)| Row { rank, pairing, ..Row::default() })
+            .map(|(pairing, rank)| Observation { rank, pairing, ..Observation::default() })
             .collect();
         let taken = |cap| subsample(&rows, cap).iter().map(|row| row.pairing).collect::<Vec<_>>();
         assert_eq!([0, 2, 4, 9].map(taken), [vec![], vec![1, 4], vec![0, 1, 2, 4], vec![0, 1, 2, 3, 4, 5]]);

@@ -1,0 +1,385 @@
+//! The kinds of model. All that the rest of the crate knows of a kind is its entry in [`KINDS`].
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::fit::{self, Fit, Hyperparameters, TrainingMoments};
+use super::observation::Observation;
+use crate::base::control::Control;
+use crate::base::error::{Error, Result, find_named};
+
+/// A kind of model, in the order that reports list them. Files hold its name, not its number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "&str", try_from = "String")]
+pub enum ModelKind {
+    Mean,
+    Linear,
+    Ridge,
+    Logistic,
+    Tree,
+    Knn,
+    Svm,
+    Features,
+    Win,
+    Patterns,
+    Floor,
+}
+
+/// One entry for each [`ModelKind`], in the same order.
+const KINDS: &[Description] = &[
+    Description {
+        kind: ModelKind::Mean,
+        name: "mean",
+        summary: "The mean score of the training games, whatever the board",
+        default_since: Some(1),
+        colour: "#777777",
+        dashed: true,
+        method: Method::Baseline,
+        scoring: Scoring::Regression,
+        caps: RowCaps::NONE,
+    },
+    Description {
+        kind: ModelKind::Linear,
+        name: "linear",
+        summary: "Least squares, with a weight for each colour of disc on each square",
+        default_since: Some(1),
+        colour: "#56b4e9",
+        dashed: false,
+        method: Method::Streamed(fit::least_squares::linear),
+        scoring: Scoring::Regression,
+        caps: RowCaps::NONE,
+    },
+    Description {
+        kind: ModelKind::Ridge,
+        name: "ridge",
+        summary: "Least squares on the discs, with a penalty on large weights",
+        default_since: Some(1),
+        colour: "#0072b2",
+        // A solid line would hide that of `linear`.
+        dashed: true,
+        method: Method::Streamed(fit::least_squares::ridge),
+        scoring: Scoring::Regression,
+        caps: RowCaps::NONE,
+    },
+    Description {
+        kind: ModelKind::Logistic,
+        name: "logistic",
+        summary: "Logistic regression on the discs, with each final score a class",
+        default_since: Some(1),
+        colour: "#cc79a7",
+        dashed: false,
+        method: Method::ByTurn(fit::logistic::fit),
+        scoring: Scoring::Classification,
+        caps: RowCaps::training(50_000),
+    },
+    Description {
+        kind: ModelKind::Tree,
+        name: "tree",
+        summary: "A fully grown decision tree on the discs, with each final score a class",
+        default_since: Some(1),
+        colour: "#999933",
+        dashed: false,
+        method: Method::ByTurn(fit::tree::fit),
+        scoring: Scoring::Classification,
+        caps: RowCaps::training(100_000),
+    },
+    Description {
+        kind: ModelKind::Knn,
+        name: "knn",
+        summary: "The commonest final score among the five most similar training boards",
+        default_since: Some(1),
+        colour: "#e69f00",
+        dashed: false,
+        method: Method::ByTurn(fit::knn::fit),
+        scoring: Scoring::Classification,
+        // Each test row costs a search of all the training rows.
+        caps: RowCaps { training: 20_000, test: 20_000 },
+    },
+    Description {
+        kind: ModelKind::Svm,
+        name: "svm",
+        summary: "A linear support vector machine on the discs, with each final score a class",
+        default_since: Some(1),
+        colour: "#882255",
+        dashed: false,
+        method: Method::ByTurn(fit::svm::fit),
+        scoring: Scoring::Classification,
+        caps: RowCaps::training(20_000),
+    },
+    Description {
+        kind: ModelKind::Features,
+        name: "features",
+        summary: "Least squares on 40 counts, such as each side's moves, corners and stable discs",
+        default_since: Some(1),
+        colour: "#009e73",
+        dashed: false,
+        method: Method::ByTurn(fit::features::fit),
+        scoring: Scoring::Regression,
+        caps: RowCaps::training(50_000),
+    },
+    Description {
+        kind: ModelKind::Win,
+        name: "win",
+        summary: "The chance that Black wins, from the score that features predicts",
+        default_since: Some(1),
+        colour: "#332288",
+        dashed: false,
+        method: Method::ByTurn(fit::features::fit),
+        scoring: Scoring::WinChance,
+        caps: RowCaps::training(50_000),
+    },
+    Description {
+        kind: ModelKind::Patterns,
+        name: "patterns",
+        summary: "A weight for each way to fill an edge, corner, row or diagonal, with the features",
+        default_since: Some(1),
+        colour: "#d55e00",
+        dashed: false,
+        method: Method::ByPhase(fit::patterns::fit),
+        scoring: Scoring::Regression,
+        caps: RowCaps::NONE,
+    },
+    Description {
+        kind: ModelKind::Floor,
+        name: "floor",
+        summary: "The error that chance leaves to any model, measured by replaying test positions",
+        default_since: Some(1),
+        colour: "#111111",
+        dashed: true,
+        method: Method::Rollouts,
+        scoring: Scoring::Regression,
+        caps: RowCaps::NONE,
+    },
+];
+
+struct Description {
+    kind: ModelKind,
+    /// In `--models`, in tables, and in the name of its file.
+    name: &'static str,
+    summary: &'static str,
+    /// The first edition of the default list that has it. A release that adds to that list takes
+    /// the next number, so that the lists of earlier releases are still known.
+    default_since: Option<u32>,
+    /// Of its line in charts.
+    colour: &'static str,
+    dashed: bool,
+    method: Method,
+    scoring: Scoring,
+    caps: RowCaps,
+}
+
+/// Fits one row or more.
+pub type FitRows = fn(&[Observation], &Hyperparameters, &Control) -> Result<Fit>;
+
+/// Fits the sums over one row or more. It is also given a sample of the rows, to choose a penalty.
+pub type FitMoments = fn(&TrainingMoments, &[Observation], &Hyperparameters) -> Fit;
+
+/// How a kind is fitted.
+#[derive(Clone, Copy)]
+pub enum Method {
+    /// The mean label of every training row.
+    Baseline,
+    /// From sums over every training row, however many there are.
+    Streamed(FitMoments),
+    /// From the pool's rows of one turn. The turns are fitted in parallel.
+    ByTurn(FitRows),
+    /// From the pool's rows of one phase. Such a fit uses every thread and much memory, so the
+    /// phases are fitted one after another.
+    ByPhase(FitRows),
+    /// It is not fitted, but measured by playing test positions out.
+    Rollouts,
+}
+
+/// How a kind's predictions are scored.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scoring {
+    /// By mean absolute error and R².
+    Regression,
+    /// By mean absolute error and the share of final scores that are exactly right.
+    Classification,
+    /// By the log-loss and the accuracy of its chance that Black wins.
+    WinChance,
+}
+
+/// The most rows that a kind is given at one turn.
+#[derive(Clone, Copy)]
+pub struct RowCaps {
+    pub training: usize,
+    pub test: usize,
+}
+
+impl RowCaps {
+    const NONE: Self = Self { training: usize::MAX, test: usize::MAX };
+
+    const fn training(training: usize) -> Self {
+        Self { training, ..Self::NONE }
+    }
+}
+
+impl ModelKind {
+    pub const ALL: [Self; KINDS.len()] = {
+        let mut all = [Self::Mean; KINDS.len()];
+        let mut index = 0;
+        while index < all.len() {
+            all[index] = KINDS[index].kind;
+            assert!(all[index] as usize == index, "KINDS must be in the order of ModelKind");
+            index += 1;
+        }
+        all
+    };
+
+    /// The kinds that are fitted when none is named.
+    pub fn defaults() -> Vec<Self> {
+        default_list(KINDS, u32::MAX)
+    }
+
+    /// Whether `kinds` is the default list of this release, or of an earlier one.
+    pub fn is_a_default_list(kinds: &[Self]) -> bool {
+        is_a_default_list(KINDS, kinds)
+    }
+
+    /// The named kinds, in order and each once. No names give the defaults.
+    pub fn parse_list(names: &[impl AsRef<str>]) -> Result<Vec<Self>> {
+        if names.is_empty() {
+            return Ok(Self::defaults());
+        }
+        let mut kinds: Vec<Self> = names.iter().map(|name| name.as_ref().parse()).collect::<Result<_>>()?;
+        kinds.sort();
+        kinds.dedup();
+        Ok(kinds)
+    }
+
+    fn description(self) -> &'static Description {
+        &KINDS[self as usize]
+    }
+
+    pub fn name(self) -> &'static str {
+        self.description().name
+    }
+
+    /// One line that defines it, with no full stop.
+    pub fn summary(self) -> &'static str {
+        self.description().summary
+    }
+
+    /// The colour of its line in charts, as `#rrggbb`.
+    pub fn colour(self) -> &'static str {
+        self.description().colour
+    }
+
+    pub fn is_dashed(self) -> bool {
+        self.description().dashed
+    }
+
+    pub fn method(self) -> Method {
+        self.description().method
+    }
+
+    pub fn scoring(self) -> Scoring {
+        self.description().scoring
+    }
+
+    pub fn caps(self) -> RowCaps {
+        self.description().caps
+    }
+
+    /// Whether it has training rows and a model's file.
+    pub fn is_fitted(self) -> bool {
+        !matches!(self.method(), Method::Rollouts)
+    }
+
+    /// Whether its `score` is accuracy, and not R².
+    pub fn classifies(self) -> bool {
+        self.scoring() != Scoring::Regression
+    }
+
+    /// Whether it has a mean absolute error.
+    pub fn has_mae(self) -> bool {
+        self.scoring() != Scoring::WinChance
+    }
+}
+
+fn default_list(kinds: &[Description], edition: u32) -> Vec<ModelKind> {
+    let is_listed = |entry: &&Description| entry.default_since.is_some_and(|since| since <= edition);
+    kinds.iter().filter(is_listed).map(|entry| entry.kind).collect()
+}
+
+fn is_a_default_list(kinds: &[Description], list: &[ModelKind]) -> bool {
+    let mut editions = kinds.iter().filter_map(|entry| entry.default_since);
+    editions.any(|edition| default_list(kinds, edition) == list)
+}
+
+impl fmt::Display for ModelKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for ModelKind {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        find_named("model", name.trim(), Self::ALL.map(|kind| (kind.name(), kind)))
+    }
+}
+
+impl From<ModelKind> for &'static str {
+    fn from(kind: ModelKind) -> Self {
+        kind.name()
+    }
+}
+
+impl TryFrom<String> for ModelKind {
+    type Error = Error;
+
+    fn try_from(name: String) -> Result<Self> {
+        name.parse()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::ModelKind::{Linear, Mean, Ridge, Svm};
+    use super::*;
+
+    #[test]
+    fn every_kind_has_its_own_name_and_colour_and_a_row_in_the_manual() {
+        assert_eq!(BTreeSet::from(ModelKind::ALL.map(ModelKind::name)).len(), KINDS.len());
+        assert_eq!(BTreeSet::from(ModelKind::ALL.map(ModelKind::colour)).len(), KINDS.len());
+        for kind in ModelKind::ALL {
+            assert!(include_str!("../../docs/models.md").contains(&format!("| `{kind}` |")), "{kind}");
+        }
+    }
+
+    #[test]
+    fn the_first_default_list_is_that_of_the_first_release() {
+        let names: Vec<_> = default_list(KINDS, 1).into_iter().map(ModelKind::name).collect();
+        assert_eq!(names.join(","), "mean,linear,ridge,logistic,tree,knn,svm,features,win,patterns,floor");
+    }
+
+    #[test]
+    fn an_earlier_default_list_is_still_known_after_a_kind_is_added() {
+        let kinds = [
+            Description { default_since: Some(1), ..*Mean.description() },
+            Description { default_since: Some(2), ..*Linear.description() },
+            Description { default_since: Some(1), ..*Ridge.description() },
+            Description { default_since: None, ..*Svm.description() },
+        ];
+        assert!(is_a_default_list(&kinds, &[Mean, Ridge]));
+        assert!(is_a_default_list(&kinds, &[Mean, Linear, Ridge]));
+        assert!(!is_a_default_list(&kinds, &[Mean, Linear]));
+        assert!(!is_a_default_list(&kinds, &[Mean, Linear, Ridge, Svm]));
+    }
+
+    #[test]
+    fn a_list_is_sorted_and_has_each_kind_once() {
+        assert_eq!(ModelKind::parse_list(&["svm", " mean", "svm"]).unwrap(), [Mean, Svm]);
+        assert_eq!(ModelKind::parse_list(&[""; 0]).unwrap(), ModelKind::defaults());
+        let refusal = ModelKind::parse_list(&["rigde"]).unwrap_err().to_string();
+        assert!(refusal.contains("did you mean 'ridge'"), "{refusal}");
+    }
+}
