@@ -112,10 +112,8 @@ impl<'a> Corpus<'a> {
     /// Checks every file of the datasets.
     pub fn open(datasets: &'a [Dataset], options: &'a Options, control: &'a Control) -> Result<Self> {
         refuse_repeats(datasets)?;
-        if options.target == Target::ExactScore
-            && let Some(unsolved) = datasets.iter().find(|dataset| dataset.run().exact_empties().is_none())
-        {
-            return Err(Error::file(unsolved.path(), "has no exact_score; generate it with --exact-empties"));
+        if options.target == Target::ExactScore {
+            datasets.iter().try_for_each(Dataset::check_has_exact_score)?;
         }
         let mut corpus = Self::without_data(datasets.iter().map(Dataset::run).collect(), options, control)?;
         for dataset in datasets {

@@ -3,21 +3,19 @@
 //! Test positions are played out many times by their own players. The best guess for absolute
 //! error is the median outcome, so the floor is the mean distance from it.
 
-use rayon::prelude::*;
-
 use super::corpus::Corpus;
 use super::kinds::ModelKind;
 use super::measure::Sums;
 use super::observation::{Observation, subsample};
 use super::options::Target;
 use super::results::{Measure, Outcome};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::random::{Purpose, Stream, mix};
-use crate::data::generate::{Settings, Worker};
+use crate::data::generate::{Rollout, Settings, rollouts};
 use crate::play::player::Pairing;
 use crate::rules::othello::Board;
 
-/// The rollouts of one position: an even number, and at most a batch.
+/// The rollouts of one position: an even number.
 const ROLLOUTS: usize = 32;
 /// The rollouts of a run follow its games, within these bounds.
 const ROLLOUTS_PER_GAME: f64 = 16.0;
@@ -31,8 +29,8 @@ const FEWEST_POSITIONS: usize = 10;
 fn affordable_positions(corpus: &Corpus, pairings: &[Pairing]) -> usize {
     let cost = pairings.iter().map(Pairing::positions_per_game).sum::<f64>() / pairings.len() as f64;
     let ordinary = (ROLLOUTS_PER_GAME * corpus.games as f64).clamp(FEWEST_ROLLOUTS, MOST_ROLLOUTS);
-    let rollouts = ordinary * (ORDINARY_COST / cost).min(1.0);
-    rollouts as usize / ROLLOUTS / corpus.turns.len()
+    let affordable = ordinary * (ORDINARY_COST / cost).min(1.0);
+    affordable as usize / ROLLOUTS / corpus.turns.len()
 }
 
 /// The players of each pairing, and how many positions they play out.
@@ -77,22 +75,20 @@ pub fn measure(corpus: &Corpus, turn: u8, test: &[Observation]) -> Result<Outcom
     if test.is_empty() {
         return Ok(Outcome::skipped(ModelKind::Floor, "there are no test rows"));
     }
-    let spread = |(index, row): (usize, &Observation)| {
-        corpus.control.stop_if_cancelled()?;
-        let seed = mix(corpus.options.seed) ^ mix((index as u64) << 8 | u64::from(row.turn()));
-        let streams = (0..ROLLOUTS as u64).map(|rollout| Stream::new(Purpose::Rollout, seed, rollout));
-        Worker::with(corpus.control.simd(), |worker| {
-            let batch = worker.play(plan.pairings[usize::from(row.pairing)], (row.board(), &[]), streams)?;
-            Ok(distance_from_median(std::array::from_fn(|lane| batch.last_board(lane).black_lead())))
-        })
-    };
-    let spreads: Result<Vec<f64>> =
-        subsample(test, plan.positions).par_iter().enumerate().map(spread).collect();
-    corpus.control.stop_if_cancelled()?;
-    let sums: Sums = match spreads {
-        Ok(spreads) => spreads.into_iter().collect(),
+    let mut games = Vec::new();
+    for (index, row) in (0u64..).zip(subsample(test, plan.positions).iter()) {
+        let seed = mix(corpus.options.seed) ^ mix(index << 8 | u64::from(row.turn()));
+        for number in 0..ROLLOUTS as u64 {
+            let stream = Stream::new(Purpose::Rollout, seed, number);
+            games.push(Rollout { start: row.board(), pairing: row.pairing.into(), stream });
+        }
+    }
+    let scores = match rollouts(&plan.pairings, &games, corpus.control) {
+        Ok(scores) => scores,
+        Err(Error::Cancelled) => return Err(Error::Cancelled),
         Err(cause) => return Ok(Outcome::skipped(ModelKind::Floor, cause)),
     };
+    let sums: Sums = scores.as_chunks().0.iter().copied().map(distance_from_median).collect();
     let test = Measure { rows: sums.count, mae: sums.estimate(), ..Measure::default() };
     Ok(Outcome { test, ..Outcome::empty(ModelKind::Floor, None) })
 }

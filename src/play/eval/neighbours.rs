@@ -59,7 +59,7 @@ impl Neighbours {
 
     /// A tied vote goes to the lowest score.
     #[inline(always)]
-    pub fn predict<V: Lanes>(&self, lanes: V, discs: Discs) -> i8 {
+    pub(super) fn predict<V: Lanes>(&self, lanes: V, discs: Discs) -> i8 {
         let nearest = self.nearest(lanes, discs);
         let voters = &nearest[..VOTERS.min(self.scores.len())];
         let votes_against = |score| voters.iter().filter(|voter| voter.score != score).count();
