@@ -4,7 +4,7 @@
 
 use ndarray::Array2;
 
-use crate::base::simd::{Simd, with_lanes};
+use crate::base::simd::{Lanes, Simd, WIDEST, with_lanes};
 use crate::play::eval::discs::{COLUMNS, Discs};
 
 /// The disc columns, a constant 1, and then the bits of the label in two's complement.
@@ -13,14 +13,16 @@ const LABEL: usize = ONE + 1;
 const LABEL_BITS: usize = 8;
 const WIDTH: usize = LABEL + LABEL_BITS;
 
+/// Columns are counted this many vectors at a time, which keeps their counts in registers.
+const VECTORS: usize = 2;
+const PADDED_WIDTH: usize = WIDTH.next_multiple_of(VECTORS * WIDEST);
+
 /// Rows are counted this many slices at a time, which then fit the cache.
 const SLICES: usize = 24;
 
-/// Columns are counted this many at a time.
-const LANES: usize = 8;
-
 /// Up to 64 rows, bit-sliced: one word for each column, with one bit for each row.
-type BitSlice = [[u64; LANES]; WIDTH.div_ceil(LANES)];
+#[repr(align(64))]
+struct BitSlice([u64; PADDED_WIDTH]);
 
 #[derive(Clone)]
 pub struct Moments {
@@ -62,23 +64,28 @@ impl Moments {
             while slices.len() < SLICES && rows.peek().is_some() {
                 slices.push(bit_slice(rows.by_ref().take(64), simd));
             }
-            with_lanes!(simd, |_| self.count(&slices, times));
+            with_lanes!(simd, |lanes| self.count(lanes, &slices, times));
         }
     }
 
     #[inline(always)]
-    fn count(&mut self, slices: &[BitSlice], times: i64) {
+    fn count<V: Lanes>(&mut self, lanes: V, slices: &[BitSlice], times: i64) {
+        let stride = VECTORS * V::WIDTH;
+        let mut both = [0; PADDED_WIDTH];
         for (column, counts) in self.counts.iter_mut().enumerate() {
-            let first_group = column / LANES;
-            let mut both: BitSlice = Default::default();
-            for slice in slices {
-                let word = slice.as_flattened()[column];
-                let others = slice[first_group..].as_flattened();
-                for (both, other) in both[first_group..].as_flattened_mut().iter_mut().zip(others) {
-                    *both += u64::from((word & other).count_ones());
+            for first in (column / stride..PADDED_WIDTH / stride).map(|index| index * stride) {
+                let mut sums = [lanes.splat(0); VECTORS];
+                for slice in slices {
+                    let ours = lanes.splat(slice.0[column]);
+                    for (sum, others) in sums.iter_mut().zip(slice.0[first..][..stride].chunks_exact(V::WIDTH)) {
+                        *sum = *sum + (ours & lanes.load(others)).popcount();
+                    }
+                }
+                for (sum, both) in sums.iter().zip(both[first..][..stride].chunks_exact_mut(V::WIDTH)) {
+                    sum.store(both);
                 }
             }
-            for (count, both) in counts[column..].iter_mut().zip(&both.as_flattened()[column..]) {
+            for (count, both) in counts[column..].iter_mut().zip(&both[column..]) {
                 *count += times * both.cast_signed();
             }
         }
@@ -158,8 +165,8 @@ fn bit_slice(rows: impl Iterator<Item = (Discs, i8)>, simd: Simd) -> BitSlice {
     with_lanes!(simd, |_| for matrix in &mut matrices {
         transpose(matrix);
     });
-    let mut slice = BitSlice::default();
-    slice.as_flattened_mut()[..WIDTH].copy_from_slice(&matrices.as_flattened()[..WIDTH]);
+    let mut slice = BitSlice([0; PADDED_WIDTH]);
+    slice.0[..WIDTH].copy_from_slice(&matrices.as_flattened()[..WIDTH]);
     slice
 }
 

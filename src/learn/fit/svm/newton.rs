@@ -7,8 +7,8 @@
 use super::{PENALTY, WEIGHTS};
 use crate::learn::fit::moments::Moments;
 
-const BLOCK_ROWS: usize = 4;
-const BLOCK_COLUMNS: usize = 16;
+const BLOCK_ROWS: usize = 8;
+const BLOCK_COLUMNS: usize = 8;
 const ROWS: usize = WEIGHTS.next_multiple_of(BLOCK_ROWS);
 /// The right-hand side is one more column, so that factoring also does the forward substitution.
 const TARGET: usize = WEIGHTS;
