@@ -33,7 +33,7 @@ const KINDS: &[Description] = &[
         kind: ModelKind::Mean,
         name: "mean",
         summary: "The mean score of the training games, whatever the board",
-        default_since: Some(1),
+        by_default: true,
         colour: "#777777",
         dashed: true,
         method: Method::Baseline,
@@ -44,7 +44,7 @@ const KINDS: &[Description] = &[
         kind: ModelKind::Linear,
         name: "linear",
         summary: "Least squares, with a weight for each colour of disc on each square",
-        default_since: Some(1),
+        by_default: true,
         colour: "#56b4e9",
         dashed: false,
         method: Method::Streamed(fit::least_squares::linear),
@@ -55,7 +55,7 @@ const KINDS: &[Description] = &[
         kind: ModelKind::Ridge,
         name: "ridge",
         summary: "Least squares on the discs, with a penalty on large weights",
-        default_since: Some(1),
+        by_default: true,
         colour: "#0072b2",
         // A solid line would hide that of `linear`.
         dashed: true,
@@ -67,7 +67,7 @@ const KINDS: &[Description] = &[
         kind: ModelKind::Logistic,
         name: "logistic",
         summary: "Logistic regression on the discs, with each final score a class",
-        default_since: Some(1),
+        by_default: true,
         colour: "#cc79a7",
         dashed: false,
         method: Method::ByTurn(fit::logistic::fit),
@@ -78,7 +78,7 @@ const KINDS: &[Description] = &[
         kind: ModelKind::Tree,
         name: "tree",
         summary: "A fully grown decision tree on the discs, with each final score a class",
-        default_since: Some(1),
+        by_default: true,
         colour: "#999933",
         dashed: false,
         method: Method::ByTurn(fit::tree::fit),
@@ -89,7 +89,7 @@ const KINDS: &[Description] = &[
         kind: ModelKind::Knn,
         name: "knn",
         summary: "The commonest final score among the five most similar training boards",
-        default_since: Some(1),
+        by_default: true,
         colour: "#e69f00",
         dashed: false,
         method: Method::ByTurn(fit::knn::fit),
@@ -101,7 +101,7 @@ const KINDS: &[Description] = &[
         kind: ModelKind::Svm,
         name: "svm",
         summary: "A linear support vector machine on the discs, with each final score a class",
-        default_since: Some(1),
+        by_default: true,
         colour: "#882255",
         dashed: false,
         method: Method::ByTurn(fit::svm::fit),
@@ -112,7 +112,7 @@ const KINDS: &[Description] = &[
         kind: ModelKind::Features,
         name: "features",
         summary: "Least squares on 40 counts, such as each side's moves, corners and stable discs",
-        default_since: Some(1),
+        by_default: true,
         colour: "#009e73",
         dashed: false,
         method: Method::ByTurn(fit::features::fit),
@@ -123,7 +123,7 @@ const KINDS: &[Description] = &[
         kind: ModelKind::Win,
         name: "win",
         summary: "The chance that Black wins, from the score that features predicts",
-        default_since: Some(1),
+        by_default: true,
         colour: "#332288",
         dashed: false,
         method: Method::ByTurn(fit::features::fit),
@@ -134,7 +134,7 @@ const KINDS: &[Description] = &[
         kind: ModelKind::Patterns,
         name: "patterns",
         summary: "A weight for each way to fill an edge, corner, row or diagonal, with the features",
-        default_since: Some(1),
+        by_default: true,
         colour: "#d55e00",
         dashed: false,
         method: Method::ByPhase(fit::patterns::fit),
@@ -145,7 +145,7 @@ const KINDS: &[Description] = &[
         kind: ModelKind::Floor,
         name: "floor",
         summary: "The error that chance leaves to any model, measured by replaying test positions",
-        default_since: Some(1),
+        by_default: true,
         colour: "#111111",
         dashed: true,
         method: Method::Rollouts,
@@ -159,9 +159,8 @@ struct Description {
     /// In `--models`, in tables, and in the name of its file.
     name: &'static str,
     summary: &'static str,
-    /// The first edition of the default list that has it. A release that adds to that list takes
-    /// the next number, so that the lists of earlier releases are still known.
-    default_since: Option<u32>,
+    /// Whether it is fitted when no model is named.
+    by_default: bool,
     /// Of its line in charts.
     colour: &'static str,
     dashed: bool,
@@ -232,12 +231,7 @@ impl ModelKind {
 
     /// The kinds that are fitted when none is named.
     pub fn defaults() -> Vec<Self> {
-        default_list(KINDS, u32::MAX)
-    }
-
-    /// Whether `kinds` is the default list of this release, or of an earlier one.
-    pub fn is_a_default_list(kinds: &[Self]) -> bool {
-        is_a_default_list(KINDS, kinds)
+        KINDS.iter().filter(|entry| entry.by_default).map(|entry| entry.kind).collect()
     }
 
     /// The named kinds, in order and each once. No names give the defaults.
@@ -301,16 +295,6 @@ impl ModelKind {
     }
 }
 
-fn default_list(kinds: &[Description], edition: u32) -> Vec<ModelKind> {
-    let is_listed = |entry: &&Description| entry.default_since.is_some_and(|since| since <= edition);
-    kinds.iter().filter(is_listed).map(|entry| entry.kind).collect()
-}
-
-fn is_a_default_list(kinds: &[Description], list: &[ModelKind]) -> bool {
-    let mut editions = kinds.iter().filter_map(|entry| entry.default_since);
-    editions.any(|edition| default_list(kinds, edition) == list)
-}
-
 impl fmt::Display for ModelKind {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(self.name())
@@ -343,7 +327,7 @@ impl TryFrom<String> for ModelKind {
 mod tests {
     use std::collections::BTreeSet;
 
-    use super::ModelKind::{Linear, Mean, Ridge, Svm};
+    use super::ModelKind::{Mean, Svm};
     use super::*;
 
     #[test]
@@ -353,26 +337,6 @@ mod tests {
         for kind in ModelKind::ALL {
             assert!(include_str!("../../docs/models.md").contains(&format!("| `{kind}` |")), "{kind}");
         }
-    }
-
-    #[test]
-    fn the_first_default_list_is_that_of_the_first_release() {
-        let names: Vec<_> = default_list(KINDS, 1).into_iter().map(ModelKind::name).collect();
-        assert_eq!(names.join(","), "mean,linear,ridge,logistic,tree,knn,svm,features,win,patterns,floor");
-    }
-
-    #[test]
-    fn an_earlier_default_list_is_still_known_after_a_kind_is_added() {
-        let kinds = [
-            Description { default_since: Some(1), ..*Mean.description() },
-            Description { default_since: Some(2), ..*Linear.description() },
-            Description { default_since: Some(1), ..*Ridge.description() },
-            Description { default_since: None, ..*Svm.description() },
-        ];
-        assert!(is_a_default_list(&kinds, &[Mean, Ridge]));
-        assert!(is_a_default_list(&kinds, &[Mean, Linear, Ridge]));
-        assert!(!is_a_default_list(&kinds, &[Mean, Linear]));
-        assert!(!is_a_default_list(&kinds, &[Mean, Linear, Ridge, Svm]));
     }
 
     #[test]

@@ -214,16 +214,16 @@ impl Experiment {
         settings
     }
 
-    /// How `next` is another run than this. A run may grow: by more games, and by the models that
-    /// a later release has added to the default list.
+    /// How `next` is another run than this. A run may grow: to more games, and to the default list
+    /// of models from a part of it, as that list may have been shorter in an earlier release.
     pub fn differences(&self, next: &Self) -> Option<String> {
         let mut grown = self.clone();
         for (run, next_run) in grown.datasets.iter_mut().zip(&next.datasets) {
             run.games = run.games.max(next_run.games);
         }
-        if ModelKind::is_a_default_list(&self.options.models) && next.options.models == ModelKind::defaults()
-        {
-            grown.options.models = ModelKind::defaults();
+        let defaults = ModelKind::defaults();
+        if next.options.models == defaults && self.options.models.iter().all(|kind| defaults.contains(kind)) {
+            grown.options.models = defaults;
         }
         files::differences(&grown.settings(), &next.settings())
     }

@@ -23,7 +23,8 @@ fn rows_at(workspace: &Workspace, data: &str, turn: u8) -> Vec<Record> {
 fn every_loaded_model_gives_the_errors_of_its_report() {
     let workspace = Workspace::new();
     workspace.run("--games 500 --every 20 --alpha auto --data d --report r");
-    let (metrics, mut test) = (workspace.csv("r/metrics.csv"), rows_at(&workspace, "d", 20));
+    let metrics = workspace.csv("r/metrics.csv");
+    let mut test = rows_at(&workspace, "d", 20);
     test.retain(|row| row["split"] == "test");
     for name in ["mean", "linear", "ridge", "logistic", "tree", "knn", "svm", "features", "patterns"] {
         let model = Model::load(workspace.path(&format!("r/models/{name}.model"))).unwrap();
@@ -39,6 +40,16 @@ fn every_loaded_model_gives_the_errors_of_its_report() {
         (mean(test.iter().map(loss)) - number(metric(&metrics, "win", 20, "test"), "log_loss")).abs() < 1e-8
     );
     assert!(number(metric(&metrics, "ridge", 20, "test"), "penalty") > 1.0);
+}
+
+#[test]
+fn threads_and_instructions_change_no_figure_and_no_model() {
+    let workspace = Workspace::new();
+    workspace.run("generate --games 300 --every 30 --out d");
+    workspace.run("train d --threads 3 --out fast");
+    workspace.run("train d --threads 1 --simd portable --out plain");
+    assert_eq!(workspace.read("fast/metrics.csv"), workspace.read("plain/metrics.csv"));
+    workspace.assert_same_files("fast/models", "plain/models");
 }
 
 #[test]
@@ -66,8 +77,8 @@ fn sampling_again_at_every_turn_equals_sampling_at_first() {
 #[test]
 fn predict_answers_for_a_position_and_each_move() {
     let workspace = Workspace::with_copy_of("reports/example/models");
-    let (model, board) =
-        (Model::load(workspace.path("ridge.model")).unwrap(), Board::from_moves("f5d6c3").unwrap());
+    let model = Model::load(workspace.path("ridge.model")).unwrap();
+    let board = Board::from_moves("f5d6c3").unwrap();
     let answer = workspace.json("predict ridge.model --moves f5d6c3");
     assert_eq!(
         (&answer["black_score"], &answer["turn_used"]),
@@ -78,6 +89,9 @@ fn predict_answers_for_a_position_and_each_move() {
         assert_eq!(answer["moves"][square.to_string()], model.predict(&board.place(square)).black_score);
     }
     assert_eq!(workspace.json(&format!("predict ridge.model --board '{board}'")), answer);
+    let after_f5 = Board::from_moves("f5").unwrap();
+    assert_eq!(workspace.json(&format!("predict ridge.model --board '{after_f5}' --moves d6c3")), answer);
+    workspace.refuses("predict ridge.model p.txt --moves f5", 2, "cannot be used with");
     assert!(
         workspace
             .run("predict ridge.model --moves f5d6c3")

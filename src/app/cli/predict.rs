@@ -1,29 +1,37 @@
 //! `predict`.
 
-use std::collections::BTreeSet;
+use std::borrow::Cow;
 use std::path::PathBuf;
 
-use clap::Args;
-use serde_json::{Map, Value, json};
+use clap::{ArgGroup, Args};
 
 use super::Context;
-use crate::base::error::{Error, Result, printable};
-use crate::play::eval::{Model, Prediction};
+use super::task::Answer;
+use crate::app::operations::{PredictRequest, Predicted, PredictedMove, predict};
+use crate::base::error::{Result, printable};
+use crate::data::import::{PositionSource, read_positions};
+use crate::play::eval::Model;
 use crate::report::{Table, decimal, signed};
-use crate::rules::game::notation::{diagram, read_positions};
-use crate::rules::game::{Game, Rules, Side, Square};
+use crate::rules::game::Side;
+use crate::rules::game::notation::diagram;
 use crate::rules::othello::Board;
 
+/// A long file is answered this many positions at a time, which bounds the memory of the results.
+const BATCH: usize = 1 << 16;
+
+/// The width of a square in the diagram, which has room for a score such as `-12.5`.
+const SQUARE_WIDTH: usize = 5;
+
 #[derive(Args)]
-#[command(group(clap::ArgGroup::new("position").required(true)))]
+#[command(group(ArgGroup::new("position").required(true).multiple(true)))]
 #[command(override_usage = "selfplay predict <MODEL> (--moves <MOVES> | --board <BOARD> | <FILE>) [OPTIONS]")]
 pub struct PredictArgs {
     /// A model's file, as train or improve writes it, or the word built-in
     pub model: PathBuf,
-    /// A file with one position a line, as moves or as a board
-    #[arg(group = "position")]
+    /// A file of positions or of games, or - for standard input
+    #[arg(group = "position", conflicts_with_all = ["moves", "board"])]
     pub file: Option<PathBuf>,
-    /// The moves from the start, such as f5d6c3
+    /// The moves from the start or from --board, such as f5d6c3
     #[arg(long, group = "position")]
     pub moves: Option<String>,
     /// 64 of X, O and -, then the side to move
@@ -32,107 +40,81 @@ pub struct PredictArgs {
 }
 
 pub fn run(context: &Context, args: &PredictArgs) -> Result<()> {
-    let boards = match (&args.moves, &args.board, &args.file) {
-        (Some(moves), _, _) => vec![Board::from_moves(moves)?],
-        (_, Some(board), _) => vec![board.parse()?],
-        (_, _, Some(file)) => read_positions(Board::START, file)?,
-        _ => return Err(Error::Invalid("give a position with --moves, --board or a file".into())),
+    let source = PositionSource {
+        file: args.file.as_deref(),
+        board: args.board.as_deref(),
+        moves: args.moves.as_deref(),
     };
-    let loaded = (args.model.as_os_str() != "built-in").then(|| Model::load(&args.model)).transpose()?;
-    let model = loaded.as_ref().unwrap_or_else(|| Model::built_in());
-    boards.iter().enumerate().try_for_each(|(index, given)| {
-        let board = given.after_forced_pass();
-        let moves = board.moves().map(|square| (square, model.predict(&board.place(square)))).collect();
-        let answer =
-            Answer { model, board, passed: board != *given, prediction: model.predict(&board), moves };
-        context
-            .console
-            .result(&answer.json(), &format!("{}{}", if index > 0 { "\n" } else { "" }, answer.text()))
-    })
-}
+    let boards = read_positions(Board::START, source, &context.control)?;
+    let model = if args.model.as_os_str() == "built-in" {
+        Cow::Borrowed(Model::built_in())
+    } else {
+        Cow::Owned(Model::load(&args.model)?)
+    };
 
-struct Answer<'a> {
-    model: &'a Model,
-    /// After any forced pass.
-    board: Board,
-    passed: bool,
-    prediction: Prediction,
-    moves: Vec<(Square, Prediction)>,
-}
-
-impl Answer<'_> {
-    fn json(&self) -> Value {
-        let by_move = |value: fn(&Prediction) -> Value| {
-            self.moves.iter().map(|(square, after)| (square.to_string(), value(after))).collect::<Map<_, _>>()
-        };
-        json!({
-            "board": self.board.to_string(),
-            "to_move": (!self.moves.is_empty()).then(|| self.board.to_move().name()),
-            "turn": self.board.turn(),
-            "turn_used": self.prediction.turn_used,
-            "black_score": self.prediction.black_score,
-            "black_win": self.prediction.black_win,
-            "moves": by_move(|after| after.black_score.into()),
-            "moves_black_win": by_move(|after| after.black_win.into()),
-            "moves_turn_used": self.turn_used_for_moves(),
-        })
-    }
-
-    fn turn_used_for_moves(&self) -> Option<u8> {
-        self.moves.iter().find_map(|(_, after)| after.turn_used)
-    }
-
-    fn text(&self) -> String {
-        let (turn, score) = (self.board.turn(), self.prediction.black_score);
-        if self.moves.is_empty() {
-            return format!(
-                "{}\nThe game is over at turn {turn}. Black's final score is {}.\n",
-                self.diagram(),
-                signed(score, 0)
-            );
+    let mut separator = "";
+    for batch in boards.chunks(BATCH) {
+        let results = predict(&PredictRequest::new(&model, batch), &context.control)?;
+        for (given, predicted) in batch.iter().zip(&results) {
+            let text = format!("{separator}{}", describe(predicted, given, &model));
+            context.console.answer(Answer::new(predicted, text))?;
+            separator = "\n";
         }
-        let percent = |prediction: &Prediction| format!("{}%", decimal(100.0 * prediction.black_win, 0));
-        let (side, sign) =
-            if self.board.to_move() == Side::Black { ("Black (X)", -1.0) } else { ("White (O)", 1.0) };
-        let passed = if self.passed { " after a forced pass" } else { "" };
-        let mut best_first = self.moves.clone();
-        best_first.sort_by(|a, b| (sign * a.1.black_score).total_cmp(&(sign * b.1.black_score)));
-        let rows = best_first
-            .iter()
-            .map(|(square, after)| vec![square.to_string(), signed(after.black_score, 1), percent(after)]);
-        format!(
-            "{}\nTurn {turn}, {side} to move{passed}. Expected final score for Black: {}. Black wins: {}.\n{}\n{}",
-            self.diagram(),
-            signed(score, 1),
-            percent(&self.prediction),
-            self.substitutions(),
-            Table::new(["Move", "Black's score", "Black wins"], rows),
-        )
     }
+    Ok(())
+}
 
-    /// A line for each turn that another turn's fit had to answer.
-    fn substitutions(&self) -> String {
-        let turn = self.board.turn();
-        let asked: BTreeSet<_> =
-            [(turn, self.prediction.turn_used), (turn + 1, self.turn_used_for_moves())].into();
-        let line = |(asked, used): (u8, Option<u8>)| {
-            let (name, used) = (printable(self.model.name()), used.filter(|&used| used != asked)?);
-            Some(format!(
-                "{name} was not trained on turn {asked}, so it used turn {used}{}.\n",
-                if asked > turn { " for the moves" } else { "" }
-            ))
-        };
-        asked.into_iter().filter_map(line).collect()
-    }
+fn describe(predicted: &Predicted, given: &Board, model: &Model) -> String {
+    let turn = predicted.turn;
+    let diagram = diagram_with_scores(predicted);
+    let Some(side) = predicted.to_move else {
+        let score = signed(predicted.black_score, 0);
+        return format!("{diagram}\nThe game is over at turn {turn}. Black's final score is {score}.\n");
+    };
+    let mover = if side == Side::Black { "Black (X)" } else { "White (O)" };
+    let passed = if predicted.board == *given { "" } else { " after a forced pass" };
+    let score = signed(predicted.black_score, 1);
+    let chance = percent(predicted.black_win);
+    let expectation = format!("Expected final score for Black: {score}. Black wins: {chance}.");
+    let substitutions = substitutions(predicted, model);
+    let table = table_of_moves(&predicted.moves, side);
+    format!("{diagram}\nTurn {turn}, {mover} to move{passed}. {expectation}\n{substitutions}\n{table}")
+}
 
-    /// The board, with each legal move showing Black's expected score after it.
-    fn diagram(&self) -> String {
-        let score = |square| {
-            self.moves
-                .iter()
-                .find(|(candidate, _)| *candidate == square)
-                .map(|(_, after)| signed(after.black_score, 1))
-        };
-        diagram(&self.board, 5, score)
-    }
+/// The board, with each legal move showing Black's expected score after it.
+fn diagram_with_scores(predicted: &Predicted) -> String {
+    let score = |square| {
+        let after = predicted.moves.iter().find(|after| after.square == square)?;
+        Some(signed(after.black_score, 1))
+    };
+    diagram(&predicted.board, SQUARE_WIDTH, score)
+}
+
+/// A line for each turn that another turn's fit had to answer.
+fn substitutions(predicted: &Predicted, model: &Model) -> String {
+    let name = printable(model.name());
+    let line = |asked: u8, used: Option<u8>, purpose: &str| match used {
+        Some(used) if used != asked => {
+            format!("{name} was not trained on turn {asked}, so it used turn {used}{purpose}.\n")
+        }
+        _ => String::new(),
+    };
+    let of_position = line(predicted.turn, predicted.turn_used, "");
+    let of_moves = line(predicted.turn + 1, predicted.moves_turn_used, " for the moves");
+    of_position + &of_moves
+}
+
+/// The best move for `mover` comes first.
+fn table_of_moves(moves: &[PredictedMove], mover: Side) -> Table {
+    let for_mover = |after: &PredictedMove| f64::from(mover.sign()) * after.black_score;
+    let mut moves = moves.to_vec();
+    moves.sort_by(|a, b| for_mover(b).total_cmp(&for_mover(a)));
+    let cells = |after: &PredictedMove| {
+        vec![after.square.to_string(), signed(after.black_score, 1), percent(after.black_win)]
+    };
+    Table::new(["Move", "Black's score", "Black wins"], moves.iter().map(cells))
+}
+
+fn percent(chance: f64) -> String {
+    format!("{}%", decimal(100.0 * chance, 0))
 }

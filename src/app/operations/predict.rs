@@ -1,1 +1,154 @@
-//! `predict`.
+//! Predicting the final scores of many positions.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::{Serialize, Serializer};
+
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::base::simd::Simd;
+use crate::play::eval::{Model, Prediction};
+use crate::rules::game::{Game, Rules, Side, Square};
+use crate::rules::othello::Board;
+
+/// The boards that one thread takes at a time.
+const TASK_BOARDS: usize = 64;
+
+/// What [`predict`] is asked.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PredictRequest<'a> {
+    /// The model, such as [`Model::built_in`] or one from [`Model::load`].
+    pub model: &'a Model,
+    /// The positions.
+    pub boards: &'a [Board],
+    /// Whether to predict the position after each legal move too, which is about ten times the work.
+    pub all_moves: bool,
+}
+
+impl<'a> PredictRequest<'a> {
+    /// A request for each board and each of its moves, as `selfplay predict` makes.
+    pub fn new(model: &'a Model, boards: &'a [Board]) -> Self {
+        Self { model, boards, all_moves: true }
+    }
+}
+
+/// What a model expects of one position. It serialises to a line of `selfplay predict --json`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Predicted {
+    /// The position, after any forced pass.
+    pub board: Board,
+    /// The side to move, or `None` if the game is over.
+    pub to_move: Option<Side>,
+    /// The number of moves that have been played.
+    pub turn: u8,
+    /// The trained turn that answered, or `None` if the game is over.
+    pub turn_used: Option<u8>,
+    /// Black's discs minus White's, as expected at the end.
+    pub black_score: f64,
+    /// The chance that Black wins. A draw is not a win.
+    pub black_win: f64,
+    /// The legal moves, from a1 to h8. Empty unless the request has `all_moves`.
+    pub moves: Vec<PredictedMove>,
+    /// The trained turn that answered for the moves, or `None` if none needed the model.
+    pub moves_turn_used: Option<u8>,
+}
+
+/// What a model expects after one legal move.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PredictedMove {
+    /// The move.
+    pub square: Square,
+    /// Black's expected final score after it, whichever side plays it.
+    pub black_score: f64,
+    /// The chance that Black wins after it.
+    pub black_win: f64,
+}
+
+/// Predicts the final score of each board, on every thread. The results are in the boards' order.
+///
+/// ```
+/// use selfplay::operations::{PredictRequest, predict};
+/// use selfplay::{Control, eval::Model, othello::Board};
+///
+/// let boards = [Board::START, Board::from_moves("f5d6c3")?];
+/// let predicted = predict(&PredictRequest::new(Model::built_in(), &boards), &Control::default())?;
+/// assert_eq!(predicted[0].moves.len(), 4);
+/// println!("After f5 d6 c3, Black is expected to end {:+.1}", predicted[1].black_score);
+/// # Ok::<(), selfplay::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Error::Cancelled`](crate::Error::Cancelled) if the control is cancelled.
+pub fn predict(request: &PredictRequest, control: &Control) -> Result<Vec<Predicted>> {
+    control.start("Predicting", request.boards.len() as u64);
+    let task = |boards: &[Board]| {
+        control.stop_if_cancelled()?;
+        let predicted = boards.iter().map(|board| Predicted::new(request, board, control.simd())).collect();
+        control.advance(boards.len() as u64);
+        Ok(predicted)
+    };
+    let tasks: Vec<Vec<Predicted>> =
+        request.boards.par_chunks(TASK_BOARDS).map(task).collect::<Result<_>>()?;
+    Ok(tasks.into_iter().flatten().collect())
+}
+
+impl Predicted {
+    fn new(request: &PredictRequest, given: &Board, simd: Simd) -> Self {
+        let board = given.after_forced_pass();
+        let Prediction { black_score, black_win, turn_used } = request.model.predict_with(&board, simd);
+        let mut moves = Vec::new();
+        let mut moves_turn_used = None;
+        if request.all_moves {
+            for square in board.moves() {
+                let after = request.model.predict_with(&board.place(square), simd);
+                moves.push(PredictedMove {
+                    square,
+                    black_score: after.black_score,
+                    black_win: after.black_win,
+                });
+                moves_turn_used = moves_turn_used.or(after.turn_used);
+            }
+        }
+        let to_move = (!board.moves().is_empty()).then(|| board.to_move());
+        Self { board, to_move, turn: board.turn(), turn_used, black_score, black_win, moves, moves_turn_used }
+    }
+
+    fn by_square(&self, value: impl Fn(&PredictedMove) -> f64) -> BTreeMap<String, f64> {
+        self.moves.iter().map(|after| (after.square.to_string(), value(after))).collect()
+    }
+}
+
+#[derive(Serialize)]
+struct PredictedJson {
+    board: String,
+    to_move: Option<Side>,
+    turn: u8,
+    turn_used: Option<u8>,
+    black_score: f64,
+    black_win: f64,
+    moves: BTreeMap<String, f64>,
+    moves_black_win: BTreeMap<String, f64>,
+    moves_turn_used: Option<u8>,
+}
+
+impl Serialize for Predicted {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let json = PredictedJson {
+            board: self.board.to_string(),
+            to_move: self.to_move,
+            turn: self.turn,
+            turn_used: self.turn_used,
+            black_score: self.black_score,
+            black_win: self.black_win,
+            moves: self.by_square(|after| after.black_score),
+            moves_black_win: self.by_square(|after| after.black_win),
+            moves_turn_used: self.moves_turn_used,
+        };
+        json.serialize(serializer)
+    }
+}

@@ -77,7 +77,9 @@ impl Moments {
                 let mut sums = [lanes.splat(0); VECTORS];
                 for slice in slices {
                     let ours = lanes.splat(slice.0[column]);
-                    for (sum, others) in sums.iter_mut().zip(slice.0[first..][..stride].chunks_exact(V::WIDTH)) {
+                    for (sum, others) in
+                        sums.iter_mut().zip(slice.0[first..][..stride].chunks_exact(V::WIDTH))
+                    {
                         *sum = *sum + (ours & lanes.load(others)).popcount();
                     }
                 }

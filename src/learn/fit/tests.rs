@@ -51,9 +51,11 @@ fn largest<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
     values.into_iter().fold(0.0, |largest, value| value.abs().max(largest))
 }
 
+/// The weights, and for each row a 1 at its class.
 fn class_weights(kind: ModelKind, rows: &[Observation]) -> (Array2<f64>, Array2<f64>) {
     let Predictor::Classes(classes) = fitted(kind, rows) else { panic!("no classes") };
-    let (scores, count) = (&classes.scores, classes.scores.len());
+    let scores = &classes.scores;
+    let count = scores.len();
     let members = Array2::from_shape_fn((rows.len(), count), |(row, class)| {
         f64::from(rows[row].label == scores[class])
     });
@@ -90,7 +92,8 @@ fn linear_is_the_limit_of_ridge_and_ridge_has_no_gradient() {
             _ => panic!("no disc weights"),
         };
         assert!(largest(&(weights(ModelKind::Linear, 0.0) - weights(ModelKind::Ridge, 1e-7))) < 1e-2);
-        let (x, mut ridge) = (design(&rows), weights(ModelKind::Ridge, 3.0));
+        let x = design(&rows);
+        let mut ridge = weights(ModelKind::Ridge, 3.0);
         let data_gradient = x.t().dot(&(x.dot(&ridge) - labels(&rows)));
         ridge[COLUMNS] = 0.0;
         assert!(largest(&(data_gradient + 3.0 * ridge)) < 1e-7);
@@ -99,8 +102,15 @@ fn linear_is_the_limit_of_ridge_and_ridge_has_no_gradient() {
 
 #[test]
 fn logistic_has_no_gradient() {
-    let rows = rows_at(30, 0..400);
-    let (x, (mut weights, members)) = (design(&rows), class_weights(ModelKind::Logistic, &rows));
+    // At turn 10, many rows share their board.
+    for turn in [10, 30] {
+        assert_logistic_has_no_gradient(rows_at(turn, 0..400));
+    }
+}
+
+fn assert_logistic_has_no_gradient(rows: Vec<Observation>) {
+    let x = design(&rows);
+    let (mut weights, members) = class_weights(ModelKind::Logistic, &rows);
     let odds = x.dot(&weights).exp();
     let chances = &odds / &odds.sum_axis(ndarray::Axis(1)).insert_axis(ndarray::Axis(1));
     weights.row_mut(COLUMNS).fill(0.0);
@@ -111,7 +121,8 @@ fn logistic_has_no_gradient() {
 #[test]
 fn svm_has_no_gradient() {
     let rows = rows_at(30, 0..400);
-    let (x, (weights, members)) = (design(&rows), class_weights(ModelKind::Svm, &rows));
+    let x = design(&rows);
+    let (weights, members) = class_weights(ModelKind::Svm, &rows);
     let signs = 2.0 * members - 1.0;
     let shortfalls = (1.0 - &signs * &x.dot(&weights)).mapv(|shortfall: f64| shortfall.max(0.0));
     assert!(largest(&(weights - 2.0 * x.t().dot(&(signs * shortfalls)))) < 0.01);
@@ -153,7 +164,8 @@ fn a_tree_takes_the_purest_split_and_learns_every_distinct_row() {
 
 #[test]
 fn knn_votes_as_a_full_sort_does_on_every_level() {
-    let (train, test) = (rows_at(10, 0..403), rows_at(10, 500..700));
+    let train = rows_at(10, 0..403);
+    let test = rows_at(10, 500..700);
     let knn = fitted(ModelKind::Knn, &train);
     for row in &test {
         let mut sorted = train.clone();
@@ -170,7 +182,8 @@ fn knn_votes_as_a_full_sort_does_on_every_level() {
 
 #[test]
 fn patterns_beat_features_which_beat_ridge() {
-    let (train, test) = (rows_at(50, 0..7000), rows_at(50, 7000..10_000));
+    let train = rows_at(50, 0..7000);
+    let test = rows_at(50, 7000..10_000);
     let mae = |kind| (predictions(&fitted(kind, &train), &test) - labels(&test)).abs().mean().unwrap();
     let [patterns, features, ridge] = [ModelKind::Patterns, ModelKind::Features, ModelKind::Ridge].map(mae);
     // Independent fits on this many games give 9.8, 10.5 and 13.4, each to within about 0.3.
@@ -192,7 +205,8 @@ fn every_level_gives_the_same_fit() {
 
 #[test]
 fn degenerate_rows_give_finite_predictions_or_a_stated_skip() {
-    let (rows, others) = (rows_at(20, 0..40), rows_at(30, 50..60));
+    let rows = rows_at(20, 0..40);
+    let others = rows_at(30, 50..60);
     let one_class: Vec<Observation> = rows.iter().map(|&row| Observation { label: 6, ..row }).collect();
     let one_board: Vec<Observation> =
         rows.iter().map(|&row| Observation { discs: rows[0].discs, ..row }).collect();

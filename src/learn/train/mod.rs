@@ -161,3 +161,6 @@ fn fit_group(corpus: &Corpus, kind: ModelKind, group: &[Bucket], cap: usize) -> 
     }
     fit::fit(kind, &rows, &corpus.options.hyperparameters(), corpus.control)
 }
+
+#[cfg(test)]
+mod tests;

@@ -6,7 +6,7 @@ use super::discs::{COLUMNS, Discs};
 pub const MOST_CLASSES: usize = 129;
 
 /// Classes are summed this many at a time, which keeps the sums in registers.
-pub const TILE: usize = 16;
+pub const TILE: usize = 32;
 
 /// One value for each of [`TILE`] classes. Aligned, so that no vector lies across two cache lines.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -225,7 +225,8 @@ fn reduce(tiles: &[ClassTile], combine: impl Fn(f32, f32) -> f32) -> f32 {
             *lane = combine(*lane, value);
         }
     }
-    for half in [TILE / 2, TILE / 4, TILE / 8, TILE / 16, TILE / 32] {
+    const { assert!(TILE == 32) };
+    for half in [16, 8, 4, 2, 1] {
         for lane in 0..half {
             lanes[lane] = combine(lanes[lane], lanes[lane + half]);
         }
