@@ -1,11 +1,12 @@
 //! One suite of checks of the searches and the players, run on every game.
 
-use super::any_game::ordering::{Ordering, count_nodes};
-use super::any_game::{Scoring, Solver, best_move, perfect_moves};
+use super::any_game::ordering::{MoveOrdering, count_nodes};
+use super::any_game::{GameSolver, Scoring, best_move, perfect_moves};
 use super::player::Player;
+use crate::base::control::Control;
 use crate::base::random::Stream;
 use crate::rules::conformance::{positions, test_every_game};
-use crate::rules::game::{Next, Rules, Square};
+use crate::rules::game::{NEVER, Next, Rules, Square};
 
 fn minimax<G: Rules>(position: &G, scoring: Scoring) -> i32 {
     match position.next() {
@@ -16,28 +17,26 @@ fn minimax<G: Rules>(position: &G, scoring: Scoring) -> i32 {
 }
 
 fn every_search_agrees_with_minimax<G: Rules>(start: G) {
-    let mut solvers = Scoring::ALL.map(Solver::new);
+    let mut solvers = Scoring::ALL.map(GameSolver::new);
     for (position, _) in positions(start).into_iter().filter(|(position, _)| position.open().len() <= 8) {
         for (scoring, solver) in Scoring::ALL.into_iter().zip(&mut solvers) {
-            let (expected, solution) = (minimax(&position, scoring), solver.solve(&position));
+            let expected = minimax(&position, scoring);
+            let solution = solver.solve(&position, NEVER).unwrap();
             assert_eq!(solution.score, expected, "{position:?}");
             assert_eq!(
                 solution.best.map(|best| -minimax(&position.place(best), scoring)),
-                (position.legal_moves().0 != 0).then_some(expected)
+                (!position.legal_moves().is_empty()).then_some(expected)
             );
-            for (name, ordering) in Ordering::built_in() {
-                assert_eq!(
-                    count_nodes(&position, &ordering, scoring, u64::MAX).unwrap().1,
-                    expected,
-                    "{name}"
-                );
+            for ordering in MoveOrdering::BUILT_IN {
+                let search = count_nodes(&position, ordering, scoring, u64::MAX, &Control::default());
+                assert_eq!(search.unwrap().value, expected, "{}", ordering.name());
             }
         }
         let keeps = |square: Square, scoring| {
             -minimax(&position.place(square), scoring) == minimax(&position, scoring)
         };
-        assert!(perfect_moves(&position).all(|square| keeps(square, Scoring::Exact)));
-        assert!(best_move(&position, 9).is_none_or(|square| keeps(square, Scoring::Plain)));
+        assert!(perfect_moves(&position, NEVER).unwrap().all(|square| keeps(square, Scoring::Exact)));
+        assert!(best_move(&position, 9, NEVER).is_none_or(|square| keeps(square, Scoring::Plain)));
     }
 }
 
@@ -48,10 +47,10 @@ fn every_player_moves_legally<G: Rules>(start: G) {
         player.check(&start).unwrap();
         for (position, _) in positions(start) {
             let moves = position.legal_moves();
-            assert!(
-                player.choose(&position, &mut stream).map_or(moves.0 == 0, |square| moves.contains(square)),
-                "{player}"
-            );
+            if !moves.is_empty() {
+                let square = player.choose(&position, &[], &mut stream, &Control::default()).unwrap();
+                assert!(moves.contains(square), "{player}");
+            }
         }
     }
 }

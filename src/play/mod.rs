@@ -6,5 +6,7 @@ pub mod arena;
 mod conformance;
 pub mod endgame;
 pub mod eval;
+mod flips;
 pub mod midgame;
 pub mod player;
+pub mod solving;

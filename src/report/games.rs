@@ -1,66 +1,88 @@
 //! The charts of matches, move orderings and study.
 
+use std::path::Path;
+
+use serde::Serialize;
+
 use super::bars::{self, Bar};
 use super::chart::{self, Axis, Chart, Figure, Series};
-use super::{decimal, signed, thousands};
+use super::{Picture, decimal, signed, thousands};
+use crate::base::error::{Error, Result, shown};
+use crate::base::files;
 use crate::learn::results::Estimate;
-use crate::play::any_game::tabular::Checkpoint;
-use crate::play::arena::Rating;
+use crate::play::any_game::ordering::NodeCount;
+use crate::play::any_game::tabular::{Checkpoint, LearningCurve};
 use crate::rules::game::Side;
 
-pub fn rating_text(rating: Rating) -> String {
-    format!("{} ± {}", signed(rating.elo, 0), decimal(rating.margin, 0))
+pub fn check_chart_name(path: &Path) -> Result<()> {
+    let extension = path.extension().unwrap_or_default();
+    if extension.eq_ignore_ascii_case("svg") || extension.eq_ignore_ascii_case("png") {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!("{} must end in .svg or .png", shown(path))))
 }
 
-pub fn ratings(rules: &str, players: &[(String, Rating)]) -> Figure {
-    let bar = |(name, rating): &(String, Rating)| Bar {
-        label: name.clone(),
-        length: rating.elo,
-        margin: rating.margin,
-        text: rating_text(*rating),
+/// A file in `reports/` that is named after the settings, so only the same run replaces it.
+pub fn default_picture(kind: &str, seed: u64, settings: &impl Serialize) -> Result<Picture> {
+    let name = format!("{kind}-{}.svg", files::fingerprint(&(seed, settings)));
+    Picture::create(&Path::new("reports").join(name), true)
+}
+
+pub struct RatingBar<'a> {
+    pub player: &'a str,
+    pub elo: f64,
+    pub margin: f64,
+}
+
+pub fn rating_text(elo: f64, margin: f64) -> String {
+    format!("{} ± {}", signed(elo, 0), decimal(margin, 0))
+}
+
+pub fn ratings<'a>(rules: &str, players: impl Iterator<Item = RatingBar<'a>>) -> Figure {
+    let bar = |RatingBar { player, elo, margin }| Bar {
+        label: player.to_owned(),
+        length: elo,
+        margin,
+        text: rating_text(elo, margin),
     };
-    bars::horizontal(
-        &format!("Ratings in {rules}"),
-        "Elo above the mean, with 95% intervals",
-        &players.iter().map(bar).collect::<Vec<_>>(),
-    )
+    let bars: Vec<Bar> = players.map(bar).collect();
+    bars::horizontal(&format!("Ratings in {rules}"), "Elo above the mean, with 95% intervals", &bars)
 }
 
 pub fn nodes_text(nodes: Option<u64>) -> String {
     nodes.map_or("over the limit".into(), thousands)
 }
 
-pub fn orderings(rules: &str, counts: impl Iterator<Item = (String, Option<u64>)>) -> Figure {
-    let bar = |(label, nodes): (String, Option<u64>)| Bar {
-        label,
-        length: (nodes.unwrap_or(1) as f64).log10(),
+pub fn orderings(rules: &str, counts: &[NodeCount]) -> Figure {
+    let bar = |count: &NodeCount| Bar {
+        label: format!("{}, {}", count.ordering, count.scoring),
+        length: (count.nodes.unwrap_or(1) as f64).log10(),
         margin: 0.0,
-        text: nodes_text(nodes),
+        text: nodes_text(count.nodes),
     };
-    bars::horizontal(
-        &format!("Nodes searched in {rules}"),
-        "Nodes (logarithmic, from 1)",
-        &counts.map(bar).collect::<Vec<_>>(),
-    )
+    let bars: Vec<Bar> = counts.iter().map(bar).collect();
+    bars::horizontal(&format!("Nodes searched in {rules}"), "Nodes (logarithmic, from 1)", &bars)
 }
 
-/// `history` is all against one opponent. `best` is the most that each side could win against it.
-pub fn learning_curve(rules: &str, history: &[&Checkpoint], best: impl Fn(Side) -> Option<f64>) -> Figure {
+pub fn learning_curve(curve: &LearningCurve) -> Figure {
+    // The axis is logarithmic, so the untrained table stands at one game.
+    let point = |at: &Checkpoint, rate: f64| (at.games.max(1) as f64, Estimate::exact(100.0 * rate));
     let mut lines = Vec::new();
-    for (side, colour) in [(Side::Black, chart::BLUE), (Side::White, chart::RED)] {
-        // The axis is logarithmic, so the untrained table stands at one game.
-        let point = |at: &&Checkpoint| {
-            (at.games.max(1) as f64, Estimate::exact(100.0 * at.wins as f64 / at.played.max(1) as f64))
-        };
-        let points: Vec<_> = history.iter().filter(|at| at.side() == side).map(point).collect();
-        let ends = points.first().into_iter().chain(points.last());
-        let limit: Vec<_> =
-            ends.filter_map(|end| Some((end.0, Estimate::exact(100.0 * best(side)?)))).collect();
-        lines.push(Series::new(format!("as {}", side.name()), colour, points));
-        lines.push(Series::new(format!("best possible as {}", side.name()), colour, limit).dashed());
+    for of_side in &curve.sides {
+        let side = of_side.side.name();
+        let colour = if of_side.side == Side::Black { chart::BLUE } else { chart::RED };
+        let trials = &of_side.checkpoints;
+        let wins = trials.iter().map(|at| point(at, at.wins as f64 / at.played.max(1) as f64));
+        lines.push(Series::new(format!("as {side}"), colour, wins.collect::<Vec<_>>()));
+        if let Some(best) = of_side.best_win_rate {
+            let ends = trials.first().into_iter().chain(trials.last()).map(|at| point(at, best));
+            lines.push(
+                Series::new(format!("best possible as {side}"), colour, ends.collect::<Vec<_>>()).dashed(),
+            );
+        }
     }
     // The rest of a player's name may be a user's text.
-    let opponent = history.last().and_then(|at| at.opponent.split(':').next()).unwrap_or("");
-    Chart::new("", format!("Learning {rules}: wins against {opponent}"), Axis::Percent("Games won (%)"))
-        .lines(Axis::Games, lines)
+    let opponent = curve.opponent.split(':').next().unwrap_or("");
+    let title = format!("Learning {}: wins against {opponent}", curve.rules);
+    Chart::new("", title, Axis::Percent("Games won (%)")).lines(Axis::Games, lines)
 }

@@ -38,7 +38,7 @@ impl Game for TicTacToe {
 
     fn next(&self) -> Next {
         let black_score = i32::from(self.has_won(Side::Black)) - i32::from(self.has_won(Side::White));
-        if black_score != 0 || self.empties().0 == 0 {
+        if black_score != 0 || self.empties().is_empty() {
             Next::Over { black_score }
         } else {
             Next::Moves(self.empties())
@@ -93,9 +93,10 @@ impl Rules for TicTacToe {
         (depth_left == 0).then(|| worth(self.to_move) - worth(self.to_move.opponent()))
     }
 
-    /// In halves, so that it is whole.
+    /// A win, then a fork, then the open lines; and last of all a move that lets the opponent win.
     fn promise(&self) -> i32 {
-        let (ours, theirs) = (self.to_move.opponent(), self.to_move);
+        let ours = self.to_move.opponent();
+        let theirs = self.to_move;
         let [noughts, crosses] = self.marks;
         // The one position in which a corner loses and an edge does not.
         let parries_corners = self.turn() == 4

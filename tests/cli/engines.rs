@@ -1,6 +1,9 @@
 //! `engine`, as a controller or a GUI talks to it.
 
-use crate::workspace::Workspace;
+use std::io::Write;
+use std::process::Stdio;
+
+use crate::workspace::{Workspace, wait_until};
 
 /// After these, Black must pass.
 const TO_A_PASS: [&str; 8] = ["f5", "f6", "d3", "g5", "h5", "h4", "f7", "h6"];
@@ -92,4 +95,23 @@ fn an_nboard_ping_stops_a_search_that_would_never_end() {
     let output = Workspace::new()
         .feed("engine --protocol nboard --player model:exact=30", format!("{game}hint 9\nping 4\n"));
     assert_eq!(output, "pong 4\n");
+}
+
+#[test]
+fn a_closed_pipe_ends_a_conversation_whose_input_stays_open() {
+    for (arguments, line) in [
+        ("engine --protocol gtp --player random", "name\n"),
+        ("engine --protocol nboard --player random", "ping 1\n"),
+        ("play --rules tictactoe", "help\n"),
+    ] {
+        let workspace = Workspace::new();
+        let mut command = workspace.command(arguments);
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        drop(child.stdout.take());
+        let input = child.stdin.take().unwrap();
+        wait_until(|| (&input).write_all(line.as_bytes()).is_err());
+        let output = child.wait_with_output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{arguments}: {output:?}");
+    }
 }

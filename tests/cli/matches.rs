@@ -138,3 +138,21 @@ fn undo_takes_back_the_computers_reply_and_a_pass_is_announced() {
     let result: Value = play("--rules othello4 --black perfect --white perfect --json", "").parse().unwrap();
     assert_eq!(result["winner"], "white");
 }
+
+#[test]
+fn a_dry_run_finds_a_matchs_mistakes_without_reading_its_files() {
+    let workspace = Workspace::new();
+    let write = |keys: &str| workspace.write("p.toml", format!("[match]\ngames = 2\n{keys}\n"));
+    for (keys, expected) in [
+        ("players = 'random'", "from 2 to 32 players"),
+        ("players = 'model:file=later.model,random'\nrules = 'othello4'", "plays only othello"),
+        ("players = 'table,random'\nout = 'chart.pdf'", ".svg or .png"),
+    ] {
+        write(keys);
+        let output = workspace.command("run p.toml --dry-run").output().unwrap();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert!(!output.status.success() && stderr.contains(expected), "{stderr}");
+    }
+    write("players = 'study:file=later.study,model:file=later.model'");
+    workspace.run("run p.toml --dry-run");
+}

@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use serde_json::{Value, json};
+
 use crate::workspace::{BINARY, Workspace, wait_until};
 
 #[test]
@@ -40,7 +42,7 @@ fn assert_all_ended(workspace: &Workspace) {
 }
 
 #[test]
-fn an_engine_that_fails_ends_the_match_with_the_reason_and_is_not_left_running() {
+fn an_engine_that_fails_loses_the_game_with_the_reason_and_is_not_left_running() {
     for (genmove, expected) in [
         (
             "echo out of memory >&2; exit 3",
@@ -49,23 +51,55 @@ fn an_engine_that_fails_ends_the_match_with_the_reason_and_is_not_left_running()
         ("trap '' TERM; sleep 600", "did not answer 'genmove black' within its timeout of 2 s"),
         ("yes thinking", "did not answer"),
         ("printf '= A1\\n\\n'", "played 'A1' at the start, which is an illegal move"),
+        ("printf '= resign\\n\\n'", "resigned at the start"),
         ("printf '= pass\\n\\n'", "played 'pass' at the start"),
         ("printf '? \\033[2Jno\\n\\n'", "refused 'genmove black': '\\u{1b}[2Jno'"),
     ] {
         let workspace = mock(genmove);
-        let output = workspace
-            .command("match 'gtp:timeout=2:cmd=sh mock.sh' random --games 100 --opening-moves 0")
-            .output()
-            .unwrap();
-        let stderr = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(1) && stderr.contains(expected), "{stderr}");
+        let (stdout, stderr) =
+            workspace.run("match 'gtp:timeout=2:cmd=sh mock.sh' random --games 2 --opening-moves 0 --json");
+        let result: Value = stdout.parse().unwrap();
+        assert!(
+            result["losses"] == 2 && result["forfeits"] == 2 && stderr.contains(expected),
+            "{result} {stderr}"
+        );
         assert_all_ended(&workspace);
     }
-    Workspace::new().refuses(
-        "generate --games 5 --players gtp:cmd=./absent --summary-only",
-        1,
-        "cannot start './absent'",
+}
+
+#[test]
+fn an_engine_is_restarted_after_a_forfeit_and_plays_on() {
+    let workspace = Workspace::new();
+    let script = format!(
+        "if [ -e crashed ]; then exec '{BINARY}' engine --protocol gtp --player model; fi\n\
+         touch crashed; read boardsize; printf '=\\n\\n'\n"
     );
+    workspace.write("flaky.sh", script);
+    let arguments = "match random 'gtp:cmd=sh flaky.sh' --games 6 --threads 1";
+    let result = workspace.json(arguments);
+    assert_eq!([&result["games"], &result["wins"], &result["forfeits"]], [6, 1, 1]);
+    assert_eq!(result["forfeits_by_player"], json!([0, 1]));
+
+    std::fs::remove_file(workspace.path("crashed")).unwrap();
+    assert!(workspace.run(arguments).0.contains("\n1 forfeit by gtp:cmd=sh flaky.sh against random\n"));
+}
+
+#[test]
+fn an_engine_that_cannot_start_is_an_error_and_so_is_a_forfeit_in_a_dataset() {
+    for (arguments, expected) in [
+        ("generate --games 5 --players gtp:cmd=./absent --summary-only", "cannot start './absent'"),
+        (r"match 'gtp:cmd=C:\Edax\edax.exe -gtp' random --games 2", r"cannot start 'C:\Edax\edax.exe'"),
+        ("match 'gtp:cmd=sh absent.sh' random --games 2", "exited before it answered 'boardsize 8'"),
+    ] {
+        Workspace::new().refuses(arguments, 1, expected);
+    }
+    let workspace = mock("printf '= resign\\n\\n'");
+    let output = workspace
+        .command("generate --games 2 --players 'gtp:cmd=sh mock.sh' --summary-only")
+        .output()
+        .unwrap();
+    assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("resigned"));
+    assert_all_ended(&workspace);
 }
 
 #[test]

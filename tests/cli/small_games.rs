@@ -1,6 +1,8 @@
+use std::process::{Command, Stdio};
+
 use serde_json::{Value, json};
 
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, wait_until};
 
 /// A position in which a shallow search has misled other engines.
 const ENDGAME: &str = "--OX-OO---OOOO-X-OOOO-OX-OOOOOXXXOOXXOXX-OOOOOOXXOXX-O-XO--XXXXX X";
@@ -174,5 +176,72 @@ fn with_its_book_the_second_player_never_loses() {
         "match book:file=1/b random --rules knights5 --games 2",
         1,
         "that file is for knights6, not knights5",
+    );
+}
+
+#[test]
+#[cfg(unix)]
+fn a_study_has_one_writer_and_resumes_after_a_kill_to_the_same_table() {
+    let workspace = Workspace::new();
+    // It waits for the first save, which comes after a second of these slow games.
+    let study =
+        |out| format!("study --side both --opponent search:depth=4 --games 1500 --threads 1 --out {out}/t");
+    let mut killed = workspace.command(&study("broken")).stdout(Stdio::null()).spawn().unwrap();
+    wait_until(|| workspace.path("broken/t").exists());
+    let signal =
+        |name| Command::new("sh").args(["-c", &format!("kill {name} {}", killed.id())]).status().unwrap();
+    signal("-STOP");
+    workspace.refuses(&study("broken"), 1, "broken/t: ");
+    killed.kill().unwrap();
+    assert!(!killed.wait().unwrap().success());
+
+    assert!(workspace.run(&study("broken")).1.contains("Resuming after"));
+    workspace.run(&study("whole"));
+    workspace.assert_same_files("broken", "whole");
+}
+
+#[test]
+fn an_unfinished_table_of_version_2_plays_and_resumes() {
+    let workspace = Workspace::with_copy_of("tests/fixtures");
+    workspace.run("match study:file=tictactoe-v2.study random --rules tictactoe --games 10");
+    let study = "study --rules tictactoe --side both --games 400";
+    workspace.write("other.study", std::fs::read(workspace.path("tictactoe-v2.study")).unwrap());
+    assert_eq!(workspace.json(&format!("{study} --out tictactoe-v2.study"))["games"], 400);
+    let (_, stderr) = workspace.run(&format!("{study} --seed 1 --out other.study"));
+    assert!(stderr.contains("has an unfinished run (--side both --games 400 --seed 0"), "{stderr}");
+}
+
+#[test]
+fn work_of_years_is_refused_before_any_file_is_made() {
+    let workspace = Workspace::new();
+    for arguments in [
+        "solve",
+        "match model:depth=14,random,table --games 1000000",
+        "study --side black --opponent model:depth=10 --games 1000000000 --out t",
+    ] {
+        workspace.refuses(arguments, 2, "CPU years");
+    }
+    workspace.refuses("perft 16", 2, "would never finish");
+}
+
+#[test]
+fn solve_tree_and_ordering_take_a_board_with_moves_or_a_file() {
+    let workspace = Workspace::new();
+    workspace.write("one.txt", "X-- -O- --- O\n");
+    workspace.write("two.txt", "a1\nb2\n");
+    for position in ["--board '--- -O- --- X' --moves a1", "one.txt"] {
+        let json = |command: &str| workspace.json(&format!("{command} --rules tictactoe {position}"));
+        assert_eq!(json("solve")["board"], "X---O---- O");
+        assert_eq!(
+            json("tree --depth 3 --out t.svg --force")["nodes"],
+            if position == "one.txt" { 8 } else { 16 }
+        );
+        let counts = json("ordering");
+        assert!(workspace.path(counts[0]["chart"].as_str().unwrap()).exists());
+    }
+    workspace.refuses(
+        "tree two.txt --rules tictactoe --depth 3 --out t.svg",
+        1,
+        "two.txt: holds 2 positions",
     );
 }

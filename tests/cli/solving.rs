@@ -18,6 +18,20 @@ fn a_hopeless_search_warns_and_a_cut_one_is_not_exact() {
 }
 
 #[test]
+fn a_cut_search_counts_its_nodes() {
+    // The estimate alone is a search of four plies, with ten or so moves in each.
+    let answer =
+        Workspace::new().json("solve --moves f5f4f3f6d3f2g6c3b3b2g4g3b1d2c4c5f1g2g1g5 --time-limit 0.01");
+    assert!(answer["exact"] == false && answer["nodes"].as_u64() > Some(500), "{answer}");
+}
+
+#[test]
+fn a_wipe_out_is_solved_however_many_squares_are_empty() {
+    let answer = Workspace::new().json("solve --moves f5d6c5f6e7f4g5e6 --table-size 1");
+    assert!(answer["exact"] == true && answer["score"] == 64, "{answer}");
+}
+
+#[test]
 fn exact_scores_are_those_of_solve_from_blacks_side_and_can_be_learned() {
     let workspace = Workspace::new();
     let run = "generate --games 400 --every 5 --exact-empties 10 --part-games 150";

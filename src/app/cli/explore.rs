@@ -2,12 +2,10 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
-
 use super::Context;
+use super::task::Answer;
 use crate::app::explore::{self, Catalogue};
 use crate::base::error::Result;
-use crate::play::eval::Model;
 use crate::play::player::Player;
 use crate::rules::rulebook::AnyGame;
 
@@ -29,13 +27,13 @@ pub struct Explore {
 
 impl Explore {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let players =
-            self.players.iter().map(|list| Player::list(list)).collect::<Result<Vec<_>>>()?.concat();
-        let load = |file: &PathBuf| Ok((file.to_string_lossy().into_owned(), Model::load(file)?));
-        let models = self.model.iter().map(load).collect::<Result<_>>()?;
-        let catalogue = Catalogue::new(self.rules, players, models, context.seed)?;
-        explore::serve(catalogue, self.port, |url| {
-            context.console.result(&json!({ "url": url }), &format!("{url}\n"))?;
+        let mut players = Vec::new();
+        for list in &self.players {
+            players.extend(Player::list(list)?);
+        }
+        let catalogue = Catalogue::new(self.rules, players, &self.model, context.seed)?;
+        explore::serve(catalogue, self.port, &context.control, |serving| {
+            context.console.answer(Answer::new(serving, format!("{}\n", serving.url)))?;
             context.control.note("Open that address in a browser. Ctrl-C stops the server.");
             Ok(())
         })

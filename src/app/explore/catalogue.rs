@@ -1,44 +1,72 @@
 //! The players and models that the server was started with. A request can only choose among them.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::base::error::{Result, find_named};
 use crate::base::random::{Purpose, Stream};
 use crate::play::any_game::Scoring;
+use crate::play::any_game::subtree::Valuer;
 use crate::play::eval::Model;
 use crate::play::player::Player;
 use crate::rules::game::{Rules, Side};
 use crate::rules::othello::{Board, as_othello};
-use crate::rules::rulebook::{AnyGame, Visit};
+use crate::rules::rulebook::{AnyGame, with_start};
 
 const BUILT_IN_PLAYERS: &str = "model:depth=4:exact=12,model,perfect,search,nmost,nleast,table,nhand,random";
 
-/// Where the values of positions come from, until they are cheap to solve.
-#[derive(Clone, Copy)]
-pub enum Source<'a> {
-    Model(&'a Model),
-    RandomGames(Scoring),
-}
+/// With up to this many open squares, `perfect` answers at once in any game.
+const ALWAYS_QUICK: usize = 12;
 
 pub struct Catalogue {
     pub first_game: AnyGame,
-    pub seed: u64,
+    seed: u64,
     given_players: Vec<Player>,
     built_in_players: Vec<Player>,
-    models: Vec<(String, Model)>,
+    models: Vec<Offer<Model>>,
     replies: AtomicU64,
+}
+
+/// An entry of one of the page's menus.
+struct Offer<T> {
+    name: String,
+    item: T,
+}
+
+/// All that the page can choose from.
+#[derive(Serialize)]
+pub struct Menus {
+    /// The game that the page opens with.
+    rules: String,
+    games: Vec<GameMenus>,
+}
+
+#[derive(Serialize)]
+struct GameMenus {
+    rules: String,
+    size: u32,
+    /// Of Black's marks, and of White's.
+    letters: [char; 2],
+    players: Vec<String>,
+    values: Vec<String>,
 }
 
 impl Catalogue {
     pub fn new(
         first_game: AnyGame,
         given_players: Vec<Player>,
-        models: Vec<(String, Model)>,
+        model_files: &[PathBuf],
         seed: u64,
     ) -> Result<Self> {
-        first_game.with(CanPlay(&given_players))?;
+        let load = |file: &PathBuf| {
+            Ok(Offer { name: file.to_string_lossy().into_owned(), item: Model::load(file)? })
+        };
+        let models = model_files.iter().map(load).collect::<Result<_>>()?;
+        for player in &given_players {
+            with_start!(first_game, |start| player.check(&start))?;
+        }
         let built_in_players = Player::list(BUILT_IN_PLAYERS)?;
         // The built-in model is unpacked now, and not during the first move.
         built_in_players[0].best_moves(&Board::START);
@@ -46,41 +74,46 @@ impl Catalogue {
     }
 
     /// Those that can play a game, with the default first.
-    fn players<G: Rules>(&self, start: &G) -> Vec<(String, &Player)> {
+    fn players<G: Rules>(&self, start: &G) -> Vec<Offer<&Player>> {
         let is_slow = |player: &&Player| {
-            player.to_string() == "perfect" && start.open().len() > G::CHEAP_TO_SOLVE.max(12)
+            player.to_string() == "perfect" && start.open().len() > G::CHEAP_TO_SOLVE.max(ALWAYS_QUICK)
         };
         let (slow, quick): (Vec<_>, Vec<_>) = self.built_in_players.iter().partition(is_slow);
-        let mut players: Vec<(String, &Player)> = Vec::new();
-        for player in
-            self.given_players.iter().chain(quick).chain(slow).filter(|player| player.check(start).is_ok())
-        {
-            if players.iter().all(|(_, earlier)| *earlier != player) {
-                players.push((player.to_string(), player));
+        let mut offers: Vec<Offer<&Player>> = Vec::new();
+        for player in self.given_players.iter().chain(quick).chain(slow) {
+            if player.check(start).is_ok() && offers.iter().all(|earlier| earlier.item != player) {
+                offers.push(Offer { name: player.to_string(), item: player });
             }
         }
-        players
+        offers
     }
 
-    fn sources<G: Rules>(&self, start: &G) -> Vec<(String, Source<'_>)> {
-        let given = self.models.iter().map(|(name, model)| (name.as_str(), Source::Model(model)));
-        let models = given
-            .chain([("built-in model", Source::Model(Model::built_in()))])
-            .filter(|_| as_othello(start).is_some());
-        let scorings = match start.name().starts_with("othello") {
-            true => [("final score of random games", Scoring::Exact), ("win or loss", Scoring::Plain)],
-            false => [("win or loss", Scoring::Plain), ("speed of the win", Scoring::Shortest)],
-        };
-        let sources = models.chain(scorings.map(|(name, scoring)| (name, Source::RandomGames(scoring))));
-        sources.map(|(name, source)| (name.to_owned(), source)).collect()
+    fn valuers<G: Rules>(&self, start: &G) -> Vec<Offer<Valuer<'_>>> {
+        let mut offers = Vec::new();
+        let mut offer = |name: &str, item| offers.push(Offer { name: name.to_owned(), item });
+        let random_games = |scoring| Valuer::RandomGames { scoring, seed: self.seed };
+        if as_othello(start).is_some() {
+            for model in &self.models {
+                offer(&model.name, Valuer::Model(&model.item));
+            }
+            offer("built-in model", Valuer::Model(Model::built_in()));
+        }
+        if G::HAS_MARGIN {
+            offer("final score of random games", random_games(Scoring::Exact));
+            offer("win or loss", random_games(Scoring::Plain));
+        } else {
+            offer("win or loss", random_games(Scoring::Plain));
+            offer("speed of the win", random_games(Scoring::Shortest));
+        }
+        offers
     }
 
     pub fn player<G: Rules>(&self, start: &G, name: Option<&str>) -> Result<&Player> {
         named_or_first("player", name, self.players(start))
     }
 
-    pub fn source<G: Rules>(&self, start: &G, name: Option<&str>) -> Result<Source<'_>> {
-        named_or_first("values", name, self.sources(start))
+    pub fn valuer<G: Rules>(&self, start: &G, name: Option<&str>) -> Result<Valuer<'_>> {
+        named_or_first("values", name, self.valuers(start))
     }
 
     /// Each reply has its own, so that a player's games vary.
@@ -88,32 +121,25 @@ impl Catalogue {
         Stream::new(Purpose::Match, self.seed, self.replies.fetch_add(1, Relaxed))
     }
 
-    pub fn json(&self) -> Value {
-        json!({ "rules": self.first_game.name(), "games": AnyGame::all().map(|game| game.with(self)).collect::<Value>() })
+    pub fn menus(&self) -> Menus {
+        let games = AnyGame::all().map(|game| with_start!(game, |start| self.menus_of(&start))).collect();
+        Menus { rules: self.first_game.name(), games }
+    }
+
+    fn menus_of<G: Rules>(&self, start: &G) -> GameMenus {
+        GameMenus {
+            rules: start.name(),
+            size: start.size(),
+            letters: [Side::Black, Side::White].map(G::letter),
+            players: self.players(start).into_iter().map(|offer| offer.name).collect(),
+            values: self.valuers(start).into_iter().map(|offer| offer.name).collect(),
+        }
     }
 }
 
-fn named_or_first<T: Copy>(kind: &str, name: Option<&str>, known: Vec<(String, T)>) -> Result<T> {
-    name.map_or(Ok(known[0].1), |name| find_named(kind, name, known))
-}
-
-impl Visit for &Catalogue {
-    type Output = Value;
-
-    fn visit<G: Rules>(self, start: G) -> Value {
-        let players: Vec<String> = self.players(&start).into_iter().map(|(name, _)| name).collect();
-        let values: Vec<String> = self.sources(&start).into_iter().map(|(name, _)| name).collect();
-        let letters = [Side::Black, Side::White].map(G::letter);
-        json!({ "rules": start.name(), "size": start.size(), "letters": letters, "players": players, "values": values })
-    }
-}
-
-struct CanPlay<'a>(&'a [Player]);
-
-impl Visit for CanPlay<'_> {
-    type Output = Result<()>;
-
-    fn visit<G: Rules>(self, start: G) -> Result<()> {
-        self.0.iter().try_for_each(|player| player.check(&start))
+fn named_or_first<T: Copy>(kind: &str, name: Option<&str>, offers: Vec<Offer<T>>) -> Result<T> {
+    match name {
+        Some(name) => find_named(kind, name, offers.into_iter().map(|offer| (offer.name, offer.item))),
+        None => Ok(offers[0].item),
     }
 }

@@ -7,39 +7,75 @@ mod view;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 use std::sync::mpsc::sync_channel;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub use catalogue::Catalogue;
 use oxhttp::Server;
 use oxhttp::model::header::{CONNECTION, CONTENT_TYPE};
 use oxhttp::model::{Body, HeaderValue, Request, Response, StatusCode};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use self::request::{Query, Refusal};
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
+use crate::base::simd::Simd;
 
 /// For the work of one request.
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 /// Longer than a browser keeps a connection that it opened ahead of need.
 const SILENCE_LIMIT: Duration = Duration::from_secs(75);
 const MOST_CONNECTIONS: usize = 256;
-/// Work that ran out of time may go on unseen, so it too counts among these.
+/// Work that ran out of time counts among these until it has stopped.
 const MOST_AT_WORK: usize = 32;
-
-const FILES: [(&str, &str, &str); 3] = [
-    ("/", "text/html; charset=utf-8", include_str!("page.html")),
-    ("/page.css", "text/css; charset=utf-8", include_str!("page.css")),
-    ("/page.js", "text/javascript; charset=utf-8", include_str!("page.js")),
-];
+/// How often the server looks up to see whether it is cancelled.
+const POLL: Duration = Duration::from_millis(100);
 
 struct Site {
     catalogue: Arc<Catalogue>,
     port: u16,
+    simd: Simd,
     threads: Arc<rayon::ThreadPool>,
 }
 
-/// Serves until the process ends. `announce` is given the page's address once it can be opened.
-pub fn serve(catalogue: Catalogue, port: u16, announce: impl FnOnce(&str) -> Result<()>) -> Result<()> {
+/// The body of a response.
+struct Content {
+    media_type: &'static str,
+    text: String,
+}
+
+impl Content {
+    fn json(value: &impl Serialize) -> Self {
+        Self {
+            media_type: "application/json",
+            text: serde_json::to_string(value).expect("every key is text"),
+        }
+    }
+
+    fn file(path: &str) -> Option<Self> {
+        let (media_type, text) = match path {
+            "/" => ("text/html; charset=utf-8", include_str!("page.html")),
+            "/page.css" => ("text/css; charset=utf-8", include_str!("page.css")),
+            "/page.js" => ("text/javascript; charset=utf-8", include_str!("page.js")),
+            _ => return None,
+        };
+        Some(Self { media_type, text: text.to_owned() })
+    }
+}
+
+/// The result of the `explore` command.
+#[derive(Serialize)]
+pub struct Serving {
+    pub url: String,
+}
+
+/// Serves until it is cancelled, after which the process must exit. `announce` is given the page's
+/// address once it can be opened.
+pub fn serve(
+    catalogue: Catalogue,
+    port: u16,
+    control: &Control,
+    announce: impl FnOnce(&Serving) -> Result<()>,
+) -> Result<()> {
     let failed = |cause: &dyn std::fmt::Display| {
         Error::Failed(format!("cannot serve on port {port}: {cause}; try --port 0"))
     };
@@ -51,73 +87,90 @@ pub fn serve(catalogue: Catalogue, port: u16, announce: impl FnOnce(&str) -> Res
         .num_threads(rayon::current_num_threads())
         .build()
         .map_err(|cause| failed(&cause))?;
-    let site = Site { catalogue: Arc::new(catalogue), port: address.port(), threads: Arc::new(threads) };
+    let site = Site {
+        catalogue: Arc::new(catalogue),
+        port: address.port(),
+        simd: control.simd(),
+        threads: Arc::new(threads),
+    };
     let server = Server::new(move |request| site.respond(request))
         .bind(address)
         .with_global_timeout(SILENCE_LIMIT)
         .with_max_concurrent_connections(MOST_CONNECTIONS)
         .spawn()
         .map_err(|cause| failed(&cause))?;
-    announce(&format!("http://{address}/"))?;
-    server.join().map_err(|cause| failed(&cause))
+    announce(&Serving { url: format!("http://{address}/") })?;
+
+    let (sender, ended) = sync_channel(1);
+    std::thread::spawn(move || sender.send(server.join()));
+    loop {
+        control.stop_if_cancelled()?;
+        if let Ok(served) = ended.recv_timeout(POLL) {
+            return served.map_err(|cause| failed(&cause));
+        }
+    }
 }
 
 impl Site {
     fn respond(&self, request: &mut Request<Body>) -> Response<Body> {
-        let as_json = |status, json: Value| (status, "application/json", json.to_string());
-        let file = FILES.iter().find(|file| file.0 == request.uri().path());
-        let answer = request::admit(request, self.port).and_then(|()| match file {
-            Some(&(_, kind, text)) => Ok((StatusCode::OK, kind, text.to_owned())),
-            None => self.call(request).map(|json| as_json(StatusCode::OK, json)),
-        });
-        let (status, kind, body) =
-            answer.unwrap_or_else(|Refusal(status, cause)| as_json(status, json!({ "error": cause })));
+        let (status, content) = match request::admit(request, self.port).and_then(|()| self.route(request)) {
+            Ok(content) => (StatusCode::OK, content),
+            Err(refusal) => (refusal.status, Content::json(&refusal)),
+        };
         // Otherwise oxhttp would read a body of any size, and keep the connection waiting.
         *request.body_mut() = Body::empty();
         request.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
         Response::builder()
             .status(status)
-            .header(CONTENT_TYPE, kind)
+            .header(CONTENT_TYPE, content.media_type)
             .header(CONNECTION, "close")
             .header("content-security-policy", "default-src 'self'; img-src data:; frame-ancestors 'none'")
             .header("x-content-type-options", "nosniff")
             .header("cache-control", "no-store")
-            .body(body.into())
+            .body(content.text.into())
             .expect("the headers are valid")
     }
 
-    fn call(&self, request: &Request<Body>) -> Result<Value, Refusal> {
+    fn route(&self, request: &Request<Body>) -> Result<Content, Refusal> {
         let query = |keys| Query::parse(request.uri().query().unwrap_or(""), keys);
         match request.uri().path() {
-            "/api/games" => query(&[]).map(|_| self.catalogue.json()),
+            "/api/games" => query(&[]).map(|_| Content::json(&self.catalogue.menus())),
             "/api/view" => {
-                let (query, threads) = (query(&["rules", "moves", "values"])?, Arc::clone(&self.threads));
+                let query = query(&["rules", "moves", "values"])?;
+                let threads = Arc::clone(&self.threads);
                 self.within_limits(move |catalogue, _| threads.install(|| view::view(catalogue, &query)))
             }
             "/api/reply" => {
                 let query = query(&["rules", "moves", "player"])?;
-                self.within_limits(move |catalogue, deadline| view::reply(catalogue, &query, deadline))
+                self.within_limits(move |catalogue, control| view::reply(catalogue, &query, control))
             }
-            _ => Err(Refusal(StatusCode::NOT_FOUND, "there is no such page".into())),
+            path => Content::file(path)
+                .ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "there is no such page")),
         }
     }
 
-    fn within_limits(
+    /// Does the work on a thread of its own, and cancels it when its time is up.
+    fn within_limits<T: Serialize + Send + 'static>(
         &self,
-        work: impl FnOnce(&Catalogue, Instant) -> Result<Value> + Send + 'static,
-    ) -> Result<Value, Refusal> {
-        let (catalogue, (sender, receiver)) = (Arc::clone(&self.catalogue), sync_channel(1));
-        let deadline = Instant::now() + TIME_LIMIT;
-        let is_started = Arc::strong_count(&catalogue) <= 1 + MOST_AT_WORK
-            && std::thread::Builder::new()
-                .spawn(move || drop(sender.send(work(&catalogue, deadline))))
-                .is_ok();
-        if !is_started {
-            return Err(Refusal(StatusCode::TOO_MANY_REQUESTS, "the server is busy; try again".into()));
+        work: impl FnOnce(&Catalogue, &Control) -> Result<T> + Send + 'static,
+    ) -> Result<Content, Refusal> {
+        let busy = || Refusal::new(StatusCode::TOO_MANY_REQUESTS, "the server is busy; try again");
+        // The site holds the catalogue once, and so does each piece of work.
+        let catalogue = Arc::clone(&self.catalogue);
+        if Arc::strong_count(&catalogue) > 1 + MOST_AT_WORK {
+            return Err(busy());
         }
-        let too_slow = format!("that took over {} s; choose a quicker player", TIME_LIMIT.as_secs());
-        Ok(receiver
-            .recv_timeout(TIME_LIMIT)
-            .map_err(|_| Refusal(StatusCode::SERVICE_UNAVAILABLE, too_slow))??)
+        let control = Control::default().with_simd(self.simd);
+        let canceller = control.clone();
+        let (sender, receiver) = sync_channel(1);
+        let worker = move || drop(sender.send(work(&catalogue, &control)));
+        std::thread::Builder::new().spawn(worker).map_err(|_| busy())?;
+
+        let Ok(answer) = receiver.recv_timeout(TIME_LIMIT) else {
+            canceller.cancel();
+            let too_slow = format!("that took over {} s; choose a quicker player", TIME_LIMIT.as_secs());
+            return Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, too_slow));
+        };
+        Ok(Content::json(&answer?))
     }
 }

@@ -2,42 +2,59 @@
 
 use oxhttp::model::header::{CONTENT_LENGTH, HOST, ORIGIN, TRANSFER_ENCODING};
 use oxhttp::model::{Body, Method, Request, StatusCode};
+use serde::Serialize;
 
 use crate::base::error::{Error, unknown_name};
 
 /// Far above the longest game, with its move numbers.
 const QUERY_LIMIT: usize = 4096;
 
-pub struct Refusal(pub StatusCode, pub String);
+/// It serialises to the body of the response.
+#[derive(Serialize)]
+pub struct Refusal {
+    #[serde(skip)]
+    pub status: StatusCode,
+    error: String,
+}
+
+impl Refusal {
+    pub fn new(status: StatusCode, cause: impl ToString) -> Self {
+        Self { status, error: cause.to_string() }
+    }
+}
 
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
-        let is_ours = matches!(error, Error::Invalid(_));
-        Self(if is_ours { StatusCode::BAD_REQUEST } else { StatusCode::BAD_GATEWAY }, error.to_string())
+        let is_misuse = matches!(error, Error::Invalid(_));
+        Self::new(if is_misuse { StatusCode::BAD_REQUEST } else { StatusCode::BAD_GATEWAY }, error)
     }
 }
 
 /// Any site can make a browser call a loopback address, or point its own name at one.
 pub fn admit(request: &Request<Body>, port: u16) -> Result<(), Refusal> {
-    let refuse = |status, cause: &str| Err(Refusal(status, cause.into()));
+    let refuse = |status, cause: &str| Err(Refusal::new(status, cause));
     let values = |name| request.headers().get_all(name).iter().map(|value| value.to_str().unwrap_or(""));
     let is_ours = |host: &str| {
         let (name, their_port) = host.rsplit_once(':').unwrap_or((host, "80"));
         ["127.0.0.1", "localhost"].contains(&name.to_lowercase().as_str()) && their_port == port.to_string()
     };
     let target = request.uri().authority().map_or("", |authority| authority.as_str());
-    let is_from_elsewhere = values("sec-fetch-site").any(|site| !["same-origin", "none"].contains(&site));
-    if !is_ours(target) || !values(HOST.as_str()).all(is_ours) {
+    let is_for_us = is_ours(target) && values(HOST.as_str()).all(is_ours);
+    let origin_is_ours =
+        values(ORIGIN.as_str()).all(|origin| origin.strip_prefix("http://").is_some_and(is_ours));
+    // Another site may link to the page, but not call what lies behind it.
+    let is_cross_site = values("sec-fetch-site").any(|site| !["same-origin", "none"].contains(&site));
+    let is_foreign_call = is_cross_site && request.uri().path() != "/";
+    let has_body = values(CONTENT_LENGTH.as_str()).any(|length| length != "0")
+        || request.headers().contains_key(TRANSFER_ENCODING);
+
+    if !is_for_us {
         refuse(StatusCode::FORBIDDEN, "the Host is not this server's address")
-    } else if !values(ORIGIN.as_str()).all(|origin| origin.strip_prefix("http://").is_some_and(is_ours))
-        || is_from_elsewhere && request.uri().path() != "/"
-    {
+    } else if !origin_is_ours || is_foreign_call {
         refuse(StatusCode::FORBIDDEN, "the Origin is not this server's page")
     } else if request.method() != Method::GET {
         refuse(StatusCode::METHOD_NOT_ALLOWED, "only GET is served")
-    } else if values(CONTENT_LENGTH.as_str()).any(|length| length != "0")
-        || request.headers().contains_key(TRANSFER_ENCODING)
-    {
+    } else if has_body {
         refuse(StatusCode::PAYLOAD_TOO_LARGE, "a request has no body")
     } else if request.uri().query().is_some_and(|query| query.len() > QUERY_LIMIT) {
         refuse(

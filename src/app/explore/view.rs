@@ -1,128 +1,115 @@
 //! What the page shows of a position, and the computer's reply in it.
 
-use std::time::Instant;
+use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::catalogue::{Catalogue, Source};
+use super::catalogue::Catalogue;
 use super::request::Query;
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::simd::Simd;
-use crate::play::any_game::Scoring;
-use crate::play::any_game::subtree::{self, Node};
-use crate::report::tree::Drawing;
-use crate::rules::game::{Next, Rules, Square, Squares, moves_along, notation, transcripts};
-use crate::rules::othello::as_othello;
-use crate::rules::rulebook::Visit;
+use crate::play::any_game::subtree::{NodeValue, ShownNode, Subtree};
+use crate::report::tree::TreeDrawing;
+use crate::rules::game::{Rules, Side, Square, Squares, moves_along, notation, transcripts};
+use crate::rules::rulebook::{AnyGame, with_start};
 
 /// The tree shows the position's children, and reaches this many moves back.
 const ANCESTORS: usize = 1;
 
-struct Asked<'a> {
-    catalogue: &'a Catalogue,
-    query: &'a Query,
-    /// Only a reply has one.
-    deadline: Option<Instant>,
+#[derive(Serialize)]
+pub struct PositionView {
+    /// The moves from the start.
+    history: Vec<String>,
+    /// Who is to move in each position of the game so far, unless it is over.
+    sides: Vec<Option<Side>>,
+    cells: Vec<BoardCell>,
+    /// The value after each legal move.
+    moves: BTreeMap<String, NodeValue>,
+    black_score: Option<i32>,
+    /// The value of each position of the game so far.
+    line: Vec<NodeValue>,
+    /// The moves from the start to each node of the tree.
+    nodes: Vec<Vec<String>>,
+    /// As SVG.
+    tree: String,
 }
 
-pub fn view(catalogue: &Catalogue, query: &Query) -> Result<Value> {
-    Asked { catalogue, query, deadline: None }.answer()
+#[derive(Serialize)]
+struct BoardCell {
+    square: String,
+    owner: Option<Side>,
 }
 
-pub fn reply(catalogue: &Catalogue, query: &Query, deadline: Instant) -> Result<Value> {
-    Asked { catalogue, query, deadline: Some(deadline) }.answer()
+#[derive(Serialize)]
+pub struct ComputerMove {
+    #[serde(rename = "move")]
+    square: String,
 }
 
-impl Visit for Asked<'_> {
-    type Output = Result<Value>;
-
-    fn visit<G: Rules>(self, start: G) -> Result<Value> {
-        let line =
-            notation::line_from(start, transcripts::without_name(self.query.get("moves").unwrap_or("")))?;
-        match self.deadline {
-            Some(deadline) => self.reply(&line, deadline),
-            None => self.view(&line),
-        }
-    }
+pub fn view(catalogue: &Catalogue, query: &Query) -> Result<PositionView> {
+    with_start!(game_of(catalogue, query)?, |start| view_of(&line_of(start, query)?, catalogue, query))
 }
 
-fn names(squares: impl IntoIterator<Item = Square>) -> Vec<String> {
-    squares.into_iter().map(|square| square.to_string()).collect()
-}
-
-impl Asked<'_> {
-    fn answer(self) -> Result<Value> {
-        self.query.get("rules").map_or(Ok(self.catalogue.first_game), str::parse)?.with(self)
-    }
-
-    fn reply<G: Rules>(&self, line: &[G], deadline: Instant) -> Result<Value> {
-        let (player, position) =
-            (self.catalogue.player(&line[0], self.query.get("player"))?, &line[line.len() - 1]);
-        if position.legal_moves().0 == 0 {
+pub fn reply(catalogue: &Catalogue, query: &Query, control: &Control) -> Result<ComputerMove> {
+    with_start!(game_of(catalogue, query)?, |start| {
+        let line = line_of(start, query)?;
+        let player = catalogue.player(&start, query.get("player"))?;
+        let position = line[line.len() - 1];
+        if position.final_score().is_some() {
             return Err(Error::Invalid("the game is over".into()));
         }
-        let mut stream = self.catalogue.next_stream();
-        let square = match player.searcher().zip(as_othello(position)) {
-            // It stops just after the request has been given up.
-            Some((searcher, board)) => searcher
-                .best_moves_until(board, Simd::default(), &|| deadline.elapsed().as_millis() > 100)
-                .and_then(|best| stream.pick(best.moves)),
-            None => {
-                player.choose_after(position, &moves_along(line), &mut stream, &crate::Control::default())?
-            }
-        };
-        Ok(json!({ "move": square.map(|square| square.to_string()) }))
-    }
+        let square = player.choose(&position, &moves_along(&line), &mut catalogue.next_stream(), control)?;
+        Ok(ComputerMove { square: square.to_string() })
+    })
+}
 
-    fn view<G: Rules>(&self, line: &[G]) -> Result<Value> {
-        let (position, first_shown) = (line[line.len() - 1], line.len().saturating_sub(ANCESTORS + 1));
-        let (history, shown) = (moves_along(line), &line[first_shown..]);
-        let mut nodes = subtree::build(shown, position.turn() + 1)?;
-        nodes[0].square = first_shown.checked_sub(1).map(|last| history[last]);
-        let selected = subtree::find(&nodes, shown).expect("the tree is built around it");
+fn game_of(catalogue: &Catalogue, query: &Query) -> Result<AnyGame> {
+    query.get("rules").map_or(Ok(catalogue.first_game), str::parse)
+}
 
-        let source = self.catalogue.source(&line[0], self.query.get("values"))?;
-        let (scoring, estimates) = match source {
-            Source::Model(_) => (Scoring::Exact, "a model's prediction"),
-            Source::RandomGames(scoring) => (scoring, "the mean of random games"),
-        };
-        let all =
-            subtree::values(&[&subtree::positions(&nodes), line].concat(), scoring, |position| {
-                match (source, as_othello(position)) {
-                    (Source::Model(model), Some(board)) => model.predict(board).black_score,
-                    _ => subtree::random_playouts(position, scoring, self.catalogue.seed),
-                }
-            });
-        let (values, along_line) = all.split_at(nodes.len());
-        let worth = |value: &subtree::Value| json!({ "value": value.number(), "exact": matches!(value, subtree::Value::Exact(_)) });
+fn line_of<G: Rules>(start: G, query: &Query) -> Result<Vec<G>> {
+    notation::line_from(start, transcripts::without_name(query.get("moves").unwrap_or("")))
+}
 
-        let legal = nodes[selected]
-            .children
+fn view_of<G: Rules>(line: &[G], catalogue: &Catalogue, query: &Query) -> Result<PositionView> {
+    let position = line[line.len() - 1];
+    let history = moves_along(line);
+    let root = line.len().saturating_sub(ANCESTORS + 1);
+    let mut tree = Subtree::around(&line[root..], position.turn() + 1)?;
+    tree.nodes[0].square = history[..root].last().copied();
+    let selected = tree.find(&line[root..]).expect("the tree is built around it");
+    let nodes = &tree.nodes;
+
+    let valuer = catalogue.valuer(&line[0], query.get("values"))?;
+    let all_values = valuer.values(&[&tree.positions(), line].concat());
+    let (values, along_line) = all_values.split_at(nodes.len());
+    let value_of_move = |&child: &usize| Some((nodes[child].square?.to_string(), values[child]));
+    let cell = |square: Square| BoardCell { square: square.to_string(), owner: position.owner(square) };
+    Ok(PositionView {
+        history: names(&history),
+        sides: line
             .iter()
-            .filter_map(|&child| Some((nodes[child].square?.to_string(), worth(&values[child]))));
-        let cells = Squares(position.area())
-            .map(|square| json!({ "square": square.to_string(), "owner": position.owner(square) }));
-        let black_score =
-            if let Next::Over { black_score } = position.next() { Some(black_score) } else { None };
-        Ok(json!({
-            "history": names(history.iter().copied()),
-            "sides": line.iter().map(|position| (position.legal_moves().0 != 0).then(|| position.to_move())).collect::<Vec<_>>(),
-            "cells": cells.collect::<Value>(),
-            "moves": legal.collect::<serde_json::Map<_, _>>(),
-            "black_score": black_score,
-            "line": along_line.iter().map(worth).collect::<Value>(),
-            "nodes": paths(&nodes, &history[..first_shown]),
-            "tree": Drawing { nodes: &nodes, values, selected, estimates }.figure().svg,
-        }))
-    }
+            .map(|position| position.final_score().is_none().then(|| position.to_move()))
+            .collect(),
+        cells: Squares(position.area()).map(cell).collect(),
+        moves: nodes[selected].children.iter().filter_map(value_of_move).collect(),
+        black_score: position.final_score(),
+        line: along_line.to_vec(),
+        nodes: paths(nodes, &history[..root]),
+        tree: TreeDrawing { nodes, values, selected, estimates: valuer.description() }.figure().svg,
+    })
+}
+
+fn names(squares: &[Square]) -> Vec<String> {
+    squares.iter().map(Square::to_string).collect()
 }
 
 /// The moves from the start to each node.
-fn paths<G: Rules>(nodes: &[Node<G>], to_root: &[Square]) -> Vec<Vec<String>> {
-    let mut paths = vec![names(to_root.iter().copied()); nodes.len()];
+fn paths<G: Rules>(nodes: &[ShownNode<G>], to_root: &[Square]) -> Vec<Vec<String>> {
+    let mut paths = vec![names(to_root); nodes.len()];
     for (parent, node) in nodes.iter().enumerate() {
         for &child in &node.children {
-            paths[child] = [paths[parent].clone(), names(nodes[child].square)].concat();
+            paths[child] = [paths[parent].clone(), names(nodes[child].square.as_slice())].concat();
         }
     }
     paths

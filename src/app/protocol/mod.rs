@@ -1,28 +1,21 @@
-//! Serves a player to GUIs and match tools, over GTP or NBoard.
+//! Conversations in lines of text: with a GUI or a match tool over GTP or NBoard, or with a person.
 
+mod commands;
 mod gtp;
 mod nboard;
+pub mod terminal;
 
-use std::io::{BufReader, ErrorKind, Read, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::str::FromStr;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::mpsc::{Receiver, sync_channel};
-use std::time::{Duration, Instant};
 
+use self::commands::CommandReader;
+use crate::base::control::Control;
 use crate::base::error::{Error, Result, find_named};
-use crate::base::files::read_line;
 use crate::base::random::{Purpose, Stream};
 use crate::base::simd::Simd;
 use crate::play::player::Player;
 use crate::rules::game::Square;
 use crate::rules::othello::Board;
-
-/// Far above a game of GGF. The rest of a longer line is dropped.
-const LINE_LIMIT: usize = 1 << 16;
-
-/// A script sends `ping` right behind a search that it wants, so a short one is let finish.
-const PING_GRACE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy)]
 pub enum Protocol {
@@ -38,86 +31,80 @@ impl FromStr for Protocol {
     }
 }
 
-/// What both protocols work on.
-struct Seat<'a> {
-    player: &'a Player,
-    stream: Stream,
-    simd: Simd,
-    /// The moves from the start, which an outside engine needs.
-    history: Vec<Square>,
-}
-
-impl Seat<'_> {
-    fn choose(&mut self, board: &Board) -> Result<Option<Square>> {
-        self.player.choose_after(
-            board,
-            &self.history,
-            &mut self.stream,
-            &crate::Control::default().with_simd(self.simd),
-        )
+impl Protocol {
+    /// Answers `input` until it ends or says `quit`, or no one reads `output`.
+    pub fn serve(
+        self,
+        player: &Player,
+        seed: u64,
+        input: impl Read + Send + 'static,
+        mut output: impl Write,
+        control: &Control,
+    ) -> Result<()> {
+        player.check(&Board::START)?;
+        let seat = Seat { player, stream: Stream::new(Purpose::Match, seed, 0), control };
+        let commands = CommandReader::start(input);
+        let mut replies = Replies(&mut output);
+        ended_cleanly(match self {
+            Self::Gtp => gtp::serve(seat, &commands, &mut replies),
+            Self::NBoard => nboard::serve(seat, &commands, &mut replies),
+        })
     }
 }
 
-/// The commands, read ahead on its own thread, so that a search can see what waits behind it.
-struct Input {
-    lines: Receiver<String>,
-    /// How many of the waiting lines are `ping` or `quit`.
-    interruptions: Arc<AtomicUsize>,
-}
-
-fn interrupts(line: &str) -> bool {
-    matches!(line.split_whitespace().next(), Some("ping" | "quit"))
-}
-
-impl Input {
-    fn start(source: impl Read + Send + 'static) -> Self {
-        let ((sender, lines), interruptions) = (sync_channel(1024), Arc::<AtomicUsize>::default());
-        let arrivals = Arc::clone(&interruptions);
-        std::thread::spawn(move || {
-            let mut input = BufReader::new(source);
-            while let Ok(Some(line)) = read_line(&mut input, LINE_LIMIT) {
-                arrivals.fetch_add(interrupts(&line).into(), Relaxed);
-                if sender.send(line).is_err() {
-                    break;
-                }
-            }
-        });
-        Self { lines, interruptions }
-    }
-
-    fn next(&self) -> Option<String> {
-        let line = self.lines.recv().ok()?;
-        self.interruptions.fetch_sub(interrupts(&line).into(), Relaxed);
-        Some(line)
-    }
-
-    /// Says whether a search that starts now should give up.
-    fn stop(&self) -> impl Fn() -> bool + Sync + use<> {
-        let (started, waiting) = (Instant::now(), Arc::clone(&self.interruptions));
-        move || waiting.load(Relaxed) > 0 && started.elapsed() > PING_GRACE
-    }
-}
-
-/// Answers `input` until it ends, or says `quit`.
+/// As [`Protocol::serve`], where nothing can cancel it.
 pub fn serve(
     protocol: Protocol,
     player: &Player,
     seed: u64,
     simd: Simd,
-    (input, mut output): (impl Read + Send + 'static, impl Write),
+    (input, output): (impl Read + Send + 'static, impl Write),
 ) -> Result<()> {
-    player.check(&Board::START)?;
-    let seat = Seat { player, stream: Stream::new(Purpose::Match, seed, 0), simd, history: Vec::new() };
-    let input = Input::start(input);
-    let mut say = |text: &str| output.write_all(text.as_bytes()).and_then(|()| output.flush());
-    let served = match protocol {
-        Protocol::Gtp => gtp::serve(seat, &input, &mut say),
-        Protocol::NBoard => nboard::serve(seat, &input, &mut say),
-    };
-    match served {
-        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
-            Err(Error::Failed(format!("cannot write to standard output: {cause}")))
-        }
-        _ => Ok(()),
+    protocol.serve(player, seed, input, output, &Control::default().with_simd(simd))
+}
+
+/// The player that an engine serves.
+struct Seat<'a> {
+    player: &'a Player,
+    stream: Stream,
+    control: &'a Control,
+}
+
+impl Seat<'_> {
+    /// `history` has the moves from the start, which an outside engine needs.
+    fn choose(&mut self, board: &Board, history: &[Square]) -> Result<Option<Square>> {
+        self.player.choose_or_pass(board, history, &mut self.stream, self.control)
+    }
+}
+
+/// Why a conversation ended early.
+enum SessionEnd {
+    /// The other side closed its end of the pipe, which is its way to leave.
+    HungUp,
+    Failed(Error),
+}
+
+impl From<Error> for SessionEnd {
+    fn from(cause: Error) -> Self {
+        Self::Failed(cause)
+    }
+}
+
+fn ended_cleanly(session: Result<(), SessionEnd>) -> Result<()> {
+    match session {
+        Ok(()) | Err(SessionEnd::HungUp) => Ok(()),
+        Err(SessionEnd::Failed(cause)) => Err(cause),
+    }
+}
+
+/// Our side of a conversation.
+struct Replies<'a>(&'a mut dyn Write);
+
+impl Replies<'_> {
+    fn send(&mut self, text: &str) -> Result<(), SessionEnd> {
+        self.0.write_all(text.as_bytes()).and_then(|()| self.0.flush()).map_err(|cause| match cause.kind() {
+            ErrorKind::BrokenPipe => SessionEnd::HungUp,
+            _ => Error::Failed(format!("cannot write to standard output: {cause}")).into(),
+        })
     }
 }

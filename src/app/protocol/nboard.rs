@@ -1,42 +1,53 @@
 //! The NBoard protocol, version 2. It has no error reply, so a bad command gets a `status` line.
 
-use std::io;
 use std::time::Instant;
 
-use super::{Input, Seat};
+use super::commands::CommandReader;
+use super::{Replies, Seat, SessionEnd};
 use crate::base::error::{Error, Result, printable, quoted};
 use crate::data::import::ggf::Records;
-use crate::play::endgame::Stop;
-use crate::play::player::{BestMoves, DEEPEST, Searcher, Worth};
+use crate::play::player::{DEEPEST, Searcher, Worth};
 use crate::rules::game::notation::Replay;
-use crate::rules::game::{Game, Square};
+use crate::rules::game::{Game, Square, Stop};
 use crate::rules::othello::Board;
 
 /// A GUI may ask for depth 60, meaning the best that we can do in reasonable time.
 const DEEPEST_ASKED: u8 = 12;
 const _: () = assert!(DEEPEST_ASKED <= DEEPEST);
 
-struct Session<'a> {
+/// How the built-in model searches for the hints of a player that has no search of its own.
+const HINT_DEPTH: u8 = 4;
+const HINT_EXACT: u8 = 12;
+
+struct NBoardSession<'a> {
     seat: Seat<'a>,
     game: Replay<Board>,
     /// The player's own search, or for a player with none, the one that gives hints.
     searcher: Searcher,
 }
 
-pub fn serve(seat: Seat, input: &Input, say: &mut dyn FnMut(&str) -> io::Result<()>) -> io::Result<()> {
-    let searcher = seat.player.searcher().cloned().unwrap_or_else(|| Searcher::new(None, 4, 12));
-    let mut session = Session { seat, game: Replay::new(Board::START), searcher };
-    while let Some(line) = input.next().filter(|line| line.trim() != "quit") {
-        let lines = session.answer(&line, &input.stop());
+pub fn serve(seat: Seat, commands: &CommandReader, replies: &mut Replies) -> Result<(), SessionEnd> {
+    let control = seat.control;
+    let searcher =
+        seat.player.searcher().cloned().unwrap_or_else(|| Searcher::new(None, HINT_DEPTH, HINT_EXACT));
+    let mut session = NBoardSession { seat, game: Replay::new(Board::START), searcher };
+    while let Some(line) = commands.next(control)?.filter(|line| line.trim() != "quit") {
+        let answer = session.answer(&line, &commands.stop(control));
+        control.stop_if_cancelled()?;
         let lines =
-            lines.unwrap_or_else(|cause| vec![format!("status error: {}", printable(&cause.to_string()))]);
-        lines.iter().try_for_each(|line| say(&format!("{line}\n")))?;
+            answer.unwrap_or_else(|cause| vec![format!("status error: {}", printable(&cause.to_string()))]);
+        for line in lines {
+            replies.send(&format!("{line}\n"))?;
+        }
     }
     Ok(())
 }
 
+/// The first word, and the rest.
 fn first_word(text: &str) -> (&str, &str) {
-    text.trim().split_once(char::is_whitespace).map_or((text.trim(), ""), |(word, rest)| (word, rest.trim()))
+    let text = text.trim();
+    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    (word, rest.trim())
 }
 
 fn count(text: &str) -> Result<usize> {
@@ -46,11 +57,11 @@ fn count(text: &str) -> Result<usize> {
         .ok_or_else(|| Error::Invalid(format!("{} is not a number above 0", quoted(text))))
 }
 
-fn name(square: Option<Square>) -> String {
+fn move_name(square: Option<Square>) -> String {
     square.map_or("PA".into(), |square| square.to_string().to_uppercase())
 }
 
-impl Session<'_> {
+impl NBoardSession<'_> {
     fn answer(&mut self, line: &str, stop: Stop) -> Result<Vec<String>> {
         let (command, rest) = first_word(line);
         match (command, first_word(rest)) {
@@ -77,31 +88,33 @@ impl Session<'_> {
 
     /// The move is only told: the GUI sends it back if it is played.
     fn go(&mut self, stop: Stop) -> Result<Vec<String>> {
-        let (board, started) = (self.game.pending(), Instant::now());
-        if board.moves().0 == 0 || self.seat.player.searcher().is_none() {
-            self.seat.history.clone_from(&self.game.moves);
-            return Ok(vec![format!("=== {}", name(self.seat.choose(&board)?))]);
+        let board = self.game.pending();
+        if board.moves().is_empty() || self.seat.player.searcher().is_none() {
+            let square = self.seat.choose(&board, &self.game.moves)?;
+            return Ok(vec![format!("=== {}", move_name(square))]);
         }
-        let answer = |BestMoves { moves, discs: value }| {
-            format!(
-                "=== {}/{value:.2}/{:.2}",
-                name(self.seat.stream.pick(moves)),
-                started.elapsed().as_secs_f64()
-            )
+        let started = Instant::now();
+        let Some(best) = self.searcher.best_moves_until(&board, self.seat.control.simd(), stop) else {
+            return Ok(Vec::new());
         };
-        Ok(Vec::from_iter(self.searcher.best_moves_until(&board, self.seat.simd, stop).map(answer)))
+        let square = move_name(self.seat.stream.pick(best.moves));
+        Ok(vec![format!("=== {square}/{:.2}/{:.2}", best.discs, started.elapsed().as_secs_f64())])
     }
 
     fn hint(&self, count: usize, stop: Stop) -> Vec<String> {
-        let board = self.game.pending();
-        // Before a pass, the value is that of the opponent's best move, turned round.
-        let (mover, passes) = if board.moves().0 == 0 { (board.pass(), true) } else { (board, false) };
-        let line = |Worth { square, discs, exact }| {
+        let rate =
+            |board| self.searcher.rate_moves(&board, self.seat.control.simd(), stop).unwrap_or_default();
+        let line = |square, discs: f64, exact| {
             let depth = if exact { "100%".into() } else { self.searcher.depth.to_string() };
-            let discs = if passes { 0.0 - discs } else { discs };
-            format!("search {} {discs:.2} 0 {depth}", name((!passes).then_some(square)))
+            format!("search {} {discs:.2} 0 {depth}", move_name(square))
         };
-        let rated = self.searcher.rate_moves(&mover, self.seat.simd, stop).unwrap_or_default();
-        rated.into_iter().take(if passes { 1 } else { count }).map(line).collect()
+        let board = self.game.pending();
+        if board.moves().is_empty() {
+            // A pass is worth what the opponent's best move is, turned round. Subtracting gives no minus zero.
+            let pass = |Worth { discs, exact, .. }| line(None, 0.0 - discs, exact);
+            return rate(board.pass()).into_iter().take(1).map(pass).collect();
+        }
+        let play = |Worth { square, discs, exact }| line(Some(square), discs, exact);
+        rate(board).into_iter().take(count).map(play).collect()
     }
 }

@@ -1,4 +1,4 @@
-//! Exact values, by alpha-beta with a table of the bounds found so far.
+//! Exact values, by principal variation search with a transposition table.
 
 use std::str::FromStr;
 
@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{INFINITY, MoveList, highest, sort_moves};
 use crate::base::error::{Error, Result, find_named};
-use crate::rules::game::{Next, Rules, Solution, Squares};
+use crate::rules::game::{Next, OwnSolver, Rules, Solution, Square, Squares, Stop};
 
 /// The table is emptied at this many positions, which take about 200 MB.
 const MAX_KNOWN: usize = 3_500_000;
@@ -28,7 +28,11 @@ impl Scoring {
     pub const ALL: [Self; 3] = [Self::Plain, Self::Shortest, Self::Exact];
 
     pub fn name(self) -> &'static str {
-        ["plain", "shortest", "exact"][self as usize]
+        match self {
+            Self::Plain => "plain",
+            Self::Shortest => "shortest",
+            Self::Exact => "exact",
+        }
     }
 
     /// For the side to move in a finished game.
@@ -51,111 +55,152 @@ impl FromStr for Scoring {
 }
 
 pub fn check_solvable<G: Rules>(position: &G) -> Result<()> {
-    match position.open().len() {
-        open if open > G::SOLVABLE && !matches!(position.next(), Next::Over { .. }) => {
-            Err(Error::Invalid(format!(
-                "in {} this takes up to {} empty squares, and this position has {open}",
-                position.name(),
-                G::SOLVABLE
-            )))
-        }
-        _ => Ok(()),
+    let open = position.open().len();
+    if open <= G::SOLVABLE || position.final_score().is_some() {
+        return Ok(());
     }
+    let rules = position.name();
+    let most = G::SOLVABLE;
+    Err(Error::Invalid(format!(
+        "in {rules} this takes up to {most} empty squares, and this position has {open}"
+    )))
 }
 
-pub struct Solver<G> {
+/// The lowest and the highest value that a position may have.
+#[derive(Clone, Copy)]
+struct ValueBounds {
+    low: i32,
+    high: i32,
+}
+
+/// Solves any game. Values are for the side to move, and `None` if the search was stopped, or
+/// went over its limit of nodes.
+pub struct GameSolver<G> {
     scoring: Scoring,
-    /// The lowest and the highest value that each position may have.
-    bounds: FxHashMap<G, (i32, i32)>,
+    transpositions: FxHashMap<G, ValueBounds>,
     pub nodes: u64,
-    /// Past this many nodes the search unwinds, and its values mean nothing.
     pub node_limit: u64,
 }
 
-impl<G: Rules> Solver<G> {
+impl<G: Rules> GameSolver<G> {
     pub fn new(scoring: Scoring) -> Self {
-        Self { scoring, bounds: FxHashMap::default(), nodes: 0, node_limit: u64::MAX }
+        Self { scoring, transpositions: FxHashMap::default(), nodes: 0, node_limit: u64::MAX }
     }
 
-    fn solve_directly(&mut self, position: &G) -> Option<Solution> {
-        let solution = if self.scoring == Scoring::Shortest { None } else { position.solve_directly() };
-        solution.inspect(|solution| self.nodes += solution.nodes)
+    /// A game's own solver tells who wins, but not how soon.
+    fn own_solver(&self) -> Option<OwnSolver<G>> {
+        G::OWN_SOLVER.filter(|_| self.scoring != Scoring::Shortest)
     }
 
-    /// For the side to move.
-    pub fn value(&mut self, position: &G) -> i32 {
-        match self.solve_directly(position) {
-            Some(solution) => solution.score,
-            None => self.search(position, -INFINITY, INFINITY),
+    pub fn value(&mut self, position: &G, stop: Stop) -> Option<i32> {
+        if self.own_solver().is_some() {
+            Some(self.solve(position, stop)?.score)
+        } else {
+            self.search(position, -INFINITY, INFINITY, stop)
         }
     }
 
-    pub fn solve(&mut self, position: &G) -> Solution {
-        let before = self.nodes;
-        self.solve_directly(position).unwrap_or_else(|| {
-            let score = self.search(position, -INFINITY, INFINITY);
-            let mut moves = position.legal_moves();
-            let best =
-                moves.find(|&square| -self.search(&position.place(square), -score, 1 - score) >= score);
-            Solution { score, best, nodes: self.nodes - before }
-        })
+    pub fn solve(&mut self, position: &G, stop: Stop) -> Option<Solution> {
+        if let Some(solve) = self.own_solver() {
+            let solution = solve(position, stop)?;
+            self.nodes += solution.nodes;
+            return Some(solution);
+        }
+        let nodes_before = self.nodes;
+        let score = self.search(position, -INFINITY, INFINITY, stop)?;
+        let mut best = None;
+        for square in position.legal_moves() {
+            if -self.search(&position.place(square), -score, 1 - score, stop)? >= score {
+                best = Some(square);
+                break;
+            }
+        }
+        Some(Solution { score, best, nodes: self.nodes - nodes_before })
     }
 
-    fn search(&mut self, position: &G, mut alpha: i32, mut beta: i32) -> i32 {
+    /// Fail-soft: a value outside the window is a bound on the true one.
+    fn search(&mut self, position: &G, alpha: i32, beta: i32, stop: Stop) -> Option<i32> {
+        debug_assert!(alpha < beta, "window {alpha}..{beta}");
         self.nodes += 1;
+        if self.nodes > self.node_limit {
+            return None;
+        }
         let mut moves = match position.next() {
-            _ if self.nodes > self.node_limit => return 0,
-            Next::Over { black_score } => return self.scoring.value(position, black_score),
-            Next::Pass => return -self.search(&position.pass(), -beta, -alpha),
+            Next::Over { black_score } => return Some(self.scoring.value(position, black_score)),
+            Next::Pass => return Some(-self.search(&position.pass(), -beta, -alpha, stop)?),
             Next::Moves(moves) => MoveList::new(moves),
         };
-        let kept = position.open().len() >= WORTH_KEEPING;
-        let (low, high) =
-            self.bounds.get(position).filter(|_| kept).copied().unwrap_or((-INFINITY, INFINITY));
-        if low >= beta || low == high {
-            return low;
-        } else if high <= alpha {
-            return high;
-        }
-        (alpha, beta) = (alpha.max(low), beta.min(high));
-        if kept {
-            sort_moves(moves.as_mut(), |square| -position.place(square).promise());
+        if position.open().len() < WORTH_KEEPING {
+            return self.search_moves(position, moves.as_mut(), alpha, beta, stop);
         }
 
+        let unknown = ValueBounds { low: -INFINITY, high: INFINITY };
+        let mut known = self.transpositions.get(position).copied().unwrap_or(unknown);
+        if known.low >= beta || known.low == known.high {
+            return Some(known.low);
+        } else if known.high <= alpha {
+            return Some(known.high);
+        } else if stop() {
+            return None;
+        }
+        let alpha = alpha.max(known.low);
+        let beta = beta.min(known.high);
+        sort_moves(moves.as_mut(), |square| -position.place(square).promise());
+        let best = self.search_moves(position, moves.as_mut(), alpha, beta, stop)?;
+
+        if best > alpha {
+            known.low = best;
+        }
+        if best < beta {
+            known.high = best;
+        }
+        if self.transpositions.len() >= MAX_KNOWN {
+            self.transpositions.clear();
+        }
+        self.transpositions.insert(*position, known);
+        Some(best)
+    }
+
+    fn search_moves(
+        &mut self,
+        position: &G,
+        moves: &[Square],
+        mut alpha: i32,
+        beta: i32,
+        stop: Stop,
+    ) -> Option<i32> {
         let mut best = -INFINITY;
-        for (index, &square) in moves.as_mut().iter().enumerate() {
-            let (child, floor) = (position.place(square), alpha.max(best));
-            // After the first move it is enough to show that a move is no better.
-            let mut value = -self.search(&child, if index == 0 { -beta } else { -floor - 1 }, -floor);
-            if index > 0 && value > floor && value < beta {
-                value = -self.search(&child, -beta, -value);
+        for (index, &square) in moves.iter().enumerate() {
+            let child = position.place(square);
+            // After the first move, a null window is enough to show that a move is no better.
+            let is_scout = index > 0;
+            let ceiling = if is_scout { alpha + 1 } else { beta };
+            let mut value = -self.search(&child, -ceiling, -alpha, stop)?;
+            if is_scout && alpha < value && value < beta {
+                value = -self.search(&child, -beta, -value, stop)?;
             }
             best = best.max(value);
+            alpha = alpha.max(value);
             if best >= beta {
                 break;
             }
         }
-        if kept {
-            if self.bounds.len() >= MAX_KNOWN {
-                self.bounds.clear();
-            }
-            self.bounds.insert(
-                *position,
-                (if best > alpha { best } else { low }, if best < beta { best } else { high }),
-            );
-        }
-        best
+        Some(best)
     }
 }
 
 /// Moves that keep the exact value: all of them, or in a game with its own solver one that wins.
-pub fn perfect_moves<G: Rules>(position: &G) -> Squares {
-    match position.solve_directly() {
-        Some(Solution { score: 1.., best, .. }) => best.into_iter().collect(),
-        Some(_) => position.legal_moves(),
-        None => {
-            let mut solver = Solver::new(Scoring::Exact);
-            highest(position.legal_moves(), |square| -solver.value(&position.place(square)))
-        }
+/// `None` if the search was stopped.
+pub fn perfect_moves<G: Rules>(position: &G, stop: Stop) -> Option<Squares> {
+    if let Some(solve) = G::OWN_SOLVER {
+        let solution = solve(position, stop)?;
+        let is_won = solution.score > 0;
+        return Some(if is_won { solution.best.into_iter().collect() } else { position.legal_moves() });
     }
+    let mut solver = GameSolver::new(Scoring::Exact);
+    let mut values = [0; 64];
+    for square in position.legal_moves() {
+        values[usize::from(square.index())] = -solver.value(&position.place(square), stop)?;
+    }
+    Some(highest(position.legal_moves(), |square| values[usize::from(square.index())]))
 }

@@ -3,15 +3,13 @@
 mod alpha_beta;
 mod book;
 mod exact;
-mod expectimax;
 pub mod ordering;
 pub mod subtree;
 pub mod tabular;
 
 pub use alpha_beta::best_move;
-pub use book::Book;
-pub use exact::{Scoring, Solver, check_solvable, perfect_moves};
-pub use expectimax::best_win_rate;
+pub use book::{Book, make_book};
+pub use exact::{GameSolver, Scoring, check_solvable, perfect_moves};
 
 use crate::rules::game::{Square, Squares};
 
@@ -27,7 +25,9 @@ struct MoveList {
 impl MoveList {
     fn new(moves: Squares) -> Self {
         let mut list = Self { moves: [Square::new(0).expect("a1"); 64], len: moves.len() };
-        list.moves.iter_mut().zip(moves).for_each(|(slot, square)| *slot = square);
+        for (slot, square) in list.moves.iter_mut().zip(moves) {
+            *slot = square;
+        }
         list
     }
 
@@ -36,7 +36,7 @@ impl MoveList {
     }
 }
 
-/// A stable sort that computes each key once, and allocates nothing.
+/// A stable insertion sort that computes each key once, and allocates nothing.
 fn sort_moves(moves: &mut [Square], mut key: impl FnMut(Square) -> i32) {
     let mut keys = [0; 64];
     for next in 0..moves.len() {
@@ -66,4 +66,31 @@ pub fn highest<T: PartialOrd + Copy>(moves: Squares, mut value: impl FnMut(Squar
         }
     }
     if best_moves.is_empty() { moves } else { best_moves }
+}
+
+#[cfg(test)]
+pub struct Solver<G>(GameSolver<G>);
+
+#[cfg(test)]
+impl<G: crate::rules::game::Rules> Solver<G> {
+    pub fn new(scoring: Scoring) -> Self {
+        Self(GameSolver::new(scoring))
+    }
+
+    pub fn value(&mut self, position: &G) -> i32 {
+        self.0.value(position, crate::rules::game::NEVER).unwrap()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nan_is_never_highest_unless_every_value_is() {
+        let best = |values: [f64; 3]| highest(Squares(0b111), |square| values[usize::from(square.index())]).0;
+        assert_eq!(best([f64::NAN, -1.0, -2.0]), 0b010);
+        assert_eq!(best([3.0, f64::NAN, 3.0]), 0b101);
+        assert_eq!(best([f64::NAN; 3]), 0b111);
+    }
 }

@@ -2,16 +2,19 @@
 //! descendants to a depth. Nothing else is built. A forced pass is folded into the move before it.
 
 use rayon::prelude::*;
+use serde::Serialize;
 
+use super::{GameSolver, Scoring};
 use crate::base::error::{Error, Result};
 use crate::base::random::{Purpose, Stream};
-use crate::play::any_game::{Scoring, Solver};
-use crate::rules::game::{Rules, Square, Squares};
+use crate::play::eval::Model;
+use crate::rules::game::{NEVER, Rules, Square, Squares};
+use crate::rules::othello::as_othello;
 
-pub const MAX_NODES: usize = 2000;
+const MAX_NODES: usize = 2000;
 const PLAYOUTS: u32 = 200;
 
-pub struct Node<G> {
+pub struct ShownNode<G> {
     pub position: G,
     /// The move that led here. The root has none.
     pub square: Option<Square>,
@@ -19,111 +22,154 @@ pub struct Node<G> {
     pub children: Vec<usize>,
 }
 
-impl<G: Rules> Node<G> {
+impl<G: Rules> ShownNode<G> {
     pub fn has_hidden_children(&self) -> bool {
         self.children.len() < self.position.legal_moves().len()
     }
 }
 
-/// `line` runs from the root to the centre, and `depth` is a number of moves from the start.
-pub fn build<G: Rules>(line: &[G], depth: u8) -> Result<Vec<Node<G>>> {
-    let [root, ..] = line else { return Ok(Vec::new()) };
-    let centre = line[line.len() - 1];
-    if depth < centre.turn() {
-        return Err(Error::Invalid(format!(
-            "the depth counts from the start, so it must be at least the centre's own, {}",
-            centre.turn()
-        )));
+pub struct Subtree<G> {
+    /// The root is the first.
+    pub nodes: Vec<ShownNode<G>>,
+}
+
+impl<G: Rules> Subtree<G> {
+    /// `line` runs from the root to the centre, and `depth` is a number of moves from the start.
+    pub fn around(line: &[G], depth: u8) -> Result<Self> {
+        let line: Vec<G> = line.iter().map(G::after_forced_pass).collect();
+        let centre = *line.last().expect("a line has its first position");
+        if depth < centre.turn() {
+            return Err(Error::Invalid(format!(
+                "the depth counts from the start, so it must be at least the centre's own, {}",
+                centre.turn()
+            )));
+        }
+        let mut tree =
+            Self { nodes: vec![ShownNode { position: line[0], square: None, children: Vec::new() }] };
+        let mut at = 0;
+        for next in &line[1..] {
+            let parent = tree.nodes[at].position;
+            let shown = if *next == centre { parent.legal_moves() } else { parent.move_to(next) };
+            tree.expand(at, shown)?;
+            at = tree.child(at, next).expect("the line's move is among those shown");
+        }
+        let mut unexpanded = vec![at];
+        while let Some(at) = unexpanded.pop() {
+            let position = tree.nodes[at].position;
+            if position.turn() < depth {
+                tree.expand(at, position.legal_moves())?;
+                unexpanded.extend(&tree.nodes[at].children);
+            }
+        }
+        Ok(tree)
     }
-    let mut nodes = vec![Node { position: *root, square: None, children: Vec::new() }];
-    let mut at = 0;
-    for (step, pair) in (2..).zip(line.windows(2)) {
-        let played = pair[0].move_to(&pair[1]);
-        let shown = if step == line.len() { pair[0].legal_moves() } else { played };
-        expand(&mut nodes, at, shown)?;
-        at = nodes[at].children[shown.take_while(|&square| !played.contains(square)).count()];
+
+    fn expand(&mut self, parent: usize, moves: Squares) -> Result<()> {
+        let first = self.nodes.len();
+        if first + moves.len() > MAX_NODES {
+            return Err(Error::Invalid(format!(
+                "the view has more than the limit of {MAX_NODES} nodes; lower --depth"
+            )));
+        }
+        self.nodes[parent].children = (first..first + moves.len()).collect();
+        for square in moves {
+            let position = self.nodes[parent].position.place(square).after_forced_pass();
+            self.nodes.push(ShownNode { position, square: Some(square), children: Vec::new() });
+        }
+        Ok(())
     }
-    let mut open = vec![at];
-    while let Some(at) = open.pop() {
-        let position = nodes[at].position;
-        if position.turn() < depth {
-            expand(&mut nodes, at, position.legal_moves())?;
-            open.extend(&nodes[at].children);
+
+    fn child(&self, parent: usize, position: &G) -> Option<usize> {
+        self.nodes[parent].children.iter().copied().find(|&child| self.nodes[child].position == *position)
+    }
+
+    /// The node at the end of a line from the root, if it is shown.
+    pub fn find(&self, line: &[G]) -> Option<usize> {
+        line.iter().skip(1).try_fold(0, |parent, position| self.child(parent, position))
+    }
+
+    pub fn positions(&self) -> Vec<G> {
+        self.nodes.iter().map(|node| node.position).collect()
+    }
+}
+
+/// A position's worth from Black's side.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct NodeValue {
+    pub value: f64,
+    pub exact: bool,
+}
+
+/// Where the values of positions come from, until they are cheap to solve.
+#[derive(Clone, Copy)]
+pub enum Valuer<'a> {
+    /// For 8x8 Othello only.
+    Model(&'a Model),
+    RandomGames {
+        scoring: Scoring,
+        seed: u64,
+    },
+}
+
+impl<'a> Valuer<'a> {
+    /// A model wherever one can give this scoring: the one given, or else the built-in one.
+    pub fn for_game<G: Rules>(start: &G, scoring: Scoring, model: Option<&'a Model>, seed: u64) -> Self {
+        if as_othello(start).is_some() && scoring == Scoring::Exact {
+            Self::Model(model.unwrap_or_else(|| Model::built_in()))
+        } else {
+            Self::RandomGames { scoring, seed }
         }
     }
-    Ok(nodes)
-}
 
-fn expand<G: Rules>(nodes: &mut Vec<Node<G>>, parent: usize, moves: Squares) -> Result<()> {
-    if nodes.len() + moves.len() > MAX_NODES {
-        return Err(Error::Invalid(format!(
-            "the view has more than the limit of {MAX_NODES} nodes; lower --depth"
-        )));
-    }
-    let position = nodes[parent].position;
-    nodes[parent].children = (nodes.len()..nodes.len() + moves.len()).collect();
-    nodes.extend(moves.map(|square| Node {
-        position: position.place(square).after_forced_pass(),
-        square: Some(square),
-        children: Vec::new(),
-    }));
-    Ok(())
-}
-
-pub fn positions<G: Rules>(nodes: &[Node<G>]) -> Vec<G> {
-    nodes.iter().map(|node| node.position).collect()
-}
-
-/// The node at the end of `line`, if it is shown.
-pub fn find<G: Rules>(nodes: &[Node<G>], line: &[G]) -> Option<usize> {
-    line.iter().skip(1).try_fold(0, |at, position| {
-        nodes[at].children.iter().copied().find(|&child| nodes[child].position == *position)
-    })
-}
-
-/// A node's worth from Black's side.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Value {
-    Exact(i32),
-    Estimated(f64),
-}
-
-impl Value {
-    pub fn number(self) -> f64 {
+    /// What its estimates are.
+    pub fn description(self) -> &'static str {
         match self {
-            Self::Exact(value) => value.into(),
-            Self::Estimated(value) => value,
+            Self::Model(_) => "a model's prediction",
+            Self::RandomGames { .. } => "the mean of random games",
         }
     }
-}
 
-/// Exact values where they are cheap, and `estimate`'s elsewhere.
-pub fn values<G: Rules>(
-    positions: &[G],
-    scoring: Scoring,
-    estimate: impl Fn(&G) -> f64 + Sync,
-) -> Vec<Value> {
-    /// Only a win or loss has a solver of its own; the length of a game needs the plain search.
-    const CHEAP_BY_SEARCH: usize = 16;
-    let cheap =
-        if scoring == Scoring::Shortest { G::CHEAP_TO_SOLVE.min(CHEAP_BY_SEARCH) } else { G::CHEAP_TO_SOLVE };
-    let value = |solver: &mut Solver<G>, position: &G| match position.open().len() <= cheap
-        || position.legal_moves().0 == 0
-    {
-        true => Value::Exact(position.to_move().sign() * solver.value(position)),
-        false => Value::Estimated(estimate(position)),
-    };
-    positions.par_iter().map_init(|| Solver::new(scoring), value).collect()
+    pub fn values<G: Rules>(self, positions: &[G]) -> Vec<NodeValue> {
+        /// Only a win or loss has a solver of its own; the length of a game needs the plain search.
+        const CHEAP_BY_SEARCH: usize = 16;
+        let scoring = match self {
+            Self::Model(_) => Scoring::Exact,
+            Self::RandomGames { scoring, .. } => scoring,
+        };
+        let cheap = match scoring {
+            Scoring::Shortest => G::CHEAP_TO_SOLVE.min(CHEAP_BY_SEARCH),
+            _ => G::CHEAP_TO_SOLVE,
+        };
+        let value = |solver: &mut GameSolver<G>, position: &G| {
+            if position.open().len() > cheap && position.final_score().is_none() {
+                return NodeValue { value: self.estimate(position), exact: false };
+            }
+            let for_mover = solver.value(position, NEVER).expect("nothing stops the search");
+            NodeValue { value: (position.to_move().sign() * for_mover).into(), exact: true }
+        };
+        positions.par_iter().map_init(|| GameSolver::new(scoring), value).collect()
+    }
+
+    fn estimate<G: Rules>(self, position: &G) -> f64 {
+        match self {
+            Self::Model(model) => {
+                model.predict(as_othello(position).expect("models are for othello")).black_score
+            }
+            Self::RandomGames { scoring, seed } => random_playouts(position, scoring, seed),
+        }
+    }
 }
 
 /// The mean result of random games from a position, from Black's side.
-pub fn random_playouts<G: Rules>(start: &G, scoring: Scoring, seed: u64) -> f64 {
+fn random_playouts<G: Rules>(start: &G, scoring: Scoring, seed: u64) -> f64 {
     let mut stream = Stream::new(Purpose::Rollout, seed, start.empties().0);
-    let mut playout = || {
-        let (last, black_score) = start.play_out(|position| stream.pick(position.legal_moves()));
-        last.to_move().sign() * scoring.value(&last, black_score)
-    };
-    f64::from((0..PLAYOUTS).map(|_| playout()).sum::<i32>()) / f64::from(PLAYOUTS)
+    let mut total = 0;
+    for _ in 0..PLAYOUTS {
+        let random_move = |position: &G| stream.pick(position.legal_moves()).ok_or(());
+        let ending = start.play_out(random_move).expect("it is asked only where there is a move");
+        total += ending.position.to_move().sign() * scoring.value(&ending.position, ending.black_score);
+    }
+    f64::from(total) / f64::from(PLAYOUTS)
 }
 
 #[cfg(test)]
@@ -133,8 +179,8 @@ mod tests {
     use crate::rules::othello::SmallBoard;
     use crate::rules::tictactoe::TicTacToe;
 
-    fn view(moves: &str, depth: u8) -> Result<Vec<Node<TicTacToe>>> {
-        build(&line_from(TicTacToe::START, moves)?, depth)
+    fn view(moves: &str, depth: u8) -> Result<Subtree<TicTacToe>> {
+        Subtree::around(&line_from(TicTacToe::START, moves)?, depth)
     }
 
     #[test]
@@ -149,20 +195,20 @@ mod tests {
             ("a1b1", 4, 59),
         ];
         for (moves, depth, nodes) in cases {
-            assert_eq!(view(moves, depth).unwrap().len(), nodes, "{moves} to {depth}");
+            assert_eq!(view(moves, depth).unwrap().nodes.len(), nodes, "{moves} to {depth}");
         }
         assert!(view("a1b1", 1).is_err() && view("", 4).is_err());
     }
 
     #[test]
     fn values_are_from_the_first_players_side() {
-        let nodes = view("a1b1", 2).unwrap();
-        let centre = find(&nodes, &line_from(TicTacToe::START, "a1b1").unwrap()).unwrap();
+        let tree = view("a1b1", 2).unwrap();
+        let centre = tree.find(&line_from(TicTacToe::START, "a1b1").unwrap()).unwrap();
         // O wins with its fourth mark, which leaves two squares empty.
         assert_eq!(
             [Scoring::Plain, Scoring::Shortest]
-                .map(|scoring| values(&positions(&nodes), scoring, |_| 0.0)[centre]),
-            [Value::Exact(1), Value::Exact(3)]
+                .map(|scoring| Valuer::RandomGames { scoring, seed: 0 }.values(&tree.positions())[centre]),
+            [1.0, 3.0].map(|value| NodeValue { value, exact: true })
         );
     }
 

@@ -1,21 +1,36 @@
 //! Matches between players.
 
 mod ratings;
+mod round_robin;
 mod statistics;
 
-pub(crate) use ratings::{Rating, ratings};
+pub(crate) use ratings::Rating;
 use rayon::prelude::*;
+pub(crate) use round_robin::{PlayedPair, RoundRobin, rate_pairs};
 use rustc_hash::FxHashSet;
-pub(crate) use statistics::{Elo, Sprt, Tally};
+pub(crate) use statistics::Tally;
+pub use statistics::{Hypothesis, Sprt};
 
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::random::{Purpose, Stream, mix};
-use crate::play::player::Player;
-use crate::rules::game::{Next, Openings, Rules, Side, Square};
+use crate::play::player::{MoveError, Player};
+use crate::rules::game::{Openings, Rules, Side, Square};
 use crate::rules::othello::Board;
 
 pub(crate) const MAX_GAMES: u64 = 10_000_000;
+
+/// The openings that each thread is given at a time.
+const WAVE: usize = 1024;
+/// A test that may stop at any opening should not play far ahead of it.
+const SPRT_WAVE: usize = 8;
+
+pub(crate) fn check_games(games: u64) -> Result<()> {
+    if (1..=MAX_GAMES).contains(&games) {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!("a match has from 1 to {MAX_GAMES} games, not {games}")))
+}
 
 /// The terms of a match. Its result depends on these and the players, and never on the threads.
 ///
@@ -46,6 +61,25 @@ pub struct Outcome {
     pub(crate) tally: Tally,
     /// The games that differ in their moves, or in who had which colour.
     pub(crate) distinct_games: u64,
+    /// The first player's, and the second's.
+    pub(crate) forfeits: [Forfeits; 2],
+}
+
+/// The games that one player gave up.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Forfeits {
+    pub games: u64,
+    pub first_reason: Option<String>,
+}
+
+/// One game, from the first player's side.
+struct GameResult {
+    /// Above zero for a win.
+    score: i32,
+    /// Of the moves and the colours.
+    hash: u64,
+    /// Why the loser gave up, if it did.
+    forfeit: Option<String>,
 }
 
 impl Outcome {
@@ -64,6 +98,11 @@ impl Outcome {
         self.tally.losses
     }
 
+    /// The games that either player lost because its outside engine resigned or went wrong.
+    pub fn forfeits(&self) -> u64 {
+        self.forfeits.iter().map(|forfeits| forfeits.games).sum()
+    }
+
     /// Its points a game, from 0 to 1. A draw is half a point.
     pub fn score(&self) -> f64 {
         self.tally.score()
@@ -72,6 +111,17 @@ impl Outcome {
     /// Its lead in Elo, unless it won or lost every game.
     pub fn elo(&self) -> Option<f64> {
         self.tally.elo().value
+    }
+
+    fn add_opening(&mut self, games: Vec<GameResult>) {
+        self.tally.add(games.iter().map(|game| game.score));
+        for game in games {
+            if let Some(reason) = game.forfeit {
+                let of_loser = &mut self.forfeits[usize::from(game.score > 0)];
+                of_loser.games += 1;
+                of_loser.first_reason.get_or_insert(reason);
+            }
+        }
     }
 }
 
@@ -83,7 +133,7 @@ impl Match {
 
     /// Plays the games of Othello on rayon's threads.
     pub fn play(&self, first: &Player, second: &Player) -> Result<Outcome> {
-        self.play_from(Board::START, [first, second], &crate::Control::default())
+        self.play_from(Board::START, [first, second], &Control::default())
     }
 
     /// Openings are played in parallel and counted in order, so the threads change nothing.
@@ -93,38 +143,53 @@ impl Match {
         players: [&Player; 2],
         control: &Control,
     ) -> Result<Outcome> {
-        if !(1..=MAX_GAMES).contains(&self.games) {
-            return Err(Error::Invalid(format!(
-                "a match has from 1 to {MAX_GAMES} games, not {}",
-                self.games
-            )));
-        }
+        check_games(self.games)?;
         players.iter().try_for_each(|player| player.check(&start))?;
-        let colours = self.colour.map_or(vec![Side::Black, Side::White], |side| vec![side]);
-        let each = colours.len() as u64;
-        // A test that may stop at any opening should not play far ahead of it.
-        let wave = rayon::current_num_threads() as u64 * if self.sprt.is_some() { 8 } else { 1024 };
-        let (mut tally, mut distinct) = (Tally::default(), FxHashSet::default());
-        let openings = self.games.div_ceil(each);
-        'waves: for first in (0..openings).step_by(wave as usize) {
-            let play_opening = |opening: u64| -> Result<Vec<(i32, u64)>> {
-                let moves = self.opening(start, opening);
-                (opening * each..self.games)
-                    .zip(&colours)
-                    .map(|(game, &colour)| self.play_game(start, &moves, players, colour, game, control))
-                    .inspect(|_| control.advance(1))
-                    .collect()
-            };
-            let wave = (first as usize..openings.min(first + wave) as usize).into_par_iter().with_max_len(4);
-            for games in wave.map(|opening| play_opening(opening as u64)).collect::<Result<Vec<_>>>()? {
-                tally.add(games.iter().map(|game| game.0));
-                distinct.extend(games.iter().map(|game| game.1));
-                if self.sprt.is_some_and(|sprt| sprt.accepted(&tally).is_some()) {
-                    break 'waves;
+        let openings = self.games.div_ceil(self.colours().len() as u64) as usize;
+        let wave = rayon::current_num_threads() * if self.sprt.is_some() { SPRT_WAVE } else { WAVE };
+
+        let mut outcome =
+            Outcome { tally: Tally::default(), distinct_games: 0, forfeits: Default::default() };
+        let mut distinct = FxHashSet::default();
+        for first in (0..openings).step_by(wave) {
+            let played: Vec<Vec<GameResult>> = (first..openings.min(first + wave))
+                .into_par_iter()
+                .with_max_len(4)
+                .map(|opening| self.play_opening(start, opening as u64, players, control))
+                .collect::<Result<_>>()?;
+            for games in played {
+                distinct.extend(games.iter().map(|game| game.hash));
+                outcome.distinct_games = distinct.len() as u64;
+                outcome.add_opening(games);
+                if self.sprt.is_some_and(|sprt| sprt.accepted(&outcome.tally).is_some()) {
+                    return Ok(outcome);
                 }
             }
         }
-        Ok(Outcome { tally, distinct_games: distinct.len() as u64 })
+        Ok(outcome)
+    }
+
+    /// The first player's colour in each game of an opening.
+    fn colours(&self) -> &[Side] {
+        if self.colour.is_some() { self.colour.as_slice() } else { &[Side::Black, Side::White] }
+    }
+
+    fn play_opening<G: Rules>(
+        &self,
+        start: G,
+        opening: u64,
+        players: [&Player; 2],
+        control: &Control,
+    ) -> Result<Vec<GameResult>> {
+        let moves = self.opening(start, opening);
+        let first_game = opening * self.colours().len() as u64;
+        let mut results = Vec::new();
+        for (game, &colour) in (first_game..self.games).zip(self.colours()) {
+            let stream = Stream::new(Purpose::Match, self.seed, game);
+            results.push(play_game(start, &moves, players, colour, stream, control)?);
+            control.advance(1);
+        }
+        Ok(results)
     }
 
     fn opening<G: Rules>(&self, mut position: G, index: u64) -> Vec<Square> {
@@ -132,42 +197,46 @@ impl Match {
             return openings.line(self.seed, index).to_vec();
         }
         let mut stream = Stream::new(Purpose::Opening, self.seed, index);
-        let random_move = |_| {
-            let square = stream.pick(position.legal_moves())?;
+        let mut moves = Vec::new();
+        for _ in 0..self.opening_moves {
+            let Some(square) = stream.pick(position.legal_moves()) else { break };
             position = position.place(square).after_forced_pass();
-            Some(square)
-        };
-        (0..self.opening_moves).map_while(random_move).collect()
-    }
-
-    /// The first player's final score, and a hash of the game.
-    fn play_game<G: Rules>(
-        &self,
-        mut position: G,
-        opening: &[Square],
-        players: [&Player; 2],
-        colour: Side,
-        game: u64,
-        control: &Control,
-    ) -> Result<(i32, u64)> {
-        let (mut stream, mut history) = (Stream::new(Purpose::Match, self.seed, game), Vec::new());
-        loop {
-            let square = match position.next() {
-                Next::Over { black_score } => {
-                    let fold = |hash, square: &Square| mix(hash) ^ square.bit();
-                    return Ok((colour.sign() * black_score, history.iter().fold(colour as u64, fold)));
-                }
-                Next::Pass => None,
-                Next::Moves(_) if history.len() < opening.len() => Some(opening[history.len()]),
-                Next::Moves(_) => players[usize::from(position.to_move() != colour)].choose_after(
-                    &position,
-                    &history,
-                    &mut stream,
-                    control,
-                )?,
-            };
-            history.extend(square);
-            position = square.map_or(position.pass(), |square| position.place(square));
+            moves.push(square);
         }
+        moves
+    }
+}
+
+/// `colour` is the first player's.
+fn play_game<G: Rules>(
+    start: G,
+    opening: &[Square],
+    [first, second]: [&Player; 2],
+    colour: Side,
+    mut stream: Stream,
+    control: &Control,
+) -> Result<GameResult> {
+    control.stop_if_cancelled()?;
+    let mut history = Vec::with_capacity(start.open().len());
+    let mut first_is_to_move = true;
+    let ending = start.play_out(|position| {
+        first_is_to_move = position.to_move() == colour;
+        let player = if first_is_to_move { first } else { second };
+        let square = match opening.get(history.len()) {
+            Some(&square) => square,
+            None => {
+                player.choose_or_forfeit(position, &history, &mut stream, control)?.expect("there is a move")
+            }
+        };
+        history.push(square);
+        Ok(square)
+    });
+    let hash = history.iter().fold(colour as u64, |hash, square| mix(hash) ^ square.bit());
+    match ending {
+        Ok(ending) => Ok(GameResult { score: colour.sign() * ending.black_score, hash, forfeit: None }),
+        Err(MoveError::Forfeit(reason)) => {
+            Ok(GameResult { score: if first_is_to_move { -1 } else { 1 }, hash, forfeit: Some(reason) })
+        }
+        Err(MoveError::Fatal(cause)) => Err(cause),
     }
 }

@@ -9,34 +9,46 @@ pub struct Rating {
     pub margin: f64,
 }
 
-/// `results` holds each pair of players' indexes, and the tally of the first.
-pub fn ratings(players: usize, results: &[([usize; 2], &Tally)]) -> Vec<Rating> {
-    let scores: Vec<f64> = results.iter().map(|(_, tally)| tally.score()).collect();
-    let fitted = fit(players, results, &scores);
+/// Two players' indexes, and the results of the first against the second.
+pub struct PairTally<'a> {
+    pub first: usize,
+    pub second: usize,
+    pub tally: &'a Tally,
+}
+
+pub fn ratings(players: usize, pairs: &[PairTally]) -> Vec<Rating> {
+    let scores: Vec<f64> = pairs.iter().map(|pair| pair.tally.score()).collect();
     // The pairs are independent, so the shifts that each one's own interval causes add in squares.
-    let mut squares = vec![0.0; players];
-    for (pair, (_, tally)) in results.iter().enumerate() {
-        let (low, high) = tally.score_interval();
-        let [lower, higher] = [low, high].map(|bound| {
-            let mut moved = scores.clone();
-            moved[pair] = bound.clamp(0.0, 1.0);
-            fit(players, results, &moved)
-        });
-        (0..players).for_each(|player| squares[player] += ((higher[player] - lower[player]) / 2.0).powi(2));
+    let mut squared_margins = vec![0.0; players];
+    for (index, pair) in pairs.iter().enumerate() {
+        let fit_with = |score: f64| {
+            let mut scores = scores.clone();
+            scores[index] = score.clamp(0.0, 1.0);
+            fit(players, pairs, &scores)
+        };
+        let interval = pair.tally.score_interval();
+        let lower = fit_with(interval.low);
+        let higher = fit_with(interval.high);
+        for player in 0..players {
+            squared_margins[player] += ((higher[player] - lower[player]) / 2.0).powi(2);
+        }
     }
-    fitted.into_iter().zip(squares).map(|(elo, squares)| Rating { elo, margin: squares.sqrt() }).collect()
+    let fitted = fit(players, pairs, &scores).into_iter().zip(squared_margins);
+    fitted.map(|(elo, squared)| Rating { elo, margin: squared.sqrt() }).collect()
 }
 
 /// Zermelo's iteration, in Newman's faster form. Each pair is given one imagined draw, which keeps
 /// the rating of a player who wins every game finite.
-fn fit(players: usize, results: &[([usize; 2], &Tally)], scores: &[f64]) -> Vec<f64> {
+fn fit(players: usize, pairs: &[PairTally], scores: &[f64]) -> Vec<f64> {
+    const MOST_ROUNDS: u32 = 100_000;
+    const TOLERANCE: f64 = 1e-10;
     let mut points = vec![vec![0.0; players]; players];
-    for (&([first, second], tally), score) in results.iter().zip(scores) {
+    for (&PairTally { first, second, tally }, score) in pairs.iter().zip(scores) {
         points[first][second] = 0.5 + score * tally.games() as f64;
         points[second][first] = 0.5 + (1.0 - score) * tally.games() as f64;
     }
     let mut strengths = vec![1.0f64; players];
-    for _ in 0..100_000 {
+    for _ in 0..MOST_ROUNDS {
         let mut change = 0.0f64;
         for player in 0..players {
             let total = |other: usize| strengths[player] + strengths[other];
@@ -46,7 +58,7 @@ fn fit(players: usize, results: &[([usize; 2], &Tally)], scores: &[f64]) -> Vec<
             change = change.max((won / lost / strengths[player] - 1.0).abs());
             strengths[player] = won / lost;
         }
-        if change < 1e-10 {
+        if change < TOLERANCE {
             break;
         }
     }
@@ -62,17 +74,22 @@ mod tests {
 
     #[test]
     fn the_intervals_hold_the_true_ratings_19_times_in_20() {
-        let (truth, mut stream, mut covered) = ([150.0, -30.0, -120.0], Stream::for_test(0), 0);
+        let truth = [150.0, -30.0, -120.0];
+        let mut stream = Stream::for_test(0);
+        let mut covered = 0;
         for _ in 0..600 {
             let pairs = [[0, 1], [0, 2], [1, 2]];
             let tallies = pairs.map(|[first, second]| {
                 let mut tally = Tally::default();
                 let mut game =
                     || if stream.happens(expected_score(truth[first] - truth[second])) { 1 } else { -1 };
-                (0..200).for_each(|_| tally.add([game(), game()].into_iter()));
+                for _ in 0..200 {
+                    tally.add([game(), game()].into_iter());
+                }
                 tally
             });
-            let found = ratings(3, &pairs.into_iter().zip(&tallies).collect::<Vec<_>>());
+            let pair = |([first, second], tally): ([usize; 2], _)| PairTally { first, second, tally };
+            let found = ratings(3, &pairs.into_iter().zip(&tallies).map(pair).collect::<Vec<_>>());
             covered += found
                 .iter()
                 .zip(truth)

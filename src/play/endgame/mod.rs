@@ -1,30 +1,34 @@
 //! The exact solver of 8x8 Othello.
+//!
+//! Every search in it has a null window: it asks whether the mover's score is above `alpha`, and
+//! gives a bound on the same side of `alpha` as the score. `root` closes in on the score with them.
 
-pub(super) mod last_moves;
+mod discs;
+mod last_moves;
 mod ordering;
 mod root;
 mod search;
 mod stability;
 mod table;
 
-pub use root::{Analysis, Score, Solver};
+pub use root::{Analysis, EndgameSolver, EndgameSolver as Solver, ScoreBounds};
 
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
+use crate::rules::game::until_cancelled;
 use crate::rules::othello::Board;
+
+const MAX_SCORE: i32 = 64;
+/// Below any score.
+const NO_SCORE: i32 = -MAX_SCORE - 1;
 
 /// The score of perfect play for the side to move, found on this thread alone.
 pub fn exact_score(board: &Board, control: &Control) -> Result<i32> {
-    control.stop_if_cancelled()?;
-    let stop = || control.is_cancelled();
-    let score = Solver::local(|solver| solver.analyse(board, false, control.simd(), &stop)).score;
-    if score.is_exact() { Ok(score.low) } else { Err(Error::Cancelled) }
+    until_cancelled(control, |stop| {
+        let analysis = EndgameSolver::local(|solver| solver.analyse(board, false, control.simd(), stop));
+        analysis.score.proven()
+    })
 }
-
-/// Says whether a search should give up. It is asked every few thousand positions.
-pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
-
-pub const NEVER: Stop = &|| false;
 
 /// Roughly how many seconds one core takes to solve a position with this many empty squares.
 pub fn seconds_to_solve(empties: usize) -> f64 {

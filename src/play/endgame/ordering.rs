@@ -1,22 +1,28 @@
-//! A position's children, made together on the lanes, and handed out best first.
+//! Fastest-first move ordering: a position's successors are made together on the lanes, and handed
+//! out with the fewest replies first.
 
+use super::discs::Discs;
 use super::last_moves::odd_quadrants;
 use crate::base::simd::Lanes;
 use crate::rules::game::Squares;
 use crate::rules::othello::bits::{self, CORNERS, neighbours};
 
-/// What counts against a move: each reply, each reply in a corner again, each empty square beside
-/// the mover's discs, and lying in a quadrant with an even number of empty squares.
+// What counts against a move. Each is a power of two, so that it is a shift or a mask.
 pub const PER_REPLY: u64 = 16;
+/// On top of what the reply counts already.
 const PER_CORNER_REPLY: u64 = 16;
-const PER_OPENING: u64 = 2;
-const EVEN_QUADRANT: u64 = 4;
+/// Potential mobility: each empty square beside the mover's discs.
+const PER_FRONTIER_SQUARE: u64 = 2;
+const IN_EVEN_QUADRANT: u64 = 4;
 const NOT_A_CORNER: u64 = 8;
 
+/// The cost of a successor that has been handed out.
 const TAKEN: u64 = u64::MAX;
+/// A successor's sort key is its cost, with its index in this many low bits.
+const INDEX_BITS: u32 = 6;
 
 /// `ROOM` is a multiple of the widest vector, and at least the number of moves.
-pub struct Children<const ROOM: usize> {
+pub struct Successors<const ROOM: usize> {
     pub len: usize,
     squares: [u64; ROOM],
     movers: [u64; ROOM],
@@ -25,37 +31,41 @@ pub struct Children<const ROOM: usize> {
     costs: [u64; ROOM],
 }
 
+/// A move, the position after it, and the moves there.
 #[derive(Clone, Copy)]
-pub struct Child {
+pub struct Successor {
     pub square: u8,
-    /// The side to move first.
-    pub discs: [u64; 2],
+    pub discs: Discs,
     pub moves: u64,
 }
 
-impl<const ROOM: usize> Children<ROOM> {
+impl<const ROOM: usize> Successors<ROOM> {
     #[inline(always)]
-    pub fn new<V: Lanes>(lanes: V, [mover, waiter]: [u64; 2], moves: u64) -> Self {
-        let none = [0; ROOM];
+    pub fn new<V: Lanes>(lanes: V, discs: Discs, moves: u64) -> Self {
         let len = moves.count_ones() as usize;
-        let mut all = Self { len, squares: none, movers: none, waiters: none, replies: none, costs: none };
+        debug_assert!(len <= ROOM && ROOM.is_multiple_of(V::WIDTH));
+        let zeros = [0; ROOM];
+        let mut all =
+            Self { len, squares: zeros, movers: zeros, waiters: zeros, replies: zeros, costs: zeros };
         for (slot, square) in all.squares.iter_mut().zip(Squares(moves)) {
             *slot = square.index().into();
         }
-        let even = !odd_quadrants(!(mover | waiter));
-        let (mover, waiter) = (lanes.splat(mover), lanes.splat(waiter));
+        let even_quadrants = !odd_quadrants(discs.empties());
+        let mover = lanes.splat(discs.mover);
+        let waiter = lanes.splat(discs.waiter);
         let runs = bits::moves_and_runs(mover, waiter).1;
         for at in (0..len.min(ROOM)).step_by(V::WIDTH) {
             let index = lanes.load(&all.squares[at..]);
             let bit = lanes.splat(1).shl_each(index);
             let flips = runs.flips(index, bit);
-            let (next_mover, next_waiter) = (waiter ^ flips, mover | flips | bit);
+            let next_mover = waiter ^ flips;
+            let next_waiter = mover | flips | bit;
             let replies = bits::moves(next_mover, next_waiter);
-            let openings = neighbours(next_waiter) & !(next_mover | next_waiter);
+            let frontier = neighbours(next_waiter) & !(next_mover | next_waiter);
             let cost = (replies.popcount() << PER_REPLY.ilog2())
                 + ((replies & CORNERS).popcount() << PER_CORNER_REPLY.ilog2())
-                + (openings.popcount() << PER_OPENING.ilog2())
-                + (!(bit & even).zero_mask() & EVEN_QUADRANT)
+                + (frontier.popcount() << PER_FRONTIER_SQUARE.ilog2())
+                + (!(bit & even_quadrants).zero_mask() & IN_EVEN_QUADRANT)
                 + ((bit & CORNERS).zero_mask() & NOT_A_CORNER);
             next_mover.store(&mut all.movers[at..]);
             next_waiter.store(&mut all.waiters[at..]);
@@ -66,11 +76,13 @@ impl<const ROOM: usize> Children<ROOM> {
     }
 
     #[inline(always)]
-    pub fn get(&self, at: usize) -> Child {
+    pub fn get(&self, at: usize) -> Successor {
+        debug_assert!(at < self.len);
+        // The remainder takes the place of a bounds check.
         let at = at % ROOM;
-        Child {
+        Successor {
             square: self.squares[at] as u8,
-            discs: [self.movers[at], self.waiters[at]],
+            discs: Discs { mover: self.movers[at], waiter: self.waiters[at] },
             moves: self.replies[at],
         }
     }
@@ -80,9 +92,9 @@ impl<const ROOM: usize> Children<ROOM> {
         self.costs[at] += cost;
     }
 
-    /// Takes out the child that this move leads to, if there is one.
+    /// Takes out the successor that this move leads to, if there is one.
     #[inline(always)]
-    pub fn take(&mut self, square: u8) -> Option<Child> {
+    pub fn take(&mut self, square: u8) -> Option<Successor> {
         let at = self.squares[..self.len].iter().position(|&index| index == u64::from(square))?;
         self.costs[at] = TAKEN;
         Some(self.get(at))
@@ -93,14 +105,17 @@ impl<const ROOM: usize> Children<ROOM> {
         self.costs[at] == TAKEN
     }
 
-    /// Takes out the cheapest child. Most positions need only one, so they are never sorted.
+    /// Takes out the cheapest. Most positions need only one, so they are never sorted.
     #[inline(always)]
-    pub fn take_best(&mut self) -> Option<Child> {
+    pub fn take_best(&mut self) -> Option<Successor> {
         let mut least = TAKEN;
         for (at, cost) in self.costs.iter().enumerate().take(self.len) {
-            least = least.min(cost << 6 | at as u64);
+            least = least.min(cost << INDEX_BITS | at as u64);
         }
-        let at = (least >> 6 != TAKEN >> 6).then_some(least as usize % ROOM)?;
+        if least >> INDEX_BITS == TAKEN >> INDEX_BITS {
+            return None;
+        }
+        let at = least as usize % ROOM;
         self.costs[at] = TAKEN;
         Some(self.get(at))
     }

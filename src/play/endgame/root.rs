@@ -1,15 +1,16 @@
-//! Exact scores, found by a run of null-window searches that starts from the model's guess.
+//! Exact scores by MTD(f): a run of null-window searches that starts from the model's guess.
 
 use std::cell::OnceCell;
 
-use super::search::Endgame;
-use super::table::Table;
-use super::{NEVER, Stop};
+use super::MAX_SCORE;
+use super::discs::Discs;
+use super::search::NullWindowSearch;
+use super::table::TranspositionTable;
 use crate::base::error::{Error, Result};
 use crate::base::simd::Simd;
 use crate::play::eval::{DISC, Evaluator};
-use crate::play::midgame::Midgame;
-use crate::rules::game::{Game, Next, Rules, Square, Squares};
+use crate::play::midgame::{MidgameSearch, TopMoves, Valued};
+use crate::rules::game::{Game, NEVER, Next, Rules, Square, Squares, Stop};
 use crate::rules::othello::Board;
 
 /// The table of each thread that solves many small endings.
@@ -18,32 +19,43 @@ const LOCAL_MEGABYTES: usize = 4;
 /// The guess looks a ply deeper for each two empty squares over this, up to a limit.
 const GUESS_DEEPENS_FROM: usize = 10;
 const DEEPEST_GUESS: usize = 10;
+/// The depth of the guess that stands in for one that was stopped.
+const QUICK_GUESS: u8 = 4;
 
-pub struct Solver {
-    table: Table,
+pub struct EndgameSolver {
+    table: TranspositionTable,
     parallel: bool,
 }
 
 /// What is known of a final score, for the side to move at the root.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Score {
+pub struct ScoreBounds {
     pub low: i32,
     pub high: i32,
     guess: i32,
 }
 
-impl Score {
+impl ScoreBounds {
     pub fn exact(score: i32) -> Self {
         Self { low: score, high: score, guess: score }
     }
 
     fn guessed(value: i32) -> Self {
         // With the empty squares given to the winner, every score is even.
-        Self { low: -64, high: 64, guess: 2 * (value + DISC).div_euclid(2 * DISC) }
+        Self { low: -MAX_SCORE, high: MAX_SCORE, guess: 2 * (value + DISC).div_euclid(2 * DISC) }
+    }
+
+    fn for_opponent(self) -> Self {
+        Self { low: -self.high, high: -self.low, guess: -self.guess }
     }
 
     pub fn is_exact(self) -> bool {
         self.low == self.high
+    }
+
+    /// The score, if it is exact.
+    pub fn proven(self) -> Option<i32> {
+        self.is_exact().then_some(self.low)
     }
 
     /// The score if it is exact, and otherwise an estimate.
@@ -51,41 +63,53 @@ impl Score {
         self.guess.clamp(self.low, self.high)
     }
 
-    /// Asks `reaches` for a bound on one side of a score or the other, until the bounds meet.
-    fn narrow(&mut self, mut reaches: impl FnMut(i32) -> Option<i32>) -> Option<()> {
+    /// Takes in the result of testing whether the score reaches `target`.
+    fn tighten(&mut self, target: i32, bound: i32) {
+        if bound >= target {
+            self.low = bound;
+        } else {
+            self.high = bound;
+        }
+        debug_assert!(self.low <= self.high, "{self:?}");
+    }
+
+    /// Tests targets until the bounds meet or a test is stopped. `test` gives a bound on the same
+    /// side of its target as the score.
+    fn narrow(&mut self, mut test: impl FnMut(i32) -> Option<i32>) {
         while !self.is_exact() {
             let target = self.value().max(self.low + 2);
-            match reaches(target)? {
-                bound if bound >= target => self.low = bound,
-                bound => self.high = bound,
-            }
+            let Some(bound) = test(target) else { return };
+            self.tighten(target, bound);
         }
-        Some(())
     }
 }
 
 pub struct Analysis {
-    pub score: Score,
+    pub score: ScoreBounds,
     /// Of equally good moves, the one that the model likes best, so the threads do not change it.
     pub best: Option<Square>,
     /// In square order. They are all exact only if that was asked for.
-    pub moves: Vec<(Square, Score)>,
+    pub moves: Vec<Valued<ScoreBounds>>,
+    /// Those of the guess are counted only if the answer rests on it, because time ran out.
     pub nodes: u64,
 }
 
-impl Solver {
+impl EndgameSolver {
     /// A solver that uses all of rayon's threads.
     pub fn new(megabytes: usize) -> Result<Self> {
-        let table = Table::new(megabytes);
-        let table = table
-            .ok_or_else(|| Error::Failed(format!("there is no memory for a table of {megabytes} MB")))?;
-        Ok(Self { table, parallel: true })
+        match TranspositionTable::new(megabytes) {
+            Some(table) => Ok(Self { table, parallel: true }),
+            None => Err(Error::Failed(format!("there is no memory for a table of {megabytes} MB"))),
+        }
     }
 
     /// Lends this thread's own solver, for work that is already spread over the threads.
     pub fn local<T>(work: impl FnOnce(&Self) -> T) -> T {
-        thread_local!(static SOLVER: OnceCell<Solver> = const { OnceCell::new() });
-        let new = || Self { table: Table::new(LOCAL_MEGABYTES).expect("a small table"), parallel: false };
+        thread_local!(static SOLVER: OnceCell<EndgameSolver> = const { OnceCell::new() });
+        let new = || Self {
+            table: TranspositionTable::new(LOCAL_MEGABYTES).expect("a small table"),
+            parallel: false,
+        };
         SOLVER.with(|solver| work(solver.get_or_init(new)))
     }
 
@@ -94,78 +118,111 @@ impl Solver {
         self.analyse(board, false, simd, NEVER).score.value()
     }
 
-    /// Every move that reaches the exact score, and that score. `None` if it was stopped.
-    pub fn best_moves(&self, board: &Board, simd: Simd, stop: Stop) -> Option<(Squares, i32)> {
-        let Analysis { score, moves, .. } = self.analyse(board, false, simd, stop);
-        let (score, mut best) = (score.is_exact().then_some(score.low)?, Squares(0));
-        for (square, mut known) in moves {
-            if reaches(&mut self.endgame(simd, stop), &board.place(square), &mut known, score)? >= score {
-                best.0 |= square.bit();
+    /// Every move that reaches the exact score, or `None` if it was stopped.
+    pub fn best_moves(&self, board: &Board, simd: Simd, stop: Stop) -> Option<TopMoves> {
+        let analysis = self.analyse(board, false, simd, stop);
+        let score = analysis.score.proven()?;
+        let mut search = self.search(simd, stop);
+        let mut moves = Squares::EMPTY;
+        for mut root_move in analysis.moves {
+            if test_move(&mut search, board, &mut root_move, score)? >= score {
+                moves |= root_move.square.into();
             }
         }
-        Some((best, score))
+        Some(TopMoves { moves, value: score })
     }
 
     /// Solves a position, or as much of it as there is time for.
     pub fn analyse(&self, board: &Board, all_moves: bool, simd: Simd, stop: Stop) -> Analysis {
         match board.next() {
-            Next::Moves(_) => {}
-            Next::Over { black_score } => {
-                let score = Score::exact(board.to_move().sign() * board.exact_score(black_score));
-                return Analysis { score, best: None, moves: Vec::new(), nodes: 1 };
+            Next::Moves(_) => self.analyse_moves(board, all_moves, simd, stop),
+            Next::Over { .. } => {
+                let score = ScoreBounds::exact(Discs::of(board).final_score());
+                Analysis { score, best: None, moves: Vec::new(), nodes: 1 }
             }
             Next::Pass => {
-                let Analysis { score, nodes, .. } = self.analyse(&board.pass(), false, simd, stop);
-                let score = Score { low: -score.high, high: -score.low, guess: -score.guess };
-                return Analysis { score, best: None, moves: Vec::new(), nodes };
+                let theirs = self.analyse_moves(&board.pass(), false, simd, stop);
+                Analysis {
+                    score: theirs.score.for_opponent(),
+                    best: None,
+                    moves: Vec::new(),
+                    nodes: theirs.nodes,
+                }
             }
         }
+    }
+
+    fn analyse_moves(&self, board: &Board, all_moves: bool, simd: Simd, stop: Stop) -> Analysis {
+        debug_assert!(!board.moves().is_empty());
         self.table.next_position();
-        let (mut moves, mut endgame) = (guesses(board, simd, stop), self.endgame(simd, stop));
-        let (mut score, mut best) = (moves[0].1, moves[0].0);
+        let Guess { mut moves, nodes: guess_nodes } = Guess::new(board, simd, stop);
+        let mut search = self.search(simd, stop);
+        let mut score = moves[0].value;
+        let mut best = moves[0].square;
         score.narrow(|target| {
-            let mut highest = -64;
-            for (square, known) in &mut moves {
-                highest = highest.max(reaches(&mut endgame, &board.place(*square), known, target)?);
+            let mut highest = -MAX_SCORE;
+            for root_move in &mut moves {
+                highest = highest.max(test_move(&mut search, board, root_move, target)?);
                 if highest >= target {
-                    best = *square;
+                    best = root_move.square;
                     break;
                 }
             }
             Some(highest)
         });
-        for (square, known) in &mut moves {
-            known.high = known.high.min(score.high);
+        for root_move in &mut moves {
+            root_move.value.high = root_move.value.high.min(score.high);
             if all_moves {
-                let mut narrowed = *known;
-                narrowed.narrow(|target| reaches(&mut endgame, &board.place(*square), known, target));
+                // The copy only chooses the targets: each test tightens the move's own bounds too.
+                let mut targets = root_move.value;
+                targets.narrow(|target| test_move(&mut search, board, root_move, target));
             }
         }
-        moves.sort_by_key(|&(square, _)| square);
-        Analysis { score, best: Some(best), moves, nodes: endgame.nodes }
+        moves.sort_by_key(|root_move| root_move.square);
+        let nodes = if score.is_exact() { search.nodes } else { search.nodes + guess_nodes };
+        Analysis { score, best: Some(best), moves, nodes }
     }
 
-    fn endgame<'a>(&'a self, simd: Simd, stop: Stop<'a>) -> Endgame<'a> {
-        Endgame { table: &self.table, simd, parallel: self.parallel, stop, nodes: 0 }
+    fn search<'a>(&'a self, simd: Simd, stop: Stop<'a>) -> NullWindowSearch<'a> {
+        NullWindowSearch { table: &self.table, simd, parallel: self.parallel, stop, nodes: 0 }
     }
 }
 
-/// A bound on the score of the move that led to `child`, on the same side of `target` as the score.
-fn reaches(endgame: &mut Endgame, child: &Board, known: &mut Score, target: i32) -> Option<i32> {
-    if (known.low + 1..=known.high).contains(&target) {
-        match -endgame.search([child.mover, child.waiter], child.moves().0, -target)? {
-            bound if bound >= target => known.low = bound,
-            bound => known.high = bound,
-        }
+/// A bound on a move's score that is on the same side of `target` as the score. It searches only
+/// if the move's bounds do not tell.
+fn test_move(
+    search: &mut NullWindowSearch,
+    board: &Board,
+    root_move: &mut Valued<ScoreBounds>,
+    target: i32,
+) -> Option<i32> {
+    let known = &mut root_move.value;
+    if known.low < target && target <= known.high {
+        let child = Discs::of(&board.place(root_move.square));
+        known.tighten(target, -search.search(child, child.moves(), -target)?);
     }
     Some(if known.low >= target { known.low } else { known.high })
 }
 
-/// The moves as the model ranks them, from the deepest search that finishes.
-fn guesses(board: &Board, simd: Simd, stop: Stop) -> Vec<(Square, Score)> {
-    let deepest =
-        (board.empties().len().saturating_sub(GUESS_DEEPENS_FROM) / 2).clamp(1, DEEPEST_GUESS) as u8;
-    let search = |depth, stop| Midgame::new(Evaluator::built_in(), simd, stop).move_values(board, depth);
-    let values = search(deepest, stop).or_else(|| search(4, NEVER)).expect("nothing stops the second search");
-    values.into_iter().map(|(square, value)| (square, Score::guessed(value))).collect()
+/// The moves as the model ranks them.
+struct Guess {
+    moves: Vec<Valued<ScoreBounds>>,
+    nodes: u64,
+}
+
+impl Guess {
+    fn new(board: &Board, simd: Simd, stop: Stop) -> Self {
+        let plies = board.empties().len().saturating_sub(GUESS_DEEPENS_FROM) / 2;
+        let mut deep = MidgameSearch::new(Evaluator::built_in(), simd, stop);
+        let values = deep.move_values(board, plies.clamp(1, DEEPEST_GUESS) as u8);
+        let mut nodes = deep.nodes;
+        let values = values.unwrap_or_else(|| {
+            let mut quick = MidgameSearch::new(Evaluator::built_in(), simd, NEVER);
+            let values = quick.move_values(board, QUICK_GUESS).expect("nothing stops it");
+            nodes += quick.nodes;
+            values
+        });
+        let guessed = |Valued { square, value }| Valued { square, value: ScoreBounds::guessed(value) };
+        Self { moves: values.into_iter().map(guessed).collect(), nodes }
+    }
 }

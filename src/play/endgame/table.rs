@@ -4,47 +4,58 @@
 
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
 
+use super::MAX_SCORE;
+use super::discs::Discs;
 use crate::base::random::mix;
 
-/// The bits of a slot's second word that hold its entry. The rest are more of the key.
+/// The square index that stands for no move.
+pub const NO_MOVE: u8 = 64;
+
+/// The low five bytes of a slot's data: the two bounds, the move, the empties and the age. The
+/// other three hold more of the key.
 const ENTRY_BITS: u64 = (1 << 40) - 1;
 
-/// Four slots in one cache line. A slot's first word is a key XOR its second, so one that two
-/// threads wrote at once matches no position.
+/// Lockless hashing: `check` is a key XOR `data`, so a slot that two threads wrote at once matches
+/// no position.
+#[derive(Default)]
+struct Slot {
+    check: AtomicU64,
+    data: AtomicU64,
+}
+
+/// One cache line.
 #[derive(Default)]
 #[repr(align(64))]
-struct Bucket([[AtomicU64; 2]; 4]);
+struct Bucket([Slot; 4]);
 
-pub struct Table {
+pub struct TranspositionTable {
     buckets: Vec<Bucket>,
     /// Counts the positions solved. Entries from earlier ones are the first to be replaced.
     age: AtomicU8,
 }
 
+/// What is known of a position's score.
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct TableEntry {
     pub low: i32,
     pub high: i32,
-    /// The index of the move that gave the lower bound, or [`Entry::NO_MOVE`].
+    /// The hash move: the index of the square that gave the lower bound, or [`NO_MOVE`].
     pub best: u8,
 }
 
-impl Entry {
-    pub const NO_MOVE: u8 = 64;
-    const UNKNOWN: Self = Self { low: -64, high: 64, best: Self::NO_MOVE };
-}
-
 /// A position's place in the table. 88 bits of its hash must match, beside those that chose the bucket.
-pub struct Place<'a> {
+pub struct Probe<'a> {
     bucket: &'a Bucket,
-    key: [u64; 2],
+    key: u64,
+    extra_key: u64,
     age: u8,
 }
 
-impl Table {
+impl TranspositionTable {
     /// `None` if the memory cannot be had.
     pub fn new(megabytes: usize) -> Option<Self> {
-        let (count, mut buckets) = ((megabytes.max(1) << 20) / size_of::<Bucket>(), Vec::new());
+        let count = megabytes.max(1).checked_mul((1 << 20) / size_of::<Bucket>())?;
+        let mut buckets = Vec::new();
         buckets.try_reserve_exact(count).ok()?;
         buckets.resize_with(count, Bucket::default);
         Some(Self { buckets, age: AtomicU8::new(0) })
@@ -55,50 +66,59 @@ impl Table {
     }
 
     #[inline(always)]
-    pub fn place(&self, [mover, waiter]: [u64; 2]) -> Place<'_> {
-        let first = mover ^ mix(waiter);
-        let second = mix(waiter ^ mix(mover));
-        let index = ((second & 0xffff_ffff) * self.buckets.len() as u64) >> 32;
-        Place {
+    pub fn probe(&self, discs: Discs) -> Probe<'_> {
+        let hash = mix(discs.waiter ^ mix(discs.mover));
+        let index = ((hash & 0xffff_ffff) * self.buckets.len() as u64) >> 32;
+        Probe {
             bucket: &self.buckets[index as usize],
-            key: [first, second & !ENTRY_BITS],
+            key: discs.mover ^ mix(discs.waiter),
+            extra_key: hash & !ENTRY_BITS,
             age: self.age.load(Relaxed),
         }
     }
 }
 
-impl Place<'_> {
-    /// The second word of a slot, and whether the slot holds this position.
+impl Probe<'_> {
+    /// Whether `data`, just read from `slot`, is about this position.
     #[inline(always)]
-    fn read(&self, slot: &[AtomicU64; 2]) -> ([u8; 8], bool) {
-        let word = slot[1].load(Relaxed);
-        (word.to_le_bytes(), [slot[0].load(Relaxed) ^ word, word & !ENTRY_BITS] == self.key)
+    fn matches(&self, slot: &Slot, data: u64) -> bool {
+        (slot.check.load(Relaxed) ^ data == self.key) & (data & !ENTRY_BITS == self.extra_key)
     }
 
     #[inline(always)]
-    pub fn get(&self) -> Entry {
+    pub fn get(&self) -> TableEntry {
         for slot in &self.bucket.0 {
-            if let ([low, high, best, ..], true) = self.read(slot) {
-                return Entry { low: low.cast_signed().into(), high: high.cast_signed().into(), best };
+            let data = slot.data.load(Relaxed);
+            if self.matches(slot, data) {
+                let [low, high, best, ..] = data.to_le_bytes();
+                return TableEntry { low: low.cast_signed().into(), high: high.cast_signed().into(), best };
             }
         }
-        Entry::UNKNOWN
+        TableEntry { low: -MAX_SCORE, high: MAX_SCORE, best: NO_MOVE }
     }
 
     /// Replaces this position's entry, or else the one that is cheapest to find again.
     #[inline(always)]
-    pub fn set(&self, entry: Entry, empties: u32) {
-        let mut cheapest = (u32::MAX, &self.bucket.0[0]);
+    pub fn set(&self, entry: TableEntry, empties: u32) {
+        debug_assert!(-MAX_SCORE <= entry.low && entry.low <= entry.high && entry.high <= MAX_SCORE);
+        let mut victim = &self.bucket.0[0];
+        let mut least_worth = u32::MAX;
         for slot in &self.bucket.0 {
-            let ([_, _, _, empties, age, ..], same) = self.read(slot);
-            let worth = if same { 0 } else { 1 + u32::from(empties) + 64 * u32::from(age == self.age) };
-            if worth < cheapest.0 {
-                cheapest = (worth, slot);
+            let data = slot.data.load(Relaxed);
+            let [_, _, _, its_empties, its_age, ..] = data.to_le_bytes();
+            let worth = if self.matches(slot, data) {
+                0
+            } else {
+                1 + u32::from(its_empties) + 64 * u32::from(its_age == self.age)
+            };
+            if worth < least_worth {
+                least_worth = worth;
+                victim = slot;
             }
         }
         let bytes = [entry.low as u8, entry.high as u8, entry.best, empties as u8, self.age, 0, 0, 0];
-        let word = self.key[1] | u64::from_le_bytes(bytes);
-        cheapest.1[0].store(self.key[0] ^ word, Relaxed);
-        cheapest.1[1].store(word, Relaxed);
+        let data = self.extra_key | u64::from_le_bytes(bytes);
+        victim.check.store(self.key ^ data, Relaxed);
+        victim.data.store(data, Relaxed);
     }
 }

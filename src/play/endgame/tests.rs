@@ -2,17 +2,16 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::last_moves::flips;
 use super::stability::stable;
 use super::*;
 use crate::base::random::Stream;
 use crate::base::simd::Simd;
-use crate::play::any_game::{self, Scoring, highest};
-use crate::play::eval::{Evaluator, Model, Tracked};
-use crate::play::midgame::Midgame;
-use crate::rules::game::{Game, Next, Rules, Side, Squares};
-use crate::rules::othello::Board;
+use crate::play::any_game::{GameSolver, Scoring, highest};
+use crate::play::eval::{Accumulator, Evaluator, Model};
+use crate::play::midgame::{MidgameSearch, TopMoves, Valued};
+use crate::rules::game::{Game, NEVER, Next, Rules, Side, Squares};
 use crate::rules::othello::naive::{NaiveBoard, scattered_boards};
+use crate::rules::othello::{Board, bits};
 
 /// A position from a random game, with this many empty squares unless the game ended sooner.
 fn ending(index: u64, empties: usize) -> Board {
@@ -22,6 +21,10 @@ fn ending(index: u64, empties: usize) -> Board {
         board = board.after_forced_pass().place(square);
     }
     board
+}
+
+fn score(board: &Board, simd: Simd) -> i32 {
+    exact_score(board, &Control::default().with_simd(simd)).unwrap()
 }
 
 fn naive_score(board: &NaiveBoard) -> i32 {
@@ -36,24 +39,13 @@ fn naive_score(board: &NaiveBoard) -> i32 {
 }
 
 #[test]
-fn flips_are_those_of_the_naive_board() {
-    for board in scattered_boards(500) {
-        let naive = NaiveBoard::from(board);
-        for square in board.empties() {
-            let expected = naive.place(square).discs(board.to_move()) & board.waiter;
-            assert_eq!(flips(board.mover, board.waiter, square.index().into()), expected, "{board} {square}");
-        }
-    }
-}
-
-#[test]
 fn a_wipe_out_is_seen_one_move_ahead() {
     let early = (0..3000).map(|index| ending(index, 56 - index as usize % 12));
     let mut found = 0;
     for board in early.chain(scattered_boards(500)).chain(Board::from_moves("f5d6c5f6e7f4g5e6")) {
         let takes_all = |square| NaiveBoard::from(board).place(square).discs(board.to_move().opponent()) == 0;
         let expected = board.moves().any(takes_all);
-        assert_eq!(crate::rules::othello::bits::can_wipe_out(board.mover, board.waiter), expected, "{board}");
+        assert_eq!(bits::can_wipe_out(board.mover, board.waiter), expected, "{board}");
         found += u32::from(expected);
     }
     assert!(found > 0);
@@ -63,13 +55,14 @@ fn a_wipe_out_is_seen_one_move_ahead() {
 fn stable_discs_are_never_flipped() {
     let mut found = 0;
     for (index, board) in (0..).zip(scattered_boards(2000)) {
-        let (kept, mut stream) =
-            (stable(board.discs(Side::Black).0, board.empties().0), Stream::for_test(index));
-        found += kept.count_ones();
-        board.play_out(|position| {
-            assert_eq!(position.discs(Side::Black).0 & kept, kept, "{board}");
-            stream.pick(position.moves())
-        });
+        let kept = Squares(stable(board.discs(Side::Black).0, board.empties().0));
+        found += kept.len();
+        let mut stream = Stream::for_test(index);
+        let random_move = |position: &Board| {
+            assert!((kept - position.discs(Side::Black)).is_empty(), "{board}");
+            stream.pick(position.moves()).ok_or(())
+        };
+        board.play_out(random_move).unwrap();
     }
     assert!(found > 10_000);
 }
@@ -80,28 +73,32 @@ fn short_endings_score_as_plain_minimax_does_on_the_naive_board() {
     for board in (0..400).map(|index| ending(index, index as usize % 8)).chain(scattered) {
         let expected = naive_score(&board.into());
         for simd in Simd::available() {
-            assert_eq!(Solver::local(|solver| solver.score(&board, simd)), expected, "{board} {simd}");
+            assert_eq!(score(&board, simd), expected, "{board} {simd}");
         }
     }
 }
 
 #[test]
 fn every_move_of_longer_endings_scores_as_in_the_general_solver() {
-    let (solver, levels) = (Solver::new(1).unwrap(), Simd::available());
+    let (solver, levels) = (EndgameSolver::new(1).unwrap(), Simd::available());
     for index in 0..60 {
         let (board, simd) = (ending(index, 9 + index as usize % 6), levels[index as usize % levels.len()]);
-        let mut general = any_game::Solver::new(Scoring::Exact);
+        let mut general = GameSolver::new(Scoring::Exact);
         let analysis = solver.analyse(&board, true, simd, NEVER);
-        assert_eq!((analysis.score.low, analysis.score.is_exact()), (general.value(&board), true), "{board}");
-        for (square, score) in analysis.moves {
+        assert_eq!(
+            (analysis.score.low, analysis.score.is_exact()),
+            (general.value(&board, NEVER).unwrap(), true),
+            "{board}"
+        );
+        for Valued { square, value: score } in analysis.moves {
             assert_eq!(
                 (score.low, score.is_exact()),
-                (-general.value(&board.place(square)), true),
+                (-general.value(&board.place(square), NEVER).unwrap(), true),
                 "{board}"
             );
         }
-        let best = highest(board.moves(), |square| -general.value(&board.place(square)));
-        assert_eq!(solver.best_moves(&board, simd, NEVER).unwrap().0, best, "{board}");
+        let best = highest(board.moves(), |square| -general.value(&board.place(square), NEVER).unwrap());
+        assert_eq!(solver.best_moves(&board, simd, NEVER).unwrap().moves, best, "{board}");
     }
 }
 
@@ -109,9 +106,9 @@ fn every_move_of_longer_endings_scores_as_in_the_general_solver() {
 fn threads_change_neither_the_score_nor_the_best_move() {
     let threads = rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap();
     for board in (0..8).map(|index| ending(index, 18)) {
-        let alone = Solver::local(|solver| solver.analyse(&board, false, Simd::default(), NEVER));
+        let alone = EndgameSolver::local(|solver| solver.analyse(&board, false, Simd::default(), NEVER));
         let together =
-            threads.install(|| Solver::new(8).unwrap().analyse(&board, false, Simd::default(), NEVER));
+            threads.install(|| EndgameSolver::new(8).unwrap().analyse(&board, false, Simd::default(), NEVER));
         assert_eq!((alone.score, alone.best), (together.score, together.best), "{board}");
     }
 }
@@ -120,13 +117,13 @@ fn threads_change_neither_the_score_nor_the_best_move() {
 fn a_stopped_search_gives_true_bounds_and_leaves_a_true_table() {
     let mut cut_short = 0;
     for (index, board) in (0..12).map(|index| (index as u32, ending(index, 17))) {
-        let truth = Solver::local(|solver| solver.score(&board, Simd::default()));
-        let (solver, asked) = (Solver::new(4).unwrap(), AtomicU32::new(0));
+        let truth = score(&board, Simd::default());
+        let (solver, asked) = (EndgameSolver::new(4).unwrap(), AtomicU32::new(0));
         let stop = || asked.fetch_add(1, Ordering::Relaxed) > 15 * index;
         let score = solver.analyse(&board, false, Simd::default(), &stop).score;
         assert!((score.low..=score.high).contains(&truth), "{board}");
         cut_short += u32::from(!score.is_exact());
-        assert_eq!(solver.score(&board, Simd::default()), truth, "{board}");
+        assert_eq!(solver.analyse(&board, false, Simd::default(), NEVER).score.value(), truth, "{board}");
     }
     assert!(cut_short > 3);
 }
@@ -142,19 +139,19 @@ fn check_listed(text: &str, solver: &Solver, all_moves: bool) {
             listed.filter_map(|(square, score)| Some((square.parse().ok()?, score.parse().ok()?))).collect();
         assert_eq!(analysis.score.value(), listed[0].1, "{line}");
         assert!(listed.contains(&(analysis.best.unwrap(), listed[0].1)), "{line}");
-        let found: Vec<_> = analysis.moves.iter().map(|&(square, score)| (square, score.value())).collect();
+        let found: Vec<_> = analysis.moves.iter().map(|found| (found.square, found.value.value())).collect();
         assert!(!all_moves || listed.iter().all(|scored| found.contains(scored)), "{line}");
     }
 }
 
 #[test]
 fn positions_that_have_tripped_other_solvers_are_right_with_a_cold_or_a_warm_table() {
-    let solver = Solver::new(1).unwrap();
+    let solver = EndgameSolver::new(1).unwrap();
     let must_pass = "OOOOOOXXO-OOOOOOOOXOXXOOOOXXXOXOOOXXXOXOOXXOXXXOOXXXOXXOOOOOOOXX O".parse().unwrap();
     for _ in 0..2 {
         let position = "--OX-OO---OOOO-X-OOOO-OX-OOOOOXXXOOXXOXX-OOOOOOXXOXX-O-XO--XXXXX X; G7:+32; B2:+28;";
         check_listed(position, &solver, true);
-        assert_eq!(solver.score(&must_pass, Simd::default()), 6);
+        assert_eq!(solver.analyse(&must_pass, false, Simd::default(), NEVER).score.value(), 6);
     }
 }
 
@@ -164,7 +161,7 @@ fn the_ffo_positions_have_their_published_scores() {
     let Ok(early) = std::fs::read_to_string(folder.join("fforum-1-19.obf")) else {
         return eprintln!("skipped: the FFO positions are absent");
     };
-    let solver = Solver::new(64).unwrap();
+    let solver = EndgameSolver::new(64).unwrap();
     check_listed(&early, &solver, true);
     let later = std::fs::read_to_string(folder.join("fforum-20-39.obf")).unwrap();
     check_listed(&later.lines().take(15).collect::<Vec<_>>().join("\n"), &solver, false);
@@ -176,7 +173,7 @@ fn minimax(evaluator: &Evaluator, board: &Board, depth: u8) -> i32 {
             moves.map(|square| -minimax(evaluator, &board.place(square), depth - 1)).max().unwrap()
         }
         Next::Pass => -minimax(evaluator, &board.pass(), depth),
-        _ => evaluator.value(&Tracked::new(*board), Simd::default()),
+        _ => evaluator.value(&Accumulator::new(*board), Simd::default()),
     }
 }
 
@@ -190,9 +187,13 @@ fn alpha_beta_finds_all_the_best_moves_of_minimax() {
         let depth = if (4..48).contains(&index) { 1 + index as u8 % 4 } else { 7 };
         let evaluator = if index % 5 == 0 { &ridge } else { Evaluator::built_in() };
         let best = highest(board.moves(), |square| -minimax(evaluator, &board.place(square), depth - 1));
-        let found =
-            Midgame::new(evaluator, levels[index as usize % levels.len()], NEVER).best_moves(&board, depth);
-        assert_eq!(found, (best != Squares(0)).then(|| (best, minimax(evaluator, &board, depth))), "{board}");
+        let found = MidgameSearch::new(evaluator, levels[index as usize % levels.len()], NEVER)
+            .best_moves(&board, depth);
+        assert_eq!(
+            found,
+            (!best.is_empty()).then(|| TopMoves { moves: best, value: minimax(evaluator, &board, depth) }),
+            "{board}"
+        );
     }
 }
 
@@ -201,7 +202,7 @@ fn alpha_beta_finds_all_the_best_moves_of_minimax() {
 fn the_midgame_search_visits_the_released_number_of_nodes() {
     let board = Board::from_moves("f5d6c3d3c4f4f6f3e6e7d7c5b6d8c6c7d2b5a5a6").unwrap();
     for simd in Simd::available() {
-        let mut search = Midgame::new(Evaluator::built_in(), simd, NEVER);
+        let mut search = MidgameSearch::new(Evaluator::built_in(), simd, NEVER);
         search.best_moves(&board, 8).unwrap();
         assert_eq!(search.nodes, 72_259, "{simd}");
     }
@@ -212,8 +213,20 @@ fn the_solver_visits_the_released_number_of_nodes() {
     let board = ending(7, 18);
     for simd in Simd::available() {
         // A new thread has an empty table of its own.
-        let solve = move || Solver::local(|solver| solver.analyse(&board, false, simd, NEVER));
+        let solve = move || EndgameSolver::local(|solver| solver.analyse(&board, false, simd, NEVER));
         let analysis = std::thread::spawn(solve).join().unwrap();
         assert_eq!(analysis.nodes, 1_454_972, "{simd}");
+    }
+}
+
+#[test]
+fn a_stopped_search_counts_the_nodes_that_it_visited() {
+    // Each time that it asks, the search is at a node that it has counted.
+    for (empties, patience) in [(40, 500), (22, 500), (22, 5000)] {
+        let asked = AtomicU32::new(0);
+        let stop = || asked.fetch_add(1, Ordering::Relaxed) >= patience;
+        let analysis =
+            EndgameSolver::new(1).unwrap().analyse(&ending(3, empties), true, Simd::default(), &stop);
+        assert!(analysis.nodes >= patience.into(), "{} nodes with {empties} empties", analysis.nodes);
     }
 }

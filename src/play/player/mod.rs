@@ -2,31 +2,36 @@
 
 mod average;
 mod chooser;
+mod command;
 mod gtp;
+mod kinds;
 mod lookahead;
 mod model;
 #[cfg(test)]
 pub(crate) mod naive;
 mod process;
 mod spec;
+mod stored;
+mod strategy;
 mod table;
 
-use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use chooser::{Chooser, Pairing};
-use lookahead::Search;
-pub(crate) use model::{BestMoves, DEEPEST, MOST_EMPTIES, Searcher, Worth};
+pub(crate) use model::{DEEPEST, MOST_EMPTIES, Searcher, Worth};
 pub(crate) use process::end_all as end_outside_engines;
+use strategy::{MoveRater, Strategy};
 
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::random::Stream;
 use crate::base::simd::Simd;
-use crate::play::any_game::tabular;
-use crate::play::any_game::{self, Book};
+use crate::play::any_game;
 use crate::rules::game::{Rules, Square, Squares};
-use crate::rules::othello::{Board, MAX_TURNS, as_othello};
+use crate::rules::othello::{Board, as_othello};
+
+/// A round figure for one core, which turns the players' positions into time.
+pub(crate) const POSITIONS_PER_SECOND: f64 = 2e8;
 
 /// A way of choosing moves, made from text such as `nleast:depth=2:epsilon=0.1`.
 ///
@@ -40,7 +45,7 @@ use crate::rules::othello::{Board, MAX_TURNS, as_othello};
 /// # Ok::<(), selfplay::Error>(())
 /// ```
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-#[serde(into = "spec::Stored", try_from = "spec::Stored")]
+#[serde(into = "stored::PlayerV1", try_from = "stored::PlayerV1")]
 pub struct Player {
     /// The one spelling of this player.
     name: String,
@@ -51,38 +56,33 @@ pub struct Player {
     epsilon: f64,
 }
 
-#[derive(Clone, Debug)]
-enum Strategy {
-    Random,
-    Average(Search),
-    AlphaBeta {
-        depth: u8,
-    },
-    Perfect,
-    Book(Arc<Book>),
-    Study(Arc<tabular::Table>),
-    Model(Searcher),
-    Gtp(Arc<gtp::Engine>),
-    Custom(Rating),
-    Human,
-    /// Named in a manifest, which holds no large file and never starts a program.
-    Absent,
+/// Why a player gave no move.
+#[derive(Debug)]
+pub(crate) enum MoveError {
+    /// An outside engine resigned or went wrong, as the text says. In a match it loses the game.
+    Forfeit(String),
+    Fatal(Error),
 }
 
-type Rate = dyn Fn(&Board, Square) -> f64 + Send + Sync;
+impl From<Error> for MoveError {
+    fn from(cause: Error) -> Self {
+        Self::Fatal(cause)
+    }
+}
 
-#[derive(Clone)]
-struct Rating(Arc<Rate>);
-
-impl fmt::Debug for Rating {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("Rating")
+impl MoveError {
+    /// For where a game cannot be given up.
+    fn into_error(self) -> Error {
+        match self {
+            Self::Forfeit(reason) => Error::Failed(reason),
+            Self::Fatal(cause) => cause,
+        }
     }
 }
 
 impl PartialEq for Player {
     fn eq(&self, other: &Self) -> bool {
-        (&self.name, &self.content_hash) == (&other.name, &other.content_hash)
+        self.name == other.name && self.content_hash == other.content_hash
     }
 }
 
@@ -97,7 +97,7 @@ impl Player {
     /// assert_eq!(tight.best_moves(&Board::START).len(), 4);
     /// ```
     pub fn from_fn(name: &str, rate: impl Fn(&Board, Square) -> f64 + Send + Sync + 'static) -> Self {
-        Self::with_strategy(name, Strategy::Custom(Rating(Arc::new(rate))))
+        Self::with_strategy(name, Strategy::Custom(MoveRater(Arc::new(rate))))
     }
 
     pub(crate) fn from_searcher(searcher: Searcher) -> Self {
@@ -136,31 +136,7 @@ impl Player {
         control: &Control,
     ) -> Result<Squares> {
         control.stop_if_cancelled()?;
-        let moves = position.legal_moves();
-        Ok(match (&self.strategy, as_othello(position)) {
-            _ if moves.is_empty() => moves,
-            (Strategy::Gtp(engine), Some(board)) => engine
-                .choose(board, history)
-                .map_err(|fault| Error::Failed(format!("{} {fault}", self.name)))?
-                .into(),
-            _ if moves.len() == 1 => moves,
-            (Strategy::Average(search), Some(board)) => chooser::best_on_lanes(search, board, control.simd()),
-            (Strategy::Average(search), None) => average::best_moves(search, position),
-            (Strategy::AlphaBeta { depth }, _) => any_game::best_move(position, *depth).into_iter().collect(),
-            (Strategy::Perfect, Some(board)) => {
-                Searcher::new(None, 1, u8::MAX).best_moves(board, control)?.moves
-            }
-            (Strategy::Perfect, None) => any_game::perfect_moves(position),
-            (Strategy::Book(book), _) => {
-                book.replies(position).unwrap_or_else(|| any_game::perfect_moves(position))
-            }
-            (Strategy::Study(table), _) => table.best_moves(position),
-            (Strategy::Model(searcher), Some(board)) => searcher.best_moves(board, control)?.moves,
-            (Strategy::Custom(Rating(rate)), Some(board)) => {
-                any_game::highest(moves, |square| rate(board, square))
-            }
-            _ => moves,
-        })
+        self.strategy.candidates(&self.name, position, history, control).map_err(MoveError::into_error)
     }
 
     /// As [`candidates`](Self::candidates), where nothing can cancel it.
@@ -168,23 +144,41 @@ impl Player {
         self.candidates(position, history, &Control::default().with_simd(simd))
     }
 
-    /// This player's move, if there is one. It must pass [`check_alone`](Self::check_alone).
-    pub(crate) fn choose<G: Rules>(&self, position: &G, stream: &mut Stream) -> Option<Square> {
-        self.choose_after(position, &[], stream, &Control::default()).ok().flatten()
+    /// This player's move in the game that `history` played from the start. There must be a move.
+    pub(crate) fn choose<G: Rules>(
+        &self,
+        position: &G,
+        history: &[Square],
+        stream: &mut Stream,
+        control: &Control,
+    ) -> Result<Square> {
+        Ok(self.choose_or_pass(position, history, stream, control)?.expect("there is a move"))
     }
 
-    /// This player's move, if there is one, in the game that `history` played from the start.
-    pub(crate) fn choose_after<G: Rules>(
+    /// As [`choose`](Self::choose), with `None` if there is no move.
+    pub(crate) fn choose_or_pass<G: Rules>(
         &self,
         position: &G,
         history: &[Square],
         stream: &mut Stream,
         control: &Control,
     ) -> Result<Option<Square>> {
+        self.choose_or_forfeit(position, history, stream, control).map_err(MoveError::into_error)
+    }
+
+    /// As [`choose_or_pass`](Self::choose_or_pass), telling a forfeit from other errors.
+    pub(crate) fn choose_or_forfeit<G: Rules>(
+        &self,
+        position: &G,
+        history: &[Square],
+        stream: &mut Stream,
+        control: &Control,
+    ) -> Result<Option<Square>, MoveError> {
+        control.stop_if_cancelled()?;
         let moves = if self.explores(stream) {
             position.legal_moves()
         } else {
-            self.candidates(position, history, control)?
+            self.strategy.candidates(&self.name, position, history, control)?
         };
         Ok(stream.pick(moves))
     }
@@ -195,38 +189,7 @@ impl Player {
 
     /// Whether this player can play on by itself from a position.
     pub(crate) fn check<G: Rules>(&self, position: &G) -> Result<()> {
-        let (name, rules) = (&self.name, position.name());
-        let for_other_rules = |theirs: &str| {
-            (theirs != rules)
-                .then(|| Error::Failed(format!("{name}: that file is for {theirs}, not {rules}")))
-        };
-        let problem = match &self.strategy {
-            Strategy::Book(book) => {
-                for_other_rules(book.rules()).or_else(|| any_game::check_solvable(position).err())
-            }
-            Strategy::Study(table) => for_other_rules(table.rules()),
-            Strategy::Perfect => any_game::check_solvable(position)
-                .err()
-                .map(|cause| Error::Invalid(format!("{name} cannot play: {cause}"))),
-            Strategy::AlphaBeta { depth } if *depth > position.deepest(SEARCH_LIMIT) => {
-                let deepest = position.deepest(SEARCH_LIMIT);
-                Some(Error::Invalid(format!(
-                    "{name} would never finish: in {rules} its depth is at most {deepest}"
-                )))
-            }
-            Strategy::Average(search) if search.plies > position.deepest(AVERAGE_LIMIT) => {
-                Some(Error::Invalid(format!("{name} would never finish in {rules}; lower its depth")))
-            }
-            Strategy::Model(_) | Strategy::Gtp(_) | Strategy::Custom(_) if as_othello(position).is_none() => {
-                Some(Error::Invalid(format!("{name} plays only othello, not {rules}")))
-            }
-            Strategy::Human => Some(Error::Invalid("human can play only in selfplay play".into())),
-            Strategy::Absent => {
-                Some(Error::Failed(format!("{name} cannot be replayed from a dataset alone")))
-            }
-            _ => None,
-        };
-        problem.map_or(Ok(()), Err)
+        self.strategy.check(&self.name, position)
     }
 
     /// As [`check`](Self::check), where positions come with no history.
@@ -259,21 +222,19 @@ impl Player {
 
     /// Roughly how many positions this player looks at in a game of Othello.
     pub(crate) fn positions_per_game(&self) -> f64 {
-        let per_move = match &self.strategy {
-            Strategy::Average(search) => 9f64.powi(search.plies.into()),
-            // Pruning leaves fewer positions, but off the lanes each costs ten times as much.
-            Strategy::AlphaBeta { depth } => 20.0 * 5f64.powi((*depth).into()),
-            Strategy::Model(searcher) => return searcher.seconds_per_game() * POSITIONS_PER_SECOND,
-            Strategy::Gtp(_) => 1e5,
-            _ => 1.0,
-        };
-        (MAX_TURNS / 2) as f64 * per_move
+        self.strategy.positions_per_game()
+    }
+
+    /// Roughly how long this player takes over a game that is played by itself.
+    pub(crate) fn seconds_per_game<G: Rules>(&self, start: &G) -> f64 {
+        self.strategy.seconds_per_game(start)
+    }
+
+    /// The name, and with it the content hash of any file. Players are the same when this is.
+    pub(crate) fn identity(&self) -> String {
+        match &self.content_hash {
+            Some(hash) => format!("{} (content {hash})", self.name),
+            None => self.name.clone(),
+        }
     }
 }
-
-/// The most lines, as a power of ten, that a move may look through: with pruning, and without.
-const SEARCH_LIMIT: u8 = 11;
-const AVERAGE_LIMIT: u8 = 8;
-
-/// A round figure for one core, which turns the players' positions into time.
-pub(crate) const POSITIONS_PER_SECOND: f64 = 2e8;

@@ -5,13 +5,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::simd::Simd;
 use crate::play::any_game::highest;
-use crate::play::endgame::{self, NEVER, Solver, Stop};
+use crate::play::endgame::{self, EndgameSolver};
 use crate::play::eval::{DISC, Evaluator, Model};
-use crate::play::midgame::Midgame;
-use crate::rules::game::{Game, Rules, Square, Squares};
+use crate::play::midgame::{MidgameSearch, Valued};
+use crate::rules::game::{Game, NEVER, Rules, Square, Squares, Stop, until_cancelled};
 use crate::rules::othello::Board;
 
 /// Beyond these, one move takes hours.
@@ -72,8 +72,7 @@ impl Searcher {
 
     /// The side to move must have a move. It fails only if it is cancelled.
     pub fn best_moves(&self, board: &Board, control: &Control) -> Result<BestMoves> {
-        control.stop_if_cancelled()?;
-        self.best_moves_until(board, control.simd(), &|| control.is_cancelled()).ok_or(Error::Cancelled)
+        until_cancelled(control, |stop| self.best_moves_until(board, control.simd(), stop))
     }
 
     /// As [`best_moves`](Self::best_moves), where nothing can cancel it.
@@ -86,14 +85,14 @@ impl Searcher {
     pub fn best_moves_until(&self, board: &Board, simd: Simd, stop: Stop) -> Option<BestMoves> {
         debug_assert!(!board.moves().is_empty());
         if self.solves(board) {
-            let (moves, score) = Solver::local(|solver| solver.best_moves(board, simd, stop))?;
-            Some(BestMoves { moves, discs: score.into() })
+            let top = EndgameSolver::local(|solver| solver.best_moves(board, simd, stop))?;
+            Some(BestMoves { moves: top.moves, discs: top.value.into() })
         } else if self.depth == 1 {
             let moves = highest(board.moves(), |square| self.predicted(board, square));
             Some(BestMoves { moves, discs: self.predicted(board, moves.min()?) })
         } else {
-            let (moves, value) = Midgame::new(self.evaluator(), simd, stop).best_moves(board, self.depth)?;
-            Some(BestMoves { moves, discs: discs(value) })
+            let top = MidgameSearch::new(self.evaluator(), simd, stop).best_moves(board, self.depth)?;
+            Some(BestMoves { moves: top.moves, discs: discs(top.value) })
         }
     }
 
@@ -101,16 +100,13 @@ impl Searcher {
     pub fn rate_moves(&self, board: &Board, simd: Simd, stop: Stop) -> Option<Vec<Worth>> {
         let mut rated = Vec::new();
         if self.solves(board) {
-            let analysis = Solver::local(|solver| solver.analyse(board, true, simd, stop));
-            for (square, score) in analysis.moves {
-                if !score.is_exact() {
-                    return None;
-                }
-                rated.push(Worth { square, discs: score.low.into(), exact: true });
+            let analysis = EndgameSolver::local(|solver| solver.analyse(board, true, simd, stop));
+            for Valued { square, value: score } in analysis.moves {
+                rated.push(Worth { square, discs: score.proven()?.into(), exact: true });
             }
         } else {
-            let mut midgame = Midgame::new(self.evaluator(), simd, stop);
-            for (square, value) in midgame.move_values(board, self.depth)? {
+            let mut midgame = MidgameSearch::new(self.evaluator(), simd, stop);
+            for Valued { square, value } in midgame.move_values(board, self.depth)? {
                 rated.push(Worth { square, discs: discs(value), exact: false });
             }
         }

@@ -1,18 +1,29 @@
 //! An outside program that talks in lines, and is never left running.
 
 use std::io::{self, BufReader, Read, Write};
-use std::process::{Child, ChildStdin, Command, Stdio};
+use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::command::CommandLine;
+use crate::base::control::Control;
 use crate::base::error::quoted;
 use crate::base::files::read_line;
 
 const LINE_LIMIT: usize = 4096;
 /// How long a program has to leave by itself once its input is closed.
 const GRACE: Duration = Duration::from_millis(300);
+/// How often a wait for a line looks up to see whether it is cancelled.
+const POLL: Duration = Duration::from_millis(50);
+
+/// Why no line came.
+pub enum Silence {
+    TimedOut,
+    Exited,
+    Cancelled,
+}
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -23,12 +34,14 @@ static RUNNING: Mutex<Vec<Child>> = Mutex::new(Vec::new());
 /// Ends every program. No more can be started, so the process must exit next.
 pub fn end_all() {
     let mut running = lock(&RUNNING);
-    running.iter_mut().for_each(|child| drop(end(child)));
+    for child in running.iter_mut() {
+        let _ = end(child);
+    }
     std::mem::forget(running);
 }
 
 /// An engine may be a script that starts the real one, so its whole group is ended.
-fn end(child: &mut Child) -> io::Result<std::process::ExitStatus> {
+fn end(child: &mut Child) -> io::Result<ExitStatus> {
     #[cfg(unix)]
     {
         use rustix::process::{Pid, Signal, kill_process_group};
@@ -46,13 +59,20 @@ pub struct Process {
     complaint: Arc<Mutex<String>>,
 }
 
+/// Reads on a thread of its own, until the source ends or `visit` gives `false`.
 fn for_each_line(source: impl Read + Send + 'static, mut visit: impl FnMut(String) -> bool + Send + 'static) {
     let mut source = BufReader::new(source);
-    thread::spawn(move || while read_line(&mut source, LINE_LIMIT).ok().flatten().is_some_and(&mut visit) {});
+    thread::spawn(move || {
+        while let Ok(Some(line)) = read_line(&mut source, LINE_LIMIT) {
+            if !visit(line) {
+                break;
+            }
+        }
+    });
 }
 
 impl Process {
-    pub fn start(program: &str, arguments: &[String]) -> io::Result<Self> {
+    pub fn start(CommandLine { program, arguments }: &CommandLine) -> io::Result<Self> {
         let mut command = Command::new(program);
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(unix)]
@@ -75,12 +95,21 @@ impl Process {
 
     /// A program that has gone is found out when its answer is read.
     pub fn send(&mut self, line: &str) {
-        let _ = self.input.as_mut().map(|input| input.write_all(format!("{line}\n").as_bytes()));
+        if let Some(input) = &mut self.input {
+            let _ = input.write_all(format!("{line}\n").as_bytes());
+        }
     }
 
-    pub fn receive(&self, deadline: Instant) -> Result<String, RecvTimeoutError> {
-        let left = deadline.checked_duration_since(Instant::now()).ok_or(RecvTimeoutError::Timeout)?;
-        self.output.recv_timeout(left)
+    pub fn receive(&self, deadline: Instant, control: &Control) -> Result<String, Silence> {
+        while !control.is_cancelled() {
+            let left = deadline.checked_duration_since(Instant::now()).ok_or(Silence::TimedOut)?;
+            match self.output.recv_timeout(left.min(POLL)) {
+                Ok(line) => return Ok(line),
+                Err(RecvTimeoutError::Disconnected) => return Err(Silence::Exited),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+        }
+        Err(Silence::Cancelled)
     }
 
     /// Ends a program that has closed its output, and says how it went.
@@ -93,7 +122,7 @@ impl Process {
         }
     }
 
-    fn end(&mut self) -> Option<std::process::ExitStatus> {
+    fn end(&mut self) -> Option<ExitStatus> {
         let mut running = lock(&RUNNING);
         let at = running.iter().position(|child| child.id() == self.id)?;
         end(&mut running.swap_remove(at)).ok()
@@ -104,7 +133,8 @@ impl Drop for Process {
     fn drop(&mut self) {
         self.input = None;
         let deadline = Instant::now() + GRACE;
-        while self.receive(deadline).is_ok() {}
+        let uncancelled = Control::default();
+        while self.receive(deadline, &uncancelled).is_ok() {}
         self.end();
     }
 }

@@ -1,216 +1,224 @@
-//! Players as text, `name[:key=value]...`, and as they are stored in a manifest.
+//! Players as text: `name[:key=value]...`, in lists with commas between.
 
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::str::FromStr;
-use std::sync::Arc;
-use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
-use super::gtp::Engine;
-use super::lookahead::{Goal, Search};
-use super::table::Table;
-use super::{AVERAGE_LIMIT, DEEPEST, MOST_EMPTIES, Player, Searcher, Strategy};
+use super::command::CommandLine;
+use super::kinds::{Built, KINDS, PlayerKind};
+use super::{Player, Strategy};
 use crate::base::error::{Error, Result, find_named, quoted, unknown_name};
-use crate::base::files;
-use crate::play::any_game::Book;
-use crate::play::any_game::tabular;
-use crate::play::eval::Model;
 
-/// Each player, and its keys in the order that its name lists them.
-const PLAYERS: [(&str, &[&str]); 12] = [
-    ("random", &["epsilon"]),
-    ("nhand", &["depth", "epsilon"]),
-    ("table", &["depth", "epsilon", "file"]),
-    ("nleast", &["depth", "epsilon"]),
-    ("nmost", &["depth", "epsilon"]),
-    ("model", &["depth", "exact", "epsilon", "file"]),
-    ("search", &["depth", "epsilon"]),
-    ("perfect", &["epsilon"]),
-    ("book", &["epsilon", "file"]),
-    ("study", &["epsilon", "file"]),
-    ("gtp", &["epsilon", "timeout", "cmd"]),
-    ("human", &["epsilon"]),
-];
-
-/// What a player's file gives it, and the hash of that.
-type Loaded = (Strategy, String);
-
-/// How far a player looks.
-#[derive(Clone, Copy)]
-struct Reach {
-    plies: u8,
-    exact: u8,
+/// A setting that a kind of player takes.
+pub enum PlayerKey {
+    Whole(NumberKey<u64>),
+    Real(NumberKey<f64>),
+    OptionalFile,
+    RequiredFile,
+    Command,
 }
 
-fn load(name: &str, path: &Path, Reach { plies, exact }: Reach) -> Result<Loaded> {
-    match name {
-        "book" => Book::load(path).map(|(book, hash)| (Strategy::Book(Arc::new(book)), hash)),
-        "study" => tabular::Table::load(path).map(|(table, hash)| (Strategy::Study(Arc::new(table)), hash)),
-        "model" => Model::load_with_hash(path)
-            .map(|(model, hash)| (Strategy::Model(Searcher::new(Some(model), plies, exact)), hash)),
-        _ => Ok(weighted(Table::read(path)?, plies)),
+pub struct NumberKey<T> {
+    pub name: &'static str,
+    pub default: T,
+    pub range: RangeInclusive<T>,
+    /// Follows the range in an error, to give its unit or its reason.
+    pub remark: &'static str,
+}
+
+impl PlayerKey {
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Whole(key) => key.name,
+            Self::Real(key) => key.name,
+            Self::OptionalFile | Self::RequiredFile => "file",
+            Self::Command => "cmd",
+        }
+    }
+
+    /// Whether its value may hold colons.
+    fn takes_text(&self) -> bool {
+        !matches!(self, Self::Whole(_) | Self::Real(_))
+    }
+
+    /// The one spelling of a value, or `None` for the default. The error is what was expected.
+    fn respell(&self, given: Option<&str>) -> Result<Option<String>, String> {
+        match (self, given) {
+            (Self::Whole(key), Some(text)) => key.respell(text),
+            (Self::Real(key), Some(text)) => key.respell(text),
+            (Self::OptionalFile | Self::RequiredFile, Some("")) | (Self::RequiredFile, None) => {
+                Err("a path".into())
+            }
+            (Self::Command, _) if given.and_then(CommandLine::split).is_none() => {
+                Err("a command, with its quotes closed".into())
+            }
+            _ => Ok(given.map(str::to_owned)),
+        }
     }
 }
 
-/// The hash is of the weights, so a table saved in another form is still the same table.
-fn weighted(table: Table, plies: u8) -> Loaded {
-    let bytes: Vec<u8> = table.weights().iter().flat_map(|weight| weight.to_le_bytes()).collect();
-    (Strategy::Average(Search { goal: Goal::Weights(table), plies }), files::checksum(&bytes))
+impl<T: FromStr + PartialOrd + fmt::Display> NumberKey<T> {
+    fn respell(&self, text: &str) -> Result<Option<String>, String> {
+        match text.parse() {
+            Ok(value) if value == self.default => Ok(None),
+            Ok(value) if self.range.contains(&value) => Ok(Some(value.to_string())),
+            _ => Err(format!("from {} to {}{}", self.range.start(), self.range.end(), self.remark)),
+        }
+    }
+}
+
+/// A player's text, checked. Its file has not been read.
+#[derive(Clone)]
+pub struct PlayerSpec {
+    pub kind: &'static PlayerKind,
+    /// For each of the kind's keys, its value, unless that is the default.
+    values: Vec<Option<String>>,
+}
+
+impl PlayerSpec {
+    pub fn parse(text: &str) -> Result<Self> {
+        let (name, settings) = text.trim().split_once(':').unwrap_or((text.trim(), ""));
+        let kind = kind_named(name)?;
+        let mut values = Vec::new();
+        for (key, given) in kind.keys.iter().zip(split_settings(kind, settings)?) {
+            values.push(key.respell(given.as_deref()).map_err(|expected| {
+                let found = quoted(given.as_deref().unwrap_or(""));
+                Error::Invalid(format!("{} of {} must be {expected}, not {found}", key.name(), kind.name))
+            })?);
+        }
+        Ok(Self { kind, values })
+    }
+
+    fn place_of(&self, name: &str) -> Option<usize> {
+        self.kind.keys.iter().position(|key| key.name() == name)
+    }
+
+    fn given(&self, name: &str) -> Option<&str> {
+        self.values[self.place_of(name)?].as_deref()
+    }
+
+    /// The kind must have this key, with a range that fits `T`.
+    pub fn whole<T: TryFrom<u64>>(&self, name: &str) -> T {
+        let Some(PlayerKey::Whole(key)) = self.place_of(name).map(|place| &self.kind.keys[place]) else {
+            panic!("{} has no whole number called {name}", self.kind.name)
+        };
+        let value = self.given(name).map_or(key.default, |text| text.parse().expect("it was checked"));
+        T::try_from(value).ok().expect("the key's range fits the type")
+    }
+
+    /// The kind must have this key.
+    pub fn real(&self, name: &str) -> f64 {
+        let Some(PlayerKey::Real(key)) = self.place_of(name).map(|place| &self.kind.keys[place]) else {
+            panic!("{} has no real number called {name}", self.kind.name)
+        };
+        self.given(name).map_or(key.default, |text| text.parse().expect("it was checked"))
+    }
+
+    pub fn file(&self) -> Option<&Path> {
+        self.given("file").map(Path::new)
+    }
+
+    /// The kind must have this key.
+    pub fn command(&self) -> CommandLine {
+        self.given("cmd").and_then(CommandLine::split).expect("it was checked")
+    }
+
+    pub fn build(&self) -> Result<Player> {
+        Ok(self.player((self.kind.build)(self)?))
+    }
+
+    pub fn player(&self, Built { strategy, content_hash }: Built) -> Player {
+        let mut name = self.kind.name.to_owned();
+        for (key, value) in self.kind.keys.iter().zip(&self.values) {
+            if let Some(value) = value {
+                name += &format!(":{}={value}", key.name());
+            }
+        }
+        Player { name, content_hash, strategy, epsilon: self.real("epsilon") }
+    }
+
+    /// As near to the player as can be built without reading its file.
+    fn stand_in(&self) -> Result<Player> {
+        let mut without_file = self.clone();
+        if let Some(place) = self.place_of("file") {
+            if let PlayerKey::RequiredFile = self.kind.keys[place] {
+                return Ok(self.player(Strategy::Random.into()));
+            }
+            without_file.values[place] = None;
+        }
+        Ok(self.player((self.kind.build)(&without_file)?))
+    }
+}
+
+fn kind_named(name: &str) -> Result<&'static PlayerKind> {
+    match KINDS.iter().find(|kind| kind.alias == Some(name)) {
+        Some(kind) => Ok(kind),
+        None => find_named("player", name, KINDS.iter().map(|kind| (kind.name, kind))),
+    }
+}
+
+/// Splits `key=value:key=value` into a value for each of the kind's keys. Within a path or a
+/// command, a colon starts a new key only before one of the kind's own.
+fn split_settings(kind: &PlayerKind, text: &str) -> Result<Vec<Option<String>>> {
+    let names: Vec<&str> = kind.keys.iter().map(PlayerKey::name).collect();
+    let mut values: Vec<Option<String>> = vec![None; names.len()];
+    if text.is_empty() {
+        return Ok(values);
+    }
+    let mut open_text: Option<usize> = None;
+    for piece in text.split(':') {
+        let (name, value) = piece.split_once('=').unwrap_or((piece, ""));
+        let place = names.iter().position(|&known| known == name);
+        let starts_key = place.is_some() && piece.contains('=');
+        if !starts_key && let Some(open) = open_text {
+            values[open].get_or_insert_default().extend([":", piece]);
+            continue;
+        }
+        let place = place.ok_or_else(|| unknown_name(&format!("key of {}", kind.name), name, &names))?;
+        if values[place].replace(value.to_owned()).is_some() {
+            return Err(Error::Invalid(format!("{name} of {} is given twice", kind.name)));
+        }
+        open_text = kind.keys[place].takes_text().then_some(place);
+    }
+    Ok(values)
+}
+
+fn split_list(text: &str) -> Vec<String> {
+    let starts_player =
+        |piece: &str| piece.trim().split(':').next().is_some_and(|name| kind_named(name).is_ok());
+    let mut players: Vec<String> = Vec::new();
+    for piece in text.split(',') {
+        match players.last_mut() {
+            // An engine's arguments may hold commas.
+            Some(last) if last.contains(":cmd=") && !starts_player(piece) => last.extend([",", piece]),
+            _ => players.push(piece.to_owned()),
+        }
+    }
+    players
 }
 
 impl Player {
     /// Reads a comma-separated list, such as `random,nleast:depth=2`.
     pub fn list(text: &str) -> Result<Vec<Self>> {
-        Self::split_list(text).iter().map(|player| player.parse()).collect()
+        split_list(text).iter().map(|player| player.parse()).collect()
+    }
+
+    /// As [`list`](Self::list), but it reads no file. The players are good only for checking a request.
+    pub(crate) fn stand_ins(text: &str) -> Result<Vec<Self>> {
+        split_list(text).iter().map(|player| PlayerSpec::parse(player)?.stand_in()).collect()
     }
 
     /// Checks a list without reading any file, and gives it with each path as `locate` puts it.
     pub(crate) fn relocate(text: &str, mut locate: impl FnMut(&Path) -> String) -> Result<String> {
-        let relocate = |player: String| {
-            let mut moved = player.clone();
-            Self::parse(&player, |_, path, _| {
-                moved = player.replacen(
-                    &format!(":file={}", path.display()),
-                    &format!(":file={}", locate(path)),
-                    1,
-                );
-                Ok((Strategy::Absent, String::new()))
-            })?;
-            Ok(moved)
-        };
-        Ok(Self::split_list(text).into_iter().map(relocate).collect::<Result<Vec<_>>>()?.join(","))
-    }
-
-    fn split_list(text: &str) -> Vec<String> {
-        let mut players: Vec<String> = Vec::new();
-        for piece in text.split(',') {
-            let starts_player = PLAYERS.iter().any(|(name, _)| *name == name_and_settings(piece).0);
-            match players.last_mut() {
-                // An engine's arguments may hold commas.
-                Some(last) if last.contains(":cmd=") && !starts_player => last.extend([",", piece]),
-                _ => players.push(piece.to_owned()),
+        let mut players = split_list(text);
+        for player in &mut players {
+            if let Some(file) = PlayerSpec::parse(player)?.file() {
+                let written = format!(":file={}", file.display());
+                *player = player.replacen(&written, &format!(":file={}", locate(file)), 1);
             }
         }
-        players
-    }
-
-    /// The name, and with it the content hash of any file. Players are the same when this is.
-    pub(crate) fn identity(&self) -> String {
-        self.content_hash.as_ref().map_or(self.name.clone(), |hash| format!("{} (content {hash})", self.name))
-    }
-
-    fn parse(text: &str, load: impl FnOnce(&str, &Path, Reach) -> Result<Loaded>) -> Result<Self> {
-        let (name, rest) = name_and_settings(text);
-        let mut settings = Settings::split(rest, name, find_named("player", name, PLAYERS)?)?;
-
-        // The mobility players count their depth in turns of one side, which is two plies.
-        let (usual, deepest) = match name {
-            "search" => (5, 64),
-            "model" => (1, DEEPEST),
-            "nleast" | "nmost" => (1, AVERAGE_LIMIT / 2),
-            _ => (1, AVERAGE_LIMIT),
-        };
-        let depth = settings.number("depth", usual, 1..=deepest, " (deeper would never finish)")?;
-        let plies = match name {
-            "nleast" => 2 * depth - 1,
-            "nmost" => 2 * depth,
-            _ => depth,
-        };
-        let exact = settings.number("exact", 0, 0..=MOST_EMPTIES, " empty squares")?;
-        let epsilon = settings.number("epsilon", 0.0, 0.0..=1.0, "")?;
-        let timeout = settings.number("timeout", 30.0, 0.01..=86400.0, " seconds")?;
-
-        let average = |goal| Strategy::Average(Search { goal, plies });
-        let (strategy, content_hash) = match (name, settings.text("file")) {
-            (_, Some("")) | ("book" | "study", None) => return Err(settings.invalid("file", "a path")),
-            (_, Some(file)) => load(name, Path::new(file), Reach { plies, exact })
-                .map(|(strategy, hash)| (strategy, Some(hash)))?,
-            ("model", _) => {
-                (Strategy::Model(Searcher::new(None, depth, exact)), Some(Model::built_in_hash().to_owned()))
-            }
-            ("gtp", _) => {
-                let engine =
-                    Engine::new(settings.text("cmd").unwrap_or(""), Duration::from_secs_f64(timeout));
-                let engine =
-                    engine.ok_or_else(|| settings.invalid("cmd", "a command, with its quotes closed"))?;
-                (Strategy::Gtp(Arc::new(engine)), None)
-            }
-            ("nhand", _) => (average(Goal::Weights(Table::all_ones())), None),
-            ("table", _) => (average(Goal::Weights(Table::standard())), None),
-            ("nleast" | "nmost", _) => (average(Goal::Mobility), None),
-            ("search", _) => (Strategy::AlphaBeta { depth }, None),
-            ("perfect", _) => (Strategy::Perfect, None),
-            ("human", _) => (Strategy::Human, None),
-            _ => (Strategy::Random, None),
-        };
-        Ok(Self { name: settings.spelling(), content_hash, strategy, epsilon })
-    }
-}
-
-fn name_and_settings(text: &str) -> (&str, &str) {
-    match text.trim().split_once(':').unwrap_or((text.trim(), "")) {
-        ("nhand_custom", rest) => ("table", rest),
-        parts => parts,
-    }
-}
-
-/// The keys that a player was given, with their values.
-struct Settings<'a> {
-    player: &'a str,
-    keys: &'a [&'a str],
-    given: Vec<(&'a str, String)>,
-}
-
-impl<'a> Settings<'a> {
-    /// Splits `key=value:key=value`. Within a path or a command, a colon starts a new key only
-    /// before one of the player's own.
-    fn split(text: &'a str, player: &'a str, keys: &'a [&'a str]) -> Result<Self> {
-        let mut given: Vec<(&str, String)> = Vec::new();
-        for piece in text.split(':').filter(|_| !text.is_empty()) {
-            let (key, value) = piece.split_once('=').unwrap_or((piece, ""));
-            let starts_key = keys.contains(&key) && piece.contains('=');
-            if let Some(("file" | "cmd", text)) = given.last_mut().filter(|_| !starts_key) {
-                text.extend([":", piece]);
-            } else if !keys.contains(&key) {
-                return Err(unknown_name(&format!("key of {player}"), key, keys));
-            } else if given.iter().any(|(earlier, _)| *earlier == key) {
-                return Err(Error::Invalid(format!("{key} of {player} is given twice")));
-            } else {
-                given.push((key, value.to_owned()));
-            }
-        }
-        Ok(Self { player, keys, given })
-    }
-
-    fn text(&self, wanted: &str) -> Option<&str> {
-        self.given.iter().find(|(key, _)| *key == wanted).map(|(_, value)| value.as_str())
-    }
-
-    fn invalid(&self, key: &str, expected: &str) -> Error {
-        let (player, found) = (self.player, quoted(self.text(key).unwrap_or("")));
-        Error::Invalid(format!("{key} of {player} must be {expected}, not {found}"))
-    }
-
-    /// Also gives the value its one spelling, or drops it if it is the usual one.
-    fn number<T>(&mut self, key: &'a str, usual: T, range: RangeInclusive<T>, remark: &str) -> Result<T>
-    where
-        T: FromStr + PartialOrd + fmt::Display + Copy,
-    {
-        let value = self.text(key).map_or(Some(usual), |text| text.parse().ok());
-        let value = value.filter(|value| range.contains(value)).ok_or_else(|| {
-            self.invalid(key, &format!("from {} to {}{remark}", range.start(), range.end()))
-        })?;
-        self.given.retain(|(given, _)| *given != key);
-        self.given.extend((value != usual).then(|| (key, value.to_string())));
-        Ok(value)
-    }
-
-    fn spelling(&self) -> String {
-        let settings = self.keys.iter().filter_map(|key| Some(format!(":{key}={}", self.text(key)?)));
-        format!("{}{}", self.player, settings.collect::<String>())
+        Ok(players.join(","))
     }
 }
 
@@ -218,7 +226,7 @@ impl FromStr for Player {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Self::parse(text, load)
+        PlayerSpec::parse(text)?.build()
     }
 }
 
@@ -229,63 +237,21 @@ impl fmt::Display for Player {
     }
 }
 
-/// A player as a manifest holds it. One with a table can be restored without its file.
-#[derive(Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum Stored {
-    Name(String),
-    WithFile {
-        name: String,
-        content_hash: String,
-        #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        weights: Vec<i64>,
-    },
-}
-
-impl From<Player> for Stored {
-    fn from(Player { name, content_hash, strategy, .. }: Player) -> Self {
-        let weights = match strategy {
-            Strategy::Average(Search { goal: Goal::Weights(table), .. }) => table.weights().to_vec(),
-            _ => Vec::new(),
-        };
-        match content_hash {
-            Some(content_hash) => Self::WithFile { name, content_hash, weights },
-            None => Self::Name(name),
-        }
-    }
-}
-
-impl TryFrom<Stored> for Player {
-    type Error = Error;
-
-    fn try_from(stored: Stored) -> Result<Self> {
-        let (name, content_hash, weights) = match stored {
-            Stored::Name(name) => (name, String::new(), Vec::new()),
-            Stored::WithFile { name, content_hash, weights } => (name, content_hash, weights),
-        };
-        let table = weights.try_into().ok().and_then(Table::new);
-        let mut player = Self::parse(&name, |_, _, reach| {
-            Ok(table.map_or((Strategy::Absent, content_hash.clone()), |table| weighted(table, reach.plies)))
-        })?;
-        // Another release may have had another built-in model.
-        if matches!(player.strategy, Strategy::Model(_))
-            && player.content_hash.as_ref() != Some(&content_hash)
-        {
-            (player.strategy, player.content_hash) = (Strategy::Absent, Some(content_hash));
-        } else if player.needs_history() {
-            player.strategy = Strategy::Absent;
-        }
-        Ok(player)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::play::player::kinds::with_own_weights;
+    use crate::play::player::table::Table;
+    use crate::rules::othello::Board;
 
     fn with_table(text: &str) -> Player {
         let table = Table::new(std::array::from_fn(|square| square as i64 - 9)).unwrap();
-        Player::parse(text, |_, _, reach| Ok(weighted(table, reach.plies))).unwrap()
+        let spec = PlayerSpec::parse(text).unwrap();
+        if spec.file().is_some() {
+            spec.player(with_own_weights(&spec, table))
+        } else {
+            spec.build().unwrap()
+        }
     }
 
     #[test]
@@ -317,12 +283,21 @@ mod tests {
 
     #[test]
     fn a_manifest_neither_starts_a_program_nor_swaps_a_model() {
-        let can_play = |json: &str| {
-            serde_json::from_str::<Player>(json).unwrap().check(&crate::rules::othello::Board::START).is_ok()
-        };
+        let can_play =
+            |json: &str| serde_json::from_str::<Player>(json).unwrap().check(&Board::START).is_ok();
         assert!(can_play(&serde_json::to_string(&with_table("model")).unwrap()));
         assert!(!can_play(r#"{"name": "model", "content_hash": "0123456789abcdef"}"#));
         assert!(!can_play(r#""gtp:cmd=engine""#));
+    }
+
+    #[test]
+    fn every_kind_and_key_is_in_the_manual() {
+        let manual = std::fs::read_to_string("docs/players.md").unwrap();
+        for kind in KINDS {
+            for word in kind.keys.iter().map(PlayerKey::name).chain([kind.name]).chain(kind.alias) {
+                assert!(manual.contains(&format!("`{word}`")), "{word}");
+            }
+        }
     }
 
     #[test]

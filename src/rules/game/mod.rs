@@ -1,16 +1,20 @@
 //! Squares, sides, and the small trait that every game implements.
 
+mod lines;
 pub(crate) mod notation;
 mod openings;
 mod rules;
 mod square;
+mod stop;
 pub(crate) mod symmetry;
 pub(crate) mod transcripts;
 
+pub use lines::perft;
+pub(crate) use lines::{count_lines, estimate_lines};
 pub(crate) use openings::Openings;
-use rayon::prelude::*;
-pub(crate) use rules::{Key, Rules, Solution, moves_along};
+pub(crate) use rules::{Key, OwnSolver, Rules, Solution, moves_along};
 pub use square::{Square, Squares};
+pub(crate) use stop::{NEVER, Stop, until_cancelled};
 
 /// A player's colour. Black moves first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -75,27 +79,4 @@ pub trait Game: Copy + Send + Sync {
     /// The same position with the other side to move.
     #[must_use]
     fn pass(&self) -> Self;
-}
-
-/// Counts the lines of `depth` plies. A pass is a ply, and a finished game is a leaf.
-///
-/// ```
-/// use selfplay::{game::perft, othello::Board};
-///
-/// assert_eq!(perft(Board::START, 6), 8200);
-/// ```
-pub fn perft<G: Game>(position: G, depth: u32) -> u64 {
-    /// Smaller subtrees cost less than handing them to another thread.
-    const PARALLEL_DEPTH: u32 = 7;
-    if depth == 0 {
-        return 1;
-    }
-    let after = |square| perft(position.place(square), depth - 1);
-    match position.next() {
-        Next::Over { .. } => 1,
-        Next::Pass => perft(position.pass(), depth - 1),
-        Next::Moves(moves) if depth == 1 => moves.len() as u64,
-        Next::Moves(moves) if depth < PARALLEL_DEPTH => moves.map(after).sum(),
-        Next::Moves(moves) => moves.collect::<Vec<_>>().into_par_iter().map(after).sum(),
-    }
 }

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use super::{Game, Next, Side, Square, Squares, symmetry};
+use super::{Game, Next, Side, Square, Squares, Stop, symmetry};
 use crate::base::error::{Error, Result};
 
 /// A position up to symmetry, from the side to move. Stored tables and books depend on it.
@@ -19,6 +19,9 @@ pub struct Solution {
     pub nodes: u64,
 }
 
+/// Solves a position, unless it is stopped.
+pub type OwnSolver<G> = fn(&G, Stop) -> Option<Solution>;
+
 /// A board smaller than 8x8 lies in the top left of the bitboard, so its squares keep their names.
 pub trait Rules: Game + Eq + Hash + Debug + 'static {
     /// The letters of Black's and White's marks.
@@ -27,6 +30,10 @@ pub trait Rules: Game + Eq + Hash + Debug + 'static {
     const CHEAP_TO_SOLVE: usize;
     /// With more open squares than this, solving is refused.
     const SOLVABLE: usize = 64;
+    /// The game's own solver, if it has a better one than alpha-beta.
+    const OWN_SOLVER: Option<OwnSolver<Self>> = None;
+    /// Whether a game is won by a margin, and not only won.
+    const HAS_MARGIN: bool = false;
 
     /// As `--rules` takes it.
     fn name(&self) -> String;
@@ -53,9 +60,9 @@ pub trait Rules: Game + Eq + Hash + Debug + 'static {
         black_score
     }
 
-    /// The solution, where the game has a better way to it than alpha-beta.
-    fn solve_directly(&self) -> Option<Solution> {
-        None
+    /// Roughly how long one core takes to solve this position by the solver of any game.
+    fn seconds_to_solve(&self) -> f64 {
+        2e-7 * 2.3f64.powi(self.open().len() as i32)
     }
 
     /// The squares that could still be played on.
@@ -80,7 +87,12 @@ pub trait Rules: Game + Eq + Hash + Debug + 'static {
 
     /// The depth at which the lines from here number ten to the power `digits`.
     fn deepest(&self, digits: u8) -> u8 {
-        if self.open().len() <= 16 { u8::MAX } else { (f64::from(digits) / self.branching().log10()) as u8 }
+        /// With this few open squares, every line can be followed to its end.
+        const FEW: usize = 16;
+        if self.open().len() <= FEW {
+            return u8::MAX;
+        }
+        (f64::from(digits) / self.branching().log10()) as u8
     }
 
     fn letter(side: Side) -> char {
@@ -106,7 +118,7 @@ pub trait Rules: Game + Eq + Hash + Debug + 'static {
     }
 
     fn legal_moves(&self) -> Squares {
-        if let Next::Moves(moves) = self.next() { moves } else { Squares(0) }
+        if let Next::Moves(moves) = self.next() { moves } else { Squares::EMPTY }
     }
 
     /// The position in which the next move is made.
@@ -116,34 +128,44 @@ pub trait Rules: Game + Eq + Hash + Debug + 'static {
 
     /// The one square that was played to reach `next`.
     fn move_to(&self, next: &Self) -> Squares {
-        Squares(self.empties().0 ^ next.empties().0)
+        self.empties() - next.empties()
     }
 
-    /// Plays to the end, and gives the last position and Black's final score. `choose` is asked
-    /// only where there is a move.
-    fn play_out(&self, mut choose: impl FnMut(&Self) -> Option<Square>) -> (Self, i32) {
+    /// Plays to the end. `choose` is asked only where there is a move, and its error ends the game.
+    fn play_out<E>(&self, mut choose: impl FnMut(&Self) -> Result<Square, E>) -> Result<Ending<Self>, E> {
         let mut position = *self;
         loop {
-            let square = match position.next() {
-                Next::Over { black_score } => return (position, black_score),
-                Next::Pass => None,
-                Next::Moves(_) => choose(&position),
+            position = match position.next() {
+                Next::Over { black_score } => return Ok(Ending { position, black_score }),
+                Next::Pass => position.pass(),
+                Next::Moves(_) => position.place(choose(&position)?),
             };
-            position = square.map_or(position.pass(), |square| position.place(square));
         }
+    }
+
+    /// Black's final score, if the game is over.
+    fn final_score(&self) -> Option<i32> {
+        if let Next::Over { black_score } = self.next() { Some(black_score) } else { None }
     }
 
     /// Makes a move if it is legal, and any forced pass before or after it.
     fn play(&self, square: Square) -> Result<Self> {
         let position = self.after_forced_pass();
-        match position.legal_moves() {
-            moves if moves.contains(square) => Ok(position.place(square).after_forced_pass()),
-            Squares(0) => Err(Error::Invalid(format!("{square} comes after the end of the game"))),
-            _ => {
-                Err(Error::Invalid(format!("{square} is not a legal move for {}", position.to_move().name())))
-            }
+        let moves = position.legal_moves();
+        if moves.contains(square) {
+            Ok(position.place(square).after_forced_pass())
+        } else if moves.is_empty() {
+            Err(Error::Invalid(format!("{square} comes after the end of the game")))
+        } else {
+            Err(Error::Invalid(format!("{square} is not a legal move for {}", position.to_move().name())))
         }
     }
+}
+
+/// A finished game.
+pub struct Ending<G> {
+    pub position: G,
+    pub black_score: i32,
 }
 
 /// The moves that lead from each position of a line to the next.

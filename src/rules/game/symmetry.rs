@@ -18,7 +18,8 @@ const fn transpose(bits: u64) -> u64 {
 /// A bitboard under every symmetry, always in the same order, itself first.
 #[inline]
 pub const fn images(bits: u64) -> [u64; 8] {
-    let (turned, across) = (bits.reverse_bits(), transpose(bits));
+    let turned = bits.reverse_bits();
+    let across = transpose(bits);
     let turned_across = across.reverse_bits();
     [
         bits,
@@ -35,14 +36,17 @@ pub const fn images(bits: u64) -> [u64; 8] {
 /// The one image of a pair of bitboards that stands for all eight.
 #[inline]
 pub fn canonical(black: u64, white: u64) -> u128 {
-    let (black, white) = (images(black), images(white));
+    let black = images(black);
+    let white = images(white);
     (0..8).map(|i| u128::from(black[i]) << 64 | u128::from(white[i])).fold(u128::MAX, u128::min)
 }
 
 /// As [`images`], for bits within the top left `rows` x `columns`. Each image is moved back there.
 #[inline]
 pub fn images_within(bits: u64, rows: u32, columns: u32) -> [u64; 8] {
-    let (images, below, beside) = (images(bits), 8 - rows, 8 - columns);
+    let images = images(bits);
+    let below = 8 - rows;
+    let beside = 8 - columns;
     let shifts = [0, 8 * below, 8 * below + beside, beside, 0, 8 * beside, 8 * beside + below, below];
     std::array::from_fn(|image| images[image] >> shifts[image])
 }

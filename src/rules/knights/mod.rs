@@ -4,7 +4,7 @@
 mod grundy;
 
 use crate::base::error::{Error, Result};
-use crate::rules::game::{Game, Next, Rules, Side, Solution, Square, Squares};
+use crate::rules::game::{Game, Next, OwnSolver, Rules, Side, Square, Squares};
 
 /// With this many moves or fewer, the game's own evaluation is exact.
 const EXACT_MOVES: usize = 10;
@@ -19,7 +19,7 @@ fn attacks(knights: u64) -> u64 {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Knights {
-    /// Who placed each knight matters only to a drawing.
+    /// By side. Who placed each knight matters only to a drawing.
     placed: [u64; 2],
     size: u32,
     to_move: Side,
@@ -39,7 +39,7 @@ impl Game for Knights {
 
     fn next(&self) -> Next {
         match self.open() {
-            Squares(0) => Next::Over { black_score: -self.to_move.sign() },
+            Squares::EMPTY => Next::Over { black_score: -self.to_move.sign() },
             free => Next::Moves(free),
         }
     }
@@ -57,6 +57,7 @@ impl Game for Knights {
 
 impl Rules for Knights {
     const CHEAP_TO_SOLVE: usize = 36;
+    const OWN_SOLVER: Option<OwnSolver<Self>> = Some(|position, stop| grundy::solve(position.open().0, stop));
 
     fn name(&self) -> String {
         format!("knights{}", self.size)
@@ -84,12 +85,14 @@ impl Rules for Knights {
         }
     }
 
-    fn solve_directly(&self) -> Option<Solution> {
-        Some(grundy::solve(self.open().0))
+    fn seconds_to_solve(&self) -> f64 {
+        // With more free squares than this, a mirrored position is at most a move away.
+        const HARDEST: usize = 58;
+        2.5 * 1.5f64.powi(self.open().len().min(HARDEST) as i32 - HARDEST as i32)
     }
 
     fn open(&self) -> Squares {
-        Squares(self.empties().0 & !attacks(self.placed[0] | self.placed[1]))
+        self.empties() - Squares(attacks(self.marks(Side::Black) | self.marks(Side::White)))
     }
 
     fn state(&self) -> [u64; 2] {

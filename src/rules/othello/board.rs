@@ -89,8 +89,8 @@ impl Game for Board {
     #[inline]
     fn next(&self) -> Next {
         match self.moves() {
-            Squares(0) if self.pass().moves().0 != 0 => Next::Pass,
-            Squares(0) => Next::Over { black_score: self.black_lead() },
+            Squares::EMPTY if !self.pass().moves().is_empty() => Next::Pass,
+            Squares::EMPTY => Next::Over { black_score: self.black_lead() },
             moves => Next::Moves(moves),
         }
     }
@@ -116,6 +116,7 @@ impl Game for Board {
 impl Rules for Board {
     const CHEAP_TO_SOLVE: usize = 12;
     const SOLVABLE: usize = 24;
+    const HAS_MARGIN: bool = true;
 
     fn name(&self) -> String {
         "othello".into()

@@ -28,10 +28,11 @@ impl Game for SmallBoard {
     }
 
     fn next(&self) -> Next {
-        match self.board.moves().0 & self.area() {
-            0 if self.board.pass().moves().0 & self.area() != 0 => Next::Pass,
-            0 => Next::Over { black_score: self.board.black_lead() },
-            moves => Next::Moves(Squares(moves)),
+        let moves_within = |board: Board| board.moves() & Squares(self.area());
+        match moves_within(self.board) {
+            Squares::EMPTY if !moves_within(self.board.pass()).is_empty() => Next::Pass,
+            Squares::EMPTY => Next::Over { black_score: self.board.black_lead() },
+            moves => Next::Moves(moves),
         }
     }
 
@@ -47,6 +48,7 @@ impl Game for SmallBoard {
 impl Rules for SmallBoard {
     const CHEAP_TO_SOLVE: usize = Board::CHEAP_TO_SOLVE;
     const SOLVABLE: usize = Board::SOLVABLE;
+    const HAS_MARGIN: bool = true;
 
     fn name(&self) -> String {
         format!("othello{}", self.size)
@@ -84,8 +86,10 @@ impl Rules for SmallBoard {
 }
 
 pub(super) fn check_centre(centre: u64, occupied: u64) -> Result<()> {
-    let empty = Squares(centre & !occupied).next();
-    empty.map_or(Ok(()), |square| Err(Error::Invalid(format!("the centre square {square} cannot be empty"))))
+    match Squares(centre & !occupied).next() {
+        Some(square) => Err(Error::Invalid(format!("the centre square {square} cannot be empty"))),
+        None => Ok(()),
+    }
 }
 
 /// The tournament rule: the empty squares go to the winner.
@@ -94,12 +98,12 @@ pub(super) fn with_empties(position: &impl Rules, black_score: i32) -> i32 {
 }
 
 /// The mover's lead in legal moves, and ten for each corner of lead.
-pub(super) fn mobility_and_corners(position: &impl Rules) -> i32 {
+pub(super) fn mobility_and_corners<G: Rules>(position: &G) -> i32 {
     let last = position.size() - 1;
     let corners: u64 = 1 | 1 << last | 1 << (8 * last) | 1 << (9 * last);
-    let worth = |position: &_| {
-        Rules::legal_moves(position).len() as i32
-            + 10 * (Rules::state(position)[0] & corners).count_ones() as i32
+    let worth = |position: &G| {
+        let own_corners = position.marks(position.to_move()) & corners;
+        position.legal_moves().len() as i32 + 10 * own_corners.count_ones() as i32
     };
     worth(position) - worth(&position.pass())
 }

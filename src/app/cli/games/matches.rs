@@ -3,23 +3,20 @@
 use std::path::PathBuf;
 
 use clap::value_parser;
-use serde_json::{Value, json};
 
-use super::{Ruled, chart_file};
+use super::{Ruled, percent};
 use crate::app::cli::Context;
 use crate::app::cli::task::{Answer, Task};
-use crate::base::error::shown;
-use crate::base::error::{Error, Result};
-use crate::play::arena::{self, Elo, MAX_GAMES, Outcome, Rating, Sprt};
+use crate::app::operations::{MatchPlayed, MatchRequest, PairResult, SprtResult, play_match};
+use crate::base::error::{Result, printable, shown};
+use crate::play::arena::{Hypothesis, MAX_GAMES, Sprt};
 use crate::play::player::Player;
-use crate::report::games::{self, rating_text};
+use crate::report::games::rating_text;
 use crate::report::{Table, counted, decimal, signed, thousands};
-use crate::rules::game::{Openings, Rules, Side};
-
-const MAX_PLAYERS: usize = 32;
+use crate::rules::game::Side;
 
 #[derive(clap::Args)]
-pub struct Match {
+pub struct MatchArgs {
     /// Two players, or more for a round robin
     #[arg(required = true, value_name = "PLAYER")]
     players: Vec<String>,
@@ -43,154 +40,105 @@ pub struct Match {
     out: Option<PathBuf>,
 }
 
-struct Pair {
-    players: [usize; 2],
-    names: [String; 2],
-    outcome: Outcome,
+impl Ruled<MatchArgs> {
+    fn request(
+        &self,
+        context: &Context,
+        read_players: fn(&str) -> Result<Vec<Player>>,
+    ) -> Result<MatchRequest> {
+        let args = &self.command;
+        let mut players = Vec::new();
+        for list in &args.players {
+            players.extend(read_players(list)?);
+        }
+        Ok(MatchRequest {
+            rules: self.rules.name(),
+            opening_moves: args.opening_moves,
+            openings: args.openings.clone(),
+            colour: args.colour,
+            sprt: args.sprt,
+            seed: context.seed,
+            out: args.out.clone(),
+            force: context.force,
+            ..MatchRequest::new(players, args.games)
+        })
+    }
 }
 
-impl Task for Ruled<Match> {
-    fn check(&self, _: &Context) -> Result<()> {
-        Ok(())
+impl Task for Ruled<MatchArgs> {
+    fn check(&self, context: &Context) -> Result<()> {
+        self.request(context, Player::stand_ins)?.check()
     }
 
     fn perform(&self, context: &Context) -> Result<Answer> {
-        self.rules.with(Playing(&self.command, context))
+        let played = play_match(&self.request(context, Player::list)?, &context.control)?;
+        Ok(Answer::new(&played, describe(&played, self.command.sprt)))
     }
 }
 
-struct Playing<'a>(&'a Match, &'a Context);
-
-impl crate::rules::rulebook::Visit for Playing<'_> {
-    type Output = Result<Answer>;
-
-    fn visit<G: Rules>(self, start: G) -> Result<Answer> {
-        self.0.play(self.1, start)
+fn describe(played: &MatchPlayed, sprt: Option<Sprt>) -> String {
+    let headers =
+        ["Player", "Against", "Wins", "Draws", "Losses", "Score", "Elo", "95% interval", "Distinct"];
+    let mut text = Table::new(headers, played.pairs.iter().map(row)).to_string();
+    if played.forfeits > 0 {
+        text += "\n";
+        text.extend(played.pairs.iter().map(describe_forfeits));
     }
+    if let Some((sprt, result)) = sprt.zip(played.sprt) {
+        text += &format!("\n{}\n", describe_sprt(sprt, result, played.pairs[0].games));
+    }
+    if let Some(chart) = &played.chart {
+        let rows = played
+            .ratings
+            .iter()
+            .map(|rating| vec![rating.player.clone(), rating_text(rating.elo, rating.margin)]);
+        text += &format!("\n{}\nChart: {}\n", Table::new(["Player", "Rating"], rows), shown(chart));
+    }
+    text
 }
 
-impl Match {
-    fn play<G: Rules>(&self, context: &Context, start: G) -> Result<Answer> {
-        let players =
-            self.players.iter().map(|list| Player::list(list)).collect::<Result<Vec<_>>>()?.concat();
-        if !(2..=MAX_PLAYERS).contains(&players.len()) {
-            return Err(Error::Invalid(format!("a match has from 2 to {MAX_PLAYERS} players")));
-        } else if self.sprt.is_some() && players.len() > 2 {
-            return Err(Error::Invalid("--sprt tests one pair, so give two players".into()));
-        }
-        players.iter().try_for_each(|player| player.check(&start))?;
-        let opening_moves = self.opening_moves.unwrap_or(if start.name() == "othello" { 4 } else { 0 });
-        let openings = self.openings.as_ref().map(|file| Openings::read(start, file)).transpose()?;
-        let settings = (&players, self.games, opening_moves, &openings, self.colour.map(Side::name));
-        let wants_chart = players.len() > 2 || self.out.is_some();
-        let picture = wants_chart
-            .then(|| chart_file(context, self.out.as_ref(), &format!("match-{}", start.name()), &settings))
-            .transpose()?;
-
-        let arena = arena::Match {
-            openings,
-            games: self.games,
-            opening_moves,
-            colour: self.colour,
-            sprt: self.sprt,
-            seed: context.seed,
-        };
-        let pairs: Vec<[usize; 2]> = (0..players.len())
-            .flat_map(|first| (first + 1..players.len()).map(move |second| [first, second]))
-            .collect();
-        context.control.start("Playing", self.games * pairs.len() as u64);
-        let play = |pair: [usize; 2]| {
-            let two = pair.map(|index| &players[index]);
-            let outcome = arena.play_from(start, two, &context.control)?;
-            Ok(Pair { players: pair, names: two.map(Player::to_string), outcome })
-        };
-        let pairs: Vec<Pair> = pairs.into_iter().map(play).collect::<Result<_>>()?;
-        pairs.iter().filter_map(Pair::warning).for_each(|warning| context.control.note(&warning));
-
-        let headers =
-            ["Player", "Against", "Wins", "Draws", "Losses", "Score", "Elo", "95% interval", "Distinct"];
-        let mut text = Table::new(headers, pairs.iter().map(Pair::row)).to_string();
-        let mut json = if let [pair] = &pairs[..] {
-            pair.json()
-        } else {
-            json!({ "pairs": pairs.iter().map(Pair::json).collect::<Value>() })
-        };
-        if let Some(sprt) = self.sprt {
-            let (verdict, sentence) = sprt_result(sprt, &pairs[0].outcome);
-            (json["sprt"], text) = (verdict, format!("{text}\n{sentence}\n"));
-        }
-        if let Some(picture) = picture {
-            let tallies: Vec<_> = pairs.iter().map(|pair| (pair.players, &pair.outcome.tally)).collect();
-            let mut ratings: Vec<(String, Rating)> =
-                players.iter().map(Player::to_string).zip(arena::ratings(players.len(), &tallies)).collect();
-            ratings.sort_by(|a, b| b.1.elo.total_cmp(&a.1.elo));
-            let chart = picture.save(&games::ratings(&start.name(), &ratings))?;
-            let table = Table::new(
-                ["Player", "Rating"],
-                ratings.iter().map(|(name, rating)| vec![name.clone(), rating_text(*rating)]),
-            );
-            text += &format!("\n{table}\nChart: {}\n", shown(&chart));
-            let entry = |(name, Rating { elo, margin }): &(String, Rating)| json!({ "player": name, "elo": elo, "elo_low": elo - margin, "elo_high": elo + margin });
-            (json["ratings"], json["chart"]) =
-                (ratings.iter().map(entry).collect(), chart.to_string_lossy().into());
-        }
-        Ok(Answer::new(&json, text))
-    }
+fn row(pair: &PairResult) -> Vec<String> {
+    let elo = |value: Option<f64>| value.map(|value| signed(value, 0));
+    let interval = match (elo(pair.elo_low), elo(pair.elo_high)) {
+        (Some(low), Some(high)) => format!("{low} to {high}"),
+        (Some(low), None) => format!("above {low}"),
+        (None, Some(high)) => format!("below {high}"),
+        (None, None) => "unbounded".into(),
+    };
+    let [first, second] = pair.players.clone();
+    vec![
+        first,
+        second,
+        thousands(pair.wins),
+        thousands(pair.draws),
+        thousands(pair.losses),
+        percent(Some(pair.score), 1),
+        elo(pair.elo).unwrap_or_default(),
+        interval,
+        thousands(pair.distinct_games),
+    ]
 }
 
-impl Pair {
-    fn warning(&self) -> Option<String> {
-        let ([first, second], distinct, games) =
-            (&self.names, self.outcome.distinct_games, self.outcome.tally.games());
-        (2 * distinct < games).then(|| {
-            let (distinct, games) = (thousands(distinct), thousands(games));
-            format!("warning: only {distinct} of the {games} games of {first} against {second} are distinct, so the result says little beyond them; raise --opening-moves, or give more --openings")
-        })
-    }
-
-    fn json(&self) -> Value {
-        let (tally, elo) = (&self.outcome.tally, self.outcome.tally.elo());
-        json!({
-            "players": self.names, "games": tally.games(), "wins": tally.wins, "draws": tally.draws, "losses": tally.losses,
-            "score": tally.score(), "elo": elo.value, "elo_low": elo.low, "elo_high": elo.high, "distinct_games": self.outcome.distinct_games,
-        })
-    }
-
-    fn row(&self) -> Vec<String> {
-        let (tally, Elo { value, low, high }) = (&self.outcome.tally, self.outcome.tally.elo());
-        let interval = match [low, high].map(|bound| bound.map(|bound| signed(bound, 0))) {
-            [Some(low), Some(high)] => format!("{low} to {high}"),
-            [Some(low), None] => format!("above {low}"),
-            [None, Some(high)] => format!("below {high}"),
-            [None, None] => "unbounded".into(),
-        };
-        let figures = [
-            format!("{}%", decimal(100.0 * tally.score(), 1)),
-            value.map(|elo| signed(elo, 0)).unwrap_or_default(),
-            interval,
-        ];
-        [
-            &self.names[..],
-            &[tally.wins, tally.draws, tally.losses].map(thousands),
-            &figures,
-            &[thousands(self.outcome.distinct_games)],
-        ]
-        .concat()
-    }
+fn describe_forfeits(pair: &PairResult) -> String {
+    let [first, second] = pair.players.each_ref().map(|name| printable(name));
+    let [by_first, by_second] = pair.forfeits_by_player;
+    let line = |games: u64, loser: &str, winner: &str| match games {
+        0 => String::new(),
+        _ => format!("{} by {loser} against {winner}\n", counted(games, "forfeit")),
+    };
+    line(by_first, &first, &second) + &line(by_second, &second, &first)
 }
 
-fn sprt_result(sprt: Sprt, outcome: &Outcome) -> (Value, String) {
-    let (ratio, accepted) = (sprt.log_likelihood_ratio(&outcome.tally), sprt.accepted(&outcome.tally));
-    let verdict = accepted.map_or("is undecided".into(), |higher| {
-        format!("accepts Elo {}", if higher { sprt.elo1 } else { sprt.elo0 })
-    });
-    let (games, bound) = (counted(outcome.tally.games(), "game"), decimal(Sprt::bound(), 2));
-    let json = json!({ "llr": ratio, "bound": Sprt::bound(), "accepted": accepted.map(|higher| if higher { "elo1" } else { "elo0" }) });
-    (
-        json,
-        format!(
-            "After {games}, the SPRT {verdict}: the log-likelihood ratio is {}, and its bounds are ±{bound}.",
-            signed(ratio, 2)
-        ),
+fn describe_sprt(sprt: Sprt, result: SprtResult, games: u64) -> String {
+    let verdict = match result.accepted {
+        Some(Hypothesis::Elo0) => format!("accepts Elo {}", sprt.elo0),
+        Some(Hypothesis::Elo1) => format!("accepts Elo {}", sprt.elo1),
+        None => "is undecided".into(),
+    };
+    format!(
+        "After {}, the SPRT {verdict}: the log-likelihood ratio is {}, and its bounds are ±{}.",
+        counted(games, "game"),
+        signed(result.llr, 2),
+        decimal(result.bound, 2)
     )
 }

@@ -9,45 +9,47 @@ mod solve;
 mod study;
 mod tree;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use clap::{Args, Subcommand};
 
 use super::Context;
-use super::task::Task;
-use crate::base::error::{Result, find_named};
-use crate::report::Picture;
+use super::task::{Answer, Task};
+use crate::base::control::Control;
+use crate::base::error::{Error, Result, find_named};
+use crate::data::import::{PositionSource, read_positions};
+use crate::report::decimal;
 use crate::rules::game::{Rules, Side, notation};
-use crate::rules::rulebook::{AnyGame, Visit};
+use crate::rules::rulebook::{AnyGame, with_start};
 
 #[derive(Subcommand)]
 pub enum GameCommand {
     /// Pit players against each other, and rate them
     #[command(after_help = "Example: selfplay match nleast table --games 1000")]
-    Match(Ruled<matches::Match>),
+    Match(Ruled<matches::MatchArgs>),
     /// Play a game in the terminal
     #[command(after_help = "Example: selfplay play --rules tictactoe --white perfect")]
-    Play(Ruled<play::Play>),
+    Play(Ruled<play::TerminalGameArgs>),
     /// Find the result of perfect play
     #[command(after_help = "Example: selfplay solve --rules knights8 --moves a1d3g1 --all-moves")]
-    Solve(Ruled<solve::Solve>),
+    Solve(Ruled<solve::SolveArgs>),
     /// Count the nodes that alpha-beta searches under each move ordering
     #[command(after_help = "Example: selfplay ordering --rules tictactoe --players nleast")]
-    Ordering(Ruled<ordering::Orderings>),
+    Ordering(Ruled<ordering::OrderingArgs>),
     /// Draw the game tree around a position
     #[command(after_help = "Example: selfplay tree --rules tictactoe --moves b2 --depth 2 --out tree.svg")]
-    Tree(Ruled<tree::Tree>),
+    Tree(Ruled<tree::TreeArgs>),
     /// Learn a table of moves by playing
     #[command(
         after_help = "Example: selfplay study --rules othello4 --side both --games 100000 --out four.study"
     )]
-    Study(Ruled<study::Study>),
+    Study(Ruled<study::StudyArgs>),
     /// Compute an opening book of exact replies
     #[command(after_help = "Example: selfplay book --rules knights8 --out knights8.book")]
-    Book(Ruled<book::MakeBook>),
+    Book(Ruled<book::BookArgs>),
     /// Count the lines of play to a depth, as a check of the rules
     #[command(after_help = "Example: selfplay perft 11")]
-    Perft(Ruled<perft::Perft>),
+    Perft(Ruled<perft::PerftArgs>),
 }
 
 impl GameCommand {
@@ -62,7 +64,7 @@ impl GameCommand {
         match self {
             Self::Match(command) => context.console.answer(command.perform(context)?),
             Self::Play(command) => command.run(context),
-            Self::Solve(command) => command.run(context),
+            Self::Solve(command) => command.print_each(context),
             Self::Ordering(command) => command.run(context),
             Self::Tree(command) => command.run(context),
             Self::Study(command) => command.run(context),
@@ -74,7 +76,7 @@ impl GameCommand {
 
 /// A command's own options, and what it does given a game's start.
 pub trait OnAnyGame: Args {
-    fn run<G: Rules>(&self, context: &Context, start: G) -> Result<()>;
+    fn answer<G: Rules>(&self, context: &Context, start: G) -> Result<Answer>;
 }
 
 #[derive(Args)]
@@ -88,22 +90,14 @@ pub struct Ruled<T: Args> {
 
 impl<T: OnAnyGame> Ruled<T> {
     fn run(&self, context: &Context) -> Result<()> {
-        self.rules.with((&self.command, context))
-    }
-}
-
-impl<T: OnAnyGame> Visit for (&T, &Context) {
-    type Output = Result<()>;
-
-    fn visit<G: Rules>(self, start: G) -> Result<()> {
-        self.0.run(self.1, start)
+        context.console.answer(with_start!(self.rules, |start| self.command.answer(context, start))?)
     }
 }
 
 #[derive(Args)]
 struct PositionArgs {
-    /// The moves from the start, such as f5d6c3
-    #[arg(long, conflicts_with = "board")]
+    /// The moves from the start, or from --board, such as f5d6c3
+    #[arg(long)]
     moves: Option<String>,
     /// The squares as X, O and -, then the side to move
     #[arg(long, allow_hyphen_values = true)]
@@ -111,20 +105,21 @@ struct PositionArgs {
 }
 
 impl PositionArgs {
-    /// The positions that lead to the one given, and that one last. A board has no history.
-    fn line<G: Rules>(&self, start: G) -> Result<Vec<G>> {
-        match &self.board {
-            Some(board) => Ok(vec![notation::parse_board(&start, board)?]),
-            None => notation::line_from(start, self.moves.as_deref().unwrap_or("")),
-        }
+    /// The positions of the file, or else the one given, or else the start.
+    fn read<G: Rules>(&self, start: G, file: Option<&Path>, control: &Control) -> Result<Vec<G>> {
+        let source = PositionSource { file, board: self.board.as_deref(), moves: self.moves.as_deref() };
+        read_positions(start, source, control)
     }
 
-    /// Those of the file, or else the one given, or else the start.
-    fn or_file<G: Rules>(&self, start: G, file: Option<&Path>) -> Result<Vec<G>> {
-        file.map_or_else(
-            || Ok(Vec::from_iter(self.line(start)?.pop())),
-            |file| notation::read_positions(start, file),
-        )
+    /// One position, after those that lead to it. A board, or a position from a file, has none.
+    fn line<G: Rules>(&self, start: G, file: Option<&Path>, control: &Control) -> Result<Vec<G>> {
+        let Some(path) = file else {
+            return notation::given_line(start, self.board.as_deref(), self.moves.as_deref());
+        };
+        match self.read(start, file, control)?[..] {
+            [position] => Ok(vec![position]),
+            ref many => Err(Error::file(path, format_args!("holds {} positions; give one", many.len()))),
+        }
     }
 }
 
@@ -132,16 +127,7 @@ fn side(name: &str) -> Result<Side> {
     find_named("colour", name, [Side::Black, Side::White].map(|side| (side.name(), side)))
 }
 
-/// The file that was asked for, or else one in `reports/` named after the settings.
-fn chart_file(
-    context: &Context,
-    asked: Option<&PathBuf>,
-    kind: &str,
-    settings: &impl serde::Serialize,
-) -> Result<Picture> {
-    let named = || {
-        Path::new("reports")
-            .join(format!("{kind}-{}.svg", crate::base::files::fingerprint(&(context.seed, settings))))
-    };
-    Picture::create(&asked.cloned().unwrap_or_else(named), context.force || asked.is_none())
+/// A share as a cell of a table, which is empty if there is none.
+fn percent(share: Option<f64>, decimals: usize) -> String {
+    share.map(|share| format!("{}%", decimal(100.0 * share, decimals))).unwrap_or_default()
 }

@@ -2,25 +2,23 @@
 
 use std::path::PathBuf;
 
-use rayon::prelude::*;
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::{OnAnyGame, PositionArgs, chart_file};
+use super::{OnAnyGame, PositionArgs, percent};
 use crate::app::cli::Context;
-use crate::base::error::shown;
-use crate::base::error::{Error, Result};
-use crate::base::random::{Purpose, Stream, mix};
-use crate::play::any_game::ordering::{Ordering, count_nodes};
-use crate::play::any_game::{Scoring, check_solvable};
+use crate::app::cli::task::Answer;
+use crate::base::error::{Result, shown};
+use crate::play::any_game::Scoring;
+use crate::play::any_game::ordering::{NodeCount, OrderingTrial};
 use crate::play::player::Player;
 use crate::report::games::{self, nodes_text};
-use crate::report::{Table, decimal};
+use crate::report::{Picture, Table};
 use crate::rules::game::Rules;
 use crate::rules::game::notation::board_text;
 
 #[derive(clap::Args)]
-pub struct Orderings {
-    /// A file with one position a line, whose counts are added up [default: the start]
+pub struct OrderingArgs {
+    /// A file of positions or games, or - for standard input; their counts are added up [default: the start]
     #[arg(conflicts_with_all = ["moves", "board"])]
     file: Option<PathBuf>,
     #[command(flatten)]
@@ -39,93 +37,52 @@ pub struct Orderings {
     out: Option<PathBuf>,
 }
 
-struct Count<'a> {
-    ordering: &'a str,
-    scoring: Scoring,
-    nodes: Option<u64>,
+/// The JSON is a list, so each of its entries names the chart.
+#[derive(Serialize)]
+struct ChartedCount<'a> {
+    #[serde(flatten)]
+    count: &'a NodeCount,
+    chart: &'a str,
 }
 
-impl OnAnyGame for Orderings {
-    fn run<G: Rules>(&self, context: &Context, start: G) -> Result<()> {
-        let positions = self.position.or_file(start, self.file.as_deref())?;
-        let needs_endgame =
-            |cause| Error::Invalid(format!("{cause}; give an endgame with --moves, --board or a file"));
-        positions.iter().try_for_each(check_solvable).map_err(needs_endgame)?;
-        let players = self.players.as_deref().map_or(Ok(Vec::new()), Player::list)?;
-        players
-            .iter()
-            .try_for_each(|player| positions.iter().try_for_each(|position| player.check_alone(position)))?;
-        let scorings: Vec<_> = self.scoring.iter().map(|scoring| scoring.name()).collect();
-        let settings =
-            (positions.iter().map(board_text).collect::<Vec<_>>(), &players, scorings, self.max_nodes);
-        let picture =
-            chart_file(context, self.out.as_ref(), &format!("ordering-{}", start.name()), &settings)?;
-
-        // A player's ties are broken by the position, so no ordering disturbs another's.
-        let stream = |position: &G| {
-            Stream::new(Purpose::Choice, context.seed, mix(position.state()[0]) ^ position.state()[1])
+impl OnAnyGame for OrderingArgs {
+    fn answer<G: Rules>(&self, context: &Context, start: G) -> Result<Answer> {
+        let trial = OrderingTrial {
+            positions: &self.position.read(start, self.file.as_deref(), &context.control)?,
+            players: &self.players.as_deref().map_or(Ok(Vec::new()), Player::list)?,
+            scorings: &self.scoring,
+            max_nodes: self.max_nodes,
+            seed: context.seed,
         };
-        let choosers: Vec<_> = players
-            .iter()
-            .map(|player| move |position: &G| player.choose(position, &mut stream(position)))
-            .collect();
-        let by_player = players
-            .iter()
-            .zip(&choosers)
-            .map(|(player, choose)| (player.to_string(), Ordering::Chosen(choose)));
-        let orderings: Vec<_> = Ordering::built_in()
-            .into_iter()
-            .map(|(name, ordering)| (name.to_owned(), ordering))
-            .chain(by_player)
-            .collect();
+        trial.check()?;
+        let picture = match &self.out {
+            Some(out) => Picture::create(out, context.force)?,
+            None => default_picture(&start.name(), &trial)?,
+        };
+        let counts = trial.run(&context.control)?;
+        let chart = picture.save(&games::orderings(&start.name(), &counts))?;
 
-        let cases: Vec<_> = self
-            .scoring
-            .iter()
-            .flat_map(|&scoring| orderings.iter().map(move |ordering| (ordering, scoring)))
-            .collect();
-        context.control.start("Searching", cases.len() as u64);
-        let counts = cases.into_par_iter().map(|((name, ordering), scoring)| {
-            let nodes = positions
-                .iter()
-                .map(|position| Some(count_nodes(position, ordering, scoring, self.max_nodes)?.0))
-                .sum();
-            context.control.advance(1);
-            Count { ordering: name, scoring, nodes }
-        });
-        let counts: Vec<Count> = counts.collect();
-        let labelled =
-            counts.iter().map(|count| (format!("{}, {}", count.ordering, count.scoring.name()), count.nodes));
-        let chart = picture.save(&games::orderings(&start.name(), labelled))?;
-        if counts.iter().any(|count| count.nodes.is_none()) {
-            context.control.note("Some orderings went over --max-nodes; raise it, or take later positions");
-        }
-        let (json, table) = results(&counts);
-        context.console.result(&json, &format!("{table}\nChart: {}\n", shown(&chart)))
+        let chart_name = chart.to_string_lossy();
+        let entries: Vec<_> = counts.iter().map(|count| ChartedCount { count, chart: &chart_name }).collect();
+        let table =
+            Table::new(["Ordering", "Scoring", "Nodes", "Pruned", "Of natural"], counts.iter().map(row));
+        Ok(Answer::new(&entries, format!("{table}\nChart: {}\n", shown(&chart))))
     }
 }
 
-fn results(counts: &[Count]) -> (Value, Table) {
-    let share_of = |count: &Count, ordering| {
-        let other =
-            counts.iter().find(|other| other.ordering == ordering && other.scoring == count.scoring)?;
-        Some(count.nodes? as f64 / other.nodes? as f64)
-    };
-    let pruned = |count: &Count| share_of(count, "minimax").map(|share| 1.0 - share);
-    let entry = |count: &Count| json!({ "ordering": count.ordering, "scoring": count.scoring.name(), "nodes": count.nodes, "pruned": pruned(count) });
-    let percent =
-        |share: Option<f64>| share.map(|share| format!("{}%", decimal(100.0 * share, 2))).unwrap_or_default();
-    let row = |count: &Count| {
-        vec![
-            count.ordering.into(),
-            count.scoring.name().into(),
-            nodes_text(count.nodes),
-            percent(pruned(count)),
-            percent(share_of(count, "natural")),
-        ]
-    };
-    (
-        counts.iter().map(entry).collect(),
-        Table::new(["Ordering", "Scoring", "Nodes", "Pruned", "Of natural"], counts.iter().map(row)),
-    )
+fn default_picture<G: Rules>(rules: &str, trial: &OrderingTrial<G>) -> Result<Picture> {
+    let boards: Vec<String> = trial.positions.iter().map(board_text).collect();
+    let scorings: Vec<&str> = trial.scorings.iter().map(|scoring| scoring.name()).collect();
+    let settings = (boards, trial.players, scorings, trial.max_nodes);
+    games::default_picture(&format!("ordering-{rules}"), trial.seed, &settings)
+}
+
+fn row(count: &NodeCount) -> Vec<String> {
+    vec![
+        count.ordering.clone(),
+        count.scoring.into(),
+        nodes_text(count.nodes),
+        percent(count.pruned, 2),
+        percent(count.share_of_natural, 2),
+    ]
 }

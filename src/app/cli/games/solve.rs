@@ -1,28 +1,24 @@
 //! `solve`.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use clap::value_parser;
-use serde_json::{Map, Value, json};
 
-use super::{OnAnyGame, PositionArgs};
+use super::{PositionArgs, Ruled};
 use crate::app::cli::Context;
 use crate::app::cli::args::positive;
-use crate::base::error::{Error, Result};
-use crate::play::any_game::{self, Scoring, check_solvable};
-use crate::play::endgame::{self, Analysis, Score};
-use crate::report::{counted, duration, signed};
-use crate::rules::game::notation::{board_text, diagram};
-use crate::rules::game::{Game, Next, Rules, Square};
-use crate::rules::othello::{Board, as_othello};
-
-/// A search that should take longer than this starts with a warning.
-const LONG_SECONDS: f64 = 600.0;
+use crate::app::cli::task::Answer;
+use crate::app::operations::{GamePosition, SolveRequest, Solved, solve_each};
+use crate::base::error::Result;
+use crate::play::solving::MAX_TABLE_MEGABYTES;
+use crate::report::{counted, signed};
+use crate::rules::game::Rules;
+use crate::rules::game::notation::diagram;
+use crate::rules::rulebook::with_start;
 
 #[derive(clap::Args)]
-pub struct Solve {
-    /// A file with one position a line, such as an OBF file [default: the start]
+pub struct SolveArgs {
+    /// A file of positions or games, such as an OBF file, or - for standard input [default: the start]
     #[arg(conflicts_with_all = ["moves", "board"])]
     file: Option<PathBuf>,
     #[command(flatten)]
@@ -34,120 +30,65 @@ pub struct Solve {
     #[arg(long, value_name = "SECONDS", value_parser = positive)]
     time_limit: Option<f64>,
     /// In othello, the size of the transposition table [default: from 4 to 512, by the positions]
-    #[arg(long, value_name = "MB", value_parser = value_parser!(u32).range(1..=262_144))]
+    #[arg(long, value_name = "MB", value_parser = value_parser!(u32).range(1..=i64::from(MAX_TABLE_MEGABYTES)))]
     table_size: Option<u32>,
 }
 
-impl OnAnyGame for Solve {
-    fn run<G: Rules>(&self, context: &Context, start: G) -> Result<()> {
-        let positions = self.position.or_file(start, self.file.as_deref())?;
-        let boards: Vec<Board> =
-            positions.iter().filter_map(|position| as_othello(position).copied()).collect();
-        if !boards.is_empty() {
-            return self.solve_othello(context, &boards);
-        } else if self.time_limit.is_some() || self.table_size.is_some() {
-            return Err(Error::Invalid("--time-limit and --table-size apply only to othello".into()));
-        }
-        positions.iter().try_for_each(check_solvable)?;
-        let mut solver = any_game::Solver::new(Scoring::Exact);
-        self.answer_each(context, &positions, |position| {
-            let (before, solution) = (solver.nodes, solver.solve(position));
-            let wanted = position.legal_moves().filter(|_| self.all_moves);
-            let moves =
-                wanted.map(|square| (square, Score::exact(-solver.value(&position.place(square))))).collect();
-            Analysis {
-                score: Score::exact(solution.score),
-                best: solution.best,
-                moves,
-                nodes: solver.nodes - before,
-            }
-        })
-    }
-}
-
-impl Solve {
-    fn solve_othello(&self, context: &Context, boards: &[Board]) -> Result<()> {
-        let unfinished = boards.iter().filter(|board| !matches!(board.next(), Next::Over { .. }));
-        let empties = unfinished.map(|board| board.empties().len()).fold(0, usize::max);
-        let seconds = endgame::seconds_to_solve(empties);
-        if seconds > LONG_SECONDS {
-            let advice = match self.time_limit {
-                Some(_) => "expect only an estimate within the time limit",
-                None => "press Ctrl-C, or give --time-limit for an estimate",
-            };
-            let time = duration(seconds);
-            context
-                .control
-                .note(&format!("warning: {empties} empty squares may take {time} to solve; {advice}"));
-        }
-        // A table that is larger than it need be only misses the caches.
-        let megabytes = self.table_size.unwrap_or((seconds * 6.0).clamp(4.0, 512.0) as u32);
-        let solver = endgame::Solver::new(megabytes as usize)?;
-        self.answer_each(context, boards, |board| {
-            let deadline = self.time_limit.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds));
-            let stop = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
-            solver.analyse(board, self.all_moves, context.simd, &stop)
-        })
+impl Ruled<SolveArgs> {
+    /// Prints each position as soon as it is solved.
+    pub(super) fn print_each(&self, context: &Context) -> Result<()> {
+        with_start!(self.rules, |start| self.print_each_of(context, start))
     }
 
-    fn answer_each<G: Rules>(
-        &self,
-        context: &Context,
-        positions: &[G],
-        mut solve: impl FnMut(&G) -> Analysis,
-    ) -> Result<()> {
-        positions.iter().enumerate().try_for_each(|(index, position)| {
+    fn print_each_of<G: Rules>(&self, context: &Context, start: G) -> Result<()> {
+        let args = &self.command;
+        let positions = args.position.read(start, args.file.as_deref(), &context.control)?;
+        let mut request =
+            SolveRequest::new(positions.iter().map(|position| GamePosition::new(self.rules, position)));
+        request.all_moves = args.all_moves;
+        request.time_limit = args.time_limit;
+        request.table_size = args.table_size;
+
+        let mut printed = 0;
+        solve_each(&request, &context.control, |solved| {
+            let gap = if printed > 0 { "\n" } else { "" };
+            let text = format!("{gap}{}", describe(&solved.position.typed(&start), &solved));
+            context.console.answer(Answer::new(&solved, text))?;
+            // Printing clears the progress bar, so it is put back.
             context.control.start("Solving", positions.len() as u64);
-            context.control.advance(index as u64);
-            let mut analysis = solve(position);
-            analysis.moves.retain(|_| self.all_moves);
-            let text = format!("{}{}", if index > 0 { "\n" } else { "" }, describe(position, &analysis));
-            context.console.result(&self.json(position, &analysis), &text)
+            context.control.advance(printed);
+            printed += 1;
+            Ok(())
         })
     }
-
-    fn json<G: Rules>(&self, position: &G, analysis: &Analysis) -> Value {
-        let Analysis { score, moves, nodes, .. } = analysis;
-        let exact = score.is_exact() && moves.iter().all(|(_, score)| score.is_exact());
-        let mut json = json!({
-            "board": board_text(position), "to_move": position.to_move().name(), "best": best_name(position, analysis),
-            "score": score.value(), "score_low": score.low, "score_high": score.high, "exact": exact, "nodes": nodes,
-        });
-        if self.all_moves {
-            let entry = |(square, score): &(Square, Score)| (square.to_string(), json!(score.value()));
-            json["moves"] = moves.iter().map(entry).collect::<Map<_, _>>().into();
-        }
-        json
-    }
 }
 
-fn best_name<G: Rules>(position: &G, analysis: &Analysis) -> Option<String> {
-    analysis.best.map(|square| square.to_string()).or((position.next() == Next::Pass).then(|| "pass".into()))
-}
-
-fn describe<G: Rules>(position: &G, analysis: &Analysis) -> String {
-    let shown = |score: Score| {
-        format!("{}{}", if score.is_exact() { "" } else { "~" }, signed(score.value().into(), 0))
+fn describe<G: Rules>(position: &G, solved: &Solved) -> String {
+    let points = |score: i32| signed(score.into(), 0);
+    let moves = solved.moves.as_deref().unwrap_or_default();
+    let has_estimates = moves.iter().any(|scored| !scored.exact);
+    let score_on = |square| {
+        let scored = moves.iter().find(|scored| scored.square == square)?;
+        Some(format!("{}{}", if scored.exact { "" } else { "~" }, points(scored.score)))
     };
-    let score_on =
-        |square| analysis.moves.iter().find(|scored| scored.0 == square).map(|scored| shown(scored.1));
-    let (side, score) = (position.to_move(), analysis.score);
-    let mover = format!("{} ({}, to move)", side.name(), G::letter(side));
-    let verdict = if score.is_exact() {
-        let result = ["loses", "draws", "wins"][(score.low.signum() + 1) as usize];
-        format!("With perfect play, {mover} {result}: {}. Best move", shown(score))
+    let board = diagram(position, if has_estimates { 4 } else { 3 }, score_on);
+
+    let mover = format!("{} ({}, to move)", position.to_move().name(), G::letter(position.to_move()));
+    let score = points(solved.score);
+    let verdict = if solved.score_low == solved.score_high {
+        let result = match solved.score {
+            ..0 => "loses",
+            0 => "draws",
+            1.. => "wins",
+        };
+        format!("With perfect play, {mover} {result}: {score}. Best move")
     } else {
-        let [guess, low, high] = [score.value(), score.low, score.high].map(|score| signed(score.into(), 0));
+        let range = format!("from {} to {}", points(solved.score_low), points(solved.score_high));
         format!(
-            "Time ran out, so this is an estimate: {mover} scores about {guess}, and from {low} to {high}. Best so far"
+            "Time ran out, so this is an estimate: {mover} scores about {score}, and {range}. Best so far"
         )
     };
-    let cut = analysis.moves.iter().any(|(_, score)| !score.is_exact());
-    format!(
-        "{}\n{verdict}: {}. Searched {}.\n{}",
-        diagram(position, 3 + usize::from(cut), score_on),
-        best_name(position, analysis).unwrap_or("none, as the game is over".into()),
-        counted(analysis.nodes, "node"),
-        if cut { "~ marks a move that there was no time to solve.\n" } else { "" },
-    )
+    let best = solved.best_name().unwrap_or("none, as the game is over".into());
+    let key = if has_estimates { "~ marks a move that there was no time to solve.\n" } else { "" };
+    format!("{board}\n{verdict}: {best}. Searched {}.\n{key}", counted(solved.nodes, "node"))
 }

@@ -2,22 +2,23 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
-
 use super::{OnAnyGame, PositionArgs};
 use crate::app::cli::Context;
-use crate::base::error::shown;
-use crate::base::error::{Error, Result};
+use crate::app::cli::task::Answer;
+use crate::base::error::{Error, Result, shown};
 use crate::play::any_game::Scoring;
-use crate::play::any_game::subtree;
+use crate::play::any_game::subtree::{Subtree, Valuer};
 use crate::play::eval::Model;
-use crate::report::tree::Drawing;
-use crate::report::{Picture, counted};
+use crate::report::counted;
+use crate::report::tree::TreeDrawing;
 use crate::rules::game::{Rules, notation};
 use crate::rules::othello::as_othello;
 
 #[derive(clap::Args)]
-pub struct Tree {
+pub struct TreeArgs {
+    /// A file with one position or game, or - for standard input [default: the start]
+    #[arg(conflicts_with_all = ["moves", "board"])]
+    file: Option<PathBuf>,
     #[command(flatten)]
     position: PositionArgs,
     /// Show the position's descendants down to this many moves from the start
@@ -37,33 +38,27 @@ pub struct Tree {
     model: Option<PathBuf>,
 }
 
-impl OnAnyGame for Tree {
-    fn run<G: Rules>(&self, context: &Context, start: G) -> Result<()> {
+impl OnAnyGame for TreeArgs {
+    fn answer<G: Rules>(&self, context: &Context, start: G) -> Result<Answer> {
         if self.model.is_some() && as_othello(&start).is_none() {
             return Err(Error::Invalid(format!("models are for othello, not {}", start.name())));
         }
-        let line: Vec<G> = self.position.line(start)?.iter().map(G::after_forced_pass).collect();
-        let nodes = subtree::build(&line, self.depth)?;
-        let selected =
-            self.select.as_ref().map_or(Ok(line.clone()), |moves| notation::line_from(line[0], moves))?;
-        let selected = subtree::find(&nodes, &selected)
+        let model = self.model.as_ref().map(Model::load).transpose()?;
+        let valuer = Valuer::for_game(&start, self.scoring, model.as_ref(), context.seed);
+        let line = self.position.line(start, self.file.as_deref(), &context.control)?;
+        let tree = Subtree::around(&line, self.depth)?;
+        let to_selected = match &self.select {
+            Some(moves) => notation::line_from(line[0], moves)?,
+            None => line,
+        };
+        let selected = tree
+            .find(&to_selected)
             .ok_or_else(|| Error::Invalid("--select names a node that the view does not show".into()))?;
-        let loaded = self.model.as_ref().map(Model::load).transpose()?;
-        let predicts = as_othello(&start).is_some() && self.scoring == Scoring::Exact;
-        let model = predicts.then(|| loaded.as_ref().unwrap_or_else(|| Model::built_in()));
 
-        let values = subtree::values(&subtree::positions(&nodes), self.scoring, |position| {
-            match model.zip(as_othello(position)) {
-                Some((model, board)) => model.predict(board).black_score,
-                None => subtree::random_playouts(position, self.scoring, context.seed),
-            }
-        });
-        let estimates = if model.is_some() { "a model's prediction" } else { "the mean of random games" };
-        let figure = Drawing { nodes: &nodes, values: &values, selected, estimates }.figure();
-        Picture::create(&self.out, context.force)?.save(&figure)?;
-        let json = json!({ "nodes": nodes.len(), "file": self.out.to_string_lossy() });
-        context
-            .console
-            .result(&json, &format!("{} in {}\n", counted(nodes.len() as u64, "node"), shown(&self.out)))
+        let values = valuer.values(&tree.positions());
+        let drawing =
+            TreeDrawing { nodes: &tree.nodes, values: &values, selected, estimates: valuer.description() };
+        let drawn = drawing.save(&self.out, context.force)?;
+        Ok(Answer::new(&drawn, format!("{} in {}\n", counted(drawn.nodes as u64, "node"), shown(&self.out))))
     }
 }

@@ -1,4 +1,4 @@
-//! The most that any player could win against one who moves at random.
+//! The most that any player could win against one who moves at random, by expectimax.
 
 use rustc_hash::FxHashMap;
 
@@ -40,8 +40,8 @@ mod tests {
 
     #[test]
     fn the_best_rates_on_4x4_match_an_independent_program() {
-        let [black, white] =
-            [Side::Black, Side::White].map(|side| best_win_rate(&SmallBoard::start(4), side).unwrap());
+        let black = best_win_rate(&SmallBoard::start(4), Side::Black).unwrap();
+        let white = best_win_rate(&SmallBoard::start(4), Side::White).unwrap();
         assert!((black - 205.0 / 216.0).abs() < 1e-12 && white == 1.0, "{black} {white}");
     }
 }

@@ -1,0 +1,146 @@
+//! Every kind of player: its name, its keys with their defaults and limits, and how it is built.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::gtp::GtpEngine;
+use super::lookahead::{Goal, Search};
+use super::model::{DEEPEST, MOST_EMPTIES, Searcher};
+use super::spec::{NumberKey, PlayerKey, PlayerSpec};
+use super::strategy::{AVERAGE_LIMIT, Strategy};
+use super::table::Table;
+use crate::base::error::Result;
+use crate::base::files::{self, Loaded, Stored};
+use crate::play::any_game::Book;
+use crate::play::any_game::tabular::StudyTable;
+use crate::play::eval::Model;
+
+pub struct PlayerKind {
+    pub name: &'static str,
+    pub alias: Option<&'static str>,
+    /// In the order in which a player's one spelling lists them. Manifests hold that spelling.
+    pub keys: &'static [PlayerKey],
+    /// It may read the player's file, and must start nothing.
+    pub build: fn(&PlayerSpec) -> Result<Built>,
+}
+
+pub struct Built {
+    pub strategy: Strategy,
+    /// Of whatever decides the player's moves beyond its keys, such as its file.
+    pub content_hash: Option<String>,
+}
+
+impl From<Strategy> for Built {
+    fn from(strategy: Strategy) -> Self {
+        Self { strategy, content_hash: None }
+    }
+}
+
+const EPSILON: PlayerKey =
+    PlayerKey::Real(NumberKey { name: "epsilon", default: 0.0, range: 0.0..=1.0, remark: "" });
+const EXACT: PlayerKey = PlayerKey::Whole(NumberKey {
+    name: "exact",
+    default: 0,
+    range: 0..=MOST_EMPTIES as u64,
+    remark: " empty squares",
+});
+const TIMEOUT: PlayerKey =
+    PlayerKey::Real(NumberKey { name: "timeout", default: 30.0, range: 0.01..=86400.0, remark: " seconds" });
+
+const fn depth(default: u64, deepest: u8) -> PlayerKey {
+    let remark = " (deeper would never finish)";
+    PlayerKey::Whole(NumberKey { name: "depth", default, range: 1..=deepest as u64, remark })
+}
+
+pub static KINDS: &[PlayerKind] = &[
+    PlayerKind { name: "random", alias: None, keys: &[EPSILON], build: |_| Ok(Strategy::Random.into()) },
+    PlayerKind {
+        name: "nhand",
+        alias: None,
+        keys: &[depth(1, AVERAGE_LIMIT), EPSILON],
+        build: |spec| Ok(average(Goal::Weights(Table::all_ones()), spec.whole("depth")).into()),
+    },
+    PlayerKind {
+        name: "table",
+        alias: Some("nhand_custom"),
+        keys: &[depth(1, AVERAGE_LIMIT), EPSILON, PlayerKey::OptionalFile],
+        build: |spec| match spec.file() {
+            Some(file) => Ok(with_own_weights(spec, Table::read(file)?)),
+            None => Ok(average(Goal::Weights(Table::standard()), spec.whole("depth")).into()),
+        },
+    },
+    // The mobility players count their depth in turns of one side, which is two plies.
+    PlayerKind {
+        name: "nleast",
+        alias: None,
+        keys: &[depth(1, AVERAGE_LIMIT / 2), EPSILON],
+        build: |spec| Ok(average(Goal::Mobility, 2 * spec.whole::<u8>("depth") - 1).into()),
+    },
+    PlayerKind {
+        name: "nmost",
+        alias: None,
+        keys: &[depth(1, AVERAGE_LIMIT / 2), EPSILON],
+        build: |spec| Ok(average(Goal::Mobility, 2 * spec.whole::<u8>("depth")).into()),
+    },
+    PlayerKind {
+        name: "model",
+        alias: None,
+        keys: &[depth(1, DEEPEST), EXACT, EPSILON, PlayerKey::OptionalFile],
+        build: |spec| {
+            let loaded = spec.file().map(Model::read_with_checksum).transpose()?;
+            let hash = loaded
+                .as_ref()
+                .map_or_else(|| Model::built_in_hash().to_owned(), |loaded| loaded.checksum.clone());
+            let model = loaded.map(|loaded| loaded.value);
+            let searcher = Searcher::new(model, spec.whole("depth"), spec.whole("exact"));
+            Ok(Built { strategy: Strategy::Model(searcher), content_hash: Some(hash) })
+        },
+    },
+    PlayerKind {
+        name: "search",
+        alias: None,
+        keys: &[depth(5, 64), EPSILON],
+        build: |spec| Ok(Strategy::AlphaBeta { depth: spec.whole("depth") }.into()),
+    },
+    PlayerKind { name: "perfect", alias: None, keys: &[EPSILON], build: |_| Ok(Strategy::Perfect.into()) },
+    PlayerKind {
+        name: "book",
+        alias: None,
+        keys: &[EPSILON, PlayerKey::RequiredFile],
+        build: |spec| from_file::<Book>(spec, Strategy::Book),
+    },
+    PlayerKind {
+        name: "study",
+        alias: None,
+        keys: &[EPSILON, PlayerKey::RequiredFile],
+        build: |spec| from_file::<StudyTable>(spec, Strategy::Study),
+    },
+    PlayerKind {
+        name: "gtp",
+        alias: None,
+        keys: &[EPSILON, TIMEOUT, PlayerKey::Command],
+        build: |spec| {
+            let engine = GtpEngine::new(spec.command(), Duration::from_secs_f64(spec.real("timeout")));
+            Ok(Strategy::Gtp(Arc::new(engine)).into())
+        },
+    },
+    PlayerKind { name: "human", alias: None, keys: &[EPSILON], build: |_| Ok(Strategy::Human.into()) },
+];
+
+fn average(goal: Goal, plies: u8) -> Strategy {
+    Strategy::Average(Search { goal, plies })
+}
+
+/// The hash is of the weights, so a table saved in another form is still the same table.
+pub fn with_own_weights(spec: &PlayerSpec, table: Table) -> Built {
+    let bytes: Vec<u8> = table.weights().iter().flat_map(|weight| weight.to_le_bytes()).collect();
+    Built {
+        strategy: average(Goal::Weights(table), spec.whole("depth")),
+        content_hash: Some(files::checksum(&bytes)),
+    }
+}
+
+fn from_file<T: Stored>(spec: &PlayerSpec, strategy: fn(Arc<T>) -> Strategy) -> Result<Built> {
+    let Loaded { value, checksum } = T::read_with_checksum(spec.file().expect("the key is required"))?;
+    Ok(Built { strategy: strategy(Arc::new(value)), content_hash: Some(checksum) })
+}

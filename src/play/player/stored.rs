@@ -1,0 +1,62 @@
+//! Players as a manifest holds them.
+
+use serde::{Deserialize, Serialize};
+
+use super::kinds::{Built, with_own_weights};
+use super::lookahead::{Goal, Search};
+use super::spec::PlayerSpec;
+use super::table::Table;
+use super::{Player, Strategy};
+use crate::base::error::{Error, Result};
+
+/// Frozen. A player with square weights of its own can be restored without its file.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum PlayerV1 {
+    Name(String),
+    WithFile {
+        name: String,
+        content_hash: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        weights: Vec<i64>,
+    },
+}
+
+impl From<Player> for PlayerV1 {
+    fn from(Player { name, content_hash, strategy, .. }: Player) -> Self {
+        let weights = match strategy {
+            Strategy::Average(Search { goal: Goal::Weights(table), .. }) => table.weights().to_vec(),
+            _ => Vec::new(),
+        };
+        match content_hash {
+            Some(content_hash) => Self::WithFile { name, content_hash, weights },
+            None => Self::Name(name),
+        }
+    }
+}
+
+/// It reads no file, and gives no player that could start a program.
+impl TryFrom<PlayerV1> for Player {
+    type Error = Error;
+
+    fn try_from(stored: PlayerV1) -> Result<Self> {
+        let (name, content_hash, weights) = match stored {
+            PlayerV1::Name(name) => (name, String::new(), Vec::new()),
+            PlayerV1::WithFile { name, content_hash, weights } => (name, content_hash, weights),
+        };
+        let spec = PlayerSpec::parse(&name)?;
+        let absent = Built { strategy: Strategy::Absent, content_hash: Some(content_hash) };
+        if spec.file().is_some() {
+            let table = weights.try_into().ok().and_then(Table::new).filter(|_| spec.kind.name == "table");
+            return Ok(spec.player(table.map_or(absent, |table| with_own_weights(&spec, table))));
+        }
+        let mut player = spec.build()?;
+        // Another release may have had another built-in model.
+        if player.content_hash.is_some() && player.content_hash != absent.content_hash {
+            player = spec.player(absent);
+        } else if player.needs_history() {
+            player.strategy = Strategy::Absent;
+        }
+        Ok(player)
+    }
+}
