@@ -69,7 +69,8 @@ impl<V: Lanes> Stream<V> {
     /// The next 32 bits.
     #[inline(always)]
     pub fn draw(&mut self) -> V {
-        let (value, carry) = (self.0 & 0xffff_ffff, self.0 >> 32);
+        let value = self.0 & 0xffff_ffff;
+        let carry = self.0 >> 32;
         self.0 = value * value.splat(Self::MULTIPLIER) + carry;
         value ^ carry
     }

@@ -2,11 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::Worker;
+use super::batches::batch_len;
+use super::worker::Worker;
 use crate::base::control::Control;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::random::Stream;
-use crate::play::player::Pairing;
+use crate::play::player::{Entry, Lineup, Pairing};
 use crate::rules::othello::Board;
 
 /// A game to be played on from a position.
@@ -20,12 +21,21 @@ pub struct Rollout {
 
 /// Black's final lead in each game, in order. They are played on rayon's threads.
 pub fn rollouts(pairings: &[Pairing], games: &[Rollout], control: &Control) -> Result<Vec<i32>> {
-    let play = |game: &Rollout| {
-        control.stop_if_cancelled()?;
-        Worker::with(control.simd(), |worker| {
-            let batch = worker.play(pairings[game.pairing], (game.start, &[]), [game.stream].into_iter())?;
-            Ok(batch.last_board(0).black_lead())
+    let lineup = Lineup::new(pairings.iter().copied());
+    let positions: f64 = games.iter().map(|game| pairings[game.pairing].positions_per_game()).sum();
+    let len = batch_len(&lineup, positions / games.len().max(1) as f64, games.len());
+    let mut leads = vec![0; games.len()];
+    games.par_chunks(len).zip(leads.par_chunks_mut(len)).try_for_each(|(games, leads)| {
+        let entries: Vec<Entry> =
+            games.iter().map(|game| Entry { pairing: game.pairing, opening: &[] }).collect();
+        Worker::with(|worker| {
+            worker.batch.set_up(games.iter().map(|game| (game.start, game.stream)));
+            worker.play(&lineup, &entries, None, control)?;
+            for (game, lead) in leads.iter_mut().enumerate() {
+                *lead = worker.batch.ends().board(game).black_lead();
+            }
+            Ok::<_, Error>(())
         })
-    };
-    games.par_iter().map(play).collect()
+    })?;
+    Ok(leads)
 }

@@ -51,9 +51,9 @@ impl PairingSummary {
 
 impl Summary {
     pub(crate) fn new(settings: &Settings) -> Self {
-        let names =
-            |game| [settings.pairing(game).black, settings.pairing(game).white].map(ToString::to_string);
-        Self::of_pairings((0..settings.pairing_count() as u64).map(names))
+        Self::of_pairings(
+            settings.pairings().map(|pairing| [pairing.black.to_string(), pairing.white.to_string()]),
+        )
     }
 
     pub(crate) fn of_pairings(names: impl IntoIterator<Item = [String; 2]>) -> Self {
@@ -71,10 +71,13 @@ impl Summary {
     }
 
     /// Adds the final scores of consecutive games.
+    #[inline(always)]
     pub(crate) fn add_all(&mut self, first_game: u64, last_scores: impl Iterator<Item = i32>) {
-        let pairings =
-            (0..self.pairings.len()).cycle().skip((first_game % self.pairings.len() as u64) as usize);
-        pairings.zip(last_scores).for_each(|(pairing, last_score)| self.pairings[pairing].add(last_score));
+        let mut pairing = (first_game % self.pairings.len() as u64) as usize;
+        for last_score in last_scores {
+            self.pairings[pairing].add(last_score);
+            pairing = if pairing + 1 == self.pairings.len() { 0 } else { pairing + 1 };
+        }
     }
 
     pub(crate) fn merge(&mut self, other: &Self) {

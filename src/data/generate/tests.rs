@@ -1,7 +1,13 @@
+use std::ops::Range;
+
 use super::*;
+use crate::base::control::Control;
 use crate::base::random::{Purpose, Stream};
+use crate::base::simd::Simd;
+use crate::data::record::{Columns, GameRecord, Sample};
 use crate::play::player::naive;
 use crate::rules::game::{Game, Next, Side};
+use crate::rules::othello::naive::scattered_boards;
 
 fn naive_games(settings: &Settings, games: Range<u64>) -> (Vec<Vec<u8>>, Vec<Sample>) {
     let (mut transcripts, mut samples) = (Vec::new(), Vec::new());
@@ -52,13 +58,86 @@ fn every_level_plays_the_games_of_the_naive_players() {
         opening_moves: 11,
     };
     let random = Settings { black: list("random"), white: list("random"), every: 7, ..Settings::default() };
-    for (settings, games) in [(five, 3..240), (varied, 0..31), (random, 1000..1700)] {
+    for (settings, games) in [(five, 3..700), (varied, 0..31), (random, 1000..1700)] {
         let (transcripts, samples) = naive_games(&settings, games.clone());
         for simd in Simd::available() {
             let played = settings.play(games.clone(), simd).unwrap();
             assert!(played.records.iter().map(GameRecord::indexes).eq(&transcripts), "{simd}");
             assert_eq!(played.samples, samples, "{simd}");
         }
+    }
+}
+
+#[test]
+fn columns_hold_the_games_that_rows_do_on_any_threads() {
+    let random = Player::list("random").unwrap();
+    let cases = [
+        (Settings::default(), 11..6000),
+        (Settings { black: random.clone(), white: random, every: 1, ..Settings::default() }, 5..1300),
+        (Settings { every: 7, exact_empties: Some(5), ..Settings::default() }, 0..700),
+        (Settings { every: 60, ..Settings::default() }, 9..10),
+        (Settings::default(), 4..4),
+    ];
+    // One `Columns` serves them all, as it does when a dataset is written.
+    let mut columns = Columns::default();
+    for (settings, games) in cases {
+        let mut expected = Columns::default();
+        expected.fill_from(&settings.play(games.clone(), Simd::default()).unwrap());
+        if settings.exact_empties.is_none() {
+            expected.samples.exact_score.clear();
+        }
+        for (simd, threads) in Simd::available().into_iter().zip([3, 1].into_iter().cycle()) {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let control = Control::default().with_simd(simd);
+            pool.install(|| settings.play_columns(games.clone(), &control, &mut columns)).unwrap();
+            assert!(columns == expected, "{settings:?} on {simd}");
+        }
+    }
+}
+
+#[test]
+fn rollouts_end_as_the_naive_players_games_do() {
+    let names = ["nmost:epsilon=0.2", "random", "table"];
+    let players = Player::list(&names.join(",")).unwrap();
+    let pairings =
+        [0, 1].map(|first| Pairing { black: &players[first], white: &players[first + 1], opening_moves: 20 });
+    let rollout = |(game, start)| Rollout { start, pairing: game % 2, stream: Stream::for_test(game as u64) };
+    let mut games: Vec<Rollout> = scattered_boards(200).into_iter().enumerate().map(rollout).collect();
+    games.extend([0, 1].map(|game| rollout((game, Board::START))));
+    let naive_lead = |game: &Rollout| {
+        let (black, white) = (names[game.pairing], names[game.pairing + 1]);
+        let played = naive::play_from(game.start.into(), black, white, 20, game.stream);
+        let end = played.last().map_or(game.start.into(), |&(_, board)| board);
+        end.discs(Side::Black).count_ones() as i32 - end.discs(Side::White).count_ones() as i32
+    };
+    let expected: Vec<i32> = games.iter().map(naive_lead).collect();
+    for simd in Simd::available() {
+        assert_eq!(
+            rollouts(&pairings, &games, &Control::default().with_simd(simd)).unwrap(),
+            expected,
+            "{simd}"
+        );
+    }
+    assert_eq!(rollouts(&pairings, &[], &Control::default()).unwrap(), [0; 0]);
+}
+
+#[test]
+fn cancelling_stops_a_run_in_the_middle_of_a_game() {
+    for summary_only in [false, true] {
+        let control = Control::default();
+        let handle = control.clone();
+        let cancelling = Player::from_fn("cancelling", move |_, _| {
+            handle.cancel();
+            0.0
+        });
+        let white = Player::list("nmost:depth=3").unwrap();
+        let settings = Settings { black: vec![cancelling], white, ..Settings::default() };
+        let result = if summary_only {
+            settings.summarise_under(0..1, &control).map(drop)
+        } else {
+            settings.play_columns(0..1, &control, &mut Columns::default())
+        };
+        assert!(matches!(result, Err(Error::Cancelled)));
     }
 }
 

@@ -6,7 +6,7 @@ mod roster;
 
 use std::fmt;
 
-pub(crate) use columns::Columns;
+pub(crate) use columns::{Columns, SampleColumns};
 pub(crate) use replay::replay;
 pub(crate) use roster::Roster;
 
@@ -54,35 +54,18 @@ impl GameRecord {
         self.black_discs as i8 - self.white_discs as i8
     }
 
-    /// Becomes a finished game of a batch, and gives its samples to `keep`.
+    /// One game of a batch that was recorded from the standard start.
     #[inline(always)]
-    pub(crate) fn read_from(
-        &mut self,
-        batch: &Lockstep,
-        lane: usize,
-        game: u64,
-        every: u8,
-        mut keep: impl FnMut(Sample),
-    ) {
-        let last = batch.last_board(lane);
-        (self.black_discs, self.white_discs) =
-            (last.discs(Side::Black).len() as u8, last.discs(Side::White).len() as u8);
-        let turns = self.black_discs + self.white_discs - 4;
-        let passed = batch.write_moves(lane, turns.into(), &mut self.moves);
-        let mut turn = every;
-        while turn <= turns {
-            let ply = usize::from(turn) + (passed << (63 - turn)).count_ones() as usize;
-            let board = batch.board(lane, ply);
-            keep(Sample {
-                game,
-                turn,
-                to_move: (turn < turns).then_some(board.to_move()),
-                black_board: board.discs(Side::Black).0,
-                white_board: board.discs(Side::White).0,
-                last_score: self.last_score(),
-                exact_score: None,
-            });
-            turn += every;
+    pub(crate) fn of_batch(batch: &Lockstep, game: usize) -> Self {
+        let end = batch.ends().board(game);
+        let mut moves = batch.moves(game);
+        if usize::from(end.turn()) < MAX_TURNS {
+            moves[end.turn().into()..].fill(0);
+        }
+        Self {
+            moves,
+            black_discs: end.discs(Side::Black).len() as u8,
+            white_discs: end.discs(Side::White).len() as u8,
         }
     }
 }
@@ -119,6 +102,34 @@ impl Sample {
     #[inline]
     pub fn board(&self) -> Board {
         Board::from_discs(self.black_board, self.white_board, self.to_move.unwrap_or(Side::Black))
+    }
+
+    /// The samples of one game of a batch that was recorded from the standard start, `every` turns
+    /// apart. The batch starts with game number `first_game`.
+    #[inline(always)]
+    pub(crate) fn of_batch(
+        batch: &Lockstep,
+        first_game: u64,
+        game: usize,
+        every: u8,
+    ) -> impl Iterator<Item = Self> {
+        let end = batch.ends().board(game);
+        let last_turn = end.turn();
+        let last_score = end.black_lead() as i8;
+        let reached = &batch.samples()[..usize::from(last_turn / every)];
+        reached.iter().zip(1..).map(move |(snapshot, ordinal)| {
+            let board = snapshot.board(game);
+            let turn = ordinal * every;
+            Self {
+                game: first_game + game as u64,
+                turn,
+                to_move: (turn < last_turn).then_some(board.to_move()),
+                black_board: board.discs(Side::Black).0,
+                white_board: board.discs(Side::White).0,
+                last_score,
+                exact_score: None,
+            }
+        })
     }
 }
 

@@ -1,69 +1,72 @@
-//! Replays stored games on the lanes, to check them and to sample them again.
+//! Replays stored games in batches, to check them and to sample them again.
 
-use super::{GameRecord, Games};
+use super::{GameRecord, Games, Sample};
 use crate::base::error::{Error, Result};
 use crate::base::random::Stream;
 use crate::base::simd::{Simd, with_lanes};
-use crate::rules::game::Square;
-use crate::rules::othello::Board;
-use crate::rules::othello::lockstep::{BATCH, Lockstep};
+use crate::rules::game::{Game, Next};
+use crate::rules::othello::lockstep::{Choice, Lockstep, WIDEST_BLOCK};
+use crate::rules::othello::{Board, MAX_TURNS};
 
 /// Samples `records` every `every` turns. An illegal or unfinished game, or one whose discs differ
 /// from its record's, is an error.
 pub fn replay(first_game: u64, records: Vec<GameRecord>, every: u8, simd: Simd) -> Result<Games> {
-    let mut batch = Lockstep::new(simd);
-    let mut samples = Vec::with_capacity(records.len() * usize::from(60 / every));
-    for (first, records) in (first_game..).step_by(BATCH).zip(records.chunks(BATCH)) {
-        let mut turns = [0; BATCH];
-        let mut fault = None;
-        batch.play(Board::START, records.iter().map(|_| Stream(0)), |choice| {
-            for (lane, record) in records.iter().enumerate() {
-                let legal = choice.moves[lane];
-                let wanted = record.indexes().get(turns[lane]).map_or(0, |index| 1 << index);
-                choice.moves[lane] = legal & wanted;
-                turns[lane] += usize::from(legal & wanted != 0);
-                if legal != 0 && legal & wanted == 0 {
-                    fault.get_or_insert((lane, turns[lane]));
+    let mut batch = Lockstep::default();
+    let mut samples = Vec::with_capacity(records.len() * (MAX_TURNS / usize::from(every)));
+    for (first, records) in (first_game..).step_by(WIDEST_BLOCK).zip(records.chunks(WIDEST_BLOCK)) {
+        // Where a record has no legal move, the game goes its own way, and so differs from the record.
+        let mut turn = 0;
+        let mut follow = |choice: Choice| {
+            for (moves, record) in choice.moves.iter_mut().zip(records) {
+                let recorded = 1 << record.moves[turn];
+                if *moves & recorded != 0 {
+                    *moves = recorded;
                 }
             }
-        });
-        let cut_short = || {
-            (0..records.len())
-                .map(|lane| (lane, turns[lane]))
-                .find(|&(lane, turn)| turn < records[lane].indexes().len())
+            turn += 1;
+            Ok(())
         };
-        if let Some((lane, turn)) = fault.or_else(cut_short) {
-            let game = first + lane as u64;
-            return Err(Error::Failed(
-                match records[lane].indexes().get(turn).and_then(|&index| Square::new(index)) {
-                    Some(square) => format!("game {game}: move {}, {square}, is illegal", turn + 1),
-                    None => format!("game {game} stops before its end"),
-                },
-            ));
-        }
-        for (lane, (game, record)) in (first..).zip(records).enumerate() {
-            let mut replayed = GameRecord::EMPTY;
-            with_lanes!(simd, |_| replayed
-                .read_from(&batch, lane, game, every, |sample| samples.push(sample)));
-            if replayed != *record {
-                return Err(Error::Failed(format!(
-                    "game {game}: the stored discs are not those of its moves"
-                )));
+        batch.set_up(records.iter().map(|_| (Board::START, Stream(0))));
+        batch.play(simd, Some(every), Some(&mut follow))?;
+
+        with_lanes!(simd, |_| {
+            for (game, record) in records.iter().enumerate() {
+                if GameRecord::of_batch(&batch, game) != *record {
+                    return Err(fault(first + game as u64, record));
+                }
+                samples.extend(Sample::of_batch(&batch, first, game, every));
             }
-        }
+            Ok(())
+        })?;
     }
     Ok(Games { first_game, records, samples })
+}
+
+/// What is wrong with a record that differs from its replay.
+fn fault(game: u64, record: &GameRecord) -> Error {
+    let mut board = Board::START;
+    for (number, square) in (1..).zip(record.moves()) {
+        let Ok(next) = board.play(square) else {
+            return Error::Failed(format!("game {game}: move {number}, {square}, is illegal"));
+        };
+        board = next;
+    }
+    Error::Failed(match board.next() {
+        Next::Over { .. } => format!("game {game}: the stored discs are not those of its moves"),
+        _ => format!("game {game} stops before its end"),
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::data::generate::Settings;
+    use crate::rules::game::Square;
 
     #[test]
     fn a_replay_gives_the_samples_of_the_original_games() {
         for every in [1, 7, 10] {
-            let games = Settings { every, ..Settings::default() }.play(5..205, Simd::default()).unwrap();
+            let games = Settings { every, ..Settings::default() }.play(5..605, Simd::default()).unwrap();
             for simd in Simd::available() {
                 assert_eq!(replay(5, games.records.clone(), every, simd).unwrap(), games);
             }

@@ -1,31 +1,45 @@
 //! The averaging players in any game, one position at a time. Othello has [`super::lookahead`].
 
 use super::lookahead::{Goal, Search};
+use crate::base::control::Control;
+use crate::base::error::Result;
 use crate::play::any_game::highest;
 use crate::rules::game::{Rules, Square, Squares};
 
-pub fn best_moves<G: Rules>(search: &Search, position: &G) -> Squares {
+/// The moves that the search rates highest.
+pub fn candidates<G: Rules>(search: &Search, position: &G, control: &Control) -> Result<Squares> {
     let sign = if search.plies.is_multiple_of(2) { 1.0 } else { -1.0 };
-    highest(position.legal_moves(), |square| {
-        sign * mean_score(&search.goal, &position.place(square), search.plies - 1)
-    })
+    let mut values = [0.0; 64];
+    for square in position.legal_moves() {
+        let mean = mean_score(&search.goal, &position.place(square), search.plies - 1, control)?;
+        values[usize::from(square.index())] = sign * mean;
+    }
+    Ok(highest(position.legal_moves(), |square| values[usize::from(square.index())]))
+}
+
+pub fn best_moves<G: Rules>(search: &Search, position: &G) -> Squares {
+    candidates(search, position, &Control::default()).expect("nothing cancels it")
 }
 
 /// For the side that is to move after `plies` more plies.
-fn mean_score<G: Rules>(goal: &Goal, position: &G, plies: u8) -> f64 {
+fn mean_score<G: Rules>(goal: &Goal, position: &G, plies: u8, control: &Control) -> Result<f64> {
     let moves = position.legal_moves();
-    if plies > 0 && moves.0 != 0 {
-        return moves.map(|square| mean_score(goal, &position.place(square), plies - 1)).sum::<f64>()
-            / moves.len() as f64;
+    if plies > 0 && !moves.is_empty() {
+        control.stop_if_cancelled()?;
+        let mut sum = 0.0;
+        for square in moves {
+            sum += mean_score(goal, &position.place(square), plies - 1, control)?;
+        }
+        return Ok(sum / moves.len() as f64);
     }
     let scored = if plies.is_multiple_of(2) { *position } else { position.pass() };
     match goal {
-        Goal::Mobility if plies.is_multiple_of(2) => moves.len() as f64,
-        Goal::Mobility => mean_score(goal, &scored, plies - 1),
+        Goal::Mobility if plies.is_multiple_of(2) => Ok(moves.len() as f64),
+        Goal::Mobility => mean_score(goal, &scored, plies - 1, control),
         Goal::Weights(table) => {
             let weight = |square| table.weights()[spread(square, position.size())];
             let total = |side| Squares(scored.marks(side)).map(weight).sum::<i64>();
-            (total(scored.to_move()) - total(scored.to_move().opponent())) as f64
+            Ok((total(scored.to_move()) - total(scored.to_move().opponent())) as f64)
         }
     }
 }

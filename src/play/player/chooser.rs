@@ -1,13 +1,16 @@
-//! Choosing for a whole batch of Othello games.
+//! Choosing for a whole batch of Othello games, whoever plays each.
 
-use super::lookahead::{Lookahead, Search};
+use std::cell::RefCell;
+
+use super::lookahead::{Lookahead, Root, Search};
 use super::{Player, Strategy};
-use crate::base::error::{Error, Result};
+use crate::base::control::Control;
+use crate::base::error::Result;
 use crate::base::random::Stream;
 use crate::base::simd::Simd;
-use crate::rules::game::{Game, Rules, Side, Square, Squares};
+use crate::rules::game::{Rules, Side, Square, Squares};
 use crate::rules::othello::Board;
-use crate::rules::othello::lockstep::{Choice, Row};
+use crate::rules::othello::lockstep::Choice;
 
 /// Two players, and the opening that they are given.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,98 +28,201 @@ impl Pairing<'_> {
     }
 }
 
+/// How a player's moves are found.
+#[derive(Clone, Copy, PartialEq)]
+enum Method {
+    Random,
+    /// Together with all the games that have this one of the lineup's searches.
+    Lookahead(usize),
+    OneBoard,
+}
+
+/// One side of a pairing.
+struct Seat<'a> {
+    player: &'a Player,
+    method: Method,
+    opening_moves: u8,
+}
+
+impl Seat<'_> {
+    /// Whether the player moves at random this time. Only one with an `epsilon` draws a number.
+    #[inline]
+    fn explores(&self, state: &mut u64) -> bool {
+        let mut stream = Stream(*state);
+        let explores = self.method != Method::Random && self.player.explores(&mut stream);
+        *state = stream.0;
+        explores
+    }
+}
+
+/// The pairings of a run, arranged so that players who search alike share one search.
+pub struct Lineup<'a> {
+    /// Black's and then White's for each pairing.
+    seats: Vec<Seat<'a>>,
+    searches: Vec<&'a Search>,
+    needs_history: bool,
+    /// Whether any move is left to chance by `epsilon` or `opening_moves`.
+    has_random_moves: bool,
+}
+
+impl<'a> Lineup<'a> {
+    pub fn new(pairings: impl IntoIterator<Item = Pairing<'a>>) -> Self {
+        let mut lineup =
+            Self { seats: Vec::new(), searches: Vec::new(), needs_history: false, has_random_moves: false };
+        for Pairing { black, white, opening_moves } in pairings {
+            for player in [black, white] {
+                let method = lineup.method_of(player);
+                lineup.seats.push(Seat { player, method, opening_moves });
+                lineup.needs_history |= player.needs_history();
+                lineup.has_random_moves |= player.epsilon > 0.0 || opening_moves > 0;
+            }
+        }
+        lineup
+    }
+
+    fn method_of(&mut self, player: &'a Player) -> Method {
+        match &player.strategy {
+            Strategy::Average(search) => {
+                if let Some(known) = self.searches.iter().position(|&known| known == search) {
+                    return Method::Lookahead(known);
+                }
+                self.searches.push(search);
+                Method::Lookahead(self.searches.len() - 1)
+            }
+            _ if player.is_random() => Method::Random,
+            _ => Method::OneBoard,
+        }
+    }
+
+    #[inline]
+    fn seat(&self, pairing: usize, side: Side) -> &Seat<'a> {
+        &self.seats[2 * pairing + usize::from(side == Side::White)]
+    }
+
+    pub fn is_all_random(&self) -> bool {
+        self.seats.iter().all(|seat| seat.method == Method::Random)
+    }
+
+    /// The number of different lookaheads among the players.
+    pub fn search_count(&self) -> usize {
+        self.searches.len()
+    }
+}
+
+/// Who plays a game, and how it starts.
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    /// An index into the lineup's pairings.
+    pub pairing: usize,
+    /// The first moves, which may be none.
+    pub opening: &'a [Square],
+}
+
 /// Holds the working memory of the searches from one batch to the next.
+#[derive(Default)]
 pub struct Chooser {
-    simd: Simd,
     lookahead: Lookahead,
+    /// For each search, the games that wait for it.
+    queues: Vec<Vec<usize>>,
     /// Each game's moves so far, if a player needs them.
     histories: Vec<Vec<Square>>,
-    failure: Option<Error>,
 }
 
 impl Chooser {
-    pub fn new(simd: Simd) -> Self {
-        Self { simd, lookahead: Lookahead::new(simd), histories: Vec::new(), failure: None }
-    }
-
-    /// Ends a batch. If a player failed, it moved at random from then on, and the games are void.
-    pub fn finish(&mut self) -> Result<()> {
+    /// Forgets the games of the last batch.
+    pub fn start_batch(&mut self) {
         self.histories.clear();
-        self.failure.take().map_or(Ok(()), Err)
     }
 
     /// Narrows the moves of each game to those that the player to move would pick among.
-    /// `openings` is empty, or has the moves with which each game starts.
-    pub fn choose(&mut self, pairing: Pairing, openings: &[&[Square]], mut choice: Choice) {
-        if pairing.black.needs_history() || pairing.white.needs_history() {
+    pub fn choose(
+        &mut self,
+        lineup: &Lineup,
+        entries: &[Entry],
+        choice: Choice,
+        control: &Control,
+    ) -> Result<()> {
+        control.stop_if_cancelled()?;
+        if lineup.needs_history {
             self.follow(&choice);
         }
-        let player = if choice.side == Side::Black { pairing.black } else { pairing.white };
-        if openings.is_empty() && player.is_random() {
-            return;
-        } else if openings.is_empty() && player.epsilon == 0.0 && pairing.opening_moves == 0 {
-            return self.keep_best(player, &mut choice);
+        let Choice { boards, moves, streams, passed } = choice;
+        let movers = &*boards.mover;
+        let waiters = &*boards.waiter;
+        // A player who must pass still draws for its `epsilon`.
+        for &game in passed {
+            lineup.seat(entries[game].pairing, boards.to_move[game].opponent()).explores(&mut streams[game]);
         }
 
-        // Games whose move is not the player's to choose are hidden from the search.
-        let mut settled = Row::ZERO;
-        for lane in 0..choice.len {
-            let mut stream = Stream(choice.streams[lane]);
-            let explores = !player.is_random() && player.explores(&mut stream);
-            let (turn, opening) =
-                (usize::from(board(&choice, lane).turn()), openings.get(lane).copied().unwrap_or(&[]));
-            if explores || player.is_random() || turn < opening.len() + usize::from(pairing.opening_moves) {
-                let allowed = opening.get(turn).map_or(u64::MAX, |square| square.bit());
-                settled[lane] = std::mem::take(&mut choice.moves[lane]) & allowed;
-            }
-            choice.streams[lane] = stream.0;
+        self.queues.resize_with(lineup.searches.len(), Vec::new);
+        for queue in &mut self.queues {
+            queue.clear();
         }
-        self.keep_best(player, &mut choice);
-        for (moves, settled) in choice.moves.iter_mut().zip(*settled) {
-            *moves |= settled;
-        }
-    }
-
-    fn follow(&mut self, choice: &Choice) {
-        self.histories.resize(choice.len, Vec::new());
-        for (lane, history) in self.histories.iter_mut().enumerate() {
-            let known = history.iter().copied().collect::<Squares>().0 | !Board::START.empties().0;
-            history.extend(Squares((choice.mover[lane] | choice.waiter[lane]) & !known));
-        }
-    }
-
-    fn keep_best(&mut self, player: &Player, choice: &mut Choice) {
-        if let Strategy::Average(search) = &player.strategy {
-            return self.lookahead.keep_best(search, choice);
-        }
-        for lane in 0..choice.len {
-            if choice.moves[lane] != 0 && self.failure.is_none() {
-                let history = self.histories.get(lane).map_or(&[][..], Vec::as_slice);
-                match player.choices_after(&board(choice, lane), history, self.simd) {
-                    Ok(moves) => choice.moves[lane] = moves.0,
-                    Err(failure) => self.failure = Some(failure),
+        for (game, ((entry, &side), moves)) in
+            entries.iter().zip(&boards.to_move).zip(&mut *moves).enumerate()
+        {
+            let seat = lineup.seat(entry.pairing, side);
+            if lineup.has_random_moves || !entry.opening.is_empty() {
+                let explores = seat.explores(&mut streams[game]);
+                let turn = usize::from(boards.board(game).turn());
+                if let Some(square) = entry.opening.get(turn) {
+                    *moves &= square.bit();
+                }
+                if explores || turn < entry.opening.len() + usize::from(seat.opening_moves) {
+                    continue;
                 }
             }
+            match seat.method {
+                Method::Lookahead(search) if has_several(*moves) => self.queues[search].push(game),
+                Method::OneBoard if *moves != 0 => {
+                    let history = self.histories.get(game).map_or(&[][..], Vec::as_slice);
+                    *moves = seat.player.candidates(&boards.board(game), history, control)?.0;
+                }
+                _ => {}
+            }
+        }
+
+        for (search, queue) in lineup.searches.iter().zip(&self.queues) {
+            if queue.is_empty() {
+                continue;
+            }
+            let root =
+                |&game: &usize| Root { mover: movers[game], waiter: waiters[game], moves: moves[game] };
+            let best = self.lookahead.best_moves(search, queue.iter().map(root), control)?;
+            for (&game, &best) in queue.iter().zip(best) {
+                moves[game] = best;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the last move of each game to its history.
+    fn follow(&mut self, choice: &Choice) {
+        self.histories.resize(choice.moves.len(), Vec::new());
+        for (game, history) in self.histories.iter_mut().enumerate() {
+            let known: Squares = history.iter().copied().collect();
+            history.extend(Board::START.empties() - choice.boards.board(game).empties() - known);
         }
     }
 }
 
-fn board(choice: &Choice, lane: usize) -> Board {
-    Board::from_mover(choice.mover[lane], choice.waiter[lane], choice.side)
+fn has_several(moves: u64) -> bool {
+    moves & moves.wrapping_sub(1) != 0
 }
 
-/// One board's best moves. Its own lines fill the lanes.
+/// The moves that `search` rates highest on each board. Many boards in one call cost far less each.
+pub(super) fn best_moves_of_all(
+    search: &Search,
+    boards: &[Board],
+    control: &Control,
+) -> Result<Vec<Squares>> {
+    thread_local!(static KEPT: RefCell<Lookahead> = RefCell::default());
+    KEPT.with_borrow_mut(|lookahead| {
+        let best = lookahead.best_moves(search, boards.iter().map(Root::from), control)?;
+        Ok(best.iter().copied().map(Squares).collect())
+    })
+}
+
 pub(super) fn best_on_lanes(search: &Search, board: &Board, simd: Simd) -> Squares {
-    let [mut mover, mut waiter, mut moves, mut streams] = [Row::ZERO; 4];
-    (mover[0], waiter[0], moves[0]) = (board.mover, board.waiter, board.moves().0);
-    let mut choice = Choice {
-        side: board.to_move(),
-        len: 1,
-        mover: &mover,
-        waiter: &waiter,
-        moves: &mut moves,
-        streams: &mut streams,
-    };
-    Lookahead::new(simd).keep_best(search, &mut choice);
-    Squares(moves[0])
+    best_moves_of_all(search, &[*board], &Control::default().with_simd(simd)).expect("nothing cancels it")[0]
 }

@@ -40,7 +40,8 @@ fn mobility(board: NaiveBoard, side: Side, turns: u32) -> f64 {
 }
 
 pub fn best_moves(player: &str, board: NaiveBoard) -> Squares {
-    let (side, depth) = (board.to_move(), setting(player, "depth").unwrap_or(1.0) as u32);
+    let side = board.to_move();
+    let depth = setting(player, "depth").unwrap_or(1.0) as u32;
     let table = |square: usize| QUARTER[(square / 8).min(7 - square / 8)][(square % 8).min(7 - square % 8)];
     let worth = |after| match player.split(':').next().unwrap() {
         "random" => 0.0,
@@ -57,15 +58,25 @@ pub fn best_moves(player: &str, board: NaiveBoard) -> Squares {
 }
 
 /// Plays a game, and gives each move's square index with the board after it.
-pub fn play(black: &str, white: &str, opening_moves: usize, mut stream: Stream) -> Vec<(u8, NaiveBoard)> {
-    let mut board = NaiveBoard::from(Board::START);
+pub fn play(black: &str, white: &str, opening_moves: usize, stream: Stream) -> Vec<(u8, NaiveBoard)> {
+    play_from(Board::START.into(), black, white, opening_moves, stream)
+}
+
+/// As [`play`], from any board. The discs already on it count towards the opening moves.
+pub fn play_from(
+    mut board: NaiveBoard,
+    black: &str,
+    white: &str,
+    opening_moves: usize,
+    mut stream: Stream,
+) -> Vec<(u8, NaiveBoard)> {
     let mut game = Vec::new();
     while !matches!(board.next(), Next::Over { .. }) {
         let player = if board.to_move() == Side::Black { black } else { white };
         let explores =
             setting(player, "epsilon").is_some_and(|chance| (stream.draw() as f64) < chance * 2f64.powi(32));
-        let mut moves =
-            best_moves(if explores || game.len() < opening_moves { "random" } else { player }, board);
+        let turn = board.cells.iter().flatten().count() - 4;
+        let mut moves = best_moves(if explores || turn < opening_moves { "random" } else { player }, board);
         let picked = moves.nth(stream.below(moves.len() as u64) as usize);
         board = picked.map_or(board.pass(), |square| board.place(square));
         game.extend(picked.map(|square| (square.index(), board)));

@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::base::error::Result;
 use crate::base::files;
 use crate::base::simd::Lanes;
+use crate::rules::othello::sliced::{Counts, Discs};
 
 /// A file's weights keep this many digits, counted from the first of its largest. Any sum that a
 /// search makes of them is then exact as an `f64`.
@@ -19,12 +20,30 @@ const DEFAULT_ROWS: [[i64; 8]; 4] = [
     [ 4,  0, 6, 0, 0, 6,  0,  4],
 ];
 
+/// A weight for each square.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     /// In lowest terms, so that a table and its multiples play alike.
     weights: Vec<i64>,
     /// The squares whose weight has each bit set in two's complement, the sign bit first.
-    planes: Vec<u64>,
+    masks: Vec<u64>,
+    /// For each bit of the weights' magnitudes, the lowest first, the squares that have it.
+    digits: Vec<Digit>,
+}
+
+/// Square indexes, by the sign of their weight.
+#[derive(Clone, Debug, PartialEq)]
+struct Digit {
+    positive: Vec<u8>,
+    negative: Vec<u8>,
+}
+
+impl Digit {
+    fn of(weights: &[i64; 64], bit: u32) -> Self {
+        let squares = (0..64).filter(|&square| weights[usize::from(square)].unsigned_abs() >> bit & 1 == 1);
+        let (positive, negative) = squares.partition(|&square| weights[usize::from(square)] > 0);
+        Self { positive, negative }
+    }
 }
 
 impl Table {
@@ -60,10 +79,15 @@ impl Table {
         let divisor = weights.into_iter().fold(0, gcd).max(1);
         let weights = weights.map(|weight| weight / divisor);
         let sign_bit =
-            weights.iter().map(|&weight| 64 - weight.max(!weight).leading_zeros()).fold(0, u32::max);
-        let plane =
+            weights.iter().map(|&weight| bit_length(weight.max(!weight).cast_unsigned())).fold(0, u32::max);
+        let mask =
             |bit: u32| (0..64).map(|square| (weights[square].cast_unsigned() >> bit & 1) << square).sum();
-        Self { weights: weights.to_vec(), planes: (0..=sign_bit).rev().map(plane).collect() }
+        let largest = weights.iter().map(|weight| weight.unsigned_abs()).fold(0, u64::max);
+        Self {
+            weights: weights.to_vec(),
+            masks: (0..=sign_bit).rev().map(mask).collect(),
+            digits: (0..bit_length(largest)).map(|bit| Digit::of(&weights, bit)).collect(),
+        }
     }
 
     pub fn weights(&self) -> &[i64] {
@@ -74,15 +98,76 @@ impl Table {
     #[inline(always)]
     pub fn lead<V: Lanes>(&self, ours: V, theirs: V) -> V {
         let mut lead = ours.splat(0);
-        if self.planes[0] != 0 {
-            lead = (theirs & self.planes[0]).popcount().wrapping_sub((ours & self.planes[0]).popcount());
+        let negative = self.masks[0];
+        if negative != 0 {
+            lead = (theirs & negative).popcount().wrapping_sub((ours & negative).popcount());
         }
-        for &plane in &self.planes[1..] {
-            lead =
-                (lead << 1).wrapping_add((ours & plane).popcount()).wrapping_sub((theirs & plane).popcount());
+        for &mask in &self.masks[1..] {
+            let difference = (ours & mask).popcount().wrapping_sub((theirs & mask).popcount());
+            lead = (lead << 1).wrapping_add(difference);
         }
         lead
     }
+
+    /// The largest lead that any board can have.
+    pub fn largest_lead(&self) -> u64 {
+        self.weights.iter().map(|weight| weight.unsigned_abs()).sum()
+    }
+
+    /// The number of planes that [`sliced_lead`](Self::sliced_lead) can fill.
+    pub fn sliced_bits(&self) -> usize {
+        bit_length(2 * self.largest_lead()) as usize
+    }
+
+    /// The mover's lead plus the [`largest_lead`](Self::largest_lead), which is never negative, in as
+    /// many bits as `lead` has planes. It is summed one binary digit at a time, as on paper.
+    #[inline(always)]
+    pub fn sliced_lead<V: Lanes>(&self, boards: &impl Discs<V>, lead: &mut [V]) {
+        // A digit adds at most 128, and the carry from the digits below is less.
+        let mut column = Counts::<V, 8>::zero(boards.mover(0));
+        for (bit, plane) in lead.iter_mut().enumerate() {
+            if let Some(digit) = self.digits.get(bit) {
+                count_squares::<V, false>(&mut column, &digit.positive, boards);
+                count_squares::<V, true>(&mut column, &digit.negative, boards);
+            }
+            *plane = column.halve();
+        }
+    }
+}
+
+fn bit_length(value: u64) -> u32 {
+    u64::BITS - value.leading_zeros()
+}
+
+/// Counts each of `squares` twice where the mover has it, once where it is empty, and not where the
+/// other side has it. If `NEGATIVE`, the sides are swapped.
+#[inline(always)]
+fn count_squares<V: Lanes, const NEGATIVE: bool>(
+    counts: &mut Counts<V, 8>,
+    squares: &[u8],
+    boards: &impl Discs<V>,
+) {
+    let (fours, rest) = squares.as_chunks::<4>();
+    for four in fours {
+        let mut planes = [counts.0[0]; 8];
+        for (pair, &square) in planes.as_chunks_mut().0.iter_mut().zip(four) {
+            *pair = points::<V, NEGATIVE>(square, boards);
+        }
+        counts.add_eight(&planes);
+    }
+    for &square in rest {
+        for plane in points::<V, NEGATIVE>(square, boards) {
+            counts.add_plane(plane, 0);
+        }
+    }
+}
+
+/// Two planes whose sum is what [`count_squares`] counts for a square.
+#[inline(always)]
+fn points<V: Lanes, const NEGATIVE: bool>(square: u8, boards: &impl Discs<V>) -> [V; 2] {
+    let mover = boards.mover(usize::from(square % 64));
+    let waiter = boards.waiter(usize::from(square % 64));
+    if NEGATIVE { [waiter, !mover] } else { [mover, !waiter] }
 }
 
 #[cfg(test)]
@@ -98,7 +183,8 @@ mod tests {
             let table = Table::new(std::array::from_fn(|_| stream.bits().cast_signed() >> shift)).unwrap();
             let sum =
                 |discs| Squares(discs).map(|square| table.weights[usize::from(square.index())]).sum::<i64>();
-            let (ours, theirs) = (stream.bits(), stream.bits());
+            let ours = stream.bits();
+            let theirs = stream.bits();
             assert_eq!(table.lead(ours, theirs).cast_signed(), sum(ours) - sum(theirs));
         }
     }

@@ -1,4 +1,4 @@
-//! Legal moves and flips, written once for any number of lanes.
+//! Legal moves and flips, on bitboards, one board a lane.
 
 use crate::base::simd::Lanes;
 use crate::rules::game::Squares;
@@ -84,12 +84,14 @@ fn leading_run<V: Lanes>(ray: V, run: V) -> V {
 #[inline(always)]
 pub fn moves_and_runs<V: Lanes>(mover: V, waiter: V) -> (V, Runs<V>) {
     let inner = waiter & INNER_COLUMNS;
-    let (right, left) = (fill_lower(mover, inner, 1), fill_right(mover, inner));
+    let right = fill_lower(mover, inner, 1);
+    let left = fill_right(mover, inner);
     let mut runs = Runs { right, left, down: [right; 3], up_reversed: [right; 3] };
     let mut ends = (right >> 1) | (left << 1);
     for (direction, through) in [inner, waiter, inner].into_iter().enumerate() {
         let step = STEPS[direction];
-        let (down, up) = (fill_lower(mover, through, step), fill_higher(mover, through, step));
+        let down = fill_lower(mover, through, step);
+        let up = fill_higher(mover, through, step);
         ends = ends | (down >> step) | (up << step);
         runs.down[direction] = down;
         // Reversing the rows turns up-right into down-right, and up-left into down-left.
@@ -108,8 +110,9 @@ pub fn moves<V: Lanes>(mover: V, waiter: V) -> V {
 #[inline(always)]
 pub fn can_wipe_out(mover: u64, waiter: u64) -> bool {
     let (moves, runs) = moves_and_runs(mover, waiter);
-    let ([a, b, c], [d, e, f]) = (runs.down, runs.up_reversed);
-    let in_runs = runs.right | runs.left | a | b | c | (d | e | f).swap_bytes();
+    let down = runs.down[0] | runs.down[1] | runs.down[2];
+    let up = (runs.up_reversed[0] | runs.up_reversed[1] | runs.up_reversed[2]).swap_bytes();
+    let in_runs = runs.right | runs.left | down | up;
     in_runs == waiter
         && Squares(moves).any(|square| runs.flips(square.index().into(), square.bit()) == waiter)
 }
@@ -157,13 +160,16 @@ impl<V: Lanes> Children<V> {
     /// Each lane's next move, until no lane has one.
     #[inline(always)]
     pub fn next(&mut self) -> Option<Child<V>> {
+        if self.remaining.all_zero() { None } else { Some(self.advance()) }
+    }
+
+    /// Each lane's next move.
+    #[inline(always)]
+    pub fn advance(&mut self) -> Child<V> {
         let moves = self.remaining;
-        if moves.all_zero() {
-            return None;
-        }
         self.remaining = moves & moves.wrapping_sub(moves.splat(1));
         let bit = moves ^ self.remaining;
         let flips = self.runs.flips(moves.lowest_index(), bit);
-        Some(Child { bit, mover: self.waiter ^ flips, waiter: self.mover | flips | bit })
+        Child { bit, mover: self.waiter ^ flips, waiter: self.mover | flips | bit }
     }
 }

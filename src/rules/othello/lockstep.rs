@@ -1,269 +1,325 @@
-//! Plays a batch of games to their end together, one game a lane.
+//! Plays a batch of games to their end together, on bit-sliced boards.
 //!
-//! Every game makes one ply a step, so the same side is to move in all of them. A game with no
-//! move places nothing and swaps sides, which makes a pass, or waiting for the others to finish,
-//! free of branches.
+//! Every game places one disc a step. One that must pass does so within the step, so games from the
+//! standard start are all at the same turn, and are recorded a whole block at a time.
 
-use std::ops::{Deref, DerefMut};
-
-use super::{Board, MAX_TURNS, bits};
+use super::sliced::{self, Planes, SlicedBoards, SlicedRuns, block_len, planes_to_words, words_to_planes};
+use super::{Board, MAX_TURNS};
+use crate::base::error::Result;
 use crate::base::random::Stream;
-use crate::base::simd::{Lanes, Simd, with_lanes};
+use crate::base::simd::{Lanes, Simd, WIDEST, Words, with_vectors};
 use crate::rules::game::{Game, Side};
 
-/// The games in a batch: enough vectors to hide latency, few enough to stay in the first cache.
-pub const BATCH: usize = 64;
+/// The games in a block at the widest level. A batch of a multiple of this wastes no bits.
+pub const WIDEST_BLOCK: usize = 64 * WIDEST;
 
-/// A game has at most one pass before each move, and two that end it.
-const MAX_PLIES: usize = (2 * MAX_TURNS + 3).next_multiple_of(8);
+/// A move is recorded as a byte.
+const MOVES_PER_WORD: usize = 8;
 
-/// The bit that marks a pass among square indexes.
-const PASS: u64 = 64;
-const EIGHT_PASSES: u64 = u64::from_ne_bytes([PASS as u8; 8]);
-
-/// One value for each game of a batch.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-pub struct Row([u64; BATCH]);
-
-impl Row {
-    pub const ZERO: Self = Self([0; BATCH]);
+/// The position of each game of a batch.
+#[derive(Default)]
+pub struct Snapshot {
+    pub mover: Words,
+    pub waiter: Words,
+    pub to_move: Vec<Side>,
 }
 
-impl Deref for Row {
-    type Target = [u64; BATCH];
-
+impl Snapshot {
     #[inline(always)]
-    fn deref(&self) -> &Self::Target {
-        &self.0
+    pub fn board(&self, game: usize) -> Board {
+        Board::from_mover(self.mover[game], self.waiter[game], self.to_move[game])
     }
-}
 
-impl DerefMut for Row {
     #[inline(always)]
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.0
+    fn take<V: Lanes>(&mut self, blocks: &[Block<V>], to_move: &[Side]) {
+        self.mover.reset(to_move.len());
+        self.waiter.reset(to_move.len());
+        to_move.clone_into(&mut self.to_move);
+        for block in blocks {
+            planes_to_words(&block.boards.mover, &mut self.mover[block.first_game..]);
+            planes_to_words(&block.boards.waiter, &mut self.waiter[block.first_game..]);
+        }
     }
 }
 
 /// The moment of a step at which moves are chosen.
 pub struct Choice<'a> {
-    pub side: Side,
-    /// The number of games. The lanes after them hold empty boards.
-    pub len: usize,
-    pub mover: &'a Row,
-    pub waiter: &'a Row,
-    /// The legal moves, to be narrowed to those wanted. One of what remains is picked at random.
-    pub moves: &'a mut Row,
+    pub boards: &'a Snapshot,
+    /// Each game's legal moves, to be narrowed to those wanted. One of what remains is picked at
+    /// random. Only a game that is over has none.
+    pub moves: &'a mut [u64],
     /// The state of each game's [`Stream`].
-    pub streams: &'a mut Row,
+    pub streams: &'a mut [u64],
+    /// The games whose other side has just passed.
+    pub passed: &'a [usize],
 }
 
-/// The positions of a batch at one ply.
-#[derive(Clone, Copy)]
-struct Ply {
-    mover: Row,
-    waiter: Row,
+/// What narrows the moves at each step.
+pub type Choose<'a> = &'a mut dyn FnMut(Choice) -> Result<()>;
+
+/// The games that share a vector.
+struct Block<V> {
+    first_game: usize,
+    boards: SlicedBoards<V>,
+    runs: SlicedRuns<V>,
+    moves: Planes<V>,
+    /// The square indexes of the last few moves, as the bytes of one word a game.
+    recent_moves: Planes<V>,
+    unfinished: V,
 }
 
-/// A batch of games, with the whole history of each. It can be used again and again.
+impl<V: Lanes> Block<V> {
+    /// Finds the legal moves, after a pass where there are none, and lists the games that passed.
+    #[inline(always)]
+    fn find_moves(&mut self, passed: &mut Vec<usize>) {
+        self.runs.find(&self.boards, &mut self.moves);
+        let stuck = self.unfinished & !sliced::any_square(&self.moves);
+        if !stuck.all_zero() {
+            self.boards.pass(stuck);
+            self.runs.find(&self.boards, &mut self.moves);
+            self.unfinished = sliced::any_square(&self.moves);
+            sliced::for_each_game(stuck, |game| passed.push(self.first_game + game));
+        }
+    }
+}
+
+/// A batch of games. Its memory serves one batch after another.
+#[derive(Default)]
 pub struct Lockstep {
-    simd: Simd,
     len: usize,
-    first_side: Side,
-    plies_played: usize,
-    history: Vec<Ply>,
-    /// The square index or [`PASS`] of each ply, eight plies to a word.
-    squares: [Row; MAX_PLIES / 8],
-    streams: Row,
+    /// Before play the starts, and after it the ends. Empty boards fill the last block.
+    boards: Snapshot,
+    to_move: Vec<Side>,
+    streams: Words,
+    moves: Words,
+    passed: Vec<usize>,
+    recorded_moves: [Words; MAX_TURNS.div_ceil(MOVES_PER_WORD)],
+    samples: Vec<Snapshot>,
 }
 
 impl Lockstep {
-    pub fn new(simd: Simd) -> Box<Self> {
-        Box::new(Self {
-            simd,
-            len: 0,
-            first_side: Side::Black,
-            plies_played: 0,
-            history: vec![Ply { mover: Row::ZERO, waiter: Row::ZERO }; MAX_PLIES + 1],
-            squares: [Row::ZERO; MAX_PLIES / 8],
-            streams: Row::ZERO,
-        })
+    /// Sets up a batch, with the start and the random stream of each game.
+    #[inline(always)]
+    pub fn set_up(&mut self, games: impl ExactSizeIterator<Item = (Board, Stream)>) {
+        self.len = games.len();
+        let padded = self.len.next_multiple_of(WIDEST_BLOCK);
+        self.boards.mover.reset(padded);
+        self.boards.waiter.reset(padded);
+        self.streams.reset(padded);
+        self.to_move.resize(padded, Side::Black);
+
+        let mover = &mut *self.boards.mover;
+        let waiter = &mut *self.boards.waiter;
+        let streams = &mut *self.streams;
+        for (game, (start, stream)) in games.enumerate() {
+            mover[game] = start.mover;
+            waiter[game] = start.waiter;
+            streams[game] = stream.0;
+            self.to_move[game] = start.to_move();
+        }
+        mover[self.len..].fill(0);
+        waiter[self.len..].fill(0);
     }
 
-    /// Plays one game from `start` for each of up to [`BATCH`] streams. Every ply, a pass too,
-    /// calls `choose` and then draws one number. If `choose` leaves no move, the game stands still.
-    pub fn play(
-        &mut self,
-        start: Board,
-        streams: impl Iterator<Item = Stream>,
-        mut choose: impl FnMut(Choice),
-    ) {
-        self.history[0] = Ply { mover: Row::ZERO, waiter: Row::ZERO };
-        self.len = 0;
-        for (lane, stream) in streams.enumerate() {
-            self.history[0].mover[lane] = start.mover;
-            self.history[0].waiter[lane] = start.waiter;
-            self.streams[lane] = stream.0;
-            self.len += 1;
-        }
-        self.first_side = start.to_move();
-        with_lanes!(self.simd, |lanes| self.run(lanes, &mut choose));
+    /// Plays the batch to its end, at random unless `choose` is given. Every move and every pass draws
+    /// one number from its game's stream.
+    ///
+    /// With `sample_every`, it records the moves, and the boards after every that many of them.
+    pub fn play(&mut self, simd: Simd, sample_every: Option<u8>, choose: Option<Choose>) -> Result<()> {
+        with_vectors!(simd, |lanes| self.run(lanes, sample_every.map(usize::from), choose))
     }
 
     #[inline(always)]
-    fn run<V: Lanes>(&mut self, lanes: V, choose: &mut dyn FnMut(Choice)) {
-        let vectors = self.len.min(BATCH).div_ceil(V::WIDTH);
-        let zero = lanes.splat(0);
-        let mut runs = [bits::moves_and_runs(zero, zero).1; BATCH];
-        let (mut moves, mut indexes, mut placed) = (Row::ZERO, Row::ZERO, Row([u64::MAX; BATCH]));
-
-        // Short loops let the CPU overlap several vectors; one long loop would wait on each.
-        for ply in 0..MAX_PLIES {
-            let side = self.side_at(ply);
-            let [now, next] = self.history.get_disjoint_mut([ply, ply + 1]).expect("distinct plies");
-            for (vector, at) in (0..vectors).map(|vector| (vector, vector * V::WIDTH)) {
-                let legal;
-                (legal, runs[vector]) =
-                    bits::moves_and_runs(lanes.load(&now.mover[at..]), lanes.load(&now.waiter[at..]));
-                legal.store(&mut moves[at..]);
+    fn run<V: Lanes>(
+        &mut self,
+        lanes: V,
+        sample_every: Option<usize>,
+        mut choose: Option<Choose>,
+    ) -> Result<()> {
+        let mut blocks = self.slice(lanes);
+        for step in 0..=MAX_TURNS {
+            self.passed.clear();
+            let mut is_over = true;
+            if step < MAX_TURNS {
+                for block in &mut blocks {
+                    block.find_moves(&mut self.passed);
+                    is_over &= block.unfinished.all_zero();
+                }
+                self.note_passes();
             }
+            if let Some(every) = sample_every {
+                self.record(&blocks, step, every, is_over);
+            }
+            if is_over {
+                break;
+            }
+            if let Some(choose) = &mut choose {
+                self.narrow_moves(&mut blocks, choose)?;
+            }
+            for block in &mut blocks {
+                let square = sliced::pick(&mut block.moves, &mut self.streams[block.first_game..]);
+                block.recent_moves[step % MOVES_PER_WORD * 8..][..square.len()].copy_from_slice(&square);
+                block.runs.play(&mut block.boards, &mut block.moves);
+            }
+            for side in &mut self.to_move {
+                *side = side.opponent();
+            }
+        }
+        self.boards.take(&blocks, &self.to_move);
+        Ok(())
+    }
 
-            let (mover, waiter) = (&now.mover, &now.waiter);
-            choose(Choice {
-                side,
-                len: self.len,
-                mover,
-                waiter,
-                moves: &mut moves,
-                streams: &mut self.streams,
+    #[inline(always)]
+    fn slice<V: Lanes>(&self, lanes: V) -> Vec<Block<V>> {
+        let mut blocks = Vec::with_capacity(self.len.div_ceil(block_len::<V>()));
+        for first_game in (0..self.len).step_by(block_len::<V>()) {
+            let mut boards = SlicedBoards::empty(lanes);
+            boards.load(&self.boards.mover[first_game..], &self.boards.waiter[first_game..]);
+            // Every real board has a disc on d4.
+            let unfinished = boards.mover[27] | boards.waiter[27];
+            blocks.push(Block {
+                first_game,
+                boards,
+                runs: SlicedRuns::new(lanes),
+                moves: [lanes.splat(0); 64],
+                recent_moves: [lanes.splat(0); 64],
+                unfinished,
             });
+        }
+        blocks
+    }
 
-            for at in (0..vectors).map(|vector| vector * V::WIDTH) {
-                let mut stream = Stream(lanes.load(&self.streams[at..]));
-                random_index(lanes.load(&moves[at..]), &mut stream).store(&mut indexes[at..]);
-                stream.0.store(&mut self.streams[at..]);
-            }
-
-            let squares = &mut self.squares[ply / 8];
-            if ply % 8 == 0 {
-                squares.fill(EIGHT_PASSES);
-            }
-            let mut open_squares = zero;
-            for (vector, at) in (0..vectors).map(|vector| (vector, vector * V::WIDTH)) {
-                let index = lanes.load(&indexes[at..]);
-                let moved = !lanes.load(&moves[at..]).zero_mask();
-                let bit = (moved & 1).shl_each(index);
-                let flips = runs[vector].flips(index, bit) & moved;
-                let (mover, waiter) =
-                    (lanes.load(&waiter[at..]) ^ flips, lanes.load(&mover[at..]) | flips | bit);
-                mover.store(&mut next.mover[at..]);
-                waiter.store(&mut next.waiter[at..]);
-
-                let change = ((index | lanes.splat(PASS)) & moved) << (8 * (ply % 8) as u32);
-                (lanes.load(&squares[at..]) ^ change).store(&mut squares[at..]);
-
-                // A game is over when its board is full, or after two passes.
-                open_squares = open_squares | (!(mover | waiter) & (moved | lanes.load(&placed[at..])));
-                moved.store(&mut placed[at..]);
-            }
-            self.plies_played = ply + 1;
-            if open_squares.all_zero() {
-                break;
-            }
+    fn note_passes(&mut self) {
+        for &game in &self.passed {
+            debug_assert!(game < self.len, "an empty board passed");
+            self.to_move[game] = self.to_move[game].opponent();
+            let mut stream = Stream(self.streams[game]);
+            stream.draw();
+            self.streams[game] = stream.0;
         }
     }
 
-    fn side_at(&self, ply: usize) -> Side {
-        if ply.is_multiple_of(2) { self.first_side } else { self.first_side.opponent() }
-    }
-
-    /// A game's position before a ply.
-    #[inline]
-    pub fn board(&self, lane: usize, ply: usize) -> Board {
-        let Ply { mover, waiter } = &self.history[ply];
-        Board::from_mover(mover[lane], waiter[lane], self.side_at(ply))
-    }
-
-    #[inline]
-    pub fn last_board(&self, lane: usize) -> Board {
-        self.board(lane, self.plies_played)
-    }
-
-    /// Writes the square indexes of a game's `turns` moves, and then zeros. Bit `n` of the result
-    /// is set if a pass came just before move `n`, counted from 0.
-    #[inline]
-    pub fn write_moves(&self, lane: usize, turns: usize, moves: &mut [u8; MAX_TURNS]) -> u64 {
-        let mut plies = [0; MAX_PLIES + MAX_TURNS];
-        let mut pass_plies = 0u128;
-        for (word, squares) in self.squares[..self.plies_played.div_ceil(8)].iter().enumerate() {
-            plies[8 * word..][..8].copy_from_slice(&squares[lane].to_le_bytes());
-            // The multiplication gathers one bit of each byte in the top byte.
-            let passes = ((squares[lane] & EIGHT_PASSES) / PASS).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-            pass_plies |= u128::from(passes) << (8 * word);
+    /// Stores what is due after `step` moves.
+    #[inline(always)]
+    fn record<V: Lanes>(&mut self, blocks: &[Block<V>], step: usize, every: usize, is_over: bool) {
+        if step == 0 {
+            return;
         }
-        moves.copy_from_slice(&plies[..MAX_TURNS]);
-        let mut passed = 0;
-        for earlier in 0.. {
-            let ply = pass_plies.trailing_zeros() as usize;
-            let turn = ply - earlier;
-            if turn >= turns {
-                break;
+        if step.is_multiple_of(MOVES_PER_WORD) || is_over {
+            let words = &mut self.recorded_moves[(step - 1) / MOVES_PER_WORD];
+            words.reset(self.to_move.len());
+            for block in blocks {
+                planes_to_words(&block.recent_moves, &mut words[block.first_game..]);
             }
-            moves[turn..].copy_from_slice(&plies[ply + 1..][..MAX_TURNS - turn]);
-            passed |= 1 << turn;
-            pass_plies &= pass_plies - 1;
         }
-        moves[turns..].fill(0);
-        passed
+        if is_over {
+            for unreached in &mut self.recorded_moves[step.div_ceil(MOVES_PER_WORD)..] {
+                unreached.reset(self.to_move.len());
+            }
+        }
+        if step.is_multiple_of(every) {
+            if self.samples.len() < step / every {
+                self.samples.push(Snapshot::default());
+            }
+            self.samples[step / every - 1].take(blocks, &self.to_move);
+        }
     }
-}
 
-/// The index of a set bit, each equally likely; any value under 64 where there is none.
-///
-/// It finds the byte and then the bit by comparing running counts. `pdep` does this in one
-/// instruction, but only for one game, and takes hundreds of cycles on AMD before Zen 3.
-#[inline(always)]
-fn random_index<V: Lanes>(bits: V, stream: &mut Stream<V>) -> V {
-    /// Byte `n` holds its lowest `n + 1` bits.
-    const GROWING_MASKS: u64 = 0xff7f_3f1f_0f07_0301;
-    let by_byte = bits.byte_popcounts().running_byte_sums();
-    let rank = stream.below(by_byte >> 56);
-    let byte_start = (by_byte.bytes_at_most(rank) << 3) & 56;
-    let rank_in_byte = rank.wrapping_sub((by_byte << 8).shr_each(byte_start));
-    let by_bit = (bits.shr_each(byte_start).fill_bytes() & GROWING_MASKS).byte_popcounts();
-    byte_start + by_bit.bytes_at_most(rank_in_byte)
+    /// Shows the games to `choose` as bitboards, and slices the moves that it leaves.
+    #[inline(always)]
+    fn narrow_moves<V: Lanes>(&mut self, blocks: &mut [Block<V>], choose: &mut Choose) -> Result<()> {
+        self.boards.take(blocks, &self.to_move);
+        self.moves.reset(self.to_move.len());
+        for block in blocks.iter() {
+            planes_to_words(&block.moves, &mut self.moves[block.first_game..]);
+        }
+        choose(Choice {
+            boards: &self.boards,
+            moves: &mut self.moves[..self.len],
+            streams: &mut self.streams[..self.len],
+            passed: &self.passed,
+        })?;
+        for block in blocks {
+            words_to_planes(&self.moves[block.first_game..], &mut block.moves);
+        }
+        Ok(())
+    }
+
+    /// The number of games.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The final positions. Their side to move is arbitrary.
+    pub fn ends(&self) -> &Snapshot {
+        &self.boards
+    }
+
+    /// The recorded positions, after any forced pass. Those past a game's end are arbitrary.
+    pub fn samples(&self) -> &[Snapshot] {
+        &self.samples
+    }
+
+    /// The square indexes of a game's recorded moves. Those past its end are arbitrary.
+    #[inline(always)]
+    pub fn moves(&self, game: usize) -> [u8; MAX_TURNS] {
+        let mut moves = [0; MAX_TURNS];
+        for (bytes, words) in moves.chunks_mut(MOVES_PER_WORD).zip(&self.recorded_moves) {
+            bytes.copy_from_slice(&words[game].to_le_bytes()[..bytes.len()]);
+        }
+        moves
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::game::Squares;
+    use crate::rules::game::Next;
     use crate::rules::othello::naive::{NaiveBoard, scattered_boards};
+
+    /// Each move's square index, and the board after it and any forced pass.
+    fn naive_game(start: Board, mut stream: Stream) -> Vec<(u8, NaiveBoard)> {
+        let mut board = NaiveBoard::from(start);
+        let mut game: Vec<(u8, NaiveBoard)> = Vec::new();
+        while !matches!(board.next(), Next::Over { .. }) {
+            if let Some(square) = stream.pick(board.moves().into_iter()) {
+                board = board.place(square);
+                game.push((square.index(), board));
+            } else {
+                board = board.pass();
+                if let Some((_, last)) = game.last_mut() {
+                    *last = board;
+                }
+            }
+        }
+        game
+    }
 
     #[test]
     fn random_games_from_any_board_match_the_naive_board() {
+        let starts = scattered_boards(700);
+        let games: Vec<_> = (0..).zip(starts).map(|(game, start)| (start, Stream::for_test(game))).collect();
+        let expected: Vec<_> = games.iter().map(|&(start, stream)| naive_game(start, stream)).collect();
         for simd in Simd::available() {
-            let mut batch = Lockstep::new(simd);
-            for (index, start) in scattered_boards(70).into_iter().enumerate() {
-                let games = index % BATCH + 1;
-                batch.play(start, (0..games as u64).map(Stream::for_test), |_| {});
-                for lane in [0, games / 2, games - 1] {
-                    let (mut naive, mut stream) = (NaiveBoard::from(start), Stream::for_test(lane as u64));
-                    let mut expected = Vec::new();
-                    for ply in 0..=batch.plies_played {
-                        assert_eq!(NaiveBoard::from(batch.board(lane, ply)), naive, "{simd}");
-                        let moves = naive.moves();
-                        let picked = moves.get(stream.below(moves.len() as u64) as usize);
-                        expected.extend(picked.map(|square| square.index()));
-                        naive = picked.map_or(naive.pass(), |&square| naive.place(square));
+            let mut batch = Lockstep::default();
+            for len in [1, 700, 129] {
+                batch.set_up(games[..len].iter().copied());
+                batch.play(simd, Some(1), None).unwrap();
+                for (game, expected) in expected[..len].iter().enumerate() {
+                    for (step, &(square, board)) in expected.iter().enumerate() {
+                        assert_eq!(batch.moves(game)[step], square, "{simd}");
+                        let sample = NaiveBoard::from(batch.samples()[step].board(game));
+                        if step + 1 < expected.len() {
+                            assert_eq!(sample, board, "{simd}");
+                        } else {
+                            assert_eq!(sample.cells, board.cells, "{simd}");
+                            assert_eq!(
+                                NaiveBoard::from(batch.ends().board(game)).cells,
+                                board.cells,
+                                "{simd}"
+                            );
+                        }
                     }
-                    let last = batch.last_board(lane);
-                    assert_eq!((last.moves(), last.pass().moves()), (Squares(0), Squares(0)));
-                    let mut moves = [0; MAX_TURNS];
-                    batch.write_moves(lane, usize::from(last.turn() - start.turn()), &mut moves);
-                    expected.resize(MAX_TURNS, 0);
-                    assert_eq!(moves[..], expected, "{simd}");
                 }
             }
         }
