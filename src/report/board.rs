@@ -8,6 +8,8 @@ use super::signed;
 const CELL: usize = 46;
 const LEFT: usize = 26;
 const TOP: usize = 54;
+const WIDTH: usize = LEFT + 8 * CELL + 6;
+const HEIGHT: usize = TOP + 8 * CELL + 6;
 
 /// Blue above zero and orange below, through white.
 pub fn colour(share: f64) -> String {
@@ -17,20 +19,24 @@ pub fn colour(share: f64) -> String {
 }
 
 pub fn weights(name: String, title: String, weights: &[f64]) -> Figure {
-    let largest = weights.iter().fold(1e-9, |largest, weight| weight.abs().max(largest));
-    let (width, height) = (LEFT + 8 * CELL + 6, TOP + 8 * CELL + 6);
+    let largest = weights.iter().map(|weight| weight.abs()).fold(1e-9, f64::max);
     let svg = html! {
-        svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) } font-family=(FONT) font-size="13" text-anchor="middle" {
-            rect width=(width) height=(height) fill="#fff" {}
-            text x=(width / 2) y="22" font-size="15" { (title) }
+        svg xmlns="http://www.w3.org/2000/svg" width=(WIDTH) height=(HEIGHT)
+            viewBox={ "0 0 " (WIDTH) " " (HEIGHT) } font-family=(FONT) font-size="13" text-anchor="middle"
+        {
+            rect width=(WIDTH) height=(HEIGHT) fill="#fff" {}
+            text x=(WIDTH / 2) y="22" font-size="15" { (title) }
             @for (line, letter) in ('a'..='h').enumerate() {
                 text x=(LEFT + line * CELL + CELL / 2) y=(TOP - 8) fill="#555" { (letter) }
                 text x=(LEFT / 2) y=(TOP + line * CELL + CELL / 2 + 5) fill="#555" { (line + 1) }
             }
             @for (square, weight) in weights.iter().enumerate() {
-                @let (x, y, share) = (LEFT + square % 8 * CELL, TOP + square / 8 * CELL, weight / largest);
+                @let x = LEFT + square % 8 * CELL;
+                @let y = TOP + square / 8 * CELL;
+                @let share = weight / largest;
+                @let ink = if share > 0.7 { "#fff" } else { "#111" };
                 rect x=(x) y=(y) width=(CELL) height=(CELL) fill=(colour(share)) stroke="#c4c9ce" {}
-                text x=(x + CELL / 2) y=(y + CELL / 2 + 5) fill=(if share > 0.7 { "#fff" } else { "#111" }) { (signed(*weight, 1)) }
+                text x=(x + CELL / 2) y=(y + CELL / 2 + 5) fill=(ink) { (signed(*weight, 1)) }
             }
         }
     };

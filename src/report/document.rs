@@ -3,9 +3,11 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::Files;
 use super::chart::Figure;
-use super::table::{Table, escape_markdown};
+use super::folder::{MARKDOWN, PAGE};
+use super::text::{escape_markdown, visible};
+use super::{CommandLine, ReportFile, Table, png};
+use crate::base::control::Control;
 use crate::base::error::Result;
 
 pub enum Block {
@@ -16,8 +18,7 @@ pub enum Block {
     Text(String),
     Table(Table),
     Figures(Vec<Figure>),
-    /// Shell commands, one a line.
-    Commands(Vec<String>),
+    Commands(Vec<CommandLine>),
     /// Folded away in the page until it is asked for.
     More(&'static str, Vec<Block>),
 }
@@ -30,22 +31,21 @@ pub struct Document {
 }
 
 impl Document {
-    /// `index.html`, `report.md`, and every figure under `charts/`.
-    pub fn files(&self, png: bool) -> Result<Files> {
-        let markdown = format!("# {}\n{}", escape_markdown(&self.title), markdown(&self.blocks));
+    /// The page, its Markdown, and every figure under `charts/`.
+    pub fn files(&self, with_png: bool, control: &Control) -> Result<Vec<ReportFile>> {
+        let markdown = format!("# {}\n{}", escape_markdown(&self.title), blocks_markdown(&self.blocks));
         let mut files =
-            vec![("index.html".into(), self.html().0.into()), ("report.md".into(), markdown.into())];
-        let figures: Vec<&Figure> = figures(&self.blocks).into_iter().chain(&self.loose_figures).collect();
-        files.extend(
-            figures.iter().map(|figure| (format!("charts/{}.svg", figure.name), figure.svg.clone().into())),
-        );
-        if png {
-            files.extend(
-                figures
-                    .iter()
-                    .map(|figure| format!("charts/{}.png", figure.name))
-                    .zip(super::png::render(&figures)?),
-            );
+            vec![ReportFile::new(PAGE, self.html().into_string()), ReportFile::new(MARKDOWN, markdown)];
+
+        let mut figures = figures_in(&self.blocks);
+        figures.extend(&self.loose_figures);
+        for figure in &figures {
+            files.push(ReportFile::new(format!("charts/{}.svg", figure.name), figure.svg.as_str()));
+        }
+        if with_png {
+            for (figure, picture) in figures.iter().zip(png::render_all(&figures, control)?) {
+                files.push(ReportFile::new(format!("charts/{}.png", figure.name), picture));
+            }
         }
         Ok(files)
     }
@@ -67,15 +67,21 @@ impl Document {
     }
 }
 
-fn figures(blocks: &[Block]) -> Vec<&Figure> {
-    fn of(block: &Block) -> Vec<&Figure> {
+fn figures_in(blocks: &[Block]) -> Vec<&Figure> {
+    let mut found = Vec::new();
+    for block in blocks {
         match block {
-            Block::Figures(figures) => figures.iter().collect(),
-            Block::More(_, blocks) => figures(blocks),
-            _ => Vec::new(),
+            Block::Figures(figures) => found.extend(figures),
+            Block::More(_, inner) => found.extend(figures_in(inner)),
+            _ => {}
         }
     }
-    blocks.iter().flat_map(of).collect()
+    found
+}
+
+fn joined(commands: &[CommandLine], separator: &str) -> String {
+    let lines: Vec<String> = commands.iter().map(CommandLine::to_string).collect();
+    lines.join(separator)
 }
 
 fn blocks_html(blocks: &[Block]) -> Markup {
@@ -83,16 +89,17 @@ fn blocks_html(blocks: &[Block]) -> Markup {
         @for block in blocks {
             @match block {
                 Block::Heading(text) => h2 { (text) },
-                Block::Lead(text) => p.lead { (text) },
-                Block::Warning(text) => p.warning { (text) },
-                Block::Text(text) => p { (text) },
+                Block::Lead(text) => p.lead { (visible(text)) },
+                Block::Warning(text) => p.warning { (visible(text)) },
+                Block::Text(text) => p { (visible(text)) },
                 Block::Table(table) => (table.html()),
-                Block::Commands(lines) => pre { code { (lines.join("\n")) } },
-                Block::More(summary, blocks) => details { summary { (summary) } (blocks_html(blocks)) },
+                Block::Commands(commands) => pre { code { (joined(commands, "\n")) } },
+                Block::More(summary, inner) => details { summary { (summary) } (blocks_html(inner)) },
                 // As images, the charts keep their ids and styles to themselves.
                 Block::Figures(figures) => div.figures.small[figures.len() > 2] {
                     @for figure in figures {
-                        img alt=(figure.title) src={ "data:image/svg+xml;base64," (BASE64_STANDARD.encode(&figure.svg)) };
+                        @let encoded = BASE64_STANDARD.encode(&figure.svg);
+                        img alt=(figure.title) src={ "data:image/svg+xml;base64," (encoded) };
                     }
                 },
             }
@@ -101,18 +108,23 @@ fn blocks_html(blocks: &[Block]) -> Markup {
     }
 }
 
-fn markdown(blocks: &[Block]) -> String {
-    let image =
-        |figure: &Figure| format!("![{}](charts/{}.svg)\n", escape_markdown(&figure.title), figure.name);
-    let of = |block: &Block| match block {
-        Block::Heading(text) => format!("\n## {text}\n"),
-        Block::Lead(text) | Block::Warning(text) => format!("\n**{}**\n", escape_markdown(text)),
-        Block::Text(text) => format!("\n{}\n", escape_markdown(text)),
-        Block::Table(table) => format!("\n{}", table.markdown()),
-        Block::Figures(figures) => format!("\n{}", figures.iter().map(image).collect::<String>()),
+fn blocks_markdown(blocks: &[Block]) -> String {
+    blocks.iter().map(|block| format!("\n{}", block_markdown(block))).collect()
+}
+
+fn block_markdown(block: &Block) -> String {
+    match block {
+        Block::Heading(text) => format!("## {text}\n"),
+        Block::Lead(text) | Block::Warning(text) => format!("**{}**\n", escape_markdown(text)),
+        Block::Text(text) => format!("{}\n", escape_markdown(text)),
+        Block::Table(table) => table.markdown(),
+        Block::Figures(figures) => figures.iter().map(image_markdown).collect(),
         // Indented, as no text can end an indented block the way that backticks end a fence.
-        Block::Commands(lines) => format!("\n    {}\n", lines.join("\n").replace(['\n', '\r'], "\n    ")),
-        Block::More(summary, blocks) => format!("\n### {summary}\n{}", markdown(blocks)),
-    };
-    blocks.iter().map(of).collect()
+        Block::Commands(commands) => format!("    {}\n", joined(commands, "\n    ")),
+        Block::More(summary, inner) => format!("### {summary}\n{}", blocks_markdown(inner)),
+    }
+}
+
+fn image_markdown(figure: &Figure) -> String {
+    format!("![{}](charts/{}.svg)\n", escape_markdown(&figure.title), figure.name)
 }

@@ -1,103 +1,112 @@
 //! The report of `improve`: Elo and MAE by round.
 
+use std::iter;
 use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::chart::{self, Axis, Chart, Figure, Series};
 use super::document::{Block, Document};
-use super::{Output, Table, counted, csv_number, decimal, interval, signed, thousands};
+use super::index::IndexContent;
+use super::text::{counted, decimal, signed, thousands};
+use super::{CommandLine, ReportFile, ReportFolder, Table};
+use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::base::files;
-use crate::learn::improve::{History, MEASURED_TURNS, Round, Settings};
+use crate::learn::improve::{History, HistoryV1, LoopSettings, MEASURED_TURNS, Round, RoundRow};
 use crate::learn::results::Estimate;
 
-pub fn claim(folder: &Path, settings: &Settings, force: bool) -> Result<Output> {
-    Output::claim(folder, force, |earlier: History| {
-        files::differences(&earlier.settings.flags(), &settings.flags())
-    })
+impl IndexContent for History {
+    fn encode(&self) -> impl Serialize {
+        HistoryV1::of(self)
+    }
+
+    fn decode(_version: u64, content: &Value) -> Option<Self> {
+        HistoryV1::deserialize(content).ok().map(HistoryV1::restore)
+    }
 }
 
-pub fn publish(output: Output, history: &History, command: String) -> Result<()> {
-    let History { settings, rounds } = history;
-    let kept = rounds.iter().filter(|round| round.kept).count();
-    let lead = format!(
-        "Of {}, {kept} gave a better model. Their gains add up to {} Elo.",
-        counted(rounds.len() as u64, "round"),
-        decimal(rounds.last().map_or(0.0, |round| round.elo), 0)
-    );
-    let method = format!(
-        "Each round plays {} at depth {}, solves them from {} empty squares, and fits a model to the last {}. The new model is kept if it wins a match of {} against the best so far. Gain is its lead in that match, with a 95% interval. Elo adds up the gains of the kept models. It reads high, as a lucky model is more often kept, and as gains against near kin carry over only in part.",
-        counted(settings.games.into(), "game"),
-        settings.depth,
-        settings.exact,
-        counted(settings.window.into(), "round"),
-        counted(settings.match_games.into(), "game"),
-    );
-    let errors = "MAE is the new model's error, in discs, on the final scores of the round's test games: one game in twenty, never trained on. Each round has its own, so the MAE also moves with the play.";
+pub fn claim(folder: &Path, settings: &LoopSettings, force: bool) -> Result<ReportFolder> {
+    ReportFolder::claim(folder, force, |earlier: History| earlier.settings.differences(settings))
+}
+
+pub fn publish(
+    folder: &mut ReportFolder,
+    history: &History,
+    command: CommandLine,
+    control: &Control,
+) -> Result<()> {
+    let rows = history.rows();
+    let about_mae = "MAE is the new model's error, in discs, on the final scores of the round's test games: \
+                     one game in twenty, never trained on. Each round has its own, so the MAE also moves \
+                     with the play.";
     let blocks = vec![
-        Block::Lead(lead),
-        Block::Figures(vec![elo_chart(rounds), mae_chart(rounds)]),
-        Block::Table(table(rounds)),
+        Block::Lead(headline(history)),
+        Block::Figures(vec![elo_chart(&history.rounds), mae_chart(&history.rounds)]),
+        Block::Table(table(&rows)),
         Block::Heading("Method"),
-        Block::Text(method),
-        Block::Text(errors.into()),
+        Block::Text(method(&history.settings)),
+        Block::Text(about_mae.into()),
         Block::Heading("Reproduce this run"),
         Block::Commands(vec![command]),
     ];
     let document = Document { title: "How the player improved".into(), blocks, loose_figures: Vec::new() };
-    let mut files = document.files(false)?;
-    files.push(("rounds.csv".into(), csv(rounds).into()));
-    output.publish(history, &files)
+    let mut files = document.files(false, control)?;
+    files.push(ReportFile::csv("rounds.csv", &rows));
+    folder.publish(history, &files, control)
 }
 
-pub fn table(rounds: &[Round]) -> Table {
-    let row = |round: &Round| {
-        let gain =
-            format!("{} ± {}", signed(round.gain.value, 0), decimal(round.gain.margin.unwrap_or(0.0), 0));
-        let verdict =
-            [gain, if round.kept { "yes" } else { "no" }.into(), decimal(round.elo, 0), interval(round.mae)];
-        [&[round.round.to_string()][..], &round.results.map(thousands), &verdict].concat()
-    };
-    Table::new(["Round", "Wins", "Draws", "Losses", "Gain", "Kept", "Elo", "MAE"], rounds.iter().map(row))
+fn headline(history: &History) -> String {
+    let rounds = counted(history.rounds.len() as u64, "round");
+    let kept = history.rounds.iter().filter(|round| round.kept).count();
+    let elo = decimal(history.elo(), 0);
+    format!("Of {rounds}, {kept} gave a better model. Their gains add up to {elo} Elo.")
 }
 
-fn csv(rounds: &[Round]) -> String {
-    let by_turn: String = MEASURED_TURNS.map(|turn| format!(",mae_turn_{turn}")).concat();
-    let line = |Round {
-                    round,
-                    results: [wins, draws, losses],
-                    gain,
-                    kept,
-                    elo,
-                    mae,
-                    mae_by_turn,
-                    seconds,
-                }: &Round| {
-        let errors = [mae].into_iter().chain(mae_by_turn).map(|mae| mae.map(|mae| mae.value));
-        let numbers = [Some(gain.value), gain.margin, Some(*elo), Some(*seconds)].into_iter().chain(errors);
-        format!(
-            "{round},{wins},{draws},{losses},{kept},{}\n",
-            numbers.map(csv_number).collect::<Vec<_>>().join(",")
-        )
-    };
+fn method(settings: &LoopSettings) -> String {
+    let LoopSettings { depth, exact, .. } = settings;
+    let games = counted(settings.games.into(), "game");
+    let window = counted(settings.window.into(), "round");
+    let match_games = counted(settings.match_games.into(), "game");
     format!(
-        "round,wins,draws,losses,kept,gain,gain_margin,elo,seconds,mae{by_turn}\n{}",
-        rounds.iter().map(line).collect::<String>()
+        "Each round plays {games} at depth {depth}, solves them from {exact} empty squares, and fits a model \
+         to the last {window}. The new model is kept if it wins a match of {match_games} against the best \
+         so far. Gain is its lead in that match, with a 95% interval. Elo adds up the gains of the kept \
+         models. It reads high, as a lucky model is more often kept, and as gains against near kin carry \
+         over only in part."
     )
 }
 
+pub fn table(rows: &[RoundRow]) -> Table {
+    let cells = |row: &RoundRow| {
+        vec![
+            row.round.to_string(),
+            thousands(row.wins),
+            thousands(row.draws),
+            thousands(row.losses),
+            format!("{} ± {}", signed(row.gain, 0), decimal(row.gain_margin, 0)),
+            if row.kept { "yes" } else { "no" }.into(),
+            decimal(row.elo, 0),
+            row.mae.map(|mae| decimal(mae, 2)).unwrap_or_default(),
+        ]
+    };
+    Table::new(["Round", "Wins", "Draws", "Losses", "Gain", "Kept", "Elo", "MAE"], rows.iter().map(cells))
+}
+
 fn elo_chart(rounds: &[Round]) -> Figure {
-    let points = rounds.iter().map(|round| (round.round as f64, Estimate::exact(round.elo)));
-    let series =
-        Series::new("best model", chart::BLUE, [(0.0, Estimate::exact(0.0))].into_iter().chain(points));
-    Chart::new("elo", "Elo over the first model", Axis::Elo).lines(Axis::Round, vec![series])
+    let start = (0.0, Estimate::exact(0.0));
+    let points = rounds.iter().map(|round| (round.number as f64, Estimate::exact(round.elo)));
+    let line = Series::new("best model", chart::BLUE, iter::once(start).chain(points));
+    Chart::new("elo", "Elo over the first model", Axis::Elo).lines(Axis::Round, vec![line])
 }
 
 fn mae_chart(rounds: &[Round]) -> Figure {
-    let colours = [chart::BLUE, chart::ORANGE, chart::GREEN, chart::RED, chart::INDIGO];
-    let series = |(at, turn): (usize, &u8)| {
-        let points = rounds.iter().filter_map(|round| Some((round.round as f64, round.mae_by_turn[at]?)));
-        Series::new(format!("turn {turn}"), colours[at], points)
-    };
-    Chart::new("mae", "MAE of each round's model", Axis::Mae)
-        .lines(Axis::Round, MEASURED_TURNS.iter().enumerate().map(series).collect())
+    const COLOURS: [&str; MEASURED_TURNS.len()] =
+        [chart::BLUE, chart::ORANGE, chart::GREEN, chart::RED, chart::INDIGO];
+    let mut lines = Vec::new();
+    for (index, turn) in MEASURED_TURNS.iter().enumerate() {
+        let point = |round: &Round| Some((round.number as f64, round.mae_by_turn[index]?));
+        lines.push(Series::new(format!("turn {turn}"), COLOURS[index], rounds.iter().filter_map(point)));
+    }
+    Chart::new("mae", "MAE of each round's model", Axis::Mae).lines(Axis::Round, lines)
 }

@@ -14,18 +14,21 @@ const MARKER: &str = "<!-- drawn by selfplay -->";
 pub struct Picture {
     path: PathBuf,
     file: OutputFile,
-    is_png: bool,
 }
 
 impl Picture {
+    /// Refuses a name that is of neither format. It touches no file.
+    pub fn check_name(path: &Path) -> Result<()> {
+        if has_extension(path, "svg") || has_extension(path, "png") {
+            return Ok(());
+        }
+        Err(Error::Invalid(format!("{} must end in .svg or .png", path.display())))
+    }
+
     /// An existing file with other content is replaced only with `force`.
     pub fn create(path: &Path, force: bool) -> Result<Self> {
-        let is_png = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-            "svg" => false,
-            "png" => true,
-            _ => return Err(Error::Invalid(format!("{} must end in .svg or .png", path.display()))),
-        };
-        Ok(Self { path: path.to_owned(), file: OutputFile::create(path, force)?, is_png })
+        Self::check_name(path)?;
+        Ok(Self { path: path.to_owned(), file: OutputFile::create(path, force)? })
     }
 
     /// For a chart that goes with another output, and changes with it. Only our own is replaced.
@@ -39,11 +42,16 @@ impl Picture {
     }
 
     pub fn save(self, figure: &Figure) -> Result<PathBuf> {
-        let bytes = if self.is_png {
-            png::render(&[figure])?.concat()
+        let bytes = if has_extension(&self.path, "png") {
+            png::render(figure)?
         } else {
             format!("{}\n{MARKER}\n", figure.svg.trim_end()).into()
         };
-        self.file.finish_with(&bytes).map(|()| self.path)
+        self.file.finish_with(&bytes)?;
+        Ok(self.path)
     }
+}
+
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }

@@ -1,13 +1,13 @@
 //! A table of text, for a page, for Markdown and for the terminal.
 
-use std::fmt;
+use std::{fmt, iter};
 
 use maud::{Markup, html};
 
-use super::{decimal, signed, thousands};
-use crate::base::error::printable;
+use super::text::{decimal, escape_markdown, signed, thousands, visible};
 use crate::data::generate::PairingSummary;
 
+/// Its cells hold no unprintable character.
 pub struct Table {
     headers: Vec<String>,
     rows: Vec<Vec<String>>,
@@ -18,40 +18,36 @@ impl Table {
         headers: impl IntoIterator<Item = impl ToString>,
         rows: impl IntoIterator<Item = Vec<String>>,
     ) -> Self {
+        let visible_row = |row: Vec<String>| row.iter().map(|cell| visible(cell)).collect();
         Self {
-            headers: headers.into_iter().map(|header| header.to_string()).collect(),
-            rows: rows.into_iter().collect(),
+            headers: headers.into_iter().map(|header| visible(&header.to_string())).collect(),
+            rows: rows.into_iter().map(visible_row).collect(),
         }
     }
 
     /// The results of the pairings that played.
     pub fn of_pairings(pairings: &[PairingSummary]) -> Self {
         let row = |pairing: &PairingSummary| {
-            let percent = |games| format!("{}%", decimal(100.0 * games as f64 / pairing.games as f64, 1));
-            let (names, mean) =
-                ([pairing.black.clone(), pairing.white.clone()], signed(pairing.mean_score()?, 2));
-            Some(
-                [
-                    &names[..],
-                    &[thousands(pairing.games), percent(pairing.black_wins), percent(pairing.draws), mean],
-                ]
-                .concat(),
-            )
+            let mean_score = pairing.mean_score()?;
+            let percent =
+                |games: u64| format!("{}%", decimal(100.0 * games as f64 / pairing.games as f64, 1));
+            Some(vec![
+                pairing.black.clone(),
+                pairing.white.clone(),
+                thousands(pairing.games),
+                percent(pairing.black_wins),
+                percent(pairing.draws),
+                signed(mean_score, 2),
+            ])
         };
-        Self::new(
-            ["Black", "White", "Games", "Black wins", "Draws", "Mean score"],
-            pairings.iter().filter_map(row),
-        )
+        let headers = ["Black", "White", "Games", "Black wins", "Draws", "Mean score"];
+        Self::new(headers, pairings.iter().filter_map(row))
     }
 
-    /// Columns of numbers are aligned to the right.
+    /// Whether each column holds only numbers, which are aligned to the right.
     fn numeric_columns(&self) -> Vec<bool> {
-        let is_number = |cell: &str| {
-            cell.is_empty()
-                || cell.starts_with(|c: char| c.is_ascii_digit() || c == '-' || c == '+')
-                    && !cell.contains(char::is_alphabetic)
-        };
-        (0..self.headers.len()).map(|column| self.rows.iter().all(|row| is_number(&row[column]))).collect()
+        let is_numeric = |column: usize| self.rows.iter().all(|row| is_number_or_empty(&row[column]));
+        (0..self.headers.len()).map(is_numeric).collect()
     }
 
     pub(super) fn html(&self) -> Markup {
@@ -59,28 +55,43 @@ impl Table {
         html! {
             div.scroll tabindex="0" {
                 table {
-                    thead { tr { @for (header, &number) in self.headers.iter().zip(&numeric) { th.number[number] scope="col" { (header) } } } }
-                    tbody { @for row in &self.rows { tr { @for (cell, &number) in row.iter().zip(&numeric) { td.number[number] { (cell_html(cell)) } } } } }
+                    thead {
+                        tr {
+                            @for (header, &is_numeric) in self.headers.iter().zip(&numeric) {
+                                th.number[is_numeric] scope="col" { (header) }
+                            }
+                        }
+                    }
+                    tbody {
+                        @for row in &self.rows {
+                            tr {
+                                @for (cell, &is_numeric) in row.iter().zip(&numeric) {
+                                    td.number[is_numeric] { (cell_html(cell)) }
+                                }
+                            }
+                        }
+                    }
                 }
             }
         }
     }
 
     pub(super) fn markdown(&self) -> String {
-        let line = |cells: &[String]| {
-            format!(
-                "| {} |\n",
-                cells.iter().map(|cell| escape_markdown(cell)).collect::<Vec<_>>().join(" | ")
-            )
-        };
-        let rule: String =
-            self.numeric_columns().iter().map(|&number| if number { "--:|" } else { "---|" }).collect();
-        format!(
-            "{}|{rule}\n{}",
-            line(&self.headers),
-            self.rows.iter().map(|row| line(row)).collect::<String>()
-        )
+        let mut text = markdown_row(&self.headers) + "|";
+        for is_numeric in self.numeric_columns() {
+            text += if is_numeric { "--:|" } else { "---|" };
+        }
+        text += "\n";
+        for row in &self.rows {
+            text += &markdown_row(row);
+        }
+        text
     }
+}
+
+fn is_number_or_empty(cell: &str) -> bool {
+    let starts_as_number = cell.starts_with(|c: char| c.is_ascii_digit() || c == '-' || c == '+');
+    cell.is_empty() || starts_as_number && !cell.contains(char::is_alphabetic)
 }
 
 /// An interval is set smaller, and on a phone goes under its value so that the table fits.
@@ -91,32 +102,24 @@ fn cell_html(cell: &str) -> Markup {
     }
 }
 
-pub(super) fn escape_markdown(text: &str) -> String {
-    let escape = |c: char| match c {
-        '<' => "&lt;".to_owned(),
-        '&' => "&amp;".to_owned(),
-        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => format!("\\{c}"),
-        _ => c.to_string(),
-    };
-    printable(text).chars().map(escape).collect()
+fn markdown_row(cells: &[String]) -> String {
+    let cells: Vec<String> = cells.iter().map(|cell| escape_markdown(cell)).collect();
+    format!("| {} |\n", cells.join(" | "))
 }
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let lines: Vec<Vec<String>> = [&self.headers]
-            .into_iter()
-            .chain(&self.rows)
-            .map(|row| row.iter().map(|cell| printable(cell)).collect())
-            .collect();
-        let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).fold(0, usize::max);
-        let columns: Vec<(usize, bool)> =
-            (0..self.headers.len()).map(width).zip(self.numeric_columns()).collect();
-        for line in &lines {
-            let pad = |(cell, &(width, number)): (&String, &(usize, bool))| {
+        let lines = || iter::once(&self.headers).chain(&self.rows);
+        let widest = |column: usize| lines().map(|line| line[column].chars().count()).max().unwrap_or(0);
+        let widths: Vec<usize> = (0..self.headers.len()).map(widest).collect();
+        let numeric = self.numeric_columns();
+        for line in lines() {
+            let mut text = String::new();
+            for ((cell, &width), &is_numeric) in line.iter().zip(&widths).zip(&numeric) {
                 let gap = " ".repeat(width - cell.chars().count());
-                if number { gap + cell } else { format!("{cell}{gap}") }
-            };
-            writeln!(f, "{}", line.iter().zip(&columns).map(pad).collect::<Vec<_>>().join("  ").trim_end())?;
+                text += &if is_numeric { format!("{gap}{cell}  ") } else { format!("{cell}{gap}  ") };
+            }
+            writeln!(f, "{}", text.trim_end())?;
         }
         Ok(())
     }

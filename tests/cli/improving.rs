@@ -1,5 +1,6 @@
 //! `improve`.
 
+use std::fs;
 use std::process::Stdio;
 
 use crate::workspace::{Workspace, number, wait_until};
@@ -48,4 +49,79 @@ fn a_file_that_the_loop_did_not_write_is_left_alone() {
         1,
         "both an input and the output",
     );
+}
+
+const SMALL_LOOP: &str = "improve --games 20 --depth 1 --exact 4 --match-games 20";
+
+#[test]
+fn the_loop_goes_on_without_a_round_that_is_damaged_or_missing() {
+    let workspace = Workspace::new();
+    workspace.run(&format!("{SMALL_LOOP} --rounds 2 --out m.model"));
+    workspace.edit("m.model.rounds/games-00002", |games| games.truncate(100));
+    fs::remove_file(workspace.path("m.model.rounds/games-00001")).unwrap();
+    let (_, stderr) = workspace.run(&format!("{SMALL_LOOP} --rounds 3 --out m.model"));
+    assert!(stderr.contains("round 1 are left out") && stderr.contains("games-00002: is cut"), "{stderr}");
+    assert_eq!(workspace.csv("m.model.report/rounds.csv").len(), 3);
+}
+
+#[test]
+fn a_rerun_mends_the_model_and_clears_only_what_a_kill_left() {
+    let workspace = Workspace::new();
+    let command = format!("{SMALL_LOOP} --window 2 --rounds 2 --out m.model");
+    workspace.run(&command);
+    workspace.write("m.model.rounds/games-mine", "mine");
+    let expected = workspace.files("");
+
+    workspace.edit("m.model", |model| model.truncate(5));
+    for left in [
+        ".m.model.123.selfplay-tmp",
+        "m.model.rounds/.state.123.selfplay-tmp",
+        "m.model.rounds/games-00001",
+        "m.model.rounds/games-00003",
+        "m.model.report/charts/.elo.svg.123.selfplay-tmp",
+    ] {
+        workspace.write(left, "left over");
+    }
+    workspace.run(&command);
+    assert!(workspace.files("") == expected);
+}
+
+#[test]
+fn a_damaged_state_is_given_up_only_by_force() {
+    for length in [0, 5, 100] {
+        let workspace = Workspace::new();
+        let command = format!("{SMALL_LOOP} --rounds 1 --out m.model");
+        workspace.run(&command);
+        let model = workspace.files("")["m.model"].clone();
+        workspace.edit("m.model.rounds/state", |state| state.truncate(length));
+        workspace.refuses(&command, 1, "state: is cut short");
+        workspace.run(&format!("{command} --force"));
+        assert!(workspace.files("")["m.model"] == model);
+    }
+}
+
+#[test]
+fn rounds_that_would_take_years_or_are_out_of_range_are_refused() {
+    let workspace = Workspace::new();
+    for (options, expected) in [
+        ("--depth 16", "CPU years"),
+        ("--exact 30", "CPU years"),
+        ("--minutes 1000000", "CPU years"),
+        ("--games 19", "--games must be from 20 to 5000000"),
+        ("--window 0", "--window must be from 1 to 100"),
+    ] {
+        workspace.refuses(&format!("improve --out m.model {options}"), 2, expected);
+    }
+}
+
+#[test]
+fn a_seed_gives_the_round_that_the_release_stored() {
+    let released = Workspace::with_copy_of("tests/fixtures/improved-v1.model.rounds");
+    let workspace = Workspace::new();
+    workspace.run(&format!("{SMALL_LOOP} --rounds 1 --out m.model"));
+    assert!(workspace.files("m.model.rounds")["games-00001"] == released.files("")["games-00001"]);
+
+    let resumed = Workspace::with_copy_of("tests/fixtures");
+    resumed.run(&format!("{SMALL_LOOP} --rounds 1 --out improved-v1.model"));
+    assert!(workspace.files("")["m.model"] == resumed.files("")["improved-v1.model"]);
 }

@@ -1,5 +1,7 @@
 use std::collections::HashSet;
 
+use serde_json::{Map, Value};
+
 use crate::workspace::{Record, Workspace, board_of, corner_table, metric, number};
 
 fn assert_all_finite(workspace: &Workspace, report: &str) {
@@ -220,4 +222,170 @@ fn a_users_text_stays_text() {
         workspace.run(command);
     }
     assert!(workspace.files("") == before);
+}
+
+const QUICK: &str = "--games 40 --every 30 --data d";
+
+/// One command for each kind of report, all into the folder `r`.
+const EVERY_KIND: [&str; 4] = [
+    "train d --models ridge --out r",
+    "compare a --out r a",
+    "stats report d.errors --sums d.sums --out r",
+    "improve --games 20 --depth 1 --exact 4 --match-games 2 --rounds 1 --out m.model --report r",
+];
+
+/// A workspace with the inputs of [`EVERY_KIND`], in which one of them has been run.
+fn with_report_of(command: &str) -> Workspace {
+    let workspace = Workspace::new();
+    workspace.run(&format!("{QUICK} --models ridge --report a"));
+    workspace.run("stats gather d --models ridge --out d.sums");
+    workspace.run("stats measure d --sums d.sums --out d.errors");
+    workspace.run(command);
+    workspace
+}
+
+/// Makes a report's index what release 0.1.0 wrote.
+fn drop_checksums(workspace: &Workspace, report: &str) {
+    let file = format!("{report}/report.json");
+    let mut index: Map<String, Value> = serde_json::from_str(&workspace.read(&file)).unwrap();
+    assert!(index.remove("checksum").is_some() && index.remove("checksums").is_some());
+    workspace.write(&file, Value::Object(index).to_string());
+}
+
+#[test]
+fn notes_added_to_any_kind_of_report_are_replaced_only_by_force() {
+    for command in EVERY_KIND {
+        let workspace = with_report_of(command);
+        let written = workspace.files("r");
+        workspace.edit("r/report.md", |text| text.extend(b"\nMy notes.\n"));
+        workspace.refuses(command, 1, "r/report.md: was changed");
+        drop_checksums(&workspace, "r");
+        workspace.refuses(command, 1, "r/report.md: was changed");
+        workspace.run(&format!("{command} --force"));
+        assert!(workspace.files("r") == written, "{command}");
+    }
+}
+
+#[test]
+fn any_other_edit_of_a_report_without_checksums_is_set_aside() {
+    for command in EVERY_KIND {
+        let workspace = with_report_of(command);
+        let mut expected = workspace.files("r");
+        drop_checksums(&workspace, "r");
+        workspace.run(command);
+        assert!(workspace.files("r") == expected, "{command}");
+
+        for aside in ["earlier", "earlier-2"] {
+            drop_checksums(&workspace, "r");
+            let edited = workspace.read("r/report.md").replacen("\n\n", &format!("\n\n{aside}\n\n"), 1);
+            workspace.write("r/report.md", &edited);
+            let (_, stderr) = workspace.run(command);
+            expected.insert(format!("{aside}/report.md"), edited.into_bytes());
+            assert!(stderr.contains(&format!("r/{aside}")) && workspace.files("r") == expected, "{command}");
+        }
+    }
+}
+
+#[test]
+fn a_cut_index_never_costs_a_user_a_file() {
+    let workspace = Workspace::new();
+    workspace.run(&format!("{QUICK} --models ridge --report r"));
+    workspace.edit("r/report.json", |index| index.truncate(9));
+    workspace.write("r/curve.csv", "my,own,curve\n1,2,3\n");
+    let command = "train d --models ridge --curve --out r";
+    workspace.refuses(command, 1, "cannot be opened");
+    workspace.refuses(&format!("{command} --force"), 1, "r/curve.csv: is in the way");
+
+    let like_ours = "model,turn,games,mae\nmine,30,10,1.5\n";
+    workspace.write("r/curve.csv", like_ours);
+    workspace.run(&format!("{command} --force"));
+    assert_eq!(workspace.read("r/earlier/curve.csv"), like_ours);
+    assert_eq!(workspace.csv("r/curve.csv")[0]["model"], "ridge");
+}
+
+#[test]
+fn a_changed_figure_in_an_index_is_not_believed() {
+    let workspace = Workspace::new();
+    workspace.run(&format!("{QUICK} --models ridge --report r"));
+    let mut index: Value = serde_json::from_str(&workspace.read("r/report.json")).unwrap();
+    *index.pointer_mut("/content/results/turns/0/outcomes/0/test/mae/value").unwrap() = 0.5.into();
+    workspace.write("r/report.json", index.to_string());
+    workspace.refuses("compare r r --out c", 1, "r/report.json: is damaged or was edited");
+}
+
+#[test]
+fn a_report_that_lacks_a_default_model_is_of_the_same_run_as_the_default_one() {
+    let workspace = Workspace::new();
+    let default_run = workspace.json("--games 40 --every 30");
+    let report = default_run["report"].as_str().unwrap();
+    let data = default_run["data"][0].as_str().unwrap();
+    let whole = workspace.read(&format!("{report}/metrics.csv"));
+    let fewer = "mean,linear,ridge,logistic,tree,knn,features,win,patterns,floor";
+    for command in ["--games 40 --every 30".to_owned(), format!("train {data} --out {report}")] {
+        workspace.run(&format!("train {data} --out {report} --models {fewer} --force"));
+        drop_checksums(&workspace, report);
+        workspace.refuses(&format!("train {data} --out {report} --alpha 2"), 1, "--alpha 1, not 2");
+        workspace.run(&command);
+        assert_eq!(workspace.read(&format!("{report}/metrics.csv")), whole);
+    }
+}
+
+#[test]
+fn a_csv_file_holds_the_rows_of_its_commands_json() {
+    for (command, key, file) in [
+        (EVERY_KIND[0], "metrics", "metrics.csv"),
+        (EVERY_KIND[1], "comparison", "comparison.csv"),
+        (EVERY_KIND[3], "rounds", "rounds.csv"),
+    ] {
+        let workspace = with_report_of(command);
+        let printed = workspace.json(command);
+        let printed = printed[key].as_array().unwrap();
+        let written = workspace.csv(&format!("r/{file}"));
+        assert!(!written.is_empty() && written.len() == printed.len());
+        for (record, row) in written.iter().zip(printed) {
+            assert_eq!(record.len(), row.as_object().unwrap().len());
+            for (column, cell) in record {
+                match &row[column] {
+                    Value::Null => assert_eq!(cell, ""),
+                    Value::String(text) => assert_eq!(cell, text),
+                    Value::Bool(flag) => assert_eq!(*cell, flag.to_string()),
+                    value => assert!((number(record, column) - value.as_f64().unwrap()).abs() < 1e-9),
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_comparison_needs_two_reports() {
+    Workspace::new().refuses("compare a --out c", 2, "at least 2 reports");
+}
+
+#[test]
+fn training_that_would_solve_for_years_is_refused() {
+    let workspace = Workspace::new();
+    // The stored samples are full boards, but those of other turns would have to be solved.
+    workspace.run("generate --games 20000 --players random --every 60 --exact-empties 30 --out d");
+    let command = "train d --target exact_score --models mean";
+    workspace.run(&format!("{command} --out quick"));
+    workspace.refuses(&format!("{command} --every 1 --out slow"), 2, "CPU years");
+}
+
+#[cfg(unix)]
+#[test]
+fn unprintable_characters_in_a_name_reach_no_page_or_chart() {
+    const NAME: &str = "a\u{1b}\u{7}\u{ffff}z";
+    let workspace = Workspace::new();
+    workspace.write(&format!("{NAME}.csv"), corner_table(1));
+    workspace.run(&format!("{QUICK} --players table:file={NAME}.csv --models mean --report {NAME}"));
+    workspace.run(&format!("compare {NAME} {NAME} --on d --out c"));
+    workspace
+        .run(&format!("{} --report i --out {NAME}.model", EVERY_KIND[3].split(" --out").next().unwrap()));
+    for (file, bytes) in workspace.files("") {
+        if [".svg", ".html", ".md"].iter().any(|extension| file.ends_with(extension)) {
+            let text = String::from_utf8(bytes).unwrap();
+            assert!(!text.contains(['\u{1b}', '\u{7}', '\u{ffff}']), "{file}");
+        }
+    }
+    assert!(workspace.read("c/index.html").contains(r"a\u{1b}\u{7}\u{ffff}z"));
 }

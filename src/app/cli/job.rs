@@ -1,19 +1,16 @@
 //! The main job: `generate`, then `train`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 
+use super::Context;
 use super::learn_args::{ChartArgs, LearnArgs};
 use super::play_args::PlayArgs;
-use super::shell::CommandLine;
-use super::{Context, data, train};
-use crate::app::cli::task::{Answer, Task};
+use super::task::{Answer, Task};
+use super::train::training_answer;
+use crate::app::operations::{self, GenerateRequest, TrainRequest};
 use crate::base::error::Result;
-use crate::base::files::fingerprint;
-use crate::data::dataset::{self, Dataset};
-use crate::learn::options::{Experiment, Options};
-use crate::report::training::Report;
 
 #[derive(Args, PartialEq)]
 pub struct JobArgs {
@@ -31,43 +28,28 @@ pub struct JobArgs {
     pub charts: ChartArgs,
 }
 
-pub fn run(context: &Context, args: &JobArgs) -> Result<Answer> {
-    let run = args.play.run(context.seed)?;
-    run.check()?;
-    data::check_duration(context, &run)?;
-    let given = Options { every: run.every(), seed: context.seed, ..Options::default() };
-    let options = args.learn.options(given.every, given.seed);
-    options.turns(&[&run])?;
-    let command = CommandLine::new(None).playing(&run).learning(&options, &given, &args.charts);
-    let command =
-        command.path_option("--data", args.data.as_deref()).path_option("--report", args.report.as_deref());
-
-    // Runs that differ only in how they learn share their games.
-    let name = format!("{}-games-{}", run.games, fingerprint(&run.flags()));
-    let suffix = if options == given { String::new() } else { format!("-{}", fingerprint(&options.flags())) };
-    let data = args.data.clone().unwrap_or_else(|| Path::new("data").join(&name));
-    let report: PathBuf = args.report.clone().unwrap_or_else(|| Path::new("reports").join(name + &suffix));
-
-    // A report that cannot be written is found out before the games are played.
-    let experiment = Experiment { datasets: vec![run.clone()], options };
-    Report::claim(&report, &experiment, context.force)?;
-    dataset::generate(&run, &data, context.force, context.simd, &context.control)?;
-    train::train_and_report(
-        context,
-        &[Dataset::open(&data)?],
-        experiment.options,
-        &args.charts,
-        &report,
-        vec![command.finish()],
-    )
+impl JobArgs {
+    fn training(&self, context: &Context) -> TrainRequest {
+        TrainRequest {
+            out: self.report.clone(),
+            curve: self.charts.curve,
+            png: self.charts.png,
+            ..self.learn.request(context)
+        }
+    }
 }
 
 impl Task for JobArgs {
-    fn check(&self, _: &Context) -> Result<()> {
+    fn check(&self, context: &Context) -> Result<()> {
+        let games = self.play.request_unread(context)?;
+        games.check()?;
+        self.training(context).options(games.every)?;
         Ok(())
     }
 
     fn perform(&self, context: &Context) -> Result<Answer> {
-        run(context, self)
+        let games = GenerateRequest { out: self.data.clone(), ..self.play.request(context)? };
+        let trained = operations::main_job(&games, &self.training(context), &context.control)?;
+        Ok(training_answer(&trained))
     }
 }

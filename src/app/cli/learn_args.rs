@@ -1,17 +1,21 @@
 //! The options of the commands that fit models.
 
+use std::path::PathBuf;
+
 use clap::Args;
 
+use super::Context;
 use super::args::test_fraction;
+use crate::app::operations::TrainRequest;
 use crate::data::dataset::DEFAULT_TEST_FRACTION;
-use crate::learn::options::{Alpha, Kind, Options, SplitBy, Target};
+use crate::learn::kinds::ModelKind;
+use crate::learn::options::{Alpha, SplitBy, Target};
 
 #[derive(Args, PartialEq)]
 #[command(next_help_heading = "Learning")]
 pub struct LearnArgs {
-    /// The models to fit [default: mean,linear,ridge,logistic,tree,knn,svm,features,win,patterns,floor]
-    #[arg(long, value_name = "LIST", value_delimiter = ',')]
-    models: Vec<Kind>,
+    #[arg(long, value_name = "LIST", value_delimiter = ',', help = models_help())]
+    models: Vec<ModelKind>,
     /// The share of the games that is held out for testing
     #[arg(long, default_value_t = DEFAULT_TEST_FRACTION, value_name = "SHARE", value_parser = test_fraction)]
     test_fraction: f64,
@@ -38,19 +42,25 @@ pub struct ChartArgs {
 }
 
 impl LearnArgs {
-    pub fn options(&self, every: u8, seed: u64) -> Options {
-        let models = Kind::ALL
-            .into_iter()
-            .filter(|kind| self.models.is_empty() || self.models.contains(kind))
-            .collect();
-        Options {
-            models,
-            every,
+    /// A request with these options, which has no datasets and no report yet.
+    pub fn request(&self, context: &Context) -> TrainRequest {
+        TrainRequest {
+            models: self.models.iter().map(ModelKind::to_string).collect(),
             test_fraction: self.test_fraction,
-            split: self.split,
-            alpha: self.alpha,
-            target: self.target,
-            seed,
+            split: self.split.to_string(),
+            alpha: match self.alpha {
+                Alpha::Auto => None,
+                Alpha::Fixed(alpha) => Some(alpha),
+            },
+            target: self.target.name().into(),
+            seed: context.seed,
+            force: context.force,
+            ..TrainRequest::new(Vec::<PathBuf>::new())
         }
     }
+}
+
+fn models_help() -> String {
+    let defaults: Vec<&str> = ModelKind::defaults().into_iter().map(ModelKind::name).collect();
+    format!("The models to fit [default: {}]", defaults.join(","))
 }

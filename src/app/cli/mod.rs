@@ -14,7 +14,6 @@ mod learn_args;
 mod play_args;
 mod predict;
 mod run;
-mod shell;
 mod signals;
 mod stats;
 mod task;

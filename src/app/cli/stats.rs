@@ -1,21 +1,16 @@
 //! `stats`: the steps of `train`, for shards that lie apart.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::value_parser;
-use serde_json::json;
 
+use super::Context;
 use super::learn_args::{ChartArgs, LearnArgs};
-use super::shell::CommandLine;
-use super::{Context, train};
-use crate::base::error::Result;
-use crate::base::error::shown;
-use crate::base::files::OutputFile;
-use crate::data::dataset::Dataset;
-use crate::learn::options::Options;
-use crate::learn::shards::{self, Total, Written};
+use super::task::Answer;
+use super::train::training_answer;
+use crate::app::operations::{self, SavedStats, SumsReportRequest, TrainRequest};
+use crate::base::error::{Result, shown};
 use crate::report::counted;
-use crate::report::training::Report;
 
 #[derive(clap::Subcommand)]
 pub enum Stats {
@@ -76,49 +71,27 @@ pub enum Stats {
 
 impl Stats {
     pub fn run(&self, context: &Context) -> Result<()> {
-        let (simd, control) = (context.simd, &context.control);
-        match self {
-            Self::Gather { data, out, every, learn } => save(context, out, || {
-                let shard = Dataset::open(data)?;
-                shards::gather(
-                    &shard,
-                    &learn.options(every.unwrap_or(shard.run().every()), context.seed),
-                    simd,
-                    control,
-                )
-            }),
-            Self::Add { sums, out } => save(context, out, || shards::add(sums)),
+        let control = &context.control;
+        let force = context.force;
+        let answer = match self {
+            Self::Gather { data, out, every, learn } => {
+                let request = TrainRequest { every: *every, ..learn.request(context) };
+                file_answer(&operations::gather_sums(data, &request, out, control)?)
+            }
+            Self::Add { sums, out } => file_answer(&operations::add_sums(sums, out, force, control)?),
             Self::Measure { data, sums, out } => {
-                save(context, out, || Total::load(sums)?.measure(&Dataset::open(data)?, simd, control))
+                file_answer(&operations::measure_errors(data, sums, out, force, control)?)
             }
             Self::Report { errors, sums, out, charts } => {
-                report(context, Total::load(sums)?, errors, out, charts)
+                let ChartArgs { curve, png } = *charts;
+                let request = SumsReportRequest { sums, errors, out, curve, png, force };
+                training_answer(&operations::train_on_sums(&request, control)?)
             }
-        }
+        };
+        context.console.answer(answer)
     }
 }
 
-fn save(context: &Context, out: &Path, work: impl FnOnce() -> Result<Written>) -> Result<()> {
-    let (bytes, games) = work()?;
-    OutputFile::create(out, context.force)?.finish_with(&bytes)?;
-    let json =
-        json!({ "games": games.end - games.start, "first_game": games.start, "file": out.to_string_lossy() });
-    context
-        .console
-        .result(&json, &format!("{} in {}\n", counted(games.end - games.start, "game"), shown(out)))
-}
-
-fn report(context: &Context, total: Total, errors: &[PathBuf], out: &Path, charts: &ChartArgs) -> Result<()> {
-    let experiment = total.experiment.clone();
-    let output = Report::claim(out, &experiment, context.force)?;
-    let trained = total.train(errors, charts.curve, context.simd, &context.control)?;
-
-    let (run, data) = (&experiment.datasets[0], Path::new("data/whole"));
-    let given = Options { every: run.every(), ..Options::default() };
-    let train = CommandLine::new(Some("train")).path(data).learning(&experiment.options, &given, charts);
-    let commands =
-        [CommandLine::making(run, data), train.path_option("--out", Some(out))].map(CommandLine::finish);
-    let report = Report { experiment, results: trained.results };
-    report.publish(output, &trained.models, commands.into(), charts.png)?;
-    context.console.answer(train::print(context, &report, &[], out)?)
+fn file_answer(saved: &SavedStats) -> Answer {
+    Answer::new(saved, format!("{} in {}\n", counted(saved.games, "game"), shown(&saved.file)))
 }

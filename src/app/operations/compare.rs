@@ -1,1 +1,149 @@
 //! `compare`.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::train::path_as_text;
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::files::check_not_an_input;
+use crate::data::dataset::Dataset;
+use crate::learn::compare::{as_reported, games_trained_on, paired_on_dataset};
+use crate::learn::options::Target;
+use crate::report::CommandLine;
+pub use crate::report::comparison::ComparisonRow;
+use crate::report::comparison::{Comparison, MAX_REPORTS, Subjects};
+use crate::report::training::SavedReport;
+
+/// Which reports [`compare`] sets side by side.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CompareRequest {
+    /// The folders of 2 to 26 reports of [`train`](super::train()). Differences are taken against the first.
+    pub reports: Vec<PathBuf>,
+    /// The comparison's folder.
+    pub out: PathBuf,
+    /// A dataset on which the reports' models are scored again, so that the differences are paired.
+    pub on: Option<PathBuf>,
+    /// Also writes each chart as PNG.
+    pub png: bool,
+    /// The seed of the rows that are taken from a large dataset `on`.
+    pub seed: u64,
+    /// Replaces a report that is of something else, or was edited.
+    pub force: bool,
+}
+
+impl CompareRequest {
+    /// Compares the test errors that the reports hold, and writes the page into the folder `out`.
+    pub fn new(reports: impl IntoIterator<Item = impl Into<PathBuf>>, out: impl Into<PathBuf>) -> Self {
+        let reports = reports.into_iter().map(Into::into).collect();
+        Self { reports, out: out.into(), on: None, png: false, seed: 0, force: false }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        match self.reports.len() {
+            ..2 => Err(Error::Invalid("a comparison needs at least 2 reports".into())),
+            2..=MAX_REPORTS => Ok(()),
+            _ => Err(Error::Invalid(format!("at most {MAX_REPORTS} reports can be compared"))),
+        }
+    }
+
+    fn command(&self) -> CommandLine {
+        let command = CommandLine::new("compare")
+            .paths(&self.reports)
+            .path_option("--on", self.on.as_deref())
+            .switch("--png", self.png)
+            .path_option("--out", Some(&self.out));
+        if self.seed == 0 { command } else { command.option("--seed", self.seed) }
+    }
+}
+
+/// The errors of each report's models, and their differences.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Compared {
+    /// The comparison's folder.
+    #[serde(serialize_with = "path_as_text")]
+    pub report: PathBuf,
+    /// Whether the models were scored on the same rows.
+    pub paired: bool,
+    /// One for each report that was trained on some of the games that it is scored on.
+    pub warnings: Vec<String>,
+    /// A row for each model, turn and report, in that order.
+    pub comparison: Vec<ComparisonRow>,
+    #[serde(skip)]
+    pub(crate) detail: Comparison,
+}
+
+/// Sets the reports of training runs side by side, and writes a page of how their errors differ.
+///
+/// ```
+/// use selfplay::Control;
+/// use selfplay::operations::{CompareRequest, compare};
+///
+/// let folder = tempfile::tempdir().unwrap();
+/// let request = CompareRequest::new(["reports/example", "reports/example"], folder.path());
+/// let compared = compare(&request, &Control::default())?;
+/// assert_eq!(compared.comparison[1].difference, Some(0.0));
+/// # Ok::<(), selfplay::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Invalid`](Error::Invalid) for too few or too many reports, and [`Failed`](Error::Failed) if they
+/// predict different columns. [`File`](Error::File) if a report or the dataset cannot be read, or if
+/// `out` holds another report, an edited file or another writer's lock.
+/// [`Cancelled`](Error::Cancelled) leaves any earlier comparison as it was.
+pub fn compare(request: &CompareRequest, control: &Control) -> Result<Compared> {
+    request.check()?;
+    let saved: Vec<SavedReport> =
+        request.reports.iter().map(|folder| SavedReport::read(folder)).collect::<Result<_>>()?;
+    let target = common_target(&saved)?;
+    check_not_an_input(&request.out, request.reports.iter().map(PathBuf::as_path))?;
+    let dataset = request.on.as_ref().map(Dataset::open).transpose()?;
+    let subjects = Subjects {
+        experiments: saved.iter().map(|saved| saved.report.experiment.clone()).collect(),
+        on: dataset.as_ref().map(|dataset| dataset.run().clone()),
+    };
+    let folder = subjects.claim(&request.out, request.force)?;
+
+    let mut trained_on = Vec::new();
+    let lines = if let Some(dataset) = &dataset {
+        let mut models = Vec::new();
+        for saved in &saved {
+            control.stop_if_cancelled()?;
+            models.push(saved.load_models()?);
+            trained_on.push(games_trained_on(&saved.report.experiment, dataset.run()));
+        }
+        paired_on_dataset(&models, dataset, target, request.seed, control)?
+    } else {
+        let results: Vec<_> = saved.iter().map(|saved| &saved.report.results).collect();
+        as_reported(&results)
+    };
+
+    let names = request.reports.iter().map(|folder| folder.to_string_lossy().into_owned()).collect();
+    let comparison = Comparison { subjects, names, lines, trained_on };
+    comparison.publish(folder, request.command(), request.png, control)?;
+    let warnings = comparison.warnings();
+    for warning in &warnings {
+        control.note(&format!("warning: {warning}"));
+    }
+    Ok(Compared {
+        report: request.out.clone(),
+        paired: dataset.is_some(),
+        warnings,
+        comparison: comparison.rows(),
+        detail: comparison,
+    })
+}
+
+fn common_target(reports: &[SavedReport]) -> Result<Target> {
+    let target = |saved: &SavedReport| saved.report.experiment.options.target;
+    let first = target(&reports[0]);
+    if reports.iter().any(|saved| target(saved) != first) {
+        let cause = "the reports have different targets, so their errors cannot be compared";
+        return Err(Error::Failed(cause.into()));
+    }
+    Ok(first)
+}

@@ -1,10 +1,10 @@
 //! The charts of a training report.
 
-use super::Report;
-use crate::learn::options::Kind;
-use crate::learn::results::{Estimate, Measure, Outcome, Turn};
+use super::TrainingReport;
+use crate::learn::kinds::ModelKind;
+use crate::learn::results::{Estimate, Measure, Outcome, TurnResults};
 use crate::report::board;
-use crate::report::chart::{self, Axis, Chart, Figure, Series};
+use crate::report::chart::{self, Axis, Chart, Figure, Level, Series};
 
 const FLOOR: &str = "noise floor";
 
@@ -17,183 +17,163 @@ pub enum Metric {
 
 impl Metric {
     fn of(self, measure: &Measure) -> Option<Estimate> {
-        if self == Self::Mae { measure.mae } else { measure.score.map(Estimate::exact) }
+        match self {
+            Self::Mae => measure.mae,
+            Self::Score => measure.score.map(Estimate::exact),
+        }
     }
 
-    fn applies_to(self, model: Kind) -> bool {
-        model != Kind::Floor && (self == Self::Score || model != Kind::Win)
+    fn applies_to(self, model: ModelKind) -> bool {
+        model.is_fitted() && (model.has_mae() || self == Self::Score)
     }
 
     /// A chart of this metric for one model, or for several. `suffix` follows the metric in its name.
-    fn chart(self, suffix: &str, subject: &str, model: Option<Kind>) -> Chart {
-        let score = model.map_or("Score (R² or accuracy)", |model| {
-            if model.classifies() { "Score (accuracy)" } else { "Score (R²)" }
-        });
-        match self {
-            Self::Mae => {
-                Chart::new(format!("mae{suffix}"), format!("Mean absolute error {subject}"), Axis::Mae)
-            }
-            Self::Score => {
-                Chart::new(format!("score{suffix}"), format!("Score {subject}"), Axis::Score(score))
-            }
+    fn chart(self, suffix: &str, subject: &str, model: Option<ModelKind>) -> Chart {
+        if self == Self::Mae {
+            return Chart::new(format!("mae{suffix}"), format!("Mean absolute error {subject}"), Axis::Mae);
         }
+        let axis = match model {
+            None => "Score (R² or accuracy)",
+            Some(model) if model.classifies() => "Score (accuracy)",
+            Some(_) => "Score (R²)",
+        };
+        Chart::new(format!("score{suffix}"), format!("Score {subject}"), Axis::Score(axis))
     }
 
     /// Where scores of both kinds are shown, each says which it is.
-    fn label(self, model: Kind) -> String {
+    fn label(self, model: ModelKind) -> String {
         match self {
             Self::Mae => model.to_string(),
-            Self::Score => format!("{model} ({})", if model.classifies() { "accuracy" } else { "R²" }),
+            Self::Score if model.classifies() => format!("{model} (accuracy)"),
+            Self::Score => format!("{model} (R²)"),
         }
     }
 }
 
-fn series(model: Kind, name: String, points: impl IntoIterator<Item = (f64, Estimate)>) -> Series {
-    use chart::*;
-    let colour = [GREY, SKY, BLUE, PINK, OLIVE, ORANGE, WINE, GREEN, INDIGO, RED, BLACK][model as usize];
-    // Were `ridge` solid, it would hide `linear`.
-    Series {
-        dashed: matches!(model, Kind::Mean | Kind::Ridge | Kind::Floor),
-        ..Series::new(name, colour, points)
-    }
+/// A line in a model's own colour and style.
+fn model_line(
+    model: ModelKind,
+    name: impl ToString,
+    points: impl IntoIterator<Item = (f64, Estimate)>,
+) -> Series {
+    Series { dashed: model.is_dashed(), ..Series::new(name, model.colour(), points) }
 }
 
+/// A point for each turn at which a model has the value.
 fn over_turns(
-    report: &Report,
-    model: Kind,
+    report: &TrainingReport,
+    model: ModelKind,
     value: impl Fn(&Outcome) -> Option<Estimate>,
 ) -> Vec<(f64, Estimate)> {
-    report
-        .results
-        .turns
-        .iter()
-        .filter_map(|turn| Some((turn.turn.into(), value(turn.outcome(model)?)?)))
-        .collect()
+    let point = |turn: &TurnResults| Some((f64::from(turn.turn), value(turn.outcome(model)?)?));
+    report.results.turns.iter().filter_map(point).collect()
 }
 
-fn floor_line(report: &Report, metric: Metric) -> Series {
-    series(Kind::Floor, FLOOR.into(), over_turns(report, Kind::Floor, |floor| metric.of(&floor.test)))
+fn floor_line(report: &TrainingReport, metric: Metric) -> Series {
+    model_line(ModelKind::Floor, FLOOR, over_turns(report, ModelKind::Floor, |floor| metric.of(&floor.test)))
 }
 
 /// Every model's test result, with the baseline.
-pub fn overview(report: &Report, metric: Metric) -> Figure {
-    let models = [Kind::Mean]
-        .into_iter()
-        .chain(report.models().filter(|&model| model != Kind::Mean && metric.applies_to(model)));
-    let lines = models.map(|model| {
-        series(model, metric.label(model), over_turns(report, model, |outcome| metric.of(&outcome.test)))
-    });
-    metric
-        .chart("", "on test games", None)
-        .lines(Axis::Turn, lines.chain([floor_line(report, metric)]).collect())
+pub fn overview(report: &TrainingReport, metric: Metric) -> Figure {
+    let mut lines = Vec::new();
+    for model in report.baseline_and_models().filter(|&model| metric.applies_to(model)) {
+        let points = over_turns(report, model, |outcome| metric.of(&outcome.test));
+        lines.push(model_line(model, metric.label(model), points));
+    }
+    lines.push(floor_line(report, metric));
+    metric.chart("", "on test games", None).lines(Axis::Turn, lines)
 }
 
-pub fn of_turn(turn: &Turn, metric: Metric) -> Figure {
-    let shown = |outcome: &&Outcome| {
-        metric.applies_to(outcome.model) && outcome.splits().any(|(_, measure)| metric.of(measure).is_some())
-    };
-    let outcomes: Vec<&Outcome> = turn.outcomes.iter().filter(shown).collect();
-    let bars = |name, colour, split: fn(&Outcome) -> &Measure| {
-        Series::new(
-            name,
-            colour,
-            (0u8..)
-                .zip(&outcomes)
-                .filter_map(|(index, outcome)| Some((index.into(), metric.of(split(outcome))?))),
-        )
-    };
-    let labels: Vec<String> = outcomes.iter().map(|outcome| metric.label(outcome.model)).collect();
-    let floor =
-        turn.outcome(Kind::Floor).and_then(|floor| metric.of(&floor.test)).map(|floor| (FLOOR, floor));
-    let series = [
-        bars("train", chart::SKY, |outcome| &outcome.train),
-        bars("test", chart::RED, |outcome| &outcome.test),
-    ];
-    metric
-        .chart(&format!("-turn-{}", turn.turn), &format!("at turn {}", turn.turn), None)
-        .bars(&labels, &series, floor)
+/// Each model's training and test result at one turn, as bars.
+pub fn of_turn(turn: &TurnResults, metric: Metric) -> Figure {
+    let mut labels = Vec::new();
+    let mut train = Series::new("train", chart::SKY, []);
+    let mut test = Series::new("test", chart::RED, []);
+    for outcome in &turn.outcomes {
+        let is_measured = outcome.splits().any(|(_, measure)| metric.of(measure).is_some());
+        if is_measured && metric.applies_to(outcome.model) {
+            let group = labels.len() as f64;
+            train.points.extend(metric.of(&outcome.train).map(|height| (group, height)));
+            test.points.extend(metric.of(&outcome.test).map(|height| (group, height)));
+            labels.push(metric.label(outcome.model));
+        }
+    }
+    let floor = turn.outcome(ModelKind::Floor).and_then(|floor| metric.of(&floor.test));
+    let chart = metric.chart(&format!("-turn-{}", turn.turn), &format!("at turn {}", turn.turn), None);
+    chart.bars(&labels, &[train, test], floor.map(|height| Level { name: FLOOR, height }))
 }
 
-pub fn of_models(report: &Report, metric: Metric) -> Vec<Figure> {
-    let of_model = |model: Kind| {
-        let line = |name, colour, split: fn(&Outcome) -> &Measure| {
-            Series::new(name, colour, over_turns(report, model, |outcome| metric.of(split(outcome))))
-        };
+/// For each model, its results on the three splits by turn.
+pub fn of_models(report: &TrainingReport, metric: Metric) -> Vec<Figure> {
+    let of_model = |model: ModelKind| {
+        let train = over_turns(report, model, |outcome| metric.of(&outcome.train));
+        let test = over_turns(report, model, |outcome| metric.of(&outcome.test));
+        let unseen = over_turns(report, model, |outcome| metric.of(&outcome.unseen));
         let lines = vec![
-            line("train", chart::SKY, |outcome| &outcome.train),
-            line("test", chart::RED, |outcome| &outcome.test),
-            line("unseen", chart::INDIGO, |outcome| &outcome.unseen).dashed(),
+            Series::new("train", chart::SKY, train),
+            Series::new("test", chart::RED, test),
+            Series::new("unseen", chart::INDIGO, unseen).dashed(),
             floor_line(report, metric),
         ];
-        metric.chart(&format!("-model-{model}"), &format!("of {model}"), Some(model)).lines(Axis::Turn, lines)
+        let chart = metric.chart(&format!("-model-{model}"), &format!("of {model}"), Some(model));
+        chart.lines(Axis::Turn, lines)
     };
     report.models().filter(|&model| metric.applies_to(model)).map(of_model).collect()
 }
 
-pub fn ridge_weights(turn: &Turn) -> Option<Figure> {
-    let weights = &turn.outcome(Kind::Ridge)?.detail.square_weights;
-    let (name, title) =
-        (format!("weights-turn-{}", turn.turn), format!("Ridge's weights at turn {} (discs)", turn.turn));
-    (!weights.is_empty()).then(|| board::weights(name, title, weights))
+pub fn ridge_weights(turn: &TurnResults) -> Option<Figure> {
+    let weights = &turn.outcome(ModelKind::Ridge)?.detail.square_weights;
+    if weights.is_empty() {
+        return None;
+    }
+    let name = format!("weights-turn-{}", turn.turn);
+    let title = format!("Ridge's weights at turn {} (discs)", turn.turn);
+    Some(board::weights(name, title, weights))
 }
 
 /// For the best model other than the baseline.
-pub fn predicted_against_actual(turn: &Turn) -> Option<Figure> {
-    let (best, _) = turn
-        .best()
-        .filter(|(best, _)| best.model != Kind::Mean)
-        .or_else(|| turn.contenders().min_by(|a, b| a.1.value.total_cmp(&b.1.value)))?;
+pub fn predicted_against_actual(turn: &TurnResults) -> Option<Figure> {
+    let best_contender = || turn.contenders().min_by(|(_, a), (_, b)| a.value.total_cmp(&b.value));
+    let (best, _) = turn.best().filter(|(best, _)| best.model != ModelKind::Mean).or_else(best_contender)?;
+    let name = format!("predicted-turn-{}", turn.turn);
     let title = format!("Predictions of {} at turn {}", best.model, turn.turn);
-    let chart =
-        Chart::new(format!("predicted-turn-{}", turn.turn), title, Axis::Discs("Actual final score (discs)"));
-    Some(chart.scatter(Axis::Discs("Predicted final score (discs)"), &best.detail.points))
+    let chart = Chart::new(name, title, Axis::Discs("Actual final score (discs)"));
+    Some(chart.scatter(Axis::Discs("Predicted final score (discs)"), best.detail.points.iter().copied()))
 }
 
-pub fn calibration(report: &Report) -> Option<Figure> {
-    use chart::*;
-    let colours = [SKY, BLUE, GREEN, ORANGE, RED, WINE].into_iter().cycle();
-    let line = |(turn, colour): (&Turn, _)| {
-        let points = turn
-            .outcome(Kind::Win)?
-            .detail
-            .reliability
-            .iter()
-            .map(|&(chance, won)| (chance, Estimate::exact(won.value)));
-        Some(Series::new(format!("turn {}", turn.turn), colour, points))
-            .filter(|line| !line.points.is_empty())
-    };
-    let mut lines: Vec<Series> = report.featured_turns().zip(colours).filter_map(line).collect();
-    lines.first()?;
-    lines.insert(
-        0,
-        Series::new("ideal", GREY, [0.0, 1.0].map(|chance| (chance, Estimate::exact(chance)))).dashed(),
-    );
-    let chart =
-        Chart::new("calibration", "Calibration of win on test games", Axis::Chance("Share that Black won"));
+/// The reliability diagram of `win`, with a line for each featured turn.
+pub fn calibration(report: &TrainingReport) -> Option<Figure> {
+    const COLOURS: [&str; 6] =
+        [chart::SKY, chart::BLUE, chart::GREEN, chart::ORANGE, chart::RED, chart::WINE];
+    let mut lines = Vec::new();
+    for (turn, colour) in report.featured_turns().zip(COLOURS.into_iter().cycle()) {
+        let tenths = &turn.outcome(ModelKind::Win)?.detail.reliability;
+        let points = tenths.iter().map(|&(chance, won)| (chance, Estimate::exact(won.value)));
+        lines.push(Series::new(format!("turn {}", turn.turn), colour, points));
+    }
+    if lines.iter().all(|line| line.points.is_empty()) {
+        return None;
+    }
+    let diagonal = [0.0, 1.0].map(|chance| (chance, Estimate::exact(chance)));
+    lines.insert(0, Series::new("ideal", chart::GREY, diagonal).dashed());
+    let title = "Calibration of win on test games";
+    let chart = Chart::new("calibration", title, Axis::Chance("Share that Black won"));
     Some(chart.lines(Axis::Chance("Predicted chance that Black wins"), lines))
 }
 
-pub fn learning_curve(turn: &Turn) -> Option<Figure> {
-    let line = |outcome: &Outcome| {
-        series(
-            outcome.model,
-            outcome.model.to_string(),
-            outcome.detail.curve.iter().map(|&(games, mae)| (games as f64, mae)),
-        )
-    };
-    let mut lines: Vec<Series> = turn.outcomes.iter().map(line).collect();
-    let games = || turn.outcomes.iter().flat_map(|outcome| &outcome.detail.curve).map(|point| point.0);
-    let ends = [games().min()?, games().max()?];
-    let floor = turn.outcome(Kind::Floor).and_then(|floor| floor.test.mae);
-    lines.extend(
-        floor.map(|floor| series(Kind::Floor, FLOOR.into(), ends.map(|games| (games as f64, floor)))),
-    );
-    Some(
-        Chart::new(
-            format!("curve-turn-{}", turn.turn),
-            format!("Test MAE by training games at turn {}", turn.turn),
-            Axis::Mae,
-        )
-        .lines(Axis::Games, lines),
-    )
+pub fn learning_curve(turn: &TurnResults) -> Option<Figure> {
+    let mut lines = Vec::new();
+    for outcome in &turn.outcomes {
+        let points = outcome.detail.curve.iter().map(|&(games, mae)| (games as f64, mae));
+        lines.push(model_line(outcome.model, outcome.model, points));
+    }
+    let sizes = lines.iter().flat_map(|line| &line.points).map(|&(games, _)| games);
+    let fewest = sizes.clone().reduce(f64::min)?;
+    let most = sizes.reduce(f64::max)?;
+    if let Some(floor) = turn.outcome(ModelKind::Floor).and_then(|floor| floor.test.mae) {
+        lines.push(model_line(ModelKind::Floor, FLOOR, [(fewest, floor), (most, floor)]));
+    }
+    let name = format!("curve-turn-{}", turn.turn);
+    let title = format!("Test MAE by training games at turn {}", turn.turn);
+    Some(Chart::new(name, title, Axis::Mae).lines(Axis::Games, lines))
 }

@@ -2,107 +2,106 @@
 
 mod charts;
 mod page;
+mod stored;
 mod tables;
+mod verdicts;
 
-use std::path::{Path, PathBuf};
+use std::iter;
+use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-pub use tables::mae_table;
-
-use super::{Output, output};
-use crate::base::error::Result;
-use crate::learn::options::{Experiment, Kind};
-use crate::learn::results::{Results, Turn, is_featured};
+pub(super) use self::stored::ExperimentV1;
+pub use self::tables::mae_table;
+pub use self::verdicts::notes;
+use super::index::Index;
+use super::{CommandLine, ReportFile, ReportFolder};
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::files::Stored;
+use crate::learn::kinds::ModelKind;
+use crate::learn::options::Experiment;
+use crate::learn::results::{Results, TurnResults, is_featured};
 use crate::play::eval::Model;
 
 /// What a report's index holds.
-#[derive(Serialize, Deserialize)]
-pub struct Report {
+pub struct TrainingReport {
     pub experiment: Experiment,
     pub results: Results,
+}
+
+/// All that goes into a report's folder besides.
+pub struct Attachments<'a> {
+    pub metrics_csv: ReportFile,
+    pub models: Vec<&'a Model>,
+    /// Those that reproduce the run.
+    pub commands: Vec<CommandLine>,
+    pub png: bool,
 }
 
 fn model_file(name: &str) -> String {
     format!("models/{name}.model")
 }
 
-impl Report {
-    /// Takes a folder that is empty of reports, or holds one of the same run.
-    pub fn claim(folder: &Path, experiment: &Experiment, force: bool) -> Result<Output> {
-        Output::claim(folder, force, |earlier: Self| earlier.experiment.differences(experiment))
+/// Takes a folder that has no report, or one of the same run.
+pub fn claim(folder: &Path, experiment: &Experiment, force: bool) -> Result<ReportFolder> {
+    ReportFolder::claim(folder, force, |earlier: TrainingReport| earlier.experiment.differences(experiment))
+}
+
+/// A report that was read from its folder.
+pub struct SavedReport<'a> {
+    pub report: TrainingReport,
+    folder: &'a Path,
+    /// The models that have a file.
+    saved_models: Vec<ModelKind>,
+}
+
+impl<'a> SavedReport<'a> {
+    pub fn read(folder: &'a Path) -> Result<Self> {
+        let index = Index::<TrainingReport>::read(folder)?;
+        let report = index.content.ok_or_else(|| Error::file(folder, "is not a report of selfplay train"))?;
+        let has_file = |model: &ModelKind| index.inventory.contains_key(&model_file(model.name()));
+        let saved_models = report.models().filter(has_file).collect();
+        Ok(Self { report, folder, saved_models })
     }
 
-    /// Reads a report, and gives the file of each model that it stored.
-    pub fn read(folder: &Path) -> Result<(Self, Vec<(Kind, PathBuf)>)> {
-        let (report, files) = output::read::<Self>(folder)?;
-        let models = Kind::ALL.into_iter().map(|kind| (kind, model_file(kind.name())));
-        Ok((
-            report,
-            models
-                .filter(|(_, file)| files.contains(file))
-                .map(|(kind, file)| (kind, folder.join(file)))
-                .collect(),
-        ))
+    /// The saved models that predict a score, and so have an MAE.
+    pub fn load_models(&self) -> Result<Vec<(ModelKind, Model)>> {
+        let load = |&model: &ModelKind| Ok((model, Model::load(self.folder.join(model_file(model.name())))?));
+        self.saved_models.iter().filter(|model| model.has_mae()).map(load).collect()
+    }
+}
+
+impl TrainingReport {
+    pub fn publish(
+        &self,
+        mut folder: ReportFolder,
+        attachments: Attachments,
+        control: &Control,
+    ) -> Result<()> {
+        let mut files = page::document(self, attachments.commands).files(attachments.png, control)?;
+        files.push(attachments.metrics_csv);
+        files.extend(tables::curve_csv(self));
+        for model in attachments.models {
+            files.push(ReportFile::new(model_file(model.name()), model.to_file_bytes()));
+        }
+        control.stop_if_cancelled()?;
+        folder.publish(self, &files, control)
     }
 
-    /// `commands` are those that reproduce the run.
-    pub fn publish(&self, output: Output, models: &[Model], commands: Vec<String>, png: bool) -> Result<()> {
-        let mut files = page::document(self, commands).files(png)?;
-        files.push(("metrics.csv".into(), tables::metrics_csv(self).into()));
-        files.extend(tables::curve_csv(self).map(|csv| ("curve.csv".into(), csv.into())));
-        files.extend(models.iter().map(|model| (model_file(model.name()), model.to_bytes())));
-        output.publish(self, &files)
-    }
-
-    fn models(&self) -> impl Iterator<Item = Kind> + '_ {
+    fn models(&self) -> impl Iterator<Item = ModelKind> + '_ {
         self.experiment.options.models.iter().copied()
     }
 
-    fn is_featured(&self, turn: &Turn) -> bool {
+    /// The baseline, whether or not it was asked for, and then the other models.
+    fn baseline_and_models(&self) -> impl Iterator<Item = ModelKind> + '_ {
+        iter::once(ModelKind::Mean).chain(self.models().filter(|&model| model != ModelKind::Mean))
+    }
+
+    fn is_featured(&self, turn: &TurnResults) -> bool {
         is_featured(turn.turn, self.experiment.options.every)
     }
 
-    fn featured_turns(&self) -> impl Iterator<Item = &Turn> {
+    /// The turns that the page shows.
+    fn featured_turns(&self) -> impl Iterator<Item = &TurnResults> {
         self.results.turns.iter().filter(|turn| self.is_featured(turn))
     }
-
-    /// One line for each thing that the reader should know about a fit.
-    pub fn notes(&self) -> Vec<String> {
-        // Notes that differ only in their model or their turn are told together.
-        let mut by_model: Vec<(&str, Vec<String>, Vec<&str>)> = Vec::new();
-        for model in self.models() {
-            let mut by_note: Vec<(&str, Vec<String>)> = Vec::new();
-            for turn in &self.results.turns {
-                let Some(note) = turn.outcome(model).and_then(|outcome| outcome.note.as_deref()) else {
-                    continue;
-                };
-                match by_note.iter_mut().find(|(known, _)| *known == note) {
-                    Some((_, turns)) => turns.push(turn.turn.to_string()),
-                    None => by_note.push((note, vec![turn.turn.to_string()])),
-                }
-            }
-            for (note, turns) in by_note {
-                match by_model.iter_mut().find(|known| known.0 == note && known.1 == turns) {
-                    Some((_, _, models)) => models.push(model.name()),
-                    None => by_model.push((note, turns, vec![model.name()])),
-                }
-            }
-        }
-        by_model
-            .into_iter()
-            .map(|(note, turns, models)| format!("{} at {}: {note}.", listed(&models), turns_listed(&turns)))
-            .collect()
-    }
-}
-
-/// "a, b and c".
-fn listed(items: &[impl AsRef<str>]) -> String {
-    match &items.iter().map(AsRef::as_ref).collect::<Vec<_>>()[..] {
-        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
-        one => one.concat(),
-    }
-}
-
-fn turns_listed(turns: &[String]) -> String {
-    format!("turn{} {}", if turns.len() == 1 { "" } else { "s" }, listed(turns))
 }

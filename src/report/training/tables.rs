@@ -1,130 +1,132 @@
 //! The tables of a training report.
 
-use super::Report;
-use crate::base::files::csv_cell;
-use crate::learn::options::Kind;
-use crate::learn::results::{Estimate, Outcome, Turn};
-use crate::report::{Table, csv_number, decimal, interval, thousands};
+use std::iter;
 
-fn outcomes(report: &Report) -> impl Iterator<Item = (u8, &Outcome)> {
-    let of_model =
-        |model| report.results.turns.iter().filter_map(move |turn| Some((turn.turn, turn.outcome(model)?)));
-    report.models().flat_map(of_model)
+use serde::Serialize;
+
+use super::TrainingReport;
+use crate::learn::kinds::ModelKind;
+use crate::learn::results::{Estimate, Outcome, TurnResults};
+use crate::report::text::{decimal, interval, percent, thousands};
+use crate::report::{ReportFile, Table};
+
+/// A row of `curve.csv`.
+#[derive(Default, Serialize)]
+struct CurveRow {
+    model: &'static str,
+    turn: u8,
+    games: u64,
+    mae: Option<f64>,
+    mae_low: Option<f64>,
+    mae_high: Option<f64>,
 }
 
-fn csv_interval(mae: Option<Estimate>) -> String {
-    Estimate::error_bounds(mae).map(csv_number).join(",")
-}
-
-pub fn metrics_csv(report: &Report) -> String {
-    let mut csv = "model,turn,split,rows,score,mae,mae_low,mae_high,log_loss,penalty,note\n".to_owned();
-    for (turn, outcome) in outcomes(report) {
-        let (model, note) = (outcome.model, csv_cell(outcome.note.as_deref().unwrap_or("")));
-        let penalty = outcome.penalty.map(|penalty| penalty.to_string()).unwrap_or_default();
-        for (split, measure) in outcome.splits() {
-            let (score, mae, log_loss) =
-                (csv_number(measure.score), csv_interval(measure.mae), csv_number(measure.log_loss));
-            csv += &format!(
-                "{model},{turn},{split},{},{score},{mae},{log_loss},{penalty},{note}\n",
-                measure.rows
-            );
+/// `None` unless learning curves were drawn.
+pub fn curve_csv(report: &TrainingReport) -> Option<ReportFile> {
+    let mut rows = Vec::new();
+    for model in report.models() {
+        for turn in &report.results.turns {
+            let Some(outcome) = turn.outcome(model) else { continue };
+            for &(games, mae) in &outcome.detail.curve {
+                let [mae, mae_low, mae_high] = Estimate::error_bounds(Some(mae));
+                rows.push(CurveRow { model: model.name(), turn: turn.turn, games, mae, mae_low, mae_high });
+            }
         }
     }
-    csv
+    (!rows.is_empty()).then(|| ReportFile::csv("curve.csv", &rows))
 }
 
-pub fn curve_csv(report: &Report) -> Option<String> {
-    let lines = outcomes(report).flat_map(|(turn, outcome)| {
-        outcome.detail.curve.iter().map(move |&(games, mae)| {
-            format!("{},{turn},{games},{}\n", outcome.model, csv_interval(Some(mae)))
-        })
-    });
-    let lines: String = lines.collect();
-    (!lines.is_empty()).then(|| format!("model,turn,games,mae,mae_low,mae_high\n{lines}"))
+/// A table with a column for each featured turn, built row by row.
+struct TurnTable<'a> {
+    report: &'a TrainingReport,
+    /// The header of the rows' labels.
+    corner: &'static str,
+    rows: Vec<Vec<String>>,
 }
 
-/// A row for each label and a column for each featured turn. Rows that would be empty are left out.
-fn by_turn<T>(
-    report: &Report,
-    corner: &str,
-    rows: impl IntoIterator<Item = (String, T)>,
-    cell: impl Fn(&T, &Turn) -> Option<String>,
-) -> Table {
-    let headers = [corner.to_owned()]
-        .into_iter()
-        .chain(report.featured_turns().map(|turn| format!("Turn {}", turn.turn)));
-    let row = |(label, key): (String, T)| {
-        let cells: Vec<String> =
-            report.featured_turns().map(|turn| cell(&key, turn).unwrap_or_default()).collect();
-        cells.iter().any(|cell| !cell.is_empty()).then(|| [vec![label], cells].concat())
-    };
-    Table::new(headers, rows.into_iter().filter_map(row))
+impl<'a> TurnTable<'a> {
+    fn new(report: &'a TrainingReport, corner: &'static str) -> Self {
+        Self { report, corner, rows: Vec::new() }
+    }
+
+    /// A row that would be empty is left out.
+    fn add_row(&mut self, label: impl ToString, cell: impl Fn(&TurnResults) -> Option<String>) {
+        let turns = self.report.featured_turns();
+        let cells: Vec<String> = turns.map(|turn| cell(turn).unwrap_or_default()).collect();
+        if cells.iter().any(|cell| !cell.is_empty()) {
+            self.rows.push(iter::once(label.to_string()).chain(cells).collect());
+        }
+    }
+
+    fn finish(self) -> Table {
+        let turns = self.report.featured_turns().map(|turn| format!("Turn {}", turn.turn));
+        Table::new(iter::once(self.corner.to_owned()).chain(turns), self.rows)
+    }
 }
 
 /// A row for each model, the baseline first.
-pub fn by_model(report: &Report, cell: impl Fn(&Outcome) -> Option<String>) -> Table {
-    let models = [Kind::Mean].into_iter().chain(report.models().filter(|&model| model != Kind::Mean));
-    by_turn(report, "Model", models.map(|model| (model.to_string(), model)), |&model, turn| {
-        cell(turn.outcome(model)?)
-    })
+pub fn by_model(report: &TrainingReport, cell: impl Fn(&Outcome) -> Option<String>) -> Table {
+    let mut table = TurnTable::new(report, "Model");
+    for model in report.baseline_and_models() {
+        table.add_row(model, |turn| cell(turn.outcome(model)?));
+    }
+    table.finish()
 }
 
 /// The test MAE without its intervals, to fit a terminal.
-pub fn mae_table(report: &Report) -> Table {
+pub fn mae_table(report: &TrainingReport) -> Table {
     by_model(report, |outcome| outcome.test.mae.map(|mae| decimal(mae.value, 2)))
 }
 
-pub fn answer<'a>(report: &Report, turns: impl Iterator<Item = &'a Turn>) -> Table {
-    let has_floor = report.models().any(|model| model == Kind::Floor);
-    let row = |turn: &Turn| {
-        let best = turn.best();
-        let gain = best.filter(|(best, _)| best.model != Kind::Mean).and_then(|(best, _)| best.test.gain);
-        let floor = turn.outcome(Kind::Floor).map(|floor| interval(floor.test.mae));
-        let name = best.map_or("not tested".into(), |(best, _)| best.model.to_string());
-        [turn.turn.to_string(), name, interval(best.map(|(_, mae)| mae)), interval(gain)]
-            .into_iter()
-            .chain(floor)
-            .collect()
+pub fn rows_seen(report: &TrainingReport, rows: impl Fn(&Outcome) -> u64) -> Table {
+    by_model(report, |outcome| match rows(outcome) {
+        0 => None,
+        count => Some(thousands(count)),
+    })
+}
+
+pub fn best_models<'a>(report: &TrainingReport, turns: impl Iterator<Item = &'a TurnResults>) -> Table {
+    let has_floor = report.models().any(|model| model == ModelKind::Floor);
+    let mut headers = vec!["Turn", "Best model", "Its MAE", "Beats mean by"];
+    if has_floor {
+        headers.push("Noise floor");
+    }
+    let row = |turn: &TurnResults| {
+        let best = turn.best().map(|(outcome, _)| outcome);
+        let name = best.map_or("not tested".into(), |best| best.model.to_string());
+        let mae = best.and_then(|best| best.test.mae);
+        let gain = best.filter(|best| best.model != ModelKind::Mean).and_then(|best| best.test.gain);
+        let mut cells = vec![turn.turn.to_string(), name, interval(mae), interval(gain)];
+        if has_floor {
+            cells.push(interval(turn.outcome(ModelKind::Floor).and_then(|floor| floor.test.mae)));
+        }
+        cells
     };
-    Table::new(
-        ["Turn", "Best model", "Its MAE", "Beats mean by"]
-            .into_iter()
-            .chain(has_floor.then_some("Noise floor")),
-        turns.map(row),
-    )
+    Table::new(headers, turns.map(row))
 }
 
-pub fn repeats(report: &Report) -> Table {
-    by_turn(report, "Test rows", [("repeated".to_owned(), ())], |(), turn| {
-        turn.repeats.map(|share| format!("{}%", decimal(100.0 * share, 1)))
-    })
+pub fn repeats(report: &TrainingReport) -> Table {
+    let mut table = TurnTable::new(report, "Test rows");
+    table.add_row("repeated", |turn| turn.repeats.map(percent));
+    table.finish()
 }
 
-pub fn win(report: &Report) -> Table {
-    by_turn(
-        report,
-        "Test rows",
-        [("accuracy".to_owned(), true), ("log-loss".to_owned(), false)],
-        |&accuracy, turn| {
-            let test = turn.outcome(Kind::Win)?.test;
-            (if accuracy { test.score } else { test.log_loss }).map(|value| decimal(value, 3))
-        },
-    )
+pub fn win(report: &TrainingReport) -> Table {
+    let mut table = TurnTable::new(report, "Test rows");
+    table.add_row("accuracy", |turn| Some(decimal(turn.outcome(ModelKind::Win)?.test.score?, 3)));
+    table.add_row("log-loss", |turn| Some(decimal(turn.outcome(ModelKind::Win)?.test.log_loss?, 3)));
+    table.finish()
 }
 
-pub fn mae_by_pairing(report: &Report) -> Table {
-    let pairings = report
-        .results
-        .pairings
-        .iter()
-        .enumerate()
-        .map(|(index, pairing)| (format!("{} v {}", pairing.black, pairing.white), index));
-    by_turn(report, "Black v White", pairings, |&index, turn| {
-        let outcome = turn.outcome(turn.best()?.0.model)?;
-        (*outcome.detail.by_pairing.get(index)?).map(|mae| decimal(mae, 1))
-    })
-}
-
-pub fn rows_seen(report: &Report, rows: impl Fn(&Outcome) -> u64) -> Table {
-    by_model(report, |outcome| Some(rows(outcome)).filter(|&rows| rows > 0).map(thousands))
+pub fn mae_by_pairing(report: &TrainingReport) -> Table {
+    let mut table = TurnTable::new(report, "Black v White");
+    for (index, pairing) in report.results.pairings.iter().enumerate() {
+        table.add_row(format!("{} v {}", pairing.black, pairing.white), |turn| {
+            let (best, _) = turn.best()?;
+            // The baseline has no detail, but `mean` does if it was asked for.
+            let by_pairing = &turn.outcome(best.model)?.detail.by_pairing;
+            by_pairing.get(index)?.map(|mae| decimal(mae, 1))
+        });
+    }
+    table.finish()
 }

@@ -1,0 +1,59 @@
+//! A training run's figures, as the rows of its JSON and of `metrics.csv`.
+
+use serde::Serialize;
+
+use crate::learn::results::{Estimate, Results};
+
+/// How one model did at one turn, on one side of the split: a row of `metrics.csv`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct MetricRow {
+    /// The model's name.
+    pub model: String,
+    /// The turn at which it predicts: the number of discs placed.
+    pub turn: u8,
+    /// `train`, `test`, or `unseen` for the test rows whose position is not in the training data.
+    pub split: String,
+    /// The number of positions on which it was measured.
+    pub rows: u64,
+    /// R² for a model that predicts a number, and accuracy for one that picks a class.
+    pub score: Option<f64>,
+    /// The mean absolute error, in discs.
+    pub mae: Option<f64>,
+    /// The low end of that error's 95% interval.
+    pub mae_low: Option<f64>,
+    /// The high end of that interval.
+    pub mae_high: Option<f64>,
+    /// For a model of the chance that Black wins, the mean of -ln(the chance of what happened).
+    pub log_loss: Option<f64>,
+    /// The penalty that the fit used, if it has one.
+    pub penalty: Option<f64>,
+    /// Why the model was skipped, or that its fit did not converge.
+    pub note: Option<String>,
+}
+
+/// In order of turn, model and split.
+pub fn rows(results: &Results) -> Vec<MetricRow> {
+    let mut rows = Vec::new();
+    for turn in &results.turns {
+        for outcome in &turn.outcomes {
+            for (split, measure) in outcome.splits() {
+                let [mae, mae_low, mae_high] = Estimate::error_bounds(measure.mae);
+                rows.push(MetricRow {
+                    model: outcome.model.to_string(),
+                    turn: turn.turn,
+                    split: split.into(),
+                    rows: measure.rows,
+                    score: measure.score,
+                    mae,
+                    mae_low,
+                    mae_high,
+                    log_loss: measure.log_loss,
+                    penalty: outcome.penalty,
+                    note: outcome.note.clone(),
+                });
+            }
+        }
+    }
+    rows
+}

@@ -1,0 +1,167 @@
+//! What a loop is asked to do, and what its rounds achieved.
+
+use serde::Serialize;
+
+use crate::base::files::{self, Flags};
+use crate::learn::results::Estimate;
+use crate::play::player::Searcher;
+
+/// The turns at which each round's errors are measured.
+pub const MEASURED_TURNS: [u8; 5] = [10, 20, 30, 40, 50];
+
+/// Round figures for one core: the time to fit to one game, and the most games that a fit takes.
+const FIT_SECONDS_PER_GAME: f64 = 5e-4;
+const MOST_GAMES_FITTED: f64 = 600_000.0;
+
+/// All that decides a loop's models.
+#[derive(Clone)]
+pub struct LoopSettings {
+    pub seed: u64,
+    /// In each round.
+    pub games: u32,
+    pub depth: u8,
+    pub exact: u8,
+    /// The number of latest rounds that a model is fitted to.
+    pub window: u8,
+    pub match_games: u32,
+    /// The checksum of the model that the loop started from, if it had one.
+    pub from: Option<String>,
+}
+
+impl LoopSettings {
+    /// Each setting's flag and value, except the first model's.
+    pub fn flags(&self) -> Flags {
+        vec![
+            ("--seed", self.seed.to_string()),
+            ("--games", self.games.to_string()),
+            ("--depth", self.depth.to_string()),
+            ("--exact", self.exact.to_string()),
+            ("--window", self.window.to_string()),
+            ("--match-games", self.match_games.to_string()),
+        ]
+    }
+
+    /// The settings that differ, as in "--seed 1, not 2", unless there are none.
+    pub fn differences(&self, other: &Self) -> Option<String> {
+        let all_flags = |settings: &Self| {
+            let mut flags = settings.flags();
+            if let Some(checksum) = &settings.from {
+                flags.push(("--from", format!("(content {checksum})")));
+            }
+            flags
+        };
+        files::differences(&all_flags(self), &all_flags(other))
+    }
+
+    /// Roughly how long one core takes over a round.
+    pub fn seconds_per_round(&self) -> f64 {
+        let both_sides = 2.0 * Searcher::new(None, self.depth, self.exact).seconds_per_game();
+        let played = f64::from(self.games) + f64::from(self.match_games);
+        let fitted = (f64::from(self.games) * f64::from(self.window)).min(MOST_GAMES_FITTED);
+        played * both_sides + fitted * FIT_SECONDS_PER_GAME
+    }
+
+    /// The first of the rounds whose games are fitted in `round`.
+    pub(super) fn window_start(&self, round: usize) -> usize {
+        (round + 1).saturating_sub(self.window.into()).max(1)
+    }
+}
+
+/// What one round's new model achieved.
+#[derive(Clone)]
+pub struct Round {
+    /// Counted from 1.
+    pub number: usize,
+    /// In its match against the best model before it.
+    pub wins: u64,
+    pub draws: u64,
+    pub losses: u64,
+    /// Its lead over that model, in Elo.
+    pub gain: Estimate,
+    pub kept: bool,
+    /// The sum of the kept models' gains so far.
+    pub elo: f64,
+    /// Its error on the round's test games. A game's positions are not independent, so this mean
+    /// over all turns has no interval.
+    pub mae: Option<f64>,
+    /// The same at each of [`MEASURED_TURNS`].
+    pub mae_by_turn: [Option<Estimate>; MEASURED_TURNS.len()],
+    pub seconds: f64,
+}
+
+#[derive(Clone)]
+pub struct History {
+    pub settings: LoopSettings,
+    pub rounds: Vec<Round>,
+}
+
+impl History {
+    /// The sum of the kept models' gains.
+    pub fn elo(&self) -> f64 {
+        self.rounds.last().map_or(0.0, |round| round.elo)
+    }
+
+    pub fn rows(&self) -> Vec<RoundRow> {
+        self.rounds.iter().map(RoundRow::of).collect()
+    }
+}
+
+/// What one round's new model achieved: a row of `rounds.csv`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct RoundRow {
+    /// The round, counted from 1.
+    pub round: usize,
+    /// The games that it won in its match against the best model before it.
+    pub wins: u64,
+    /// The games of that match that were drawn.
+    pub draws: u64,
+    /// The games that it lost.
+    pub losses: u64,
+    /// Whether it won the match, and so became the best model.
+    pub kept: bool,
+    /// Its lead in that match, in Elo.
+    pub gain: f64,
+    /// The half-width of the 95% interval of `gain`.
+    pub gain_margin: f64,
+    /// The sum of the kept models' gains so far.
+    pub elo: f64,
+    /// How long the round took, by the clock.
+    pub seconds: f64,
+    /// Its mean absolute error in discs on the round's test games, over all turns.
+    pub mae: Option<f64>,
+    /// That error at turn 10.
+    pub mae_turn_10: Option<f64>,
+    /// That error at turn 20.
+    pub mae_turn_20: Option<f64>,
+    /// That error at turn 30.
+    pub mae_turn_30: Option<f64>,
+    /// That error at turn 40.
+    pub mae_turn_40: Option<f64>,
+    /// That error at turn 50.
+    pub mae_turn_50: Option<f64>,
+}
+
+impl RoundRow {
+    fn of(round: &Round) -> Self {
+        let [mae_turn_10, mae_turn_20, mae_turn_30, mae_turn_40, mae_turn_50] =
+            round.mae_by_turn.map(|mae| mae.map(|mae| mae.value));
+        Self {
+            round: round.number,
+            wins: round.wins,
+            draws: round.draws,
+            losses: round.losses,
+            kept: round.kept,
+            gain: round.gain.value,
+            gain_margin: round.gain.margin.unwrap_or(0.0),
+            elo: round.elo,
+            seconds: round.seconds,
+            mae: round.mae,
+            mae_turn_10,
+            mae_turn_20,
+            mae_turn_30,
+            mae_turn_40,
+            mae_turn_50,
+        }
+    }
+}
