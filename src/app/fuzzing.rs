@@ -4,16 +4,15 @@ use std::io::{Cursor, sink};
 use std::path::Path;
 
 use crate::app::protocol::{self, Protocol};
+use crate::base::control::Control;
 use crate::base::files::{self, Stored};
 use crate::base::simd::Simd;
-use crate::data::import::wthor;
-use crate::data::import::{Format, Importer};
+use crate::data::import::{ImportFormat, ImportOptions, Importer, parse_positions, wthor};
 use crate::data::record;
 use crate::play::any_game::Book;
 use crate::play::any_game::tabular::Table;
 use crate::play::eval::Model;
 use crate::play::player::{Player, Searcher};
-use crate::rules::game::notation::parse_positions;
 use crate::rules::knights::Knights;
 use crate::rules::othello::Board;
 use crate::rules::tictactoe::TicTacToe;
@@ -22,19 +21,21 @@ use crate::rules::tictactoe::TicTacToe;
 pub type Parser = (&'static str, fn(&[u8]));
 
 /// Every parser.
-pub const PARSERS: [Parser; 13] = [
+pub const PARSERS: &[Parser] = &[
     ("wthor", |bytes| {
         let _ = wthor::parse_names(bytes, path());
-        import(Some(Format::Wthor), bytes);
+        import(Some(ImportFormat::Wthor), bytes);
     }),
-    ("pgn", |bytes| import(Some(Format::Pgn), bytes)),
-    ("ggf", |bytes| import(Some(Format::Ggf), bytes)),
+    ("pgn", |bytes| import(Some(ImportFormat::Pgn), bytes)),
+    ("ggf", |bytes| import(Some(ImportFormat::Ggf), bytes)),
+    ("sgf", |bytes| import(Some(ImportFormat::Sgf), bytes)),
+    ("json", |bytes| import(Some(ImportFormat::Json), bytes)),
+    ("wrapped", |bytes| import(Some(ImportFormat::Wrapped), bytes)),
     ("transcripts", |bytes| import(None, bytes)),
-    ("samples", |bytes| import(Some(Format::Table), bytes)),
+    ("samples", |bytes| import(Some(ImportFormat::Table), bytes)),
     ("positions", |bytes| {
-        let _ = files::decode(bytes, path()).and_then(|text| parse_positions(Board::START, &text, path()));
-        let _ =
-            files::decode(bytes, path()).and_then(|text| parse_positions(TicTacToe::START, &text, path()));
+        let _ = parse_positions(Board::START, bytes, path(), &Control::default());
+        let _ = parse_positions(TicTacToe::START, bytes, path(), &Control::default());
     }),
     ("grid", |bytes| drop(files::decode(bytes, path()).and_then(|text| files::parse_grid(&text, path())))),
     ("players", |bytes| drop(Player::relocate(&String::from_utf8_lossy(bytes), |_| String::new()))),
@@ -56,12 +57,14 @@ fn path() -> &'static Path {
 }
 
 /// Whatever is imported must also pass the replay on the lanes, which shares no code with it.
-fn import(format: Option<Format>, bytes: &[u8]) {
-    let control = crate::Control::default();
-    let mut importer = Importer::new(format, true, false, &control);
+fn import(format: Option<ImportFormat>, bytes: &[u8]) {
+    let control = Control::default();
+    let mut importer =
+        Importer::new(ImportOptions { format, skip_bad: true, keep_duplicates: false }, &control);
     let _ = importer.read(bytes, path());
-    if !importer.haul.records.is_empty() {
-        record::replay(0, importer.haul.records, 10, Simd::default()).expect("imported games are legal");
+    let records = importer.finish().records;
+    if !records.is_empty() {
+        record::replay(0, records, 10, Simd::default()).expect("imported games are legal");
     }
 }
 
@@ -85,7 +88,7 @@ fn converse(protocol: Protocol, bytes: &[u8]) {
 mod tests {
     use super::*;
     use crate::base::random::Stream;
-    use crate::data::import::tests as written;
+    use crate::data::import::tests::written;
 
     /// Sound input for each parser.
     fn seeds(parser: &str) -> Vec<Vec<u8>> {
@@ -105,11 +108,17 @@ mod tests {
             "book" => return vec![body("knights5-v1.book")],
             "pgn" => written::pgn_dialects(&games).into(),
             "ggf" => vec![written::ggf(&games)],
-            "transcripts" => vec![written::list(&games), written::csv(&games)],
-            "samples" => vec![written::sample_table(&games)],
-            "positions" => {
-                vec![format!("% two\n{}; F5:+0;\nf5 d6 Tiger\n", Board::START), "b2 a1\nOX------- O\n".into()]
+            "sgf" => written::sgf_dialects(&games).into(),
+            "json" => written::json_dialects(&games).into(),
+            "wrapped" => vec![written::wrapped(&games)],
+            "transcripts" => {
+                written::line_dialects(&games).into_iter().chain(written::table_dialects(&games)).collect()
             }
+            "samples" => vec![written::sample_table(&games)],
+            "positions" => vec![
+                format!("% two\n{0}; F5:+0;\nf5 d6 Tiger\nRose = f5d6c5\n[8 {0}] f5\n", Board::START),
+                "b2 a1\nOX------- O\n4 0\n".into(),
+            ],
             "grid" => vec![format!("Title\n{}", "1;2,5;3;4;5;6;7;\"8\"\n".repeat(8))],
             "players" => vec!["model:depth=2:file=a:b,gtp:timeout=1:cmd=go 'a b',nleast:epsilon=.5".into()],
             "gtp" => vec![
@@ -128,7 +137,7 @@ mod tests {
     fn no_edit_of_a_sound_file_makes_a_parser_panic() {
         const PIECES: [&str; 16] =
             ["\n", "\"", ",", ";", "[", "]", "(;", ";)", "{", "é", "--", "pass", "\0", "9", "f5", "#"];
-        for (name, parse) in PARSERS {
+        for &(name, parse) in PARSERS {
             for (index, seed) in (0..).zip(seeds(name)) {
                 if let Some(folder) =
                     std::env::var_os("FUZZ_CORPUS").map(|corpus| Path::new(&corpus).join(name))

@@ -1,5 +1,9 @@
 //! `import`. The formats' own quirks are tested beside their readers.
 
+use selfplay::game::Side;
+use selfplay::othello::Board;
+use serde_json::Value;
+
 use crate::workspace::Workspace;
 
 /// A workspace with the dataset `played`, and its games as `games.txt`.
@@ -82,4 +86,96 @@ fn thousands_of_names_stay_text_and_leave_a_short_report() {
 
     workspace.run("export data --with black,white --out table.csv");
     assert_eq!(workspace.csv("table.csv")[0]["black"], "'=cmd()");
+}
+
+/// Each game's final discs, Black's first.
+fn final_discs(workspace: &Workspace, data: &str) -> String {
+    workspace.run(&format!("export {data} --out {data}.txt"));
+    let discs = |game: &str| {
+        let board = Board::from_moves(game).unwrap();
+        format!("{}-{}", board.discs(Side::Black).len(), board.discs(Side::White).len())
+    };
+    workspace.read(&format!("{data}.txt")).lines().map(discs).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn the_files_that_other_programs_write_give_their_known_results() {
+    let workspace = Workspace::with_copy_of("tests/cases");
+    for (file, expected) in [
+        ("one-line-list.json", "23-41 30-34 33-31"),
+        ("ggf-type-zero.ggf", "31-33"),
+        ("edax-padding.wtb", "13-0 14-1"),
+        ("sgf.sgf", "36-28 40-24"),
+        ("quest-json.json", "43-21"),
+        ("board-then-moves-import.txt", "28-36 38-26"),
+        ("pass-ps.txt", "30-34 26-38"),
+        ("labelled-moves.txt", "11-53"),
+        ("wrapped-moves.txt", "18-46"),
+        ("integer-moves.txt", "28-36 10-54"),
+        ("move-columns.csv", "28-36 24-40"),
+    ] {
+        let counts = workspace.json(&format!("import {file} --out {file}.data"));
+        assert_eq!(final_discs(&workspace, &format!("{file}.data")), expected, "{file}");
+        assert_eq!(counts["disagreeing"], 0, "{file}");
+    }
+    for (file, key, expected) in [
+        ("hash-rows.csv", "imported", 4),
+        ("hash-ids.csv", "imported", 4),
+        ("multiline-cell.csv", "imported", 2),
+        ("wrapped-clock.pgn", "imported", 1),
+        ("score-unchecked.csv", "disagreeing", 1),
+        ("board-then-moves-import.txt", "other_start", 1),
+    ] {
+        assert_eq!(workspace.json(&format!("import {file} --out {file}.data"))[key], expected, "{file}");
+    }
+    for (file, expected) in [("shift-jis.csv", ["山田花子", "鈴木一郎"]), ("quest-json.json", ["Ada", "Ben"])]
+    {
+        workspace.run(&format!("import {file} --out {file}.data"));
+        workspace.run(&format!("export {file}.data --with black,white --out {file}.csv"));
+        let row = &workspace.csv(&format!("{file}.csv"))[0];
+        assert_eq!([&row["black"], &row["white"]], expected);
+    }
+    workspace.refuses(
+        "import first-row-na.csv --out none",
+        1,
+        "line 2: game 1: move 1: 'NA' is not a square",
+    );
+    workspace.refuses("import two-quotes.tsv --out none", 1, "line 3: has a quote that is not closed");
+    workspace.refuses("import board-letters.txt --out none", 1, "holds positions and not games");
+}
+
+#[test]
+fn the_positions_that_other_programs_write_give_their_known_scores() {
+    let workspace = Workspace::with_copy_of("tests/cases");
+    let scores = |printed: String| -> Vec<Value> {
+        printed.lines().map(|line| line.parse::<Value>().unwrap()["score"].clone()).collect()
+    };
+    for (file, expected) in [
+        ("board-then-moves-solve.txt", &[10][..]),
+        ("board-letters.txt", &[2, 28]),
+        ("board-with-score.txt", &[22, 26]),
+    ] {
+        assert_eq!(scores(workspace.run(&format!("solve {file} --json")).0), expected, "{file}");
+    }
+    assert_eq!(workspace.run("predict built-in openings-notes.txt --json").0.lines().count(), 3);
+    workspace.refuses("predict built-in first-line-dash.obf", 1, "line 1: a board holds X, O and -, not '—'");
+}
+
+#[test]
+fn the_hidden_files_of_macos_are_passed_over_with_a_note() {
+    let workspace = Workspace::with_copy_of("tests/cases");
+    workspace.write("base/games.wtb", std::fs::read(workspace.path("edax-padding.wtb")).unwrap());
+    workspace.write("base/._WTH.JOU", b"\0\x05\x16\x07\0\x02\0\0Mac OS X        ");
+    let (_, notes) = workspace.run("import base --out data");
+    assert!(notes.contains("hidden files") && notes.contains("._WTH.JOU"), "{notes}");
+    assert_eq!(final_discs(&workspace, "data"), "13-0 14-1");
+}
+
+#[test]
+fn with_no_finished_game_the_counts_are_printed_and_the_status_is_1() {
+    let workspace = Workspace::with_copy_of("tests/cases");
+    let output = workspace.command("import openings-notes.txt --out none --json").output().unwrap();
+    assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["unfinished"], 3);
+    assert_eq!(output.status.code(), Some(1));
+    assert!(!workspace.path("none").exists());
 }

@@ -9,7 +9,7 @@ use crate::base::error::{Error, Result};
 const SIZE: usize = 8;
 const LIMIT: u64 = 1 << 20;
 
-struct Row {
+struct GridRow {
     line: usize,
     cells: Vec<String>,
 }
@@ -21,17 +21,15 @@ pub fn read_grid(path: &Path) -> Result<[f64; SIZE * SIZE]> {
 }
 
 pub fn parse_grid(text: &str, path: &Path) -> Result<[f64; SIZE * SIZE]> {
-    let text = table::without_comments(text);
-    // A decimal comma never outnumbers the real delimiter's lines, and a tie goes to the later.
-    let lines_with =
-        |delimiter: &u8| text.lines().filter(|line| line.trim().contains(char::from(*delimiter))).count();
-    let delimiter = table::DELIMITERS
-        .into_iter()
-        .filter(|d| lines_with(d) >= SIZE / 2)
-        .max_by_key(|d| lines_with(d).min(SIZE));
-    let owned = |row: table::Row| Row { line: row.line, cells: row.cells().map(str::to_owned).collect() };
-    let mut rows: Vec<Row> =
-        table::rows(&text, delimiter, path).map(|row| row.map(owned)).collect::<Result<_>>()?;
+    // Comments become blank, so that the other lines keep their numbers.
+    let lines = text.lines().map(|line| if table::is_comment(line) { "" } else { line });
+    let text: String = lines.flat_map(|line| [line, "\n"]).collect();
+    let delimiter = find_delimiter(&text);
+    let mut rows = Vec::new();
+    for row in table::rows(&text, delimiter, path) {
+        let row = row?;
+        rows.push(GridRow { line: row.line, cells: row.cells().map(str::to_owned).collect() });
+    }
 
     let first_numbers = rows.iter().position(is_mostly_numbers).unwrap_or(rows.len());
     for title in rows.drain(..first_numbers) {
@@ -59,12 +57,20 @@ pub fn parse_grid(text: &str, path: &Path) -> Result<[f64; SIZE * SIZE]> {
     }
 }
 
+/// A decimal comma never outnumbers the real delimiter's lines, and a tie goes to the later.
+fn find_delimiter(text: &str) -> Option<u8> {
+    let lines_with =
+        |delimiter: u8| text.lines().filter(|line| line.trim().contains(char::from(delimiter))).count();
+    let common = table::DELIMITERS.into_iter().filter(|&delimiter| lines_with(delimiter) >= SIZE / 2);
+    common.max_by_key(|&delimiter| lines_with(delimiter).min(SIZE))
+}
+
 /// A row with a mistyped cell still counts, so that the mistake is reported and not skipped.
-fn is_mostly_numbers(row: &Row) -> bool {
+fn is_mostly_numbers(row: &GridRow) -> bool {
     row.cells.iter().filter(|cell| parse_number(cell, true).is_ok()).count() >= SIZE / 2
 }
 
-fn check_header(row: &Row) -> Result<(), &'static str> {
+fn check_header(row: &GridRow) -> Result<(), &'static str> {
     let letters: Vec<_> =
         row.cells.iter().filter(|cell| cell.len() == 1).map(|cell| cell.to_lowercase()).collect();
     if letters.len() == SIZE && !letters.is_sorted() {
@@ -75,7 +81,7 @@ fn check_header(row: &Row) -> Result<(), &'static str> {
 }
 
 /// Removes empty leading columns, and a header and row labels that count from 0 or 1.
-fn drop_labels(rows: &mut Vec<Row>) {
+fn drop_labels(rows: &mut Vec<GridRow>) {
     fn counts_up<'a>(labels: impl Iterator<Item = &'a String> + Clone) -> bool {
         let numbers = || labels.clone().filter(|label| !label.is_empty()).map(|label| label.parse().ok());
         (0..=1).any(|first| numbers().eq((first..first + SIZE).map(Some)))

@@ -1,6 +1,6 @@
 //! Tables as spreadsheets, pandas and people save them. Every reader of a table starts here.
 
-use std::borrow::Cow;
+use std::io::Cursor;
 use std::path::Path;
 
 use super::LINE_LIMIT;
@@ -9,12 +9,18 @@ use crate::base::error::{Error, Result, quoted};
 /// From the least likely to the most, as a decimal comma may stand between any of the others.
 pub const DELIMITERS: [u8; 4] = *b",|\t;";
 
-pub struct Row {
+const OPEN_QUOTE: &str = "has a quote that is not closed";
+
+#[derive(Clone)]
+pub struct CsvRow<'a> {
+    /// The line on which it starts.
     pub line: usize,
+    /// The row as it is written. A quoted cell may hold line breaks.
+    pub source: &'a str,
     cells: csv::StringRecord,
 }
 
-impl Row {
+impl CsvRow<'_> {
     /// A cell without its padding. Past the end of the row, cells are empty.
     pub fn cell(&self, column: usize) -> &str {
         let cell = self.cells.get(column).unwrap_or("").trim();
@@ -24,64 +30,115 @@ impl Row {
 
     /// The cells, without the empty ones at the end.
     pub fn cells(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        let len =
-            (0..self.cells.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1);
-        (0..len).map(|column| self.cell(column))
+        let last = (0..self.cells.len()).rfind(|&column| !self.cell(column).is_empty());
+        (0..last.map_or(0, |last| last + 1)).map(|column| self.cell(column))
     }
 
-    /// The cells as names of columns: in lower case, and with nothing but letters and digits.
+    /// The cells as names of columns.
     pub fn headings(&self) -> Vec<String> {
-        self.cells().map(|cell| cell.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")).collect()
+        self.cells().map(heading).collect()
+    }
+
+    /// Whether the row repeats a header.
+    pub fn has_headings(&self, headings: &[String]) -> bool {
+        self.cells().len() == headings.len()
+            && self.cells().zip(headings).all(|(cell, name)| heading(cell) == *name)
+    }
+
+    /// Whether it starts as a comment does. It may yet be a record, such as `#1 fan,Bob,f5d6`.
+    pub fn is_marked(&self) -> bool {
+        is_comment(self.source)
+    }
+
+    /// Refuses a row that spans two lines which are each a record: two stray quotes joined them.
+    pub fn check_quotes(&self, path: &Path, is_record: impl Fn(&str) -> bool) -> Result<()> {
+        if self.source.contains('\n') && self.source.lines().filter(|line| is_record(line)).count() > 1 {
+            return Err(Error::line(path, self.line, format_args!("{OPEN_QUOTE} on its line")));
+        }
+        Ok(())
     }
 }
 
-/// A spreadsheet's error values also start with `#`, and are cells.
+/// The name of a column: in lower case, and with nothing but letters and digits.
+pub fn heading(cell: &str) -> String {
+    cell.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
+}
+
 pub fn is_comment(line: &str) -> bool {
-    let starts_with = |marks: &[&str]| marks.iter().any(|mark| line.trim_start().starts_with(mark));
-    starts_with(&["#", "%", "// ", "```", "\"#"])
-        && !starts_with(&[
-            "#N/A", "#DIV/0!", "#NAME?", "#NUM!", "#REF!", "#VALUE!", "#,", "#;", "#\t", "\"#\"",
-        ])
+    const MARKS: [&str; 5] = ["#", "%", "//", "```", "\"#"];
+    /// A spreadsheet's error values, and the heading `#`, are cells.
+    const CELLS: [&str; 10] =
+        ["#N/A", "#DIV/0!", "#NAME?", "#NUM!", "#REF!", "#VALUE!", "#,", "#;", "#\t", "\"#\""];
+    let line = line.trim_start();
+    MARKS.iter().any(|mark| line.starts_with(mark)) && !CELLS.iter().any(|cell| line.starts_with(cell))
 }
 
-/// Empties the lines that are comments, so that the others keep their numbers.
-pub fn without_comments(text: &str) -> Cow<'_, str> {
-    match text.lines().any(is_comment) {
-        true => text.lines().flat_map(|line| [if is_comment(line) { "" } else { line }, "\n"]).collect(),
-        false => text.into(),
-    }
+/// Whether a line of a table can only be a comment: it has one cell, or a space follows its mark.
+fn is_plain_comment(line: &str, delimiter: u8) -> bool {
+    let after_mark = line.trim_start().trim_start_matches(['#', '%', '/']);
+    let is_one_cell = !line.as_bytes().contains(&delimiter);
+    is_comment(line) && !after_mark.starts_with('"') && (is_one_cell || after_mark.starts_with(' '))
 }
 
-/// The rows that have a cell. With no delimiter, spaces divide the cells.
+/// The rows that have a cell. With no delimiter, spaces divide the cells. A comment is a row too,
+/// which [`CsvRow::is_marked`].
 pub fn rows<'a>(
     text: &'a str,
     delimiter: Option<u8>,
     path: &'a Path,
-) -> Box<dyn Iterator<Item = Result<Row>> + 'a> {
-    let has_cells = |row: &Result<Row>| !row.as_ref().is_ok_and(|row| row.cells().len() == 0);
+) -> Box<dyn Iterator<Item = Result<CsvRow<'a>>> + 'a> {
+    let has_cells = |row: &Result<CsvRow>| !row.as_ref().is_ok_and(|row| row.cells().len() == 0);
     let Some(delimiter) = delimiter else {
-        let row = |(line, text): (usize, &str)| Ok(Row { line, cells: text.split_whitespace().collect() });
+        let row = |(line, source): (usize, &'a str)| {
+            Ok(CsvRow { line, source, cells: source.split_whitespace().collect() })
+        };
         return Box::new((1..).zip(text.lines()).map(row).filter(has_cells));
     };
-    let mut reader = csv::ReaderBuilder::new()
+    let reader = csv::ReaderBuilder::new()
         .delimiter(delimiter)
         .has_headers(false)
         .flexible(true)
-        .from_reader(text.as_bytes());
-    let mut cells = csv::StringRecord::new();
-    let next = move || {
-        let (start, line) = (reader.position().byte() as usize, reader.position().line() as usize);
-        reader.read_record(&mut cells).ok().filter(|&found| found)?;
-        let source = text.get(start..reader.position().byte() as usize)?;
-        let line = line + source.len() - source.trim_start_matches('\n').len();
+        .from_reader(Cursor::new(text));
+    let cells = csv::StringRecord::new();
+    Box::new(DelimitedRows { text, path, delimiter, reader, cells }.filter(has_cells))
+}
+
+struct DelimitedRows<'a> {
+    text: &'a str,
+    path: &'a Path,
+    delimiter: u8,
+    reader: csv::Reader<Cursor<&'a str>>,
+    /// Kept for its capacity.
+    cells: csv::StringRecord,
+}
+
+impl<'a> Iterator for DelimitedRows<'a> {
+    type Item = Result<CsvRow<'a>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let mut position = self.reader.position().clone();
+        let rest = self.text.get(position.byte() as usize..)?;
+        let blank_lines = rest.len() - rest.trim_start_matches('\n').len();
+        let start = position.byte() as usize + blank_lines;
+        let line = position.line() as usize + blank_lines;
+
+        // A comment is not split, as a quote in it would run on into the rows below.
+        let first_line = self.text[start..].lines().next()?;
+        if is_plain_comment(first_line, self.delimiter) {
+            position.set_byte((start + first_line.len()) as u64).set_line(line as u64);
+            self.reader.seek(position).ok()?;
+            return Some(Ok(CsvRow { line, source: first_line, cells: vec![first_line].into() }));
+        }
+
+        self.reader.read_record(&mut self.cells).ok().filter(|&found| found)?;
+        let source = self.text.get(start..self.reader.position().byte() as usize)?.trim_end_matches('\n');
         // An open quote would swallow the rows after it in silence.
-        let is_open = || source.trim_matches('\n').contains('\n') && source.matches('"').count() % 2 == 1;
-        Some(match source.len() > 2 * LINE_LIMIT && source.trim().len() > LINE_LIMIT || is_open() {
-            true => Err(Error::line(path, line, "has a quote that is not closed")),
-            false => Ok(Row { line, cells: cells.clone() }),
-        })
-    };
-    Box::new(std::iter::from_fn(next).filter(has_cells))
+        let spans_lines = source.len() > first_line.len();
+        if spans_lines && (source.len() > 2 * LINE_LIMIT || source.matches('"').count() % 2 == 1) {
+            return Some(Err(Error::line(self.path, line, OPEN_QUOTE)));
+        }
+        Some(Ok(CsvRow { line, source, cells: self.cells.clone() }))
+    }
 }
 
 /// Between semicolons a comma is always decimal. Elsewhere `1,000` could be either kind.

@@ -5,10 +5,15 @@ use std::fs::File;
 use std::io::{self, BufRead, Read};
 use std::path::Path;
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+
 use crate::base::error::{Error, IoContext, Result};
 
 /// The longest line of any text file, and the longest record that spans lines.
 pub const LINE_LIMIT: usize = 1 << 20;
+
+/// The hint that makes chardetng prefer Latin-1 where a few accents fit several encodings.
+const WESTERN_DOMAIN: &[u8] = b"fr";
 
 /// Reads a file of at most `limit` bytes. A larger one, or an endless one, is refused.
 pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
@@ -53,10 +58,11 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String> {
     decode(&read_file(path, limit, is_overlong_line)?, path).map(Cow::into_owned)
 }
 
-/// Decodes UTF-8, UTF-16 after a byte-order mark, or else Latin-1. Every line ending becomes `\n`.
+/// Decodes text in the encoding that chardetng finds. Every line ending becomes `\n`.
 pub fn decode<'a>(bytes: &'a [u8], path: &Path) -> Result<Cow<'a, str>> {
-    let encoding = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    let mut text = encoding.decode(bytes).0;
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    let (mut text, ..) = detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow).decode(bytes);
     // DOS programs end a file with Ctrl-Z, and some copies pad it with zeros.
     if text.ends_with(['\x1a', '\0']) {
         text = text.trim_end_matches(['\x1a', '\0']).to_owned().into();

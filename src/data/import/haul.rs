@@ -2,12 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde::Serialize;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::reading::LeftOut;
-use super::sample_table::TableRow;
-use crate::base::error::Error;
+use super::sample_table::{SampleRow, SampleTable};
+use super::verdict::{LeftOut, PlayerNames};
+use crate::base::error::{Error, Result};
 use crate::data::record::{GameRecord, Roster, Sample};
 use crate::rules::othello::MAX_TURNS;
 
@@ -17,8 +16,15 @@ const MOST_LISTED: usize = 10_000;
 const MIXED: &str =
     "a table of samples and files of games cannot go in one dataset; import them apart, and train on both";
 
+const NO_MOVES: &str =
+    "A table has no moves, so its scores are taken as they stand, and duplicates are not looked for";
+const NO_GAMES: &str = "With no game column, a row is taken to continue the game of the row above if it has the \
+    same score and covers that row's squares";
+const NO_SIDES: &str =
+    "With no to_move column, the side to move is taken from the turn, unless that side has no move";
+
 /// Each game read is imported or has one reason why not. From a table, these count its rows.
-#[derive(Debug, Default, PartialEq, Serialize)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Counts {
     pub read: u64,
     pub imported: u64,
@@ -35,18 +41,29 @@ pub struct Counts {
 
 impl Counts {
     pub(super) fn leave_out(&mut self, reason: LeftOut) {
-        *match reason {
-            LeftOut::Unfinished => &mut self.unfinished,
-            LeftOut::OtherSize => &mut self.other_size,
-            LeftOut::Anti => &mut self.anti,
-            LeftOut::OtherStart => &mut self.other_start,
-        } += 1;
+        match reason {
+            LeftOut::Unfinished => self.unfinished += 1,
+            LeftOut::OtherSize => self.other_size += 1,
+            LeftOut::Anti => self.anti += 1,
+            LeftOut::OtherStart => self.other_start += 1,
+        }
     }
 
     pub(super) fn add_bad(&mut self, fault: &Error) {
         self.bad += 1;
-        self.faults.extend((self.faults.len() < MOST_LISTED).then(|| fault.to_string()));
+        if self.faults.len() < MOST_LISTED {
+            self.faults.push(fault.to_string());
+        }
     }
+}
+
+/// A game that has an id in the table being read.
+struct TableGame {
+    /// Its number in the dataset.
+    number: u64,
+    last_score: i8,
+    /// A bit for each turn that has had a row.
+    turns: u64,
 }
 
 /// Either games, or the samples of tables.
@@ -61,8 +78,7 @@ pub struct Haul {
     pub assumptions: Vec<&'static str>,
     /// `None` if duplicates are kept.
     seen: Option<HashSet<[u8; MAX_TURNS]>>,
-    /// For each game of the table being read: its number here, its score, and its turns as bits.
-    table_games: HashMap<String, (u64, i8, u64)>,
+    table_games: HashMap<String, TableGame>,
 }
 
 impl Haul {
@@ -73,7 +89,7 @@ impl Haul {
     pub(super) fn add_game(
         &mut self,
         record: GameRecord,
-        players: [String; 2],
+        players: &PlayerNames,
         disagrees: bool,
     ) -> Result<(), &'static str> {
         if !self.samples.is_empty() {
@@ -83,71 +99,99 @@ impl Haul {
             return Ok(());
         }
         self.records.push(record);
-        self.roster.push(players.each_ref().map(String::as_str));
+        self.roster.push([&players.black, &players.white]);
         self.counts.imported += 1;
         self.counts.disagreeing += u64::from(disagrees);
         Ok(())
     }
 
-    pub(super) fn start_table(&mut self, has_games: bool, has_sides: bool) -> Result<(), &'static str> {
-        let assumptions = [
-            (
-                true,
-                "A table has no moves, so its scores are taken as they stand, and duplicates are not looked for",
-            ),
-            (
-                !has_games,
-                "With no game column, a row is taken to continue the game of the row above if it has the same score and covers that row's squares",
-            ),
-            (
-                !has_sides,
-                "With no to_move column, the side to move is taken from the turn, unless that side has no move",
-            ),
-        ];
-        let new: Vec<_> =
-            assumptions.iter().filter(|(made, text)| *made && !self.assumptions.contains(text)).collect();
-        self.assumptions.extend(new.into_iter().map(|(_, text)| *text));
+    pub(super) fn start_table(&mut self, table: &SampleTable) -> Result<(), &'static str> {
+        if !self.records.is_empty() {
+            return Err(MIXED);
+        }
+        self.assume(NO_MOVES);
+        if !table.has("game") {
+            self.assume(NO_GAMES);
+        }
+        if !table.has("to_move") {
+            self.assume(NO_SIDES);
+        }
         self.table_games.clear();
-        if self.records.is_empty() { Ok(()) } else { Err(MIXED) }
+        Ok(())
     }
 
-    pub(super) fn add_row(&mut self, TableRow { mut sample, game, players }: TableRow) -> Result<(), String> {
-        let (next, discs) = (self.roster.games(), |sample: &Sample| sample.black_board | sample.white_board);
-        sample.game = if let Some(game) = game {
-            let (number, score, turns) =
-                self.table_games.entry(game.to_owned()).or_insert((next, sample.last_score, 0));
-            if *score != sample.last_score || *turns >> sample.turn & 1 == 1 {
-                return Err("its game has an earlier row with this turn, or with another last_score".into());
-            }
-            *turns |= 1 << sample.turn;
-            *number
-        } else {
-            let leads_here = |last: &&Sample| {
-                last.turn < sample.turn
-                    && last.last_score == sample.last_score
-                    && discs(last) & !discs(&sample) == 0
-            };
-            self.samples.last().filter(leads_here).map_or(next, |last| last.game)
+    fn assume(&mut self, assumption: &'static str) {
+        if !self.assumptions.contains(&assumption) {
+            self.assumptions.push(assumption);
+        }
+    }
+
+    pub(super) fn add_row(&mut self, row: SampleRow) -> Result<(), String> {
+        let SampleRow { mut sample, game, players } = row;
+        sample.game = match game {
+            Some(id) => self.game_with_id(id, &sample)?,
+            None => self.game_continued_by(&sample).unwrap_or(self.roster.games()),
         };
-        if sample.game == next {
-            self.roster.push(players.each_ref().map(String::as_str));
+        if sample.game == self.roster.games() {
+            self.roster.push([&players.black, &players.white]);
         }
         self.samples.push(sample);
         self.counts.imported += 1;
         Ok(())
     }
 
+    fn game_with_id(&mut self, id: &str, sample: &Sample) -> Result<u64, String> {
+        let new = TableGame { number: self.roster.games(), last_score: sample.last_score, turns: 0 };
+        let game = self.table_games.entry(id.to_owned()).or_insert(new);
+        let turn = 1 << sample.turn;
+        if game.last_score != sample.last_score || game.turns & turn != 0 {
+            return Err("its game has an earlier row with this turn, or with another last_score".into());
+        }
+        game.turns |= turn;
+        Ok(game.number)
+    }
+
+    /// The game of the row above, if it could lead to this one.
+    fn game_continued_by(&self, sample: &Sample) -> Option<u64> {
+        let discs = |sample: &Sample| sample.black_board | sample.white_board;
+        let above = self.samples.last()?;
+        let is_covered = discs(above) & !discs(sample) == 0;
+        (above.turn < sample.turn && above.last_score == sample.last_score && is_covered)
+            .then_some(above.game)
+    }
+
+    /// False for tables of samples.
+    pub fn has_moves(&self) -> bool {
+        self.samples.is_empty()
+    }
+
+    /// The turns between samples. A table has its own, which no request can change.
+    pub fn sampling_interval(&self, wanted: Option<u8>) -> Result<u8> {
+        if self.has_moves() {
+            return Ok(wanted.unwrap_or(10));
+        }
+        let fits = |every: &u8| self.samples.iter().all(|sample| sample.turn.is_multiple_of(*every));
+        let own = (1..=60).rev().find(fits).unwrap_or(1);
+        match wanted {
+            Some(every) if every != own => Err(Error::Failed(format!(
+                "the table has samples every {own} turns and no moves, so --every cannot be {every}; \
+                 choose the turns with train --every"
+            ))),
+            _ => Ok(own),
+        }
+    }
+
     /// A checksum of all that goes into the dataset, whatever form the files had.
     pub fn content_hash(&self) -> String {
         let mut hasher = Xxh3Default::new();
-        self.records.iter().for_each(|record| hasher.update(&record.moves));
-        for Sample { game, to_move, black_board, white_board, last_score, .. } in &self.samples {
-            let side = to_move.map_or(2, |side| side as u64);
-            hasher.update(
-                [*game, side, *black_board, *white_board, *last_score as u64]
-                    .map(u64::to_le_bytes)
-                    .as_flattened(),
-            );
+        for record in &self.records {
+            hasher.update(&record.moves);
+        }
+        for sample in &self.samples {
+            let side = sample.to_move.map_or(2, |side| side as u64);
+            let fields =
+                [sample.game, side, sample.black_board, sample.white_board, sample.last_score as u64];
+            hasher.update(fields.map(u64::to_le_bytes).as_flattened());
         }
         for name in (0..self.roster.games()).flat_map(|game| self.roster.players(game)) {
             hasher.update(name.as_bytes());
@@ -164,6 +208,8 @@ fn starting_with_f5(record: &GameRecord) -> [u8; MAX_TURNS] {
         [|at| at, |at| 63 - at, |at| at % 8 * 8 + at / 8, |at| 63 - (at % 8 * 8 + at / 8)];
     let image = symmetries.into_iter().find(|image| image(record.moves[0]) == F5).unwrap_or(symmetries[0]);
     let mut moves = [0; MAX_TURNS];
-    moves.iter_mut().zip(record.indexes()).for_each(|(turned, &index)| *turned = image(index));
+    for (turned, &index) in moves.iter_mut().zip(record.indexes()) {
+        *turned = image(index);
+    }
     moves
 }

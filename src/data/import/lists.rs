@@ -1,38 +1,32 @@
-//! Games in a list of transcripts, or in a table that has a column of them.
+//! Games in a list of transcripts, or in a table of them.
 
-use super::reading::{Recorded, Sink, Verdict};
+use super::recorded::Recorded;
+use super::verdict::{PlayerNames, Sink, Verdict};
 use crate::base::error::Result;
-use crate::base::files::table::parse_number;
-use crate::rules::game::notation::Replay;
-use crate::rules::game::transcripts::{Entry, Transcripts};
+use crate::rules::game::transcripts::{Entry, PassedOver, Transcripts};
 use crate::rules::othello::Board;
 
-pub fn read(transcripts: &Transcripts, sink: Sink) -> Result<()> {
-    let column = |names: &[String]| transcripts.headings.iter().position(|heading| names.contains(heading));
-    let players = ["black", "white"].map(|side| {
-        column(&["{}", "{}player", "player{}", "{}name", "{}playername"].map(|form| form.replace("{}", side)))
-    });
-    let [winner, result, margin] = ["winner", "result", "lastscore"].map(|name| column(&[name.into()]));
-    transcripts.for_each(|Entry { line, transcript, row }| {
-        let cell = |column: Option<usize>| row.zip(column).map_or("", |(row, column)| row.cell(column));
-        let mut replay = Replay::new(Board::START);
-        if let Err(cause) = replay.extend(transcript) {
-            return sink(Verdict::bad(line, cause));
-        }
-        let recorded = match (Recorded::from_pair(cell(result)), parse_number(cell(margin), true)) {
-            (Recorded::Nothing, Ok(margin)) => Recorded::Margin(margin),
-            (Recorded::Nothing, _) => recorded_winner(cell(winner.or(result))),
-            (recorded, _) => recorded,
-        };
-        sink(Verdict::of(&replay, players.map(cell), recorded))
-    })
-}
+/// The headings under which tables and JSON objects name the players.
+pub const BLACK: [&str; 5] = ["black", "blackplayer", "playerblack", "blackname", "blackplayername"];
+pub const WHITE: [&str; 5] = ["white", "whiteplayer", "playerwhite", "whitename", "whiteplayername"];
 
-fn recorded_winner(cell: &str) -> Recorded {
-    match (cell.to_lowercase().as_str(), parse_number(cell, true)) {
-        ("black" | "b", _) | (_, Ok(1.0)) => Recorded::Winner(1),
-        ("white" | "w", _) | (_, Ok(-1.0)) => Recorded::Winner(-1),
-        ("draw" | "tie", _) | (_, Ok(0.0)) => Recorded::Winner(0),
-        _ => Recorded::Nothing,
-    }
+pub fn read(transcripts: &Transcripts<Board>, passed_over: &mut PassedOver, sink: Sink) -> Result<()> {
+    let headings = transcripts.headings();
+    let black = headings.iter().position(|heading| BLACK.contains(&heading.as_str()));
+    let white = headings.iter().position(|heading| WHITE.contains(&heading.as_str()));
+    transcripts.read(passed_over, &mut |Entry { line, game, result, row }| {
+        let replay = match game {
+            Ok(replay) => replay,
+            Err(cause) => return sink(Verdict::bad(line, cause)),
+        };
+        let cell = |column: Option<usize>| row.zip(column).map_or("", |(row, column)| row.cell(column));
+        let field = |names: &[&str]| {
+            cell(names.iter().find_map(|name| headings.iter().position(|heading| heading == name)))
+        };
+        let recorded = match Recorded::after_moves(result) {
+            Recorded::Nothing if row.is_some() => Recorded::from_fields(field),
+            recorded => recorded,
+        };
+        sink(Verdict::of(&replay, PlayerNames::new(cell(black), cell(white)), recorded))
+    })
 }

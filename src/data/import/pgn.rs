@@ -1,40 +1,60 @@
 //! PGN: tags as in chess, then numbered moves. Othello has no standard for it, so this takes what
 //! the WTHOR conversions, PlayOK, FlyOrDie and Edax write.
 
-use super::reading::{LeftOut, Recorded, Sink, Verdict};
+use super::recorded::Recorded;
+use super::verdict::{LeftOut, PlayerNames, Sink, Verdict};
 use crate::base::error::Result;
 use crate::base::files::LINE_LIMIT;
 use crate::base::files::table::is_comment;
 use crate::rules::game::notation::{Replay, tokens};
-use crate::rules::game::transcripts::looks_like_moves;
+use crate::rules::game::transcripts::{Aside, PassedOver, looks_like_moves};
 use crate::rules::othello::Board;
 
-const STANDARD_FEN: &str = "8/8/8/3pP3/3Pp3/8/8/8 b";
+struct Tag<'a> {
+    /// In lower case.
+    name: String,
+    value: &'a str,
+}
 
-/// A tag's name and value, and what follows it on its line.
-fn split_tag(text: &str) -> Option<(&str, &str, &str)> {
+/// The tag at the start of a text, and what follows it.
+fn split_tag(text: &str) -> Option<(Tag<'_>, &str)> {
     let (name, rest) = text.trim_start().strip_prefix('[')?.trim_start().split_once(['"', '“'])?;
-    let closes = |(at, quote): (usize, &str)| {
+    if !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
+        return None;
+    }
+    rest.match_indices(['"', '”']).find_map(|(at, quote)| {
+        let value = &rest[..at];
         let after = rest[at + quote.len()..].trim_start().strip_prefix(']')?;
-        (after.is_empty() || !rest[..at].ends_with('\\') || rest[..at].ends_with("\\\\"))
-            .then_some((&rest[..at], after))
-    };
-    let (value, after) = rest.match_indices(['"', '”']).find_map(closes)?;
-    name.starts_with(|c: char| c.is_ascii_alphabetic()).then_some((name.trim(), value, after))
+        let is_escaped = value.ends_with('\\') && !value.ends_with("\\\\");
+        (after.is_empty() || !is_escaped).then(|| (Tag { name: name.trim().to_lowercase(), value }, after))
+    })
 }
 
 pub fn detect(text: &str) -> bool {
     text.lines().any(|line| split_tag(line).is_some())
 }
 
+/// Reads a board, or Edax's FEN: rows from 8 to 1, with `p` for Black and a count for empty squares.
+fn parse_fen(fen: &str) -> Option<Board> {
+    let square = |c: char| match c {
+        'p' => "X".into(),
+        'P' => "O".into(),
+        _ => c.to_digit(10).map_or("?".into(), |empties| "-".repeat(empties as usize)),
+    };
+    fen.parse().ok().or_else(|| {
+        let mut fields = fen.split_whitespace();
+        let squares: String = fields.next()?.rsplit('/').flat_map(str::chars).map(square).collect();
+        format!("{squares} {}", fields.next()?).parse().ok()
+    })
+}
+
 /// The game being read.
 struct Draft<'a> {
     line: usize,
     bytes: usize,
-    /// With their names in lower case.
-    tags: Vec<(String, &'a str)>,
-    replay: Replay<Board>,
-    has_moves: bool,
+    tags: Vec<Tag<'a>>,
+    /// `None` until the moves begin.
+    replay: Option<Replay<Board>>,
     /// The result after the moves, which ends the game.
     ending: Option<&'a str>,
     fault: Option<Verdict>,
@@ -42,86 +62,121 @@ struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     fn new(line: usize) -> Self {
-        let replay = Replay::new(Board::START);
-        Self { line, bytes: 0, tags: Vec::new(), replay, has_moves: false, ending: None, fault: None }
+        Self { line, bytes: 0, tags: Vec::new(), replay: None, ending: None, fault: None }
     }
 
     fn tag(&self, name: &str) -> Option<&'a str> {
-        self.tags.iter().find(|tag| tag.0 == name).map(|tag| tag.1.trim())
+        self.tags.iter().find(|tag| tag.name == name).map(|tag| tag.value.trim())
+    }
+
+    /// `None` if the FEN cannot be read.
+    fn start(&self) -> Option<Board> {
+        self.tag("fen").map_or(Some(Board::START), parse_fen)
+    }
+
+    /// Whether a tag starts the next game. A game with no moves ends where its first tag comes again.
+    fn is_ended_by(&self, tag: &Tag) -> bool {
+        self.replay.is_some() || self.tags.first().is_none_or(|first| first.name == tag.name)
+    }
+
+    fn take_replay(&mut self) -> Replay<Board> {
+        self.replay.take().unwrap_or_else(|| Replay::new(self.start().unwrap_or(Board::START)))
     }
 
     fn add_word(&mut self, word: &'a str, line: usize) {
-        if word == "*" || !matches!(Recorded::from_pair(word), Recorded::Nothing) {
+        let mut replay = self.take_replay();
+        if word == "*" || Recorded::from_pair(word) != Recorded::Nothing {
             self.ending = Some(word);
         } else if !word.starts_with('$') && self.fault.is_none() {
             // Marks of praise or blame may follow a move, but never stand for one.
-            let moves =
-                Some(word.trim_end_matches(['!', '?'])).filter(|moves| tokens(moves).next().is_some());
-            self.fault =
-                self.replay.extend(moves.unwrap_or(word)).err().map(|cause| Verdict::bad(line, cause));
+            let unmarked = word.trim_end_matches(['!', '?']);
+            let moves = if unmarked.len() < word.len() && tokens(unmarked).next().is_none() {
+                word
+            } else {
+                unmarked
+            };
+            if let Err(cause) = replay.extend_named(moves) {
+                self.fault = Some(Verdict::illegal(replay.start(), line, cause));
+            }
         }
-        self.has_moves = true;
+        self.replay = Some(replay);
     }
 
     fn left_out(&self) -> Option<LeftOut> {
         let variant = self.tag("variant").unwrap_or("").to_lowercase();
         let size = self.tag("boardsize").or(self.tag("size"));
-        let is_standard = |fen: &str| {
-            fen.starts_with(STANDARD_FEN) || fen.parse().is_ok_and(|board: Board| board == Board::START)
-        };
-        if size.is_some_and(|size| !["8", "8x8"].contains(&size))
-            || ["4x4", "6x6", "10x10"].iter().any(|size| variant.contains(size))
-        {
+        let is_other_size = size.is_some_and(|size| !["8", "8x8"].contains(&size))
+            || ["4x4", "6x6", "10x10"].iter().any(|size| variant.contains(size));
+        if is_other_size {
             Some(LeftOut::OtherSize)
         } else if variant.contains("anti") {
             Some(LeftOut::Anti)
+        } else if self.start().is_none() {
+            Some(LeftOut::OtherStart)
         } else {
-            self.tag("fen").filter(|fen| !is_standard(fen)).map(|_| LeftOut::OtherStart)
+            None
         }
     }
 
     fn verdict(mut self) -> Verdict {
         if self.bytes > LINE_LIMIT {
             return Verdict::bad(self.line, "is longer than the limit of 1 MiB");
+        } else if let Some(reason) = self.left_out() {
+            return Verdict::left_out(reason);
+        } else if let Some(fault) = self.fault {
+            return fault;
         }
-        self.left_out().map(Verdict::LeftOut).or(self.fault.take()).unwrap_or_else(|| {
-            let [black, white] = ["black", "white"]
-                .map(|side| self.tag(side).unwrap_or("").replace("\\\"", "\"").replace("\\\\", "\\"));
-            Verdict::of(
-                &self.replay,
-                [&black, &white],
-                Recorded::from_pair(self.tag("result").or(self.ending).unwrap_or("")),
-            )
-        })
+        let name = |side| self.tag(side).unwrap_or("").replace("\\\"", "\"").replace("\\\\", "\\");
+        let players = PlayerNames::new(&name("black"), &name("white"));
+        let recorded = Recorded::from_pair(self.tag("result").or(self.ending).unwrap_or(""));
+        Verdict::of(&self.take_replay(), players, recorded)
     }
 }
 
 /// What is open across words and lines: a `{comment}`, or `(variations)`.
 #[derive(Default)]
-struct Aside {
+struct Brackets {
     in_comment: bool,
     variations: usize,
+    /// Where the outermost one opened.
     line: usize,
 }
 
-impl Aside {
+impl Brackets {
     fn is_open(&self) -> bool {
         self.in_comment || self.variations > 0
     }
 
     /// The words of a line that are part of the game itself.
-    fn words<'a>(&mut self, text: &'a str, line: usize) -> Vec<&'a str> {
+    fn words<'a>(&mut self, text: &'a str, line: usize, passed_over: &mut PassedOver) -> Vec<&'a str> {
         let mut words = Vec::new();
+        let mut end = 0;
         for piece in text.split_inclusive(['{', '}', '(', ')', ';']) {
-            if !self.is_open() {
+            end += piece.len();
+            let was_open = self.is_open();
+            if !was_open {
                 words.extend(piece.trim_end_matches(['{', '(', ';']).split_whitespace());
                 self.line = line;
             }
-            match (piece.chars().next_back(), self.in_comment) {
-                (Some('}'), true) | (Some('{'), false) => self.in_comment = !self.in_comment,
-                (Some('('), false) => self.variations += 1,
-                (Some(')'), false) => self.variations = self.variations.saturating_sub(1),
-                (Some(';'), false) => break,
+            let up_to = |closing: char| text[end - 1..].split_inclusive(closing).next().unwrap_or("");
+            match piece.chars().next_back() {
+                Some('}') => self.in_comment = false,
+                _ if self.in_comment => {}
+                Some('{') => {
+                    self.in_comment = true;
+                    passed_over.add(Aside::Comment, line, up_to('}'));
+                }
+                Some('(') => {
+                    self.variations += 1;
+                    if !was_open {
+                        passed_over.add(Aside::Variation, line, up_to(')'));
+                    }
+                }
+                Some(')') => self.variations = self.variations.saturating_sub(1),
+                Some(';') => {
+                    passed_over.add(Aside::Comment, line, &text[end..]);
+                    break;
+                }
                 _ => {}
             }
         }
@@ -129,44 +184,49 @@ impl Aside {
     }
 }
 
-pub fn read(text: &str, sink: Sink) -> Result<()> {
-    let (mut game, mut aside): (Option<Draft>, _) = (None, Aside::default());
-    let mut finish = |game: Option<Draft>, aside: &mut Aside| match game {
-        Some(_) if aside.is_open() => {
-            sink(Verdict::bad(std::mem::take(aside).line, "has a comment or variation that is not closed"))
+/// Gives the verdict on a game that has ended, and closes what it left open.
+fn finish(game: Option<Draft>, brackets: &mut Brackets, sink: Sink) -> Result<()> {
+    let brackets = std::mem::take(brackets);
+    if brackets.is_open() && game.is_some() {
+        return sink(Verdict::bad(brackets.line, "has a comment or variation that is not closed"));
+    }
+    game.map_or(Ok(()), |game| sink(game.verdict()))
+}
+
+pub fn read(text: &str, passed_over: &mut PassedOver, sink: Sink) -> Result<()> {
+    let mut game: Option<Draft> = None;
+    let mut brackets = Brackets::default();
+    for (line, whole) in (1..).zip(text.lines()) {
+        // Within braces, a line may start with anything, such as the `%clk` of a wrapped clock.
+        if !brackets.in_comment && is_comment(whole) {
+            passed_over.add(Aside::Comment, line, whole);
+            continue;
         }
-        Some(game) => sink(game.verdict()),
-        None => {
-            *aside = Aside::default();
-            Ok(())
-        }
-    };
-    for (line, whole) in (1..).zip(text.lines()).filter(|(_, line)| !is_comment(line)) {
         let mut rest = whole;
-        while let Some((name, value, after)) = split_tag(rest) {
-            let name = name.to_lowercase();
-            // A game with no moves ends where its first tag comes again.
-            if game
-                .as_ref()
-                .is_none_or(|game| game.has_moves || game.tags.first().is_none_or(|first| first.0 == name))
-            {
-                finish(game.take(), &mut aside)?;
+        while let Some((tag, after)) = split_tag(rest) {
+            if game.as_ref().is_none_or(|game| game.is_ended_by(&tag)) {
+                finish(game.take(), &mut brackets, sink)?;
             }
-            game.get_or_insert_with(|| Draft::new(line)).tags.push((name, value));
+            game.get_or_insert_with(|| Draft::new(line)).tags.push(tag);
             rest = after;
         }
         // Text between games is a title, unless it is another game with no tags.
-        let is_between = game.as_ref().is_none_or(|game| game.ending.is_some()) && !aside.is_open();
-        let words = aside.words(rest, line);
-        if is_between && looks_like_moves(&words.join(" ")) {
-            finish(game.replace(Draft::new(line)), &mut Aside::default())?;
-        } else if is_between {
-            continue;
+        let is_between = game.as_ref().is_none_or(|game| game.ending.is_some()) && !brackets.is_open();
+        let words = brackets.words(rest, line, passed_over);
+        if is_between {
+            let text = words.join(" ");
+            if !looks_like_moves(&text) {
+                passed_over.add(Aside::Title, line, &text);
+                continue;
+            }
+            finish(game.replace(Draft::new(line)), &mut Brackets::default(), sink)?;
         }
         if let Some(game) = &mut game {
             game.bytes += whole.len();
-            words.into_iter().for_each(|word| game.add_word(word, line));
+            for word in words {
+                game.add_word(word, line);
+            }
         }
     }
-    finish(game, &mut aside)
+    finish(game, &mut brackets, sink)
 }

@@ -2,9 +2,16 @@
 
 use std::path::Path;
 
+use super::format::TextFormat;
+use super::input::Input;
+use super::verdict::{LeftOut, Verdict};
+use super::wthor;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::rules::game::{Rules, notation};
+use crate::base::files;
+use crate::rules::game::transcripts::{self, PassedOver};
+use crate::rules::game::{Game, Rules, Side, notation};
+use crate::rules::othello::{Board, as_othello};
 
 /// Where a command's positions come from. With nothing set, that is the start of the game.
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,7 +24,7 @@ pub struct PositionSource<'a> {
 }
 
 /// The positions of a source, of which there is at least one. A game gives its last position.
-pub fn read_positions<G: Rules>(start: G, source: PositionSource, _control: &Control) -> Result<Vec<G>> {
+pub fn read_positions<G: Rules>(start: G, source: PositionSource, control: &Control) -> Result<Vec<G>> {
     let Some(file) = source.file else {
         let mut line = notation::given_line(start, source.board, source.moves)?;
         return Ok(line.split_off(line.len() - 1));
@@ -25,5 +32,65 @@ pub fn read_positions<G: Rules>(start: G, source: PositionSource, _control: &Con
     if source.board.is_some() || source.moves.is_some() {
         return Err(Error::Invalid("give a file of positions, or a board and moves, but not both".into()));
     }
-    notation::read_positions(start, file)
+    let input = Input::read(file, transcripts::FILE_LIMIT)?;
+    parse_positions(start, &input.bytes, input.path, control)
+}
+
+pub fn parse_positions<G: Rules>(start: G, bytes: &[u8], path: &Path, control: &Control) -> Result<Vec<G>> {
+    // The formats of game records are those of Othello alone.
+    let is_othello = as_othello(&start).is_some();
+    let mut boards = LastBoards { path, control, found: Vec::new() };
+    if is_othello && wthor::detect(bytes) {
+        if let Some(fault) = wthor::fault(bytes) {
+            return Err(Error::file(path, fault));
+        }
+        wthor::read(bytes, &[], &mut |verdict| boards.add(verdict))?;
+    } else {
+        let text = files::decode(bytes, path)?;
+        let mut passed_over = PassedOver::default();
+        match TextFormat::of(&text, path).filter(|_| is_othello) {
+            Some(TextFormat::Games(read)) => {
+                read(&text, &mut passed_over, &mut |verdict| boards.add(verdict))?
+            }
+            Some(TextFormat::Samples(table)) => table.read(&text, path, &mut passed_over, |line, row| {
+                boards.found.push(row.map_err(|cause| Error::line(path, line, cause))?.sample.board());
+                control.stop_if_cancelled()
+            })?,
+            None => return transcripts::parse_positions(start, &text, path, control),
+        }
+        passed_over.report(path, control);
+    }
+    if boards.found.is_empty() {
+        return Err(Error::file(path, "holds no games or positions"));
+    }
+    let convert =
+        |board: &Board| start.with_marks(board.marks(Side::Black), board.marks(Side::White), board.to_move());
+    boards.found.iter().map(convert).collect()
+}
+
+/// The last board of each game of a file.
+struct LastBoards<'a> {
+    path: &'a Path,
+    control: &'a Control,
+    found: Vec<Board>,
+}
+
+impl LastBoards<'_> {
+    fn add(&mut self, verdict: Verdict) -> Result<()> {
+        self.control.stop_if_cancelled()?;
+        let number = self.found.len() + 1;
+        let (line, cause) = match verdict {
+            Verdict::Finished { last, .. } | Verdict::LeftOut { last: Some(last), .. } => {
+                self.found.push(last);
+                return Ok(());
+            }
+            Verdict::LeftOut { reason: LeftOut::OtherSize, .. } => (None, "is not on an 8x8 board".into()),
+            Verdict::LeftOut { reason: LeftOut::Anti, .. } => {
+                (None, "is anti-Othello, played to lose".into())
+            }
+            Verdict::LeftOut { .. } => (None, "has a start or a move that cannot be played".into()),
+            Verdict::Bad { line, cause } => (line, cause.to_string()),
+        };
+        Err(super::game_fault(self.path, line, number, cause))
+    }
 }

@@ -1,8 +1,10 @@
 //! WTHOR, the binary format of the French federation's base: a header, then fixed-size games.
 
+use std::cmp::Ordering;
 use std::path::Path;
 
-use super::reading::{LeftOut, Recorded, Sink, Verdict};
+use super::recorded::Recorded;
+use super::verdict::{LeftOut, PlayerNames, Sink, Verdict};
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::rules::game::Square;
@@ -13,12 +15,16 @@ const HEADER: usize = 16;
 const GAME: usize = 68;
 const GAME_ON_10X10: usize = 104;
 const NAME: usize = 20;
+/// What follows the last move of a short game: 0, or in Edax's files its code for no move.
+const PADDING: [u8; 2] = [0, 92];
 /// An index has 16 bits.
 const NAMES_LIMIT: u64 = (HEADER + (NAME << 16)) as u64;
 
-/// The format has no magic number, but it starts with a date, which no text does.
+/// The format has no magic number, but it starts with a date, which no text does. Some programs
+/// leave the century out, and then only a zero byte tells the date from blank lines.
 pub fn detect(bytes: &[u8]) -> bool {
-    matches!(bytes, [19..=21, ..] | [0..=21, 0..=99, 0..=12, 0..=31, ..])
+    let has_zero = bytes.iter().take(HEADER).any(|&byte| byte == 0);
+    matches!(bytes, [19..=21, ..]) || has_zero && matches!(bytes, [0..=21, 0..=99, 0..=12, 0..=31, ..])
 }
 
 /// A list of players or tournaments counts its names, and no games.
@@ -30,7 +36,9 @@ pub fn is_name_file(bytes: &[u8]) -> bool {
 pub fn names_beside(games: &Path) -> Result<Vec<String>> {
     let folder = Path::new(".").join(games.parent().unwrap_or(games));
     let names = files::list(&folder).unwrap_or_default();
-    let Some(file) = names.iter().find(|name| name.to_lowercase().ends_with(".jou")) else {
+    // macOS puts a hidden `._WTH.JOU` beside the real one.
+    let is_list = |name: &&String| name.to_lowercase().ends_with(".jou") && !name.starts_with('.');
+    let Some(file) = names.iter().find(is_list) else {
         return Ok(Vec::new());
     };
     let path = games.with_file_name(file);
@@ -71,10 +79,11 @@ pub fn fault(bytes: &[u8]) -> Option<String> {
         Err(cause) => return Some(cause),
     };
     let claimed = u32::from_le_bytes([header[4], header[5], header[6], header[7]]) as usize;
-    let (whole, rest) = (games.len() / size, games.len() % size);
+    let whole = games.len() / size;
+    let rest = games.len() % size;
     let problem = match whole.cmp(&claimed) {
-        std::cmp::Ordering::Equal if rest == 0 => return None,
-        std::cmp::Ordering::Less => "is cut short, or its header is wrong about its size",
+        Ordering::Equal if rest == 0 => return None,
+        Ordering::Less => "is cut short, or its header is wrong about its size",
         _ => "has a header that is wrong about its size",
     };
     let extra = if rest == 0 { String::new() } else { format!(" and {rest} more bytes") };
@@ -86,17 +95,24 @@ pub fn read(bytes: &[u8], names: &[String], sink: Sink) -> Result<()> {
     let Some((header, games)) = bytes.split_first_chunk::<HEADER>() else { return Ok(()) };
     match game_size(header) {
         Ok(GAME) => games.chunks_exact(GAME).try_for_each(|game| sink(verdict(game, names))),
-        Ok(size) => games.chunks_exact(size).try_for_each(|_| sink(Verdict::LeftOut(LeftOut::OtherSize))),
+        Ok(size) => games.chunks_exact(size).try_for_each(|_| sink(Verdict::left_out(LeftOut::OtherSize))),
         Err(_) => Ok(()),
     }
 }
 
+/// A move is 10 x row + column, each counted from 1.
+fn square_of(code: u8) -> Option<Square> {
+    let row = (code / 10).wrapping_sub(1);
+    let column = (code % 10).wrapping_sub(1);
+    if row < 8 && column < 8 { Square::new(8 * row + column) } else { None }
+}
+
 fn verdict(game: &[u8], names: &[String]) -> Verdict {
-    let (mut replay, codes) = (Replay::new(Board::START), &game[8..]);
-    let played = codes.iter().rposition(|&code| code != 0).map_or(0, |last| last + 1);
+    let mut replay = Replay::new(Board::START);
+    let codes = &game[8..];
+    let played = codes.iter().rposition(|code| !PADDING.contains(code)).map_or(0, |last| last + 1);
     for &code in &codes[..played] {
-        let (row, column) = ((code / 10).wrapping_sub(1), (code % 10).wrapping_sub(1));
-        let placed = match (row < 8 && column < 8).then(|| Square::new(8 * row + column)).flatten() {
+        let placed = match square_of(code) {
             Some(square) => replay.place(square),
             None => Err(replay.fault(format_args!("the code {code} is not a square"))),
         };
@@ -105,7 +121,8 @@ fn verdict(game: &[u8], names: &[String]) -> Verdict {
         }
     }
     let name = |at: usize| {
-        names.get(usize::from(u16::from_le_bytes([game[at], game[at + 1]]))).map_or("", String::as_str)
+        let index = u16::from_le_bytes([game[at], game[at + 1]]);
+        names.get(usize::from(index)).map_or("", String::as_str)
     };
-    Verdict::of(&replay, [name(2), name(4)], Recorded::BlackDiscs(game[6]))
+    Verdict::of(&replay, PlayerNames::new(name(2), name(4)), Recorded::AwardedToBlack(game[6]))
 }

@@ -40,16 +40,22 @@ impl Openings {
     }
 
     /// Reads a list of transcripts, and notes what it passes over.
-    pub fn load<G: Rules>(start: G, path: &Path, _control: &Control) -> Result<Self> {
-        let games = transcripts::parse_lines(start, &files::read_text(path, transcripts::FILE_LIMIT)?, path)?;
-        let lines: Vec<Vec<Square>> = games.into_iter().map(|game| game.moves).collect();
-        if !(1..=MOST).contains(&lines.len()) {
+    pub fn load<G: Rules>(start: G, path: &Path, control: &Control) -> Result<Self> {
+        let text = files::read_text(path, transcripts::FILE_LIMIT)?;
+        let lines: Vec<Vec<Square>> = transcripts::parse_records(start, &text, path, control, |game| {
+            if game.start() != start || game.moves.is_empty() {
+                return Err(Error::Invalid("an opening is moves from the start, and not a board".into()));
+            }
+            // A copy has no spare capacity, which counts in a list of a million.
+            Ok(game.moves.clone())
+        })?;
+        if lines.len() > MOST {
             return Err(Error::file(path, format_args!("must hold from 1 to {MOST} openings")));
         }
-        let text: String = lines.iter().map(|line| notation::transcript(line) + "\n").collect();
+        let plain: String = lines.iter().map(|line| notation::transcript(line) + "\n").collect();
         Ok(Self {
             file: path.to_string_lossy().into_owned(),
-            content_hash: files::checksum(text.as_bytes()),
+            content_hash: files::checksum(plain.as_bytes()),
             longest: lines.iter().map(Vec::len).fold(0, usize::max) as u8,
             lines: lines.into(),
         })
@@ -62,6 +68,8 @@ impl Openings {
     /// The moves of a run's `index`-th opening.
     pub fn line(&self, seed: u64, index: u64) -> &[Square] {
         let count = self.lines.len() as u64;
-        &self.lines[((hash(Purpose::Opening, seed, 0) % count + index % count * STRIDE) % count) as usize]
+        let first = hash(Purpose::Opening, seed, 0) % count;
+        let steps = index % count;
+        &self.lines[((first + steps * STRIDE) % count) as usize]
     }
 }

@@ -9,7 +9,8 @@ use crate::rules::game::notation;
 
 impl Board {
     /// The position after a transcript such as `f5d6c3`. Case, spaces and move numbers do not
-    /// matter, and a pass may be written (`pass`, `pa`, `--`) or left out.
+    /// matter, and a pass may be written (`pass`, `pa`, `ps`, `--`) or left out. Square numbers
+    /// such as `37 43 18` are read too.
     ///
     /// ```
     /// use selfplay::othello::Board;
@@ -30,8 +31,8 @@ impl fmt::Display for Board {
     }
 }
 
-/// Reads what [`Display`](fmt::Display) writes, in either case and with any spacing. `*` is Black
-/// too, and `.` is empty.
+/// Reads what [`Display`](fmt::Display) writes, in either case and with any spacing. `*` and `b`
+/// are Black too, `w` is White, and `.` is empty.
 impl FromStr for Board {
     type Err = Error;
 
@@ -43,6 +44,8 @@ impl FromStr for Board {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::control::Control;
+    use crate::rules::game::transcripts::parse_positions;
     use crate::rules::game::{Game, Next, Side};
     use crate::rules::othello::naive::scattered_boards;
 
@@ -123,8 +126,12 @@ mod tests {
             format!("{squares};{side}"),
             format!("{}{side}", squares.to_lowercase().replace('-', ".")),
         ] {
-            assert_eq!(notation::parse_line(Board::START, &line).unwrap(), Some(board), "{line}");
+            assert_eq!(positions(&line).unwrap(), [board], "{line}");
         }
-        assert_eq!(notation::parse_line(Board::START, "% a comment").unwrap(), None);
+        assert_eq!(positions("% a comment\nf5d6").unwrap(), [board]);
+    }
+
+    fn positions(text: &str) -> Result<Vec<Board>> {
+        parse_positions(Board::START, text, "in".as_ref(), &Control::default())
     }
 }

@@ -1,136 +1,53 @@
+mod accounting;
+mod positions;
+pub mod written;
+
 use std::path::Path;
+use std::sync::{Arc, LazyLock, Mutex};
 
-use std::sync::LazyLock;
-
-use super::*;
+use self::written::*;
+use super::haul::Counts;
+use super::importer::FileOutcome;
+use super::{Haul, ImportFormat, ImportOptions, Importer};
+use crate::base::control::{Control, Progress};
+use crate::base::error::Result;
 use crate::base::simd::Simd;
-use crate::data::generate::Settings;
-use crate::data::record::GameRecord;
-use crate::rules::game::{Game, Next, Side, Square};
-use crate::rules::othello::naive::NaiveBoard;
+use crate::data::record::{self, GameRecord, Sample};
+use crate::rules::game::{Square, symmetry};
 
 static CONTROL: LazyLock<Control> = LazyLock::new(Control::default);
 
 const SHORTEST: &str = "f5d6c5f6e7f4g5e6e3";
-const START: &str = "8 ---------------------------O*------*O--------------------------- *";
-
-pub fn games(count: u64) -> Vec<GameRecord> {
-    Settings { opening_moves: 8, ..Settings::default() }.play(0..count, Simd::default()).unwrap().records
-}
-
-/// Each ply's side and square, with `pass` as the forced passes, by the naive board.
-fn plies(game: &GameRecord, pass: &str) -> Vec<(Side, String)> {
-    let (mut board, mut plies) = (NaiveBoard::from(Board::START), Vec::new());
-    for square in game.moves() {
-        if board.next() == Next::Pass {
-            plies.push((board.to_move(), pass.to_owned()));
-            board = board.pass();
-        }
-        plies.push((board.to_move(), square.to_string()));
-        board = board.place(square);
-    }
-    plies.retain(|ply| !ply.1.is_empty());
-    plies
-}
-
-fn numbered(game: &GameRecord, pass: &str) -> String {
-    let moves: Vec<String> = plies(game, pass).into_iter().map(|ply| ply.1).collect();
-    (1..).zip(moves.chunks(2)).map(|(number, pair)| format!("{number}. {}\n", pair.join(" "))).collect()
-}
-
-/// Black's discs, with the empty squares given to the winner.
-fn awarded(game: &GameRecord) -> u8 {
-    match game.last_score() {
-        0 => 32,
-        1.. => 64 - game.discs(Side::White),
-        _ => game.discs(Side::Black),
-    }
-}
-
-pub fn wthor(games: &[GameRecord]) -> Vec<u8> {
-    let mut bytes =
-        [&[20, 26, 1, 31][..], &(games.len() as u32).to_le_bytes(), &[0, 0, 0xea, 7, 8, 0, 22, 0]].concat();
-    for game in games {
-        bytes.extend([0, 0, 0, 0, 1, 0, awarded(game), 32]);
-        let codes = game.moves().map(|square| 11 + 10 * (square.index() / 8) + square.index() % 8);
-        bytes.extend(codes.chain([0; 60]).take(60));
-    }
-    bytes
-}
-
-pub fn pgn_dialects(games: &[GameRecord]) -> [String; 4] {
-    let names = "[Black \"Zoé \\\"Z\\\"\"]\n[White \"b\"]";
-    let dialects = |game: &GameRecord| {
-        let counted = format!("{}-{}", game.discs(Side::Black), game.discs(Side::White));
-        let winner = ["0-1", "1/2-1/2", "1-0"][(game.last_score().signum() + 1) as usize];
-        [
-            format!(
-                "{names}\n[Result \"{}-{}\"]\n{}\n",
-                awarded(game),
-                64 - awarded(game),
-                numbered(game, "").to_uppercase()
-            ),
-            format!(
-                "{names}\n[Result \"{counted}\"]\n\n{} {counted}\n\n",
-                numbered(game, "--").replace('\n', " ").replace("8. ", "8.\n")
-            ),
-            format!(
-                "[White \"b\"]\n[Black \"Zoé \\\"Z\\\"\"]\n[Result \"{winner}\"]\n\n{} {winner}\n",
-                numbered(game, "")
-            ),
-            format!(
-                "{names}\n\n{}{winner}\n",
-                numbered(game, "pass").replace('\n', " {a1: (-2); [%clk\n1]} (2. b2) ; h8\n")
-            ),
-        ]
-    };
-    [0, 1, 2, 3].map(|dialect| games.iter().map(|game| dialects(game)[dialect].clone()).collect())
-}
-
-pub fn ggf(games: &[GameRecord]) -> String {
-    let record = |game: &GameRecord| {
-        let ply =
-            |(side, square): (Side, String)| format!("{}[{square}/-1.5/0.01]", ["B", "W"][side as usize]);
-        let moves: String = plies(game, "PA").into_iter().map(ply).collect();
-        let margin = f64::from(game.last_score()) - 0.5;
-        format!(
-            "1 (;GM[Othello]PB[Zoé \"Z\"]PW[b]RB[1900]KB[1]TY[8k]KM[0.5]RE[{margin:+}]BO[{START}]{moves};)\n"
-        )
-    };
-    games.iter().map(record).collect()
-}
-
-pub fn list(games: &[GameRecord]) -> String {
-    games.iter().map(|game| format!("{game}\n")).collect()
-}
-
-pub fn csv(games: &[GameRecord]) -> String {
-    let row = |(id, game): (usize, &GameRecord)| {
-        format!("g{id},{},{game},\"Zoé \"\"Z\"\" \",b\n", game.last_score().signum())
-    };
-    format!(
-        "id,winner,game_moves,Black player,white\n{}",
-        games.iter().enumerate().map(row).collect::<String>()
-    )
-}
-
-pub fn sample_table(games: &[GameRecord]) -> String {
-    let discs: String = (0..64).map(|square| format!("b{square},w{square},")).collect();
-    let samples = crate::data::record::replay(0, games.to_vec(), 10, Simd::default()).unwrap().samples;
-    let row = |sample: &crate::data::record::Sample| {
-        let cells = |square: u8| {
-            format!("{},{},", sample.black_board >> square & 1, sample.white_board >> square & 1)
-        };
-        format!("{},{}{}\n", sample.turn, (0..64).map(cells).collect::<String>(), sample.last_score)
-    };
-    format!("turn,{discs}last_score\n{}", samples.iter().map(row).collect::<String>())
-}
 
 #[track_caller]
 fn import(bytes: impl AsRef<[u8]>) -> Haul {
-    let mut importer = Importer::new(None, true, false, &CONTROL);
-    assert!(importer.read(bytes.as_ref(), Path::new("absent/in")).unwrap().is_none());
-    importer.haul
+    try_import(bytes.as_ref(), None, &CONTROL).unwrap()
+}
+
+/// Imports one file with `--skip-bad`.
+fn try_import(bytes: &[u8], format: Option<ImportFormat>, control: &Control) -> Result<Haul> {
+    let mut importer =
+        Importer::new(ImportOptions { format, skip_bad: true, keep_duplicates: false }, control);
+    match importer.read(bytes, Path::new("absent/in"))? {
+        FileOutcome::Read => Ok(importer.finish()),
+        FileOutcome::NoGames(reason) => Err(reason),
+    }
+}
+
+#[derive(Default)]
+struct Notes(Mutex<Vec<String>>);
+
+impl Progress for Notes {
+    fn note(&self, message: &str) {
+        self.0.lock().unwrap().push(message.into());
+    }
+}
+
+/// What `work` gives, and the notes that it makes.
+fn with_notes<T>(work: impl FnOnce(&Control) -> T) -> (T, Vec<String>) {
+    let notes = Arc::new(Notes::default());
+    let result = work(&Control::default().with_progress(notes.clone()));
+    (result, notes.0.lock().unwrap().clone())
 }
 
 /// The same text in the encodings and line endings that people save.
@@ -196,10 +113,28 @@ fn games_written_in_any_format_read_back_the_same() {
 }
 
 #[test]
+fn sgf_json_and_every_layout_of_moves_read_back_the_same() {
+    let games = games(6);
+    let clean = Counts { read: 6, imported: 6, ..Counts::default() };
+    let tables = table_dialects(&games);
+    let tabbed = tables.iter().map(|table| table.replace(',', "\t")).collect();
+    let named = [sgf_dialects(&games).into(), json_dialects(&games).into(), tabbed, tables].concat();
+    for (texts, players) in [(named, ["Zoé \"Z\"", "b"]), (line_dialects(&games), ["", ""])] {
+        for bytes in texts.iter().flat_map(|text| as_saved(text)) {
+            let shown = format!("{:.600}", String::from_utf8_lossy(&bytes));
+            let haul = try_import(&bytes, None, &CONTROL).expect(&shown);
+            assert_eq!(haul.counts, clean, "{shown}");
+            assert_eq!(haul.roster.players(5), players, "{shown}");
+            assert!(haul.records == games, "{shown}");
+        }
+    }
+}
+
+#[test]
 fn a_table_of_samples_reads_back_as_pandas_and_spreadsheets_write_it() {
     let games = games(40);
     let (clean, expected) =
-        (sample_table(&games), crate::data::record::replay(0, games, 10, Simd::default()).unwrap().samples);
+        (sample_table(&games), record::replay(0, games, 10, Simd::default()).unwrap().samples);
     let cells = |change: fn(usize, &str) -> String, delimiter: &str| {
         let row = |line: &str| {
             line.split(',')
@@ -236,7 +171,7 @@ fn a_table_of_samples_reads_back_as_pandas_and_spreadsheets_write_it() {
         cells(|_, cell| format!("\"{cell}\""), ", "),
         format!("# {}", cells(|_, cell| cell.into(), " ")),
     ];
-    let board = |sample: &crate::data::record::Sample| {
+    let board = |sample: &Sample| {
         (sample.game, sample.turn, sample.black_board, sample.white_board, sample.last_score)
     };
     for bytes in forms.iter().flat_map(|text| as_saved(text)) {
@@ -251,8 +186,7 @@ fn a_table_of_samples_reads_back_as_pandas_and_spreadsheets_write_it() {
 #[test]
 fn the_four_spellings_of_a_game_are_duplicates() {
     let turned = |image: usize| {
-        let turn =
-            |square: Square| crate::rules::game::symmetry::images(square.bit())[image].trailing_zeros() as u8;
+        let turn = |square: Square| symmetry::images(square.bit())[image].trailing_zeros() as u8;
         games(1)[0].moves().map(|square| Square::new(turn(square)).unwrap().to_string()).collect::<String>()
             + "\n"
     };
@@ -292,6 +226,17 @@ fn the_board_decides_what_is_finished_and_a_wrong_result_is_counted() {
         ("(;TY[10]BO[10 -- *]B[j9];)".into(), &one(|counts| counts.other_size = 1)),
         (format!("(;TY[8r4]BO[{}];)", START.replace("O*", "**")), &one(|counts| counts.other_start = 1)),
         (format!("winner,moves\n-1,{SHORTEST}\n"), &disagrees),
+        (format!("black_score,moves\n13,{SHORTEST}\n"), &agrees),
+        (format!("black_score,white_score,moves\n64,0,{SHORTEST}\n"), &agrees),
+        (format!("black_score,white_score,moves\n1,0,{SHORTEST}\n"), &agrees),
+        (format!("black_score,white_score,moves\n0,1,{SHORTEST}\n"), &disagrees),
+        (format!("{SHORTEST}: +64 10"), &agrees),
+        (format!("{SHORTEST}: -36 10"), &disagrees),
+        (format!("{SHORTEST} 40-24"), &disagrees),
+        (format!("(;GM[2]RE[W+13]{moves})"), &disagrees),
+        (format!("(;GM[2]RE[W+R]{moves})"), &agrees),
+        ("(;GM[2]SZ[10];B[fe])".into(), &one(|counts| counts.other_size = 1)),
+        ("(;GM[2]AB[dd][ee]AW[de][ed];B[ec])".into(), &one(|counts| counts.other_start = 1)),
     ] {
         assert_eq!(&import(&text).counts, expected, "{text}");
     }
@@ -321,6 +266,24 @@ fn a_fault_names_its_game_line_and_move() {
             format!("[A \"\"]\n{}", "{long}\n".repeat(300_000)).into(),
             "line 1: game 1: is longer than the limit",
         ),
+        ("GM[Othello]B[f5];)\n(;B[f5];)".into(), "line 1: game 1: has moves outside of a game"),
+        ("(;GM[2];B[f5]\n(;GM[2];B[f5])".into(), "line 1: game 1: is cut short"),
+        ("(;GM[1]SZ[19];B[dd])".into(), "is not a game of Othello"),
+        (
+            "{\"moves\":\"f5\"}\n{\"moves\":\"f5\n{\"moves\":\"c4\"}".into(),
+            "line 2: game 2: is not valid JSON",
+        ),
+        ("[{\"moves\":\"f5\"},\n{\"id\":2}]".into(), "line 2: game 2: '{\"id\":2}' has no moves"),
+        ("[{\"moves\":\"f5\"},\n".into(), "line 1: game 2: is cut short"),
+        (
+            "37 43 18 19\n37 43 65 19".into(),
+            "line 2: game 2: move 3: '65' is not a square number from 0 to 63",
+        ),
+        ("1. f5 d6\n2. c3 d3\n3. cx f4\n4. f6 f3".into(), "line 3: game 1: move 5: 'cx'"),
+        ("game,move\n1,f5\n1,d6\n1,c3\n1,d3\n1,a1\n1,f4".into(), "line 6: game 1: move 5: a1 is not a legal"),
+        (format!("NA\n{SHORTEST}").into(), "line 1: game 1: move 1: 'NA'"),
+        (format!("noir,blanc,coups\nAnn,Bob,oops\nCy,Dan,{SHORTEST}").into(), "line 2: game 1: move 1: 'oo'"),
+        (format!("Ann,Bob,NA\nCy,Dan,{SHORTEST}").into(), "line 1: game 1: move 1: 'NA'"),
         (edited(16 + 68 + 9, 11), "game 2: move 2: a1 is not a legal move"),
         (edited(16 + 9, 19), "game 1: move 2: the code 19 is not a square"),
         (
@@ -345,8 +308,7 @@ fn a_file_that_could_lose_games_in_silence_is_refused() {
         ),
         (format!("{SHORTEST}\n{}", "f5".repeat(600_000)), "line 2: is longer than the limit"),
     ] {
-        let error =
-            Importer::new(None, true, false, &CONTROL).read(text.as_bytes(), Path::new("in")).unwrap_err();
+        let error = try_import(text.as_bytes(), None, &CONTROL).err().unwrap();
         assert!(error.to_string().contains(expected), "{error}");
     }
 }
@@ -358,12 +320,13 @@ fn the_public_files_have_their_published_counts() {
         return eprintln!("skipped: the public game records are absent");
     }
     let counts = |files: &[&str]| {
-        let mut importer = Importer::new(None, false, false, &CONTROL);
+        let mut importer = Importer::new(ImportOptions::default(), &CONTROL);
         importer
             .read_all(&files.iter().map(|file| data.join(file)).collect::<Vec<_>>(), Path::new(""))
             .unwrap();
-        let Counts { read, imported, duplicates, unfinished, .. } = importer.haul.counts;
-        ([read, imported, duplicates, unfinished], importer.haul.roster.players(0).map(str::to_owned))
+        let haul = importer.finish();
+        let Counts { read, imported, duplicates, unfinished, .. } = haul.counts;
+        ([read, imported, duplicates, unfinished], haul.roster.players(0).map(str::to_owned))
     };
     let (as_both, as_pgn) =
         (counts(&["wthor/WTH_1981.wtb", "pgn/WTH_1981.pgn"]), counts(&["pgn/WTH_1981.pgn"]));
