@@ -3,14 +3,14 @@
 use std::io::{Cursor, sink};
 use std::path::Path;
 
-use crate::app::protocol::{self, Protocol};
+use crate::app::protocol::Protocol;
 use crate::base::control::Control;
 use crate::base::files::{self, Stored};
 use crate::base::simd::Simd;
 use crate::data::import::{ImportFormat, ImportOptions, Importer, parse_positions, wthor};
 use crate::data::record;
 use crate::play::any_game::Book;
-use crate::play::any_game::tabular::Table;
+use crate::play::any_game::tabular::StudyTable;
 use crate::play::eval::Model;
 use crate::play::player::{Player, Searcher};
 use crate::rules::knights::Knights;
@@ -41,7 +41,7 @@ pub const PARSERS: &[Parser] = &[
     ("players", |bytes| drop(Player::relocate(&String::from_utf8_lossy(bytes), |_| String::new()))),
     ("model", model),
     ("study", |body| {
-        let table = Table::decode(Table::FORMAT.version, body);
+        let table = StudyTable::decode(StudyTable::FORMAT.version, body);
         let _ = table.map(|table| table.best_moves(&TicTacToe::START));
     }),
     ("book", |body| {
@@ -72,7 +72,7 @@ fn model(body: &[u8]) {
     let Some(model) = Model::decode(Model::FORMAT.version, body) else { return };
     let board = Board::from_moves("f5d6c3").expect("legal moves");
     for depth in [1, 2] {
-        Searcher::new(Some(model.clone()), depth, 0).search(&board, Simd::default());
+        let _ = Searcher::new(Some(model.clone()), depth, 0).best_moves(&board, &Control::default());
     }
 }
 
@@ -80,8 +80,7 @@ fn converse(protocol: Protocol, bytes: &[u8]) {
     // A deep search is slow, and no fault.
     let shallow = String::from_utf8_lossy(bytes).replace("depth", "depth 0").into_bytes();
     let player = "random".parse().expect("a built-in name");
-    protocol::serve(protocol, &player, 0, Simd::default(), (Cursor::new(shallow), sink()))
-        .expect("nothing fails");
+    protocol.serve(&player, 0, Cursor::new(shallow), sink(), &Control::default()).expect("nothing fails");
 }
 
 #[cfg(test)]

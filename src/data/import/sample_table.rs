@@ -85,14 +85,14 @@ impl SampleTable {
         Ok(())
     }
 
-    fn columns(&self, path: &Path) -> Result<SampleColumns> {
+    fn columns(&self, path: &Path) -> Result<SampleLayout> {
         let needed = |name: String| match self.column(&name) {
             Some(index) => Ok(NamedColumn { index, name }),
             None => Err(Error::line(path, self.header_line, format_args!("the table has no column {name}"))),
         };
         let discs =
             |letter: char| (0..64).map(|square| needed(format!("{letter}{square}"))).collect::<Result<_>>();
-        Ok(SampleColumns {
+        Ok(SampleLayout {
             black_discs: discs('b')?,
             white_discs: discs('w')?,
             last_score: needed("last_score".into())?,
@@ -134,7 +134,7 @@ impl NamedColumn {
     }
 }
 
-struct SampleColumns {
+struct SampleLayout {
     black_discs: Vec<NamedColumn>,
     white_discs: Vec<NamedColumn>,
     last_score: NamedColumn,
@@ -154,7 +154,7 @@ fn bitboard(row: &CsvRow, squares: &[NamedColumn]) -> Result<u64, String> {
     Ok(bits)
 }
 
-impl SampleColumns {
+impl SampleLayout {
     fn parse<'a>(&self, row: &'a CsvRow) -> Result<SampleRow<'a>, String> {
         if row.cells().len() > self.count {
             return Err(format!("has {} cells, and the header has {}", row.cells().len(), self.count));

@@ -35,10 +35,6 @@ impl PartialEq for Openings {
 }
 
 impl Openings {
-    pub fn read<G: Rules>(start: G, path: &Path) -> Result<Self> {
-        Self::load(start, path, &Control::default())
-    }
-
     /// Reads a list of transcripts, and notes what it passes over.
     pub fn load<G: Rules>(start: G, path: &Path, control: &Control) -> Result<Self> {
         let text = files::read_text(path, transcripts::FILE_LIMIT)?;

@@ -41,8 +41,3 @@ pub fn after_moves<G: Rules>(start: G, transcript: &str) -> Result<G> {
     replay.extend(transcript)?;
     Ok(replay.position())
 }
-
-pub fn read_positions<G: Rules>(start: G, path: &std::path::Path) -> Result<Vec<G>> {
-    let text = crate::base::files::read_text(path, super::transcripts::FILE_LIMIT)?;
-    super::transcripts::parse_positions(start, &text, path, &crate::Control::default())
-}
