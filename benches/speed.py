@@ -29,15 +29,17 @@ class Work:
 
 
 WORKS = [
-    Work("Random games, summary only", "random", False, 2_000_000, 100_000),
-    Work("Random games, written to disk", "random", True, 2_000_000, 100_000),
-    Work("Five-player mix, written to disk", "mix", True, 100_000, 5_000),
+    Work("Random games, summary only", "random", False, 10_000_000, 300_000),
+    Work("Random games, written to disk", "random", True, 4_000_000, 300_000),
+    Work("Five-player mix, written to disk", "mix", True, 400_000, 15_000),
 ]
+
+SELF_PLAY_GAMES = {"nhand": 500_000, "table": 500_000, "nleast": 500_000, "nmost": 60_000}
 
 
 def generate(binary: Path, work: Work, level: str, threads: int = 1) -> Timing:
     with tempfile.TemporaryDirectory() as folder:
-        players = ["--players", "random"] if work.players == "random" else []
+        players = [] if work.players == "mix" else ["--players", work.players]
         output = ["--out", folder] if work.to_disk else ["--summary-only"]
         options = ["--games", work.games, "--simd", level, "--threads", threads, "--json"]
         return timed(binary, "generate", *players, *output, *options)
@@ -65,11 +67,33 @@ def measure(binary: Path, yardstick: Path, work: Work, levels: list[str], rounds
     return {name: statistics.median(values) for name, values in rates.items()}
 
 
-def two_thread_gain(binary: Path, work: Work, rounds: int) -> float:
-    def wall_seconds(threads: int) -> float:
-        return generate(binary, work, "auto", threads).wall_seconds
+def report_two_threads(binary: Path, work: Work, rounds: int) -> None:
+    gains = []
+    peak_megabytes = 0.0
+    for _ in range(rounds):
+        alone = generate(binary, work, "auto", threads=1)
+        together = generate(binary, work, "auto", threads=2)
+        gains.append(alone.wall_seconds / together.wall_seconds)
+        peak_megabytes = max(peak_megabytes, together.peak_megabytes)
+    print(f"  two threads: {statistics.median(gains):.2f} times as fast as one, in {peak_megabytes:.0f} MB")
 
-    return statistics.median(wall_seconds(1) / wall_seconds(2) for _ in range(rounds))
+
+def report_rates(work: Work, rates: dict[str, float]) -> None:
+    print(f"\n{work.title:34}{'games/CPU s':>12}" + "".join(f"{'x ' + peer:>11}" for peer in PEERS))
+    for name, rate in rates.items():
+        print(f"  {name:32}{rate:12,.0f}" + "".join(f"{rate / rates[peer]:11.1f}" for peer in PEERS))
+
+
+def report_self_play(binary: Path, levels: list[str], rounds: int) -> None:
+    """Each player against itself. These have no peer, and show where the mix spends its time."""
+    print(f"\n{'Against itself, summary only':34}" + "".join(f"{level:>12}" for level in levels))
+    for player, games in SELF_PLAY_GAMES.items():
+        work = Work(player, player, to_disk=False, games=games, peer_games=0)
+        rates = []
+        for level in levels:
+            seconds = statistics.median(generate(binary, work, level).cpu_seconds for _ in range(rounds))
+            rates.append(games / seconds)
+        print(f"  {player:32}" + "".join(f"{rate:12,.0f}" for rate in rates))
 
 
 def chart(results: dict[Work, dict[str, float]]) -> str:
@@ -82,7 +106,8 @@ def chart(results: dict[Work, dict[str, float]]) -> str:
         for name, rate in rates.items():
             y += 22
             width = 330 * rate / max(rates.values())
-            label, colour = (f"{name} crate", "#999") if name in PEERS else (f"selfplay {name}", "#0072b2")
+            label = f"{name} crate" if name in PEERS else f"selfplay {name}"
+            colour = "#999" if name in PEERS else "#0072b2"
             shapes += [
                 f'<text x="140" y="{y}" text-anchor="end">{label}</text>',
                 f'<rect x="148" y="{y - 13}" width="{width:.0f}" height="17" fill="{colour}"/>',
@@ -108,11 +133,10 @@ def main() -> None:
     levels = [level for level in LEVELS if runs(level)]
     results = {}
     for work in WORKS:
-        rates = results[work] = measure(binary, yardstick, work, levels, arguments.rounds)
-        print(f"\n{work.title:34}{'games/CPU s':>12}" + "".join(f"{'x ' + peer:>11}" for peer in PEERS))
-        for name, rate in rates.items():
-            print(f"  {name:32}{rate:12,.0f}" + "".join(f"{rate / rates[peer]:11.1f}" for peer in PEERS))
-        print(f"  two threads against one: {two_thread_gain(binary, work, arguments.rounds):.2f}x")
+        results[work] = measure(binary, yardstick, work, levels, arguments.rounds)
+        report_rates(work, results[work])
+        report_two_threads(binary, work, arguments.rounds)
+    report_self_play(binary, levels, arguments.rounds)
     if arguments.chart:
         arguments.chart.write_text(chart(results))
 

@@ -115,56 +115,95 @@ fn deficit(game: &impl Rules, squares: u64) -> i32 {
     count(game.discs()[1] & squares) - count(game.discs()[0] & squares)
 }
 
-/// The moves whose `value`, a fraction of the position after each, is highest.
-fn highest<R: Rules>(game: &R, value: impl Fn(R) -> (i32, i32)) -> u64 {
-    let keep = |(chosen, (top, top_parts)), bit| {
-        let (sum, parts) = value(game.after(bit));
-        match sum * top_parts - top * parts {
-            1.. => (bit, (sum, parts)),
-            0 => (chosen | bit, (sum, parts)),
-            _ => (chosen, (top, top_parts)),
+/// The value of a move, kept exact so that ties are.
+#[derive(Clone, Copy)]
+struct Fraction {
+    sum: i32,
+    parts: i32,
+}
+
+impl Fraction {
+    /// Less than any other.
+    const LOWEST: Self = Self { sum: -1, parts: 0 };
+
+    fn whole(sum: i32) -> Self {
+        Self { sum, parts: 1 }
+    }
+}
+
+/// The moves after which the position has the highest `value`.
+fn highest<R: Rules>(game: &R, value: impl Fn(R) -> Fraction) -> u64 {
+    let mut chosen = 0;
+    let mut best = Fraction::LOWEST;
+    for bit in each_bit(game.moves()) {
+        let value = value(game.after(bit));
+        let gain = value.sum * best.parts - best.sum * value.parts;
+        if gain > 0 {
+            chosen = 0;
         }
-    };
-    each_bit(game.moves()).fold((0, (-1, 0)), keep).0
+        if gain >= 0 {
+            chosen |= bit;
+            best = value;
+        }
+    }
+    chosen
+}
+
+/// The mean number of moves that the waiting side will have after the mover's move or pass.
+fn mean_mobility(game: impl Rules) -> Fraction {
+    let moves = game.moves();
+    if moves == 0 {
+        return Fraction::whole(count(game.passed().moves()));
+    }
+    let sum = each_bit(moves).map(|bit| count(game.after(bit).moves())).sum();
+    Fraction { sum, parts: count(moves) }
+}
+
+fn weighted_deficit(game: &impl Rules) -> i32 {
+    WEIGHTS.iter().map(|&(weight, squares)| weight * deficit(game, squares)).sum()
 }
 
 fn candidates<R: Rules>(player: Player, game: &R) -> u64 {
     match player {
         Player::Random => game.moves(),
-        Player::Nhand => highest(game, |next| (deficit(&next, u64::MAX), 1)),
-        Player::Table => highest(game, |next| {
-            (WEIGHTS.iter().map(|&(weight, squares)| weight * deficit(&next, squares)).sum(), 1)
-        }),
-        Player::Nleast => highest(game, |next| (-count(next.moves()), 1)),
-        Player::Nmost => highest(game, |next| match next.moves() {
-            0 => (count(next.passed().moves()), 1),
-            replies => {
-                (each_bit(replies).map(|reply| count(next.after(reply).moves())).sum(), count(replies))
-            }
-        }),
+        Player::Nhand => highest(game, |next| Fraction::whole(deficit(&next, u64::MAX))),
+        Player::Table => highest(game, |next| Fraction::whole(weighted_deficit(&next))),
+        Player::Nleast => highest(game, |next| Fraction::whole(-count(next.moves()))),
+        Player::Nmost => highest(game, mean_mobility),
+    }
+}
+
+/// Plays a game, and gives Black's final lead. `random` is the state of a multiplicative generator.
+fn play<R: Rules>(black: Player, white: Player, random: &mut u64) -> i32 {
+    let mut game = R::start();
+    let mut black_moves = true;
+    let mut just_passed = false;
+    loop {
+        let moves = candidates(if black_moves { black } else { white }, &game);
+        if moves != 0 {
+            *random = random.wrapping_mul(0xf135_7aea_2e62_a9c5);
+            let rank = ((*random >> 32) * u64::from(moves.count_ones())) >> 32;
+            game = game.after(R::nth_bit(moves, rank as u32));
+        } else if just_passed {
+            let deficit = deficit(&game, u64::MAX);
+            return if black_moves { -deficit } else { deficit };
+        } else {
+            game = game.passed();
+        }
+        just_passed = moves == 0;
+        black_moves = !black_moves;
     }
 }
 
 fn mean_score<R: Rules>(players: &[Player], games: usize) -> f64 {
-    let (mut random, mut total) = (0x2545_f491_4f6c_dd1d_u64, 0);
+    let mut random = 0x2545_f491_4f6c_dd1d;
+    let mut total = 0;
     for index in 0..games {
         // One pairing after another, which suits the branch predictor best.
         let pairing = index * players.len().pow(2) / games;
-        let mut sides = [(players[pairing / players.len()], 1), (players[pairing % players.len()], -1)];
-        let (mut game, mut stuck) = (R::start(), false);
-        loop {
-            (game, stuck) = match candidates(sides[0].0, &game) {
-                0 if stuck => break,
-                0 => (game.passed(), true),
-                moves => {
-                    random = random.wrapping_mul(0xf135_7aea_2e62_a9c5);
-                    let rank = ((random >> 32) * u64::from(moves.count_ones())) >> 32;
-                    (game.after(R::nth_bit(moves, rank as u32)), false)
-                }
-            };
-            sides.reverse();
-        }
-        total -= i64::from(sides[0].1 * deficit(&game, u64::MAX));
+        let black = players[pairing / players.len()];
+        let white = players[pairing % players.len()];
+        total += i64::from(play::<R>(black, white, &mut random));
     }
     total as f64 / games as f64
 }

@@ -100,7 +100,7 @@ impl<'a> Batches<'a> {
         let len = (games.end - games.start) as usize;
         let start = |index| (Board::START, Stream::new(Purpose::Game, seed, games.start + index as u64));
         Worker::with(|worker| {
-            with_lanes!(simd, |_| worker.batch.set_up((0..len).map(start)));
+            with_lanes!(simd, |_| worker.batch.set_up(len, start));
             if self.is_all_random {
                 worker.batch.play(simd, sample_every, None)?;
             } else {

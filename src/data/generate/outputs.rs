@@ -142,8 +142,11 @@ impl Settings {
         let batches = Batches::new(self, games, self.positions_per_play(), control)?;
         let add_batch = |mut summary: Summary, games: Range<u64>| {
             batches.play(games.clone(), None, |batch| {
-                let last_scores = (0..batch.len()).map(|game| batch.ends().board(game).black_lead());
-                with_lanes!(control.simd(), |_| summary.add_all(games.start, last_scores));
+                let mut last_scores = vec![0; batch.len()];
+                with_lanes!(control.simd(), |_| {
+                    batch.black_leads(&mut last_scores);
+                    summary.add_scores(games.start, &last_scores);
+                });
             })?;
             control.advance(games.end - games.start);
             Ok(summary)

@@ -29,11 +29,9 @@ pub fn rollouts(pairings: &[Pairing], games: &[Rollout], control: &Control) -> R
         let entries: Vec<Entry> =
             games.iter().map(|game| Entry { pairing: game.pairing, opening: &[] }).collect();
         Worker::with(|worker| {
-            worker.batch.set_up(games.iter().map(|game| (game.start, game.stream)));
+            worker.batch.set_up(games.len(), |game| (games[game].start, games[game].stream));
             worker.play(&lineup, &entries, None, control)?;
-            for (game, lead) in leads.iter_mut().enumerate() {
-                *lead = worker.batch.ends().board(game).black_lead();
-            }
+            worker.batch.black_leads(leads);
             Ok::<_, Error>(())
         })
     })?;

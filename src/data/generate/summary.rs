@@ -80,6 +80,19 @@ impl Summary {
         }
     }
 
+    /// As [`add_all`](Self::add_all), a pairing at a time, which keeps its counts in registers.
+    #[inline(always)]
+    pub(super) fn add_scores(&mut self, first_game: u64, last_scores: &[i32]) {
+        let count = self.pairings.len();
+        for offset in 0..count.min(last_scores.len()) {
+            let mut added = PairingSummary::default();
+            for &last_score in last_scores[offset..].iter().step_by(count) {
+                added.add(last_score);
+            }
+            self.pairings[((first_game + offset as u64) % count as u64) as usize].merge(&added);
+        }
+    }
+
     pub(crate) fn merge(&mut self, other: &Self) {
         for (ours, theirs) in self.pairings.iter_mut().zip(&other.pairings) {
             ours.merge(theirs);

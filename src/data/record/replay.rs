@@ -26,7 +26,7 @@ pub fn replay(first_game: u64, records: Vec<GameRecord>, every: u8, simd: Simd) 
             turn += 1;
             Ok(())
         };
-        batch.set_up(records.iter().map(|_| (Board::START, Stream(0))));
+        batch.set_up(records.len(), |_| (Board::START, Stream(0)));
         batch.play(simd, Some(every), Some(&mut follow))?;
 
         with_lanes!(simd, |_| {

@@ -14,16 +14,19 @@ pub struct Roster {
 impl Roster {
     /// Adds the next game.
     pub fn push(&mut self, players: [&str; 2]) {
-        let seat = |side: usize| {
-            self.indexes[side].get(players[side]).copied().unwrap_or_else(|| {
-                let index = self.names[side].len() as u32;
-                self.names[side].push(players[side].to_owned());
-                self.indexes[side].insert(players[side].to_owned(), index);
-                index
-            })
-        };
-        let seats = [0, 1].map(seat);
+        let seats = [0, 1].map(|side| self.seat_of(side, players[side]));
         self.seats.push(seats);
+    }
+
+    /// The index of a name among one side's, to which it is added if it is new.
+    fn seat_of(&mut self, side: usize, name: &str) -> u32 {
+        if let Some(&known) = self.indexes[side].get(name) {
+            return known;
+        }
+        let index = self.names[side].len() as u32;
+        self.names[side].push(name.to_owned());
+        self.indexes[side].insert(name.to_owned(), index);
+        index
     }
 
     pub fn games(&self) -> u64 {

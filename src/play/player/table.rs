@@ -66,8 +66,9 @@ impl Table {
         let weights = files::read_grid(path)?;
         let largest = weights.iter().fold(f64::MIN_POSITIVE, |largest, weight| weight.abs().max(largest));
         // The exponent is read from text, which rounds alike on every platform; `log10` may not.
-        let exponent =
-            format!("{largest:e}").split('e').nth(1).and_then(|exponent| exponent.parse().ok()).unwrap_or(0);
+        let scientific = format!("{largest:e}");
+        let exponent: i32 =
+            scientific.split_once('e').and_then(|(_, digits)| digits.parse().ok()).unwrap_or(0);
         let unit: f64 = format!("1e{}", exponent + 1 - DIGITS).parse().unwrap_or(1.0);
         Ok(Self::reduced(weights.map(|weight| (weight / unit).round() as i64)))
     }

@@ -98,24 +98,26 @@ pub struct Lockstep {
 }
 
 impl Lockstep {
-    /// Sets up a batch, with the start and the random stream of each game.
+    /// Sets up a batch of `len` games, each with the board and the random stream that `start_of` gives.
     #[inline(always)]
-    pub fn set_up(&mut self, games: impl ExactSizeIterator<Item = (Board, Stream)>) {
-        self.len = games.len();
+    pub fn set_up(&mut self, len: usize, start_of: impl Fn(usize) -> (Board, Stream)) {
+        self.len = len;
         let padded = self.len.next_multiple_of(WIDEST_BLOCK);
         self.boards.mover.reset(padded);
         self.boards.waiter.reset(padded);
         self.streams.reset(padded);
         self.to_move.resize(padded, Side::Black);
 
-        let mover = &mut *self.boards.mover;
-        let waiter = &mut *self.boards.waiter;
-        let streams = &mut *self.streams;
-        for (game, (start, stream)) in games.enumerate() {
+        let mover = &mut self.boards.mover[..padded];
+        let waiter = &mut self.boards.waiter[..padded];
+        let streams = &mut self.streams[..padded];
+        let to_move = &mut self.to_move[..padded];
+        for game in 0..len {
+            let (start, stream) = start_of(game);
             mover[game] = start.mover;
             waiter[game] = start.waiter;
             streams[game] = stream.0;
-            self.to_move[game] = start.to_move();
+            to_move[game] = start.to_move();
         }
         mover[self.len..].fill(0);
         waiter[self.len..].fill(0);
@@ -250,6 +252,15 @@ impl Lockstep {
         self.len
     }
 
+    /// Each game's final lead for Black.
+    #[inline(always)]
+    pub fn black_leads(&self, leads: &mut [i32]) {
+        let ends = self.boards.mover.iter().zip(self.boards.waiter.iter()).zip(&self.boards.to_move);
+        for (lead, ((&mover, &waiter), side)) in leads[..self.len].iter_mut().zip(ends) {
+            *lead = side.sign() * (mover.count_ones() as i32 - waiter.count_ones() as i32);
+        }
+    }
+
     /// The final positions. Their side to move is arbitrary.
     pub fn ends(&self) -> &Snapshot {
         &self.boards
@@ -303,7 +314,7 @@ mod tests {
         for simd in Simd::available() {
             let mut batch = Lockstep::default();
             for len in [1, 700, 129] {
-                batch.set_up(games[..len].iter().copied());
+                batch.set_up(len, |game| games[game]);
                 batch.play(simd, Some(1), None).unwrap();
                 for (game, expected) in expected[..len].iter().enumerate() {
                     for (step, &(square, board)) in expected.iter().enumerate() {
