@@ -7,7 +7,6 @@ use super::fit::Forecast;
 use super::kinds::ModelKind;
 use super::measure::{Sums, forecasts};
 use super::observation::{Observation, subsample};
-pub use super::old_forms::on_dataset;
 use super::options::{Experiment, Options, SplitBy, Target};
 use super::results::{Estimate, Results};
 use crate::base::control::Control;

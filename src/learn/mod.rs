@@ -10,7 +10,6 @@ pub(crate) mod kinds;
 mod learner;
 pub(crate) mod measure;
 mod observation;
-mod old_forms;
 pub(crate) mod options;
 mod phases;
 pub(crate) mod results;
@@ -18,5 +17,4 @@ mod train;
 
 pub(crate) use every_turn::{Example, fit_all_phases};
 pub use learner::{Fitted, Learner};
-pub(crate) use old_forms::{fit_every_turn, shards, train};
-pub(crate) use train::{Trained, train_models};
+pub(crate) use train::{Trained, shards, train_models};

@@ -13,8 +13,6 @@ use crate::data::dataset::{DEFAULT_TEST_FRACTION, Run};
 use crate::data::record::Sample;
 use crate::rules::othello::MAX_TURNS;
 
-pub type Kind = ModelKind;
-
 /// Ridge's penalty.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

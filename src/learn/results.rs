@@ -105,8 +105,6 @@ pub struct TurnResults {
     pub outcomes: Vec<Outcome>,
 }
 
-pub type Turn = TurnResults;
-
 impl TurnResults {
     pub fn outcome(&self, model: ModelKind) -> Option<&Outcome> {
         let asked_for = self.outcomes.iter().find(|outcome| outcome.model == model);

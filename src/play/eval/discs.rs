@@ -63,7 +63,7 @@ impl DiscWeights {
         &self.weights
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn predict(&self, discs: Discs) -> f64 {
         let total = |sums: &[[f64; 256]], bits: u64| {
             sums.iter().zip(bits.to_le_bytes()).map(|(sums, byte)| sums[usize::from(byte)]).sum::<f64>()

@@ -11,6 +11,6 @@ pub(crate) mod predictor;
 mod stored;
 pub(crate) mod tree;
 
-pub(crate) use evaluator::{Accumulator, Accumulator as Tracked, DISC, Evaluator, final_value};
+pub(crate) use evaluator::{Accumulator, DISC, Evaluator, final_value};
 pub(crate) use model::{Calibration, TrainedTurn};
 pub use model::{Model, Prediction};

@@ -100,11 +100,6 @@ impl Model {
         &HASH
     }
 
-    /// A model, and the checksum of its file.
-    pub(crate) fn load_with_hash(path: &Path) -> Result<(Self, String)> {
-        Self::read_with_checksum(path).map(|loaded| (loaded.value, loaded.checksum))
-    }
-
     /// A model that expects a draw everywhere.
     pub(crate) fn untrained() -> Self {
         let calibration = Calibration { slope: 0.0, intercept: 0.0 };
@@ -115,17 +110,9 @@ impl Model {
         }
     }
 
-    pub(crate) fn from_bytes(bytes: &[u8], path: &Path) -> Result<Self> {
-        Self::from_file_bytes(bytes, path)
-    }
-
     /// Writes the model's file. If that fails, an older file is left as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         files::write_whole(path.as_ref(), &self.to_file_bytes())
-    }
-
-    pub(crate) fn to_bytes(&self) -> Vec<u8> {
-        self.to_file_bytes()
     }
 
     /// The kind of model, such as `ridge`.
