@@ -121,6 +121,10 @@ fn verify_sees_through_right_checksums() {
             manifest["parts"][0][table] = other["parts"][0][table].clone();
         }
         workspace.write("d/manifest.json", manifest.to_string());
+        workspace.refuses("verify d", 1, "d/manifest.json: is damaged or was edited");
+        // A manifest of the first release has no checksum of its own.
+        manifest.as_object_mut().unwrap().remove("checksum").unwrap();
+        workspace.write("d/manifest.json", manifest.to_string());
         workspace.refuses("verify d", 1, expected);
     }
     workspace.write("other/games/part-00009.parquet", "");
@@ -170,4 +174,67 @@ fn a_table_file_counts_by_its_content_and_is_not_needed_again() {
     fs::remove_file(workspace.path("t.csv")).unwrap();
     workspace.run("verify d");
     assert!(workspace.json("train d --out r --models floor")["metrics"][0]["mae"].as_f64().unwrap() > 5.0);
+}
+
+#[test]
+fn an_edited_manifest_is_not_believed() {
+    let workspace = Workspace::new();
+    workspace.run("generate --games 50 --out d");
+    workspace
+        .write("d/manifest.json", workspace.read("d/manifest.json").replace("\"seed\": 0", "\"seed\": 1"));
+    for command in ["export d --out t.csv --with split", "train d --out r", "generate --games 50 --out d"] {
+        workspace.refuses(command, 1, "d/manifest.json: is damaged or was edited");
+    }
+}
+
+#[test]
+fn a_part_file_of_another_program_is_never_removed() {
+    let workspace = Workspace::new();
+    workspace.run("generate --games 50 --out d");
+    for (file, content) in [
+        ("d/samples/part-00007.parquet", "mine"),
+        ("d/games/part-00001.parquet", "PAR1 mine PAR1"),
+        ("d/games/part-00000.parquet", "PAR1 in the place of a listed part PAR1"),
+    ] {
+        workspace.write(file, content);
+        for options in ["--games 50", "--games 60", "--games 50 --seed 1 --force"] {
+            workspace.refuses(&format!("generate {options} --out d"), 1, &format!("{file}: is in the way"));
+        }
+        fs::remove_file(workspace.path(file)).unwrap();
+    }
+}
+
+#[test]
+fn parts_of_the_first_release_merge_with_new_ones() {
+    let workspace = Workspace::with_copy_of("tests/fixtures");
+    let players = "--black random,nmost,table:file=table.csv --white nleast:epsilon=0.1,nhand:depth=2";
+    let run = format!("generate --games 60 --part-games 20 --seed 7 --opening-moves 2 {players}");
+    // The fixture's 30 games are the first of two shards of 60: a part to copy, and half of one.
+    let mut manifest: Value = workspace.read("dataset-v1/manifest.json").parse().unwrap();
+    manifest["games"] = 60.into();
+    manifest["shard"] = serde_json::json!({ "index": 1, "count": 2 });
+    workspace.write("dataset-v1/manifest.json", manifest.to_string());
+    workspace.run(&format!("{run} --shard 2/2 --out second"));
+    workspace.run("merge second dataset-v1 --out merged");
+    workspace.run(&format!("{run} --out whole"));
+    for name in ["merged", "whole"] {
+        workspace.run(&format!("verify {name}"));
+        workspace.run(&format!("export {name} --with game,to_move,black,white --out {name}.csv"));
+    }
+    assert!(workspace.read("merged.csv") == workspace.read("whole.csv"));
+}
+
+#[test]
+fn a_dry_run_finds_the_mistakes_that_need_no_input() {
+    let workspace = Workspace::new();
+    for (stage, expected) in [
+        ("[generate]\ngames = 10\npart-games = 0\nout = 'd'", "a part holds from 1"),
+        ("[generate]\ngames = 10\nplayers = 'human'\nout = 'd'", "human can play only"),
+        ("[export]\ndata = 'd'\nout = 'x.xlsx'", "must end in .csv"),
+    ] {
+        workspace.write("p.toml", stage);
+        let output = workspace.command("run p.toml --dry-run").output().unwrap();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert!(!output.status.success() && stderr.contains(expected), "{stderr}");
+    }
 }

@@ -88,3 +88,42 @@ fn parquet_and_numpy_hold_what_the_csv_does() {
             .eq(rows.iter().flat_map(|row| (number(row, "last_score") as i32).to_le_bytes()))
     );
 }
+
+#[test]
+fn the_bytes_of_an_export_do_not_depend_on_the_threads() {
+    let workspace = Workspace::new();
+    workspace.run("generate --games 1500 --part-games 40 --every 5 --players random --out d");
+    for extension in ["csv", "parquet", "npz", "txt"] {
+        let with = if extension == "txt" { "" } else { WITH };
+        for threads in [1, 5] {
+            workspace.run(&format!("export d --out {threads}/t.{extension} --threads {threads} {with}"));
+        }
+    }
+    workspace.assert_same_files("1", "5");
+}
+
+#[test]
+fn an_archive_gives_each_size_in_its_zip64_field() {
+    let workspace = Workspace::new();
+    workspace.run("generate --games 20 --out d");
+    let rows = workspace.json("export d --out t.npz")["rows"].as_u64().unwrap();
+    let bytes = std::fs::read(workspace.path("t.npz")).unwrap();
+    // The last mention of a name is in the central directory, where the extra fields follow it.
+    let name = b"discs.npy";
+    let field = &bytes[bytes.windows(name.len()).rposition(|window| window == name).unwrap() + name.len()..];
+    assert_eq!(field[..2], [1, 0]);
+    assert_eq!(field[4..12], (128 + 128 * rows).to_le_bytes());
+}
+
+#[test]
+fn a_locked_file_is_refused_and_a_rerun_clears_what_a_kill_left() {
+    let workspace = Workspace::new();
+    workspace.run("generate --games 20 --out d");
+    workspace.write("out/.t.csv.1234.selfplay-tmp", "turn,b0");
+    let lock = std::fs::File::create(workspace.path("out/.t.csv.selfplay-lock")).unwrap();
+    lock.lock().unwrap();
+    workspace.refuses("export d --out out/t.csv --force", 1, "t.csv: is being written by another selfplay");
+    lock.unlock().unwrap();
+    workspace.run("export d --out out/t.csv");
+    assert_eq!(workspace.files("out").keys().collect::<Vec<_>>(), ["t.csv"]);
+}

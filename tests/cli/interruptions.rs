@@ -69,6 +69,21 @@ fn a_second_writer_is_refused() {
     workspace.run("verify d");
 }
 
+#[test]
+fn a_stalled_writer_that_lost_its_lock_leaves_the_folder_to_its_successor() {
+    let workspace = Workspace::new();
+    let mut stalled = start_until(&workspace, 1);
+    signal(&stalled, "STOP");
+    // This is how it looks to the others when an NFS server gives up on a client.
+    std::fs::remove_file(workspace.path("d/.selfplay-lock")).unwrap();
+    let successor = workspace.command("generate --games 100 --seed 1 --out d --force").output().unwrap();
+    signal(&stalled, "CONT");
+    assert_eq!(stalled.wait().unwrap().code(), Some(1));
+    assert!(successor.status.success());
+    workspace.run("generate --games 100 --seed 1 --out alone");
+    workspace.assert_same_files("alone", "d");
+}
+
 /// Runs a command whose writes fail past 20 blocks a file, as they do on a full disk.
 fn assert_cannot_write(workspace: &Workspace, arguments: &str) {
     let script = format!("trap '' XFSZ; ulimit -f 20; exec \"$0\" {arguments}");

@@ -74,17 +74,17 @@ impl GenerateRequest {
             run.check_part_count()?;
         }
         run.check_settings()?;
+        run.playable_settings()?.check_players()?;
         run.workload().refuse_years()
     }
 
-    /// The run that is asked for. This reads the openings, and checks that every player can play.
+    /// The run that is asked for. This reads the openings.
     pub(crate) fn run(&self, control: &Control) -> Result<Run> {
         self.check()?;
         let mut settings = self.settings();
         if let Some(file) = &self.openings {
             settings.openings = Some(Openings::load(Board::START, file, control)?);
         }
-        settings.check_players()?;
         Ok(self.run_of(settings))
     }
 

@@ -33,6 +33,12 @@ impl Format {
         Ok((self.decode(&bytes, path)?, super::checksum(&bytes)))
     }
 
+    /// Whether a file is in this format, though it may be damaged or cut within its first line.
+    pub fn is_format_of(&self, path: &Path) -> bool {
+        let stub = super::text::read_bytes(path, self.name.len() as u64);
+        super::mentions(path, self.name) || stub.is_ok_and(|stub| self.name.as_bytes().starts_with(&stub))
+    }
+
     pub fn damaged(path: &Path) -> Error {
         Error::file(path, "is cut short or damaged")
     }
@@ -51,7 +57,8 @@ impl Format {
     }
 
     pub(super) fn unframe<'a>(&self, bytes: &'a [u8], path: &Path) -> Result<Contents<'a>> {
-        let (first_line, damaged) = (format!("{}\n", self.name).into_bytes(), || Self::damaged(path));
+        let first_line = format!("{}\n", self.name).into_bytes();
+        let damaged = || Self::damaged(path);
         let Some(rest) = bytes.strip_prefix(&first_line[..]) else {
             return Err(if first_line.starts_with(bytes) {
                 damaged()

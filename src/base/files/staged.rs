@@ -10,7 +10,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use crate::base::error::{Error, IoContext, Result};
 
 const SUFFIX: &str = ".selfplay-tmp";
-const BUFFER_BYTES: usize = 1 << 16;
+
+/// Files are written in blocks of this size, each at a multiple of it. Linux can then cache a block
+/// as one large page; unaligned writes of 64 KiB took twice the system time.
+const BLOCK_BYTES: usize = 1 << 18;
 
 /// The hidden files in use, so that an interrupt can remove them.
 pub(super) fn in_progress() -> MutexGuard<'static, Vec<PathBuf>> {
@@ -66,6 +69,7 @@ pub struct StagedFile {
     path: PathBuf,
     hidden: PathBuf,
     file: Option<BufWriter<File>>,
+    written_in_block: usize,
 }
 
 impl StagedFile {
@@ -80,8 +84,8 @@ impl StagedFile {
             // Some file systems have no permissions to set.
             let _ = file.set_permissions(old.permissions());
         }
-        let file = Some(BufWriter::with_capacity(BUFFER_BYTES, file));
-        Ok(Self { path: path.to_owned(), hidden, file })
+        let file = Some(BufWriter::with_capacity(BLOCK_BYTES, file));
+        Ok(Self { path: path.to_owned(), hidden, file, written_in_block: 0 })
     }
 
     /// A staged file that holds `bytes`, closed, so that any number can wait to be committed.
@@ -123,10 +127,11 @@ impl StagedFile {
 
 impl Write for StagedFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match &mut self.file {
-            Some(file) => file.write(bytes),
-            None => Err(io::Error::other("the file is closed")),
-        }
+        let file = self.file.as_mut().ok_or_else(|| io::Error::other("the file is closed"))?;
+        let room = BLOCK_BYTES - self.written_in_block;
+        let written = file.write(&bytes[..bytes.len().min(room)])?;
+        self.written_in_block = (self.written_in_block + written) % BLOCK_BYTES;
+        Ok(written)
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Format, mentions, occupied};
+use super::{Format, occupied};
 use crate::base::error::Result;
 
 /// A value with a file format of its own.
@@ -55,7 +55,7 @@ pub trait Stored: Sized {
                 Some(conflict) => occupied(path, &conflict),
                 None => return Ok(Some(value)),
             },
-            Err(cause) if mentions(path, Self::FORMAT.name) => cause,
+            Err(cause) if Self::FORMAT.is_format_of(path) => cause,
             Err(cause) => return Err(cause),
         };
         if force { Ok(None) } else { Err(refusal) }

@@ -11,234 +11,201 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::manifest::{self, Manifest, Part};
-use super::{Run, parquet, part};
+use super::manifest::{Manifest, Part};
+use super::reading::PartReader;
+use super::tables::games::last_scores;
+use super::writing::PartWriter;
+use super::{MOST_WORKERS, Run, earlier};
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
-use crate::base::files::{self, Folder};
+use crate::base::error::{Error, Result, shown};
+use crate::base::files::Folder;
 use crate::base::simd::Simd;
 use crate::data::generate::Summary;
 use crate::data::import::Haul;
-use crate::data::record::{self, Games};
-use crate::rules::othello::MAX_TURNS;
-
-/// Bounds memory on a large machine. The other threads help the writers to play their games.
-const MAX_WRITERS: usize = 24;
+use crate::data::record::{self, Games, Roster};
 
 /// Saving the manifest after every part would take quadratic time.
 const SAVE_INTERVAL: Duration = Duration::from_millis(250);
 
-pub fn play_into(run: &Run, out: &Path, force: bool, control: &Control) -> Result<Summary> {
-    generate(run, out, force, control.simd(), control)
+pub fn generate(run: &Run, out: &Path, force: bool, _: Simd, control: &Control) -> Result<Summary> {
+    play_into(run, out, force, control)
 }
 
 /// Plays a run into `out`, keeping the sound parts that are already there.
-pub fn generate(run: &Run, out: &Path, force: bool, simd: Simd, control: &Control) -> Result<Summary> {
-    let settings = run.settings().ok_or_else(|| Error::Invalid("imported games cannot be played".into()))?;
+pub fn play_into(run: &Run, out: &Path, force: bool, control: &Control) -> Result<Summary> {
+    let settings = run.playable_settings()?;
     run.check()?;
-    let roster = settings.roster();
-    build(run, out, force, ("Playing", control), |range| {
+    let build = Build { run, roster: &settings.roster(), out, force, stage: "Playing", control };
+    build.fill(|games, writer| {
         let mut summary = run.empty_summary();
-        let part = part::write(out, (run, &roster), range, |range| {
-            let games = settings.play_with_progress(range, simd, &|games| control.advance(games))?;
-            summary.add_all(games.first_game, games.records.iter().map(|record| record.last_score().into()));
-            Ok(games)
+        let part = writer.write(games, |games, columns| {
+            settings.play_columns(games, control, columns)?;
+            summary.add_all(columns.first_game, last_scores(columns).map(i32::from));
+            Ok(())
         })?;
-        Ok((part, summary))
+        Ok(MadePart { part, summary })
     })
 }
 
 /// Writes imported games into `out`. The samples of a table must be in order of game and turn.
-pub fn store(run: &Run, haul: &Haul, out: &Path, force: bool, simd: Simd, control: &Control) -> Result<()> {
-    let games = |games: Range<u64>| {
-        control.advance(games.end - games.start);
+pub fn store(run: &Run, haul: &Haul, out: &Path, force: bool, _: Simd, control: &Control) -> Result<()> {
+    let games_of = |games: &Range<u64>| {
         if run.has_moves() {
             let records = haul.records[games.start as usize..games.end as usize].to_vec();
-            return record::replay(games.start, records, run.every(), simd);
+            return record::replay(games.start, records, run.every(), control.simd());
         }
-        let [start, end] =
-            [games.start, games.end].map(|game| haul.samples.partition_point(|sample| sample.game < game));
-        Ok(Games { first_game: games.start, records: Vec::new(), samples: haul.samples[start..end].to_vec() })
+        let before = |game| haul.samples.partition_point(|sample| sample.game < game);
+        let samples = haul.samples[before(games.start)..before(games.end)].to_vec();
+        Ok(Games { first_game: games.start, records: Vec::new(), samples })
     };
-    let make = |range| Ok((part::write(out, (run, &haul.roster), range, games)?, run.empty_summary()));
-    build(run, out, force, ("Writing", control), make).map(drop)
+    let build = Build { run, roster: &haul.roster, out, force, stage: "Writing", control };
+    build.fill(|games, writer| {
+        let part = writer.write(games, |games, columns| {
+            columns.fill_from(&games_of(&games)?);
+            control.advance(games.end - games.start);
+            Ok(())
+        })?;
+        Ok(MadePart { part, summary: run.empty_summary() })
+    })?;
+    Ok(())
 }
 
-/// Makes `out` hold `run`, calling `make` for each part that it lacks.
-pub fn build(
-    run: &Run,
-    out: &Path,
-    force: bool,
-    (stage, control): (&str, &Control),
-    make: impl Fn(Range<u64>) -> Result<(Part, Summary)> + Sync,
-) -> Result<Summary> {
-    run.check()?;
-    let mut folder = Folder::claim(out)?;
-    let (manifest, summary) = keep_sound_parts(run, earlier_parts(&folder, run, force)?, out, control);
-    let kept: HashSet<u64> = manifest.parts.iter().map(|part| part.first_game).collect();
-    let missing: Vec<_> = run.part_ranges().filter(|range| !kept.contains(&range.start)).collect();
-    let (kept_games, games) = (manifest.stored_games(), run.game_count());
-    check_room(&folder, run)?;
-    if Manifest::read(out).ok().as_ref() != Some(&manifest) {
-        manifest.write(out)?;
+/// A run, and the folder that is to hold it.
+pub struct Build<'a> {
+    pub run: &'a Run,
+    pub roster: &'a Roster,
+    pub out: &'a Path,
+    pub force: bool,
+    /// The name of the work, for its progress.
+    pub stage: &'static str,
+    pub control: &'a Control,
+}
+
+pub struct MadePart {
+    pub part: Part,
+    pub summary: Summary,
+}
+
+/// The parts that are finished, and their results.
+struct Finished {
+    manifest: Manifest,
+    summary: Summary,
+}
+
+impl Finished {
+    fn add(&mut self, made: MadePart) {
+        self.summary.merge(&made.summary);
+        self.manifest.insert(made.part);
     }
-    remove_unlisted_parts(&mut folder, &manifest)?;
-    if kept_games > 0 {
-        control.note(&format!("Keeping the {kept_games} games already in {}", out.display()));
-    }
-    if missing.is_empty() {
-        return Ok(summary);
+}
+
+impl Build<'_> {
+    /// Calls `make` for each part that the folder lacks, on several threads.
+    pub fn fill(
+        &self,
+        make: impl Fn(Range<u64>, &mut PartWriter) -> Result<MadePart> + Sync,
+    ) -> Result<Summary> {
+        let Self { run, control, .. } = *self;
+        run.check()?;
+        control.stop_if_cancelled()?;
+        let mut folder = Folder::claim(self.out)?;
+        let finished = self.take_over(&mut folder)?;
+        let kept: HashSet<u64> = finished.manifest.parts.iter().map(|part| part.first_game).collect();
+        let missing: Vec<_> = run.part_ranges().filter(|games| !kept.contains(&games.start)).collect();
+        let kept_games = finished.manifest.stored_games();
+        if kept_games > 0 {
+            control.note(&format!("Keeping the {kept_games} games already in {}", shown(self.out)));
+        }
+        if missing.is_empty() {
+            return Ok(finished.summary);
+        }
+
+        control.start(self.stage, run.game_count() - kept_games);
+        let queue = Queue { missing: missing.into_iter(), finished, saved: Instant::now(), failure: None };
+        let queue = Mutex::new(queue);
+        let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
+        rayon::broadcast(|thread| {
+            let mut writer = PartWriter::new(&folder, run, self.roster, control);
+            // The other threads help the writers to play their games.
+            while thread.index() < MOST_WORKERS {
+                let Some(games) = lock().next_part() else { break };
+                let made = make(games, &mut writer);
+                lock().record(made, &folder);
+            }
+        });
+        let Queue { finished, failure, .. } = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
+        // The parts that were finished before a failure are worth keeping.
+        let saved = finished.manifest.write(&folder);
+        match failure {
+            Some(failure) => Err(failure),
+            None => saved.map(|()| finished.summary),
+        }
     }
 
-    control.start(stage, games - kept_games);
-    let queue = Mutex::new(Queue {
-        missing: missing.into_iter(),
-        manifest,
-        summary,
-        saved: Instant::now(),
-        failure: None,
-    });
-    let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
-    rayon::broadcast(|thread| {
-        while thread.index() < MAX_WRITERS {
-            let Some(range) = lock().take() else { break };
-            let made = make(range);
-            lock().finish(made, out);
+    /// Leaves the folder with a manifest of this run, and only the sound parts that it lists.
+    fn take_over(&self, folder: &mut Folder) -> Result<Finished> {
+        let finished = self.keep_sound(earlier::parts(self.out, self.run, self.force)?)?;
+        earlier::check_room(self.out, self.run)?;
+        if !Manifest::read(self.out).is_ok_and(|stored| stored == finished.manifest) {
+            finished.manifest.write(folder)?;
         }
-    });
-    let queue = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
-    let saved = queue.manifest.write(out);
-    queue.failure.map_or(saved, Err).map(|()| queue.summary)
+        earlier::remove_unlisted_parts(folder, &finished.manifest)?;
+        Ok(finished)
+    }
+
+    fn keep_sound(&self, earlier: Vec<Part>) -> Result<Finished> {
+        let Self { run, control, .. } = *self;
+        if !earlier.is_empty() {
+            control.start("Checking", earlier.len() as u64);
+        }
+        let reader = PartReader { folder: self.out, run };
+        let manifest = Manifest { run: run.clone(), parts: Vec::new() };
+        let finished = Mutex::new(Finished { manifest, summary: run.empty_summary() });
+        earlier.into_par_iter().filter(|part| run.includes(part)).try_for_each(|part| {
+            match reader.summarise(&part, control) {
+                Ok(summary) => {
+                    finished.lock().unwrap_or_else(PoisonError::into_inner).add(MadePart { part, summary });
+                }
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
+                Err(_) => {
+                    let files = format!("{} and {}", part.games.file, part.samples.file);
+                    control.note(&format!("Rebuilding {files}: one is damaged or missing"));
+                }
+            }
+            control.advance(1);
+            Ok(())
+        })?;
+        Ok(finished.into_inner().unwrap_or_else(PoisonError::into_inner))
+    }
 }
 
 /// What the writing threads share.
 struct Queue {
     missing: std::vec::IntoIter<Range<u64>>,
-    manifest: Manifest,
-    summary: Summary,
+    finished: Finished,
     saved: Instant,
+    /// The first, after which no part is begun.
     failure: Option<Error>,
 }
 
 impl Queue {
-    fn take(&mut self) -> Option<Range<u64>> {
-        self.missing.next().filter(|_| self.failure.is_none())
+    fn next_part(&mut self) -> Option<Range<u64>> {
+        if self.failure.is_some() { None } else { self.missing.next() }
     }
 
-    fn finish(&mut self, made: Result<(Part, Summary)>, out: &Path) {
-        let recorded = made.and_then(|(part, summary)| {
-            self.summary.merge(&summary);
-            let place = self.manifest.parts.partition_point(|earlier| earlier.first_game < part.first_game);
-            self.manifest.parts.insert(place, part);
-            if self.saved.elapsed() >= SAVE_INTERVAL * (1 + self.manifest.parts.len() as u32 / 1000) {
-                self.manifest.write(out)?;
-                self.saved = Instant::now();
-            }
-            Ok(())
-        });
-        self.failure = self.failure.take().or(recorded.err());
+    fn record(&mut self, made: Result<MadePart>, folder: &Folder) {
+        if let Err(failure) = made.and_then(|made| self.add(made, folder)) {
+            self.failure.get_or_insert(failure);
+        }
     }
-}
 
-/// The parts that an earlier go at this run listed. Anything else in the way is an error.
-fn earlier_parts(folder: &Folder, run: &Run, force: bool) -> Result<Vec<Part>> {
-    let (out, path) = (folder.path(), folder.path().join(manifest::FILE));
-    let conflict = if path.exists() {
-        match Manifest::read(out) {
-            Ok(earlier) => {
-                // The count may rise. It may fall too, if that drops no finished game.
-                let keeps_all = earlier.parts.last().is_none_or(|last| last.range().end <= run.games);
-                let games = if keeps_all { run.games } else { earlier.run.games };
-                match (Run { games, ..earlier.run }).differences(run) {
-                    Some(differences) => format!("holds another run, with {differences}"),
-                    None => return Ok(earlier.parts),
-                }
-            }
-            Err(cause) if files::mentions(&path, manifest::FORMAT) => {
-                format!("holds a dataset that cannot be opened ({cause})")
-            }
-            Err(_) => return Err(files::not_ours(&path)),
+    fn add(&mut self, made: MadePart, folder: &Folder) -> Result<()> {
+        self.finished.add(made);
+        let thousands_of_parts = self.finished.manifest.parts.len() as u32 / 1000;
+        if self.saved.elapsed() >= SAVE_INTERVAL * (1 + thousands_of_parts) {
+            self.finished.manifest.write(folder)?;
+            self.saved = Instant::now();
         }
-    } else {
-        let parts = part_files(folder)?;
-        if let Some(file) = parts.iter().find(|file| !files::mentions(&out.join(file), parquet::MARKER)) {
-            return Err(files::not_ours(&out.join(file)));
-        }
-        if parts.is_empty() {
-            return Ok(Vec::new());
-        }
-        "holds the parts of a dataset with no manifest".to_owned()
-    };
-    if force { Ok(Vec::new()) } else { Err(files::occupied(out, &conflict)) }
-}
-
-fn keep_sound_parts(run: &Run, earlier: Vec<Part>, out: &Path, control: &Control) -> (Manifest, Summary) {
-    if !earlier.is_empty() {
-        control.start("Checking", earlier.len() as u64);
+        Ok(())
     }
-    let total = Mutex::new(run.empty_summary());
-    let is_sound = |part: &Part| {
-        let summary = part::summarise(out, part, run);
-        control.advance(1);
-        match &summary {
-            Ok(summary) => total.lock().unwrap_or_else(PoisonError::into_inner).merge(summary),
-            Err(_) => control.note(&format!(
-                "Rebuilding {} and {}: one is damaged or missing",
-                part.games.file, part.samples.file
-            )),
-        }
-        summary.is_ok()
-    };
-    let parts = earlier.into_par_iter().filter(|part| run.includes(part) && is_sound(part)).collect();
-    (Manifest::new(run.clone(), parts), total.into_inner().unwrap_or_else(PoisonError::into_inner))
-}
-
-/// Refuses a run that cannot fit, before it fills the disk. The estimate errs low.
-fn check_room(folder: &Folder, run: &Run) -> Result<()> {
-    const BYTES_PER_GAME: u64 = 60;
-    const BYTES_PER_SAMPLE: u64 = 16;
-    let out = folder.path();
-    let samples = (MAX_TURNS as u64 - 5) / u64::from(run.every());
-    let per_game =
-        if run.has_moves() { BYTES_PER_GAME + BYTES_PER_SAMPLE * samples } else { BYTES_PER_SAMPLE };
-    let needed = run.game_count() * per_game;
-    let size = |file: &String| out.join(file).metadata().map_or(0, |metadata| metadata.len());
-    let reusable: u64 = part_files(folder)?.iter().map(size).sum();
-    match fs4::available_space(out) {
-        Ok(free) if needed > free.saturating_add(reusable) => {
-            let (needed, free) = ((needed - reusable) as f64 / 1e6, free as f64 / 1e6);
-            Err(Error::file(
-                out,
-                format_args!(
-                    "not enough space: the games need over {needed:.1} MB more, and the disk has {free:.1} MB free"
-                ),
-            ))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// The files that have a part's name, as paths within the dataset.
-fn part_files(folder: &Folder) -> Result<Vec<String>> {
-    let mut files = Vec::new();
-    for table in part::TABLES {
-        let names = files::list(&folder.path().join(table))?;
-        files.extend(names.iter().filter(|name| is_part_name(name)).map(|name| format!("{table}/{name}")));
-    }
-    Ok(files)
-}
-
-fn is_part_name(name: &str) -> bool {
-    let digits = name.strip_prefix("part-").and_then(|rest| rest.strip_suffix(".parquet"));
-    digits.is_some_and(|digits| digits.len() == 5 && digits.bytes().all(|digit| digit.is_ascii_digit()))
-}
-
-/// Other programs read the folders as they are, so no part of another run may stay.
-fn remove_unlisted_parts(folder: &mut Folder, manifest: &Manifest) -> Result<()> {
-    ["", "games", "samples"].into_iter().try_for_each(|subfolder| folder.prepare(subfolder))?;
-    let listed = manifest.files();
-    part_files(folder)?
-        .iter()
-        .filter(|file| !listed.contains(file.as_str()))
-        .try_for_each(|file| folder.remove(Path::new(file)))
 }

@@ -1,22 +1,22 @@
 //! `manifest.json`: what run a dataset is, and which of its parts are finished.
 
 use std::collections::HashSet;
+use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-
-use super::Run;
+use super::reading::damaged;
+use super::stored::{self, FORMAT, VERSION};
+use super::{DatasetTable, Run};
 use crate::base::error::{Error, Result};
-use crate::base::files;
+use crate::base::files::{Folder, StoredJson};
 
 pub const FILE: &str = "manifest.json";
-pub const FORMAT: &str = "selfplay dataset";
-const VERSION: u64 = 1;
 
 /// One Parquet file.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PartFile {
+    /// Its path within the dataset.
     pub file: String,
     pub rows: u64,
     pub bytes: u64,
@@ -24,7 +24,7 @@ pub struct PartFile {
 }
 
 /// Consecutive games, in one file of each table.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Part {
     pub first_game: u64,
     pub games: PartFile,
@@ -35,48 +35,57 @@ impl Part {
     pub fn range(&self) -> Range<u64> {
         self.first_game..self.first_game.saturating_add(self.games.rows)
     }
+
+    pub fn file(&self, table: DatasetTable) -> &PartFile {
+        match table {
+            DatasetTable::Games => &self.games,
+            DatasetTable::Samples => &self.samples,
+        }
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &PartFile> {
+        DatasetTable::ALL.into_iter().map(|table| self.file(table))
+    }
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq)]
 pub struct Manifest {
-    format: String,
-    version: u64,
-    #[serde(flatten)]
     pub run: Run,
     /// The finished parts, in game order.
     pub parts: Vec<Part>,
 }
 
 impl Manifest {
-    pub fn new(run: Run, parts: Vec<Part>) -> Self {
-        Self { format: FORMAT.into(), version: VERSION, run, parts }
-    }
-
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(FILE);
-        if !path.exists() {
-            let cause = if folder.exists() {
-                format!("is not a dataset: it has no {FILE}")
-            } else {
-                "does not exist".into()
-            };
-            return Err(Error::file(folder, cause));
+        if !folder.exists() {
+            return Err(Error::io(folder, ErrorKind::NotFound, "does not exist"));
         }
-        let manifest: Self = files::read_versioned_json(&path, FORMAT, VERSION)?;
-        manifest.run.check().map_err(|cause| Error::file(&path, format_args!("is damaged: {cause}")))?;
+        if !path.exists() {
+            let cause = format_args!("is not a dataset: it has no {FILE}");
+            return Err(Error::io(folder, ErrorKind::NotFound, cause));
+        }
+        let manifest = stored::decode(StoredJson::read(&path, FORMAT, VERSION)?)?;
+        manifest.run.check().map_err(|cause| damaged(&path, cause))?;
         let in_order = manifest.parts.is_sorted_by(|a, b| a.first_game < b.first_game);
         if !in_order || !manifest.parts.iter().all(|part| manifest.run.includes(part)) {
-            return Err(Error::file(&path, "is damaged: its parts do not fit its settings"));
+            return Err(damaged(&path, "its parts do not fit its settings"));
         }
         Ok(manifest)
     }
 
-    pub fn write(&self, folder: &Path) -> Result<()> {
-        files::write_whole(&folder.join(FILE), &files::to_json(self))
+    /// It fails if the folder's lock is lost, and so never replaces another writer's manifest.
+    pub fn write(&self, folder: &Folder) -> Result<()> {
+        folder.save(FILE, &stored::encode(self))
+    }
+
+    pub fn insert(&mut self, part: Part) {
+        let place = self.parts.partition_point(|earlier| earlier.first_game < part.first_game);
+        self.parts.insert(place, part);
     }
 
     pub fn files(&self) -> HashSet<&str> {
-        self.parts.iter().flat_map(|part| [part.games.file.as_str(), &part.samples.file]).collect()
+        self.parts.iter().flat_map(Part::files).map(|file| file.file.as_str()).collect()
     }
 
     pub fn stored_games(&self) -> u64 {

@@ -1,30 +1,61 @@
-//! Datasets on disk: Parquet parts under a manifest. The only module that uses polars.
+//! Datasets on disk: Parquet parts under a manifest.
+//!
+//! [`operations::generate`](crate::operations::generate()) writes one, and [`Dataset`] reads it, row by
+//! row or as polars dataframes.
 
 mod build;
+mod earlier;
 pub(crate) mod export;
 mod frames;
 mod manifest;
 mod merge;
 mod pairings;
 mod parquet;
-mod part;
+mod reading;
 mod run;
 mod split;
+mod stored;
+mod tables;
 mod verify;
+mod writing;
 
 use std::path::{Path, PathBuf};
 
 pub(crate) use build::{generate, play_into, store};
+pub use export::ExportColumn;
 use manifest::Manifest;
 pub(crate) use manifest::Part;
 pub(crate) use merge::merge;
+/// The version of polars whose dataframes a [`Dataset`] gives.
+pub use polars;
+#[doc(no_inline)]
+pub use polars::frame::DataFrame;
+use reading::{PartReader, RowGroup};
 pub use run::Shard;
 pub(crate) use run::{DEFAULT_PART_GAMES, Import, Run, Source};
 pub(crate) use split::{DEFAULT_TEST_FRACTION, is_test_game};
+pub use tables::DatasetTable;
+use tables::games::read_records;
+use tables::samples::SampleReader;
+pub use verify::{Fault, FaultKind};
 
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::simd::Simd;
+use crate::data::label;
 use crate::data::record::{self, GameRecord, Sample};
+
+/// The most threads that write at once. Each holds a row group, so this bounds memory.
+const MOST_WORKERS: usize = 24;
+
+/// Which samples are wanted of a dataset's games.
+#[derive(Clone, Copy)]
+pub(crate) struct Sampling {
+    /// At least those of every this many turns.
+    pub every: u8,
+    /// Whether they need the exact scores that the run has.
+    pub exact: bool,
+}
 
 /// A finished dataset, opened for reading. Each file's checksum is checked before it is read.
 ///
@@ -44,16 +75,22 @@ pub struct Dataset {
 }
 
 impl Dataset {
-    /// Opens a dataset's folder. One whose run was interrupted is an error.
+    /// Opens a dataset's folder.
+    ///
+    /// # Errors
+    ///
+    /// If the manifest is missing, damaged or from a later release, or the run was interrupted.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let manifest = Manifest::read(path)?;
-        let (stored, wanted) = (manifest.stored_games(), manifest.run.game_count());
+        let stored = manifest.stored_games();
+        let wanted = manifest.run.game_count();
         if stored < wanted {
-            let cause = format!(
-                "is unfinished, with {stored} of {wanted} games; run the command that made it again to resume"
-            );
-            return Err(Error::file(path, cause));
+            let advice = "run the command that made it again to resume";
+            return Err(Error::file(
+                path,
+                format!("is unfinished, with {stored} of {wanted} games; {advice}"),
+            ));
         }
         Ok(Self { path: path.to_owned(), manifest })
     }
@@ -65,33 +102,40 @@ impl Dataset {
 
     /// The number of samples.
     pub fn sample_count(&self) -> u64 {
-        self.parts().iter().map(|part| part.samples.rows).sum()
+        self.parts().iter().map(|part| part.samples.rows).fold(0, u64::saturating_add)
     }
 
-    /// Visits every game with its number, in order and in bounded memory. A dataset that was
-    /// imported from a table of samples has no moves, and gives an error.
+    /// Visits every game with its number, in order and in bounded memory.
+    ///
+    /// # Errors
+    ///
+    /// If a file is missing or damaged, or the dataset was imported from a table of samples and so has
+    /// no moves.
     pub fn for_each_game(&self, mut visit: impl FnMut(u64, &GameRecord)) -> Result<()> {
         self.check_has_moves("so its games cannot be read")?;
-        self.parts().iter().try_for_each(|part| {
-            part::read_games(&self.path, part, |first, records| {
-                (first..).zip(&records).for_each(|(game, record)| visit(game, record));
-                Ok(())
-            })
-        })
+        let mut game = self.run().game_range().start;
+        for group in self.row_groups(DatasetTable::Games, &Control::default()) {
+            for record in read_records(&group?)? {
+                visit(game, &record);
+                game += 1;
+            }
+        }
+        Ok(())
     }
 
     /// Visits every sample, in order of game and turn and in bounded memory.
+    ///
+    /// # Errors
+    ///
+    /// If a file is missing or damaged.
     pub fn for_each_sample(&self, mut visit: impl FnMut(&Sample)) -> Result<()> {
-        self.for_each_block(|samples| {
-            samples.iter().for_each(&mut visit);
-            Ok(())
-        })
-    }
-
-    fn for_each_block(&self, mut visit: impl FnMut(&[Sample]) -> Result<()>) -> Result<()> {
-        self.parts().iter().try_for_each(|part| {
-            part::sample_groups(&self.path, part)?.try_for_each(|samples| visit(&samples?))
-        })
+        let mut reader = SampleReader::default();
+        for group in self.row_groups(DatasetTable::Samples, &Control::default()) {
+            for sample in reader.read_one(group?)? {
+                visit(sample);
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -102,6 +146,10 @@ impl Dataset {
         &self.manifest.run
     }
 
+    pub(crate) fn parts(&self) -> &[Part] {
+        &self.manifest.parts
+    }
+
     pub(crate) fn check_has_exact_score(&self) -> Result<()> {
         if self.run().exact_empties().is_some() {
             return Ok(());
@@ -110,36 +158,80 @@ impl Dataset {
     }
 
     fn check_has_moves(&self, consequence: &str) -> Result<()> {
+        if self.run().has_moves() {
+            return Ok(());
+        }
         let cause = format!("was imported from a table of samples and has no moves, {consequence}");
-        if self.run().has_moves() { Ok(()) } else { Err(Error::file(&self.path, cause)) }
+        Err(Error::file(&self.path, cause))
     }
 
-    pub(crate) fn parts(&self) -> &[Part] {
-        &self.manifest.parts
+    fn reader(&self) -> PartReader<'_> {
+        PartReader { folder: &self.path, run: self.run() }
     }
 
-    /// Visits one part's samples, at least those of every `every` turns. If the stored ones will not
-    /// do, it replays the games, and with `exact` solves them again.
+    fn row_groups<'a>(
+        &'a self,
+        table: DatasetTable,
+        control: &Control,
+    ) -> impl Iterator<Item = Result<RowGroup<'a>>> + use<'a> {
+        self.reader().table_groups(table, self.parts(), control)
+    }
+
     pub(crate) fn read_samples(
         &self,
         part: &Part,
         (every, exact): (u8, bool),
         simd: Simd,
+        visit: impl FnMut(&[Sample]),
+    ) -> Result<()> {
+        self.visit_samples(part, Sampling { every, exact }, &Control::default().with_simd(simd), visit)
+    }
+
+    /// Visits one part's samples, in blocks of whole games. If the stored ones will not do, it replays
+    /// the games.
+    pub(crate) fn visit_samples(
+        &self,
+        part: &Part,
+        sampling: Sampling,
+        control: &Control,
         mut visit: impl FnMut(&[Sample]),
     ) -> Result<()> {
-        if every.is_multiple_of(self.run().every()) {
-            return part::sample_groups(&self.path, part)?
-                .try_for_each(|samples| samples.map(|samples| visit(&samples)));
+        if sampling.every.is_multiple_of(self.run().every()) {
+            let mut reader = SampleReader::default();
+            for group in self.reader().row_groups(&part.samples, control)? {
+                control.stop_if_cancelled()?;
+                visit(reader.read_one(group)?);
+            }
+            return Ok(());
         }
         self.check_has_moves(&format!("so --every must be a multiple of {}", self.run().every()))?;
-        part::read_games(&self.path, part, |first, records| {
-            let games = record::replay(first, records, every, simd);
-            let mut samples = games.map_err(|cause| part::damaged(&self.path, &part.games, cause))?.samples;
-            if let Some(empties) = self.run().exact_empties().filter(|_| exact) {
-                crate::data::label::solve_samples(&mut samples, empties, simd);
+        // Denser samples take more room, so fewer games are replayed at once than were stored.
+        const REPLAYED_GAMES: usize = 2560;
+        let mut first = part.first_game;
+        for group in self.reader().row_groups(&part.games, control)? {
+            for records in read_records(&group)?.chunks(REPLAYED_GAMES) {
+                visit(&self.replay(&group, first, records.to_vec(), sampling, control)?);
+                first += records.len() as u64;
             }
-            visit(&samples);
-            Ok(())
-        })
+        }
+        Ok(())
+    }
+
+    /// The samples of some games of `group`, of which `first` is the first.
+    fn replay(
+        &self,
+        group: &RowGroup,
+        first: u64,
+        records: Vec<GameRecord>,
+        sampling: Sampling,
+        control: &Control,
+    ) -> Result<Vec<Sample>> {
+        control.stop_if_cancelled()?;
+        let games = record::replay(first, records, sampling.every, control.simd());
+        let mut samples = games.map_err(|cause| group.damaged(cause))?.samples;
+        if let Some(empties) = self.run().exact_empties().filter(|_| sampling.exact) {
+            label::solve_samples(&mut samples, empties, control.simd());
+        }
+        Ok(samples)
     }
 }

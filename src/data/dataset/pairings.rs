@@ -5,7 +5,9 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::{Dataset, frames, part};
+use super::tables::games::{read_players, read_scores};
+use super::{Dataset, DatasetTable};
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::generate::Summary;
 use crate::data::record::Roster;
@@ -13,60 +15,77 @@ use crate::data::record::Roster;
 /// Real games have thousands of pairings. The commonest are kept apart, and the rest pooled.
 const MOST_NAMED: usize = 20;
 
+/// The pairings of a dataset.
+pub struct Pairings {
+    pub summary: Summary,
+    /// Each game's index among the summary's pairings. The list is read in a cycle.
+    pub of_games: Vec<u16>,
+}
+
 impl Dataset {
     /// The results of each pairing of the settings. This checks the checksum of every file.
-    pub(super) fn summary(&self) -> Result<Summary> {
-        let summaries = self.parts().par_iter().map(|part| part::summarise(&self.path, part, self.run()));
+    pub(super) fn summary(&self, control: &Control) -> Result<Summary> {
+        let summaries = self.parts().par_iter().map(|part| self.reader().summarise(part, control));
         summaries.try_reduce(|| self.run().empty_summary(), |all, part| Ok(all.merged(part)))
     }
 
-    /// Each pairing's results, and each game's index among them. That list is read in a cycle.
     pub(crate) fn pairings(&self) -> Result<(Summary, Vec<u16>)> {
-        let summary = self.summary()?;
+        let Pairings { summary, of_games } = self.read_pairings(&Control::default())?;
+        Ok((summary, of_games))
+    }
+
+    /// This checks the checksum of every file.
+    pub(crate) fn read_pairings(&self, control: &Control) -> Result<Pairings> {
+        let summary = self.summary(control)?;
         if self.run().settings().is_some() {
-            let indexes = (0..summary.pairings.len() as u16).collect();
-            return Ok((summary, indexes));
+            let of_games = (0..summary.pairings.len() as u16).collect();
+            return Ok(Pairings { summary, of_games });
         }
-        let (roster, scores) = self.read_roster()?;
-        let mut met: HashMap<[&str; 2], usize> = HashMap::new();
-        (0..roster.games()).for_each(|game| *met.entry(roster.players(game)).or_default() += 1);
-        let mut named: Vec<[&str; 2]> = met.keys().copied().collect();
-        named.sort_by_key(|players| (Reverse(met[players]), *players));
-        if named.len() > MOST_NAMED {
-            named.truncate(MOST_NAMED);
-            named.push(["(all others)"; 2]);
-        }
-        let index = |game| {
-            named.iter().position(|players| *players == roster.players(game)).unwrap_or(MOST_NAMED) as u16
-        };
-        let indexes: Vec<u16> = (0..roster.games()).map(index).collect();
+        let roster = self.roster(control)?;
+        let named = commonest_pairings(&roster);
         let shown = |name: &str| if name.is_empty() { "(unknown)" } else { name }.to_owned();
         let mut summary = Summary::of_pairings(named.iter().map(|players| players.map(shown)));
-        indexes
-            .iter()
-            .zip(scores)
-            .for_each(|(&index, score)| summary.pairings[usize::from(index)].add(score));
-        Ok((summary, indexes))
-    }
-
-    pub(super) fn roster(&self) -> Result<Roster> {
-        self.run().settings().map_or_else(|| Ok(self.read_roster()?.0), |settings| Ok(settings.roster()))
-    }
-
-    /// The players and the score of every stored game.
-    fn read_roster(&self) -> Result<(Roster, Vec<i32>)> {
-        let (mut roster, mut scores) = (Roster::default(), Vec::new());
-        for file in self.parts().iter().map(|part| &part.games) {
-            for frame in
-                part::row_groups(&self.path, file, Some(&["black", "white", "last_score"]), |frame| {
-                    Ok(frame.clone())
-                })?
-            {
-                let (frame, damaged) = (frame?, |cause| part::damaged(&self.path, file, cause));
-                frames::players_of(&frame).map_err(damaged)?.for_each(|players| roster.push(players));
-                scores.extend(frames::scores_of(&frame).map_err(damaged)?);
+        let mut of_games = Vec::new();
+        for group in self.row_groups(DatasetTable::Games, control) {
+            control.stop_if_cancelled()?;
+            for score in read_scores(&group?)? {
+                let players = roster.players(of_games.len() as u64);
+                let index = named.iter().position(|named| *named == players).unwrap_or(MOST_NAMED);
+                summary.pairings[index].add(score);
+                of_games.push(index as u16);
             }
         }
-        Ok((roster, scores))
+        Ok(Pairings { summary, of_games })
     }
+
+    /// The players of every game.
+    pub(super) fn roster(&self, control: &Control) -> Result<Roster> {
+        if let Some(settings) = self.run().settings() {
+            return Ok(settings.roster());
+        }
+        let mut roster = Roster::default();
+        for group in self.row_groups(DatasetTable::Games, control) {
+            control.stop_if_cancelled()?;
+            read_players(&group?, |players| {
+                roster.push(players);
+                Ok(())
+            })?;
+        }
+        Ok(roster)
+    }
+}
+
+/// The commonest first, and then one for all the others if there are more.
+fn commonest_pairings(roster: &Roster) -> Vec<[&str; 2]> {
+    let mut meetings: HashMap<[&str; 2], usize> = HashMap::new();
+    for game in 0..roster.games() {
+        *meetings.entry(roster.players(game)).or_default() += 1;
+    }
+    let mut named: Vec<[&str; 2]> = meetings.keys().copied().collect();
+    named.sort_by_key(|players| (Reverse(meetings[players]), *players));
+    if named.len() > MOST_NAMED {
+        named.truncate(MOST_NAMED);
+        named.push(["(all others)"; 2]);
+    }
+    named
 }

@@ -6,7 +6,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::DatasetTable;
 use super::manifest::Part;
+use super::stored::RunV1;
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, Flags};
 use crate::base::workload::Workload;
@@ -20,7 +22,7 @@ const MAX_PART_GAMES: u64 = 10_000_000;
 const MAX_PARTS: u64 = 100_000;
 
 /// One of several equal, consecutive shares of a run's games. As text it is `I/N`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
     /// Counted from 1.
     pub(super) index: u32,
@@ -70,16 +72,14 @@ impl fmt::Display for Shard {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Source {
-    #[serde(rename = "settings")]
     Played(Settings),
-    #[serde(rename = "import")]
     Imported(Import),
 }
 
 /// Games that were read from files.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Import {
     /// Of the split.
     pub seed: u64,
@@ -94,12 +94,12 @@ pub struct Import {
 
 /// All that decides the bytes of a dataset.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "RunV1", into = "RunV1")]
 pub struct Run {
     /// In the whole run, over all shards.
     pub games: u64,
     pub part_games: u64,
     pub shard: Option<Shard>,
-    #[serde(flatten)]
     pub source: Source,
 }
 
@@ -206,12 +206,13 @@ impl Run {
     }
 
     fn part_range(&self, index: u64) -> Range<u64> {
-        let (games, start) = (self.game_range(), index * self.part_games);
+        let games = self.game_range();
+        let start = index * self.part_games;
         games.start.max(start)..games.end.min(start.saturating_add(self.part_games))
     }
 
     /// The path of a table's part, within the dataset.
-    pub(super) fn file_name(&self, table: &str, games: &Range<u64>) -> String {
+    pub(super) fn file_name(&self, table: DatasetTable, games: &Range<u64>) -> String {
         format!("{table}/part-{:05}.parquet", games.start / self.part_games)
     }
 
@@ -220,23 +221,22 @@ impl Run {
         let games = part.range();
         !games.is_empty()
             && self.part_range(games.start / self.part_games) == games
-            && part.games.file == self.file_name("games", &games)
-            && part.samples.file == self.file_name("samples", &games)
+            && DatasetTable::ALL.iter().all(|&table| part.file(table).file == self.file_name(table, &games))
     }
 
     /// The numbers of the games that both runs hold, move for move.
     pub fn shared_games<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = u64> + 'a {
-        let (ours, theirs) = (self.game_range(), other.game_range());
         let related = match (&self.source, &other.source) {
             (Source::Played(ours), Source::Played(theirs)) => {
-                (ours.seed, &ours.openings) == (theirs.seed, &theirs.openings)
+                ours.seed == theirs.seed && ours.openings == theirs.openings
             }
             (Source::Imported(ours), Source::Imported(theirs)) => ours.content_hash == theirs.content_hash,
             _ => false,
         };
         let pairing = |run: &'a Self, game| run.settings().map(|settings| settings.pairing(game));
-        (ours.start.max(theirs.start)..if related { ours.end.min(theirs.end) } else { 0 })
-            .filter(move |&game| pairing(self, game) == pairing(other, game))
+        let start = self.game_range().start.max(other.game_range().start);
+        let end = if related { self.game_range().end.min(other.game_range().end) } else { start };
+        (start..end).filter(move |&game| pairing(self, game) == pairing(other, game))
     }
 
     /// Each setting's flag and value. Runs are the same when these are.
@@ -264,13 +264,14 @@ impl Run {
             ("--part-games", self.part_games.to_string()),
             ("--shard", self.shard.map_or("1/1".into(), |shard| shard.to_string())),
         ]);
-        flags.extend(settings.openings.as_ref().map(|openings| {
-            (
-                "--openings",
-                if hashes { format!("(content {})", openings.content_hash) } else { openings.file.clone() },
-            )
-        }));
-        flags.extend(settings.exact_empties.map(|empties| ("--exact-empties", empties.to_string())));
+        if let Some(openings) = &settings.openings {
+            let value =
+                if hashes { format!("(content {})", openings.content_hash) } else { openings.file.clone() };
+            flags.push(("--openings", value));
+        }
+        if let Some(empties) = settings.exact_empties {
+            flags.push(("--exact-empties", empties.to_string()));
+        }
         flags
     }
 

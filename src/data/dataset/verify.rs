@@ -1,103 +1,200 @@
 //! Checks all of a dataset against the rules of the game.
 
 use std::collections::VecDeque;
+use std::fmt;
+use std::io::ErrorKind;
+use std::path::PathBuf;
 
-use polars::prelude::*;
 use rayon::prelude::*;
+use serde::{Serialize, Serializer};
 
 use super::manifest::Part;
-use super::{Dataset, frames, part};
+use super::reading::{RowGroup, damaged};
+use super::tables::games::{self, read_players, read_records};
+use super::tables::samples::SampleReader;
+use super::{Dataset, DatasetTable, Sampling, earlier};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::files;
-use crate::base::simd::Simd;
 use crate::data::generate::Settings;
-use crate::data::record::{self, GameRecord, Roster};
+use crate::data::record::{Columns, GameRecord, Roster};
 
-impl Dataset {
-    /// Checks every checksum, replays every game, and recomputes its score and samples. Gives the
-    /// first fault of each damaged part.
-    pub(crate) fn verify(&self, simd: Simd, control: &Control) -> Vec<Error> {
-        control.start("Verifying", self.game_count());
-        let fault = |part: &Part| {
-            let fault = self.verify_part(part, simd).err();
-            control.advance(part.games.rows);
-            fault
-        };
-        let mut faults: Vec<Error> = self.parts().par_iter().filter_map(fault).collect();
-        let listed = self.manifest.files();
-        for table in part::TABLES {
-            let names = files::list(&self.path.join(table)).unwrap_or_default();
-            let tables =
-                names.iter().filter(|name| name.ends_with(".parquet")).map(|name| format!("{table}/{name}"));
-            let strays = tables.filter(|file| !listed.contains(file.as_str()));
-            faults.extend(strays.map(|file| {
-                Error::file(&self.path.join(file), "is not in the manifest, yet other programs would read it")
-            }));
-        }
-        faults
-    }
+/// Something wrong with one file of a dataset. It is displayed and serialised as one line of text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// The file.
+    pub path: PathBuf,
+    /// What sort of fault it is.
+    pub kind: FaultKind,
+    /// What is wrong, in words.
+    pub cause: String,
+}
 
-    fn verify_part(&self, part: &Part, simd: Simd) -> Result<()> {
-        let (folder, run) = (self.path(), self.run());
-        if !run.has_moves() {
-            part::summarise(folder, part, run)?;
-            return part::sample_groups(folder, part)?.try_for_each(|samples| samples.map(drop));
+/// The sorts of [`Fault`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FaultKind {
+    /// The file is missing, or cannot be read.
+    Unreadable,
+    /// Its size or checksum is not the one in the manifest.
+    Checksum,
+    /// Its checksum is right, but its rows break the rules or do not follow from the settings.
+    Content,
+    /// It lies among the parts, and the manifest does not list it.
+    Unlisted,
+}
+
+impl Fault {
+    /// An error that is not about a file stays an error.
+    fn from_error(error: Error, kind: FaultKind) -> Result<Self> {
+        match error {
+            Error::File { path, cause, kind: ErrorKind::InvalidData, .. } => Ok(Self { path, kind, cause }),
+            Error::File { path, cause, .. } => Ok(Self { path, kind: FaultKind::Unreadable, cause }),
+            other => Err(other),
         }
-        let roster = run.settings().map(Settings::roster);
-        let bad_games = |cause: &dyn std::fmt::Display| part::damaged(folder, &part.games, cause);
-        let bad_samples = |game| {
-            part::damaged(
-                folder,
-                &part.samples,
-                format_args!("the samples of game {game} are not those of its moves"),
-            )
-        };
-        let mut sample_groups = part::sample_groups(folder, part)?;
-        let (mut stored, mut first) = (VecDeque::new(), part.first_game);
-        for frame in part::row_groups(folder, &part.games, None, |frame| Ok(frame.clone()))? {
-            let records =
-                checked_records(&frame?, first, roster.as_ref()).map_err(|cause| bad_games(&cause))?;
-            let mut games =
-                record::replay(first, records, run.every(), simd).map_err(|cause| bad_games(&cause))?;
-            run.exact_empties()
-                .inspect(|&empties| crate::data::label::solve_samples(&mut games.samples, empties, simd));
-            // One game a part is enough to show that the manifest names the right seed and players.
-            let replayable = run
-                .settings()
-                .filter(|settings| first == part.first_game && settings.check_players().is_ok());
-            if let Some(settings) = replayable
-                && settings.play(first..first + 1, simd)?.records.first() != games.records.first()
-            {
-                return Err(bad_games(&format_args!(
-                    "game {first} is not the one that the manifest's settings give"
-                )));
-            }
-            while stored.len() < games.samples.len() {
-                let Some(group) = sample_groups.next() else { break };
-                stored.extend(group?);
-            }
-            if let Some(sample) = games.samples.iter().find(|&&sample| stored.pop_front() != Some(sample)) {
-                return Err(bad_samples(sample.game));
-            }
-            first += games.records.len() as u64;
-        }
-        stored.extend(sample_groups.next().transpose()?.unwrap_or_default());
-        stored.front().map_or(Ok(()), |extra| Err(bad_samples(extra.game)))
     }
 }
 
-/// A row group's games, once the columns that follow from others are found to do so.
-fn checked_records(frame: &DataFrame, first: u64, roster: Option<&Roster>) -> PolarsResult<Vec<GameRecord>> {
-    let records = frames::records_of(frame)?;
-    let (numbers, scores) =
-        (frame.column("game")?.i64()?.cont_slice()?, frame.column("last_score")?.i32()?.cont_slice()?);
-    for (row, players) in frames::players_of(frame)?.enumerate() {
-        let game = first + row as u64;
-        let right_players = roster.is_none_or(|roster| roster.players(game) == players);
-        polars_ensure!(numbers[row].cast_unsigned() == game, ComputeError: "game {game} has the number {}", numbers[row]);
-        polars_ensure!(right_players, ComputeError: "game {game} names the wrong players");
-        polars_ensure!(scores[row] == i32::from(records[row].last_score()), ComputeError: "game {game} has the wrong score");
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}: {}", self.path.display(), self.cause)
     }
-    Ok(records)
+}
+
+impl Serialize for Fault {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_str(self)
+    }
+}
+
+impl Dataset {
+    /// Checks every checksum, replays every game, and recomputes its score and samples. Gives the
+    /// first fault of each damaged part, and then the files that are not listed.
+    pub(crate) fn faults(&self, control: &Control) -> Result<Vec<Fault>> {
+        control.start("Verifying", self.game_count());
+        let of_parts = self.parts().par_iter().map(|part| self.first_fault(part, control));
+        let mut faults: Vec<Fault> = of_parts.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+        let listed = self.manifest.files();
+        for file in earlier::table_files(&self.path, |name| name.ends_with(".parquet"))? {
+            if !listed.contains(file.as_str()) {
+                let cause = "is not in the manifest, yet other programs would read it".into();
+                faults.push(Fault { path: self.path.join(file), kind: FaultKind::Unlisted, cause });
+            }
+        }
+        Ok(faults)
+    }
+
+    fn first_fault(&self, part: &Part, control: &Control) -> Result<Option<Fault>> {
+        for file in [&part.samples, &part.games] {
+            if let Err(error) = self.reader().check(file, control) {
+                control.advance(part.games.rows);
+                return Fault::from_error(error, FaultKind::Checksum).map(Some);
+            }
+        }
+        let checked = if self.run().has_moves() {
+            self.check_games(part, control)
+        } else {
+            self.check_samples(part, control)
+        };
+        checked.err().map(|error| Fault::from_error(error, FaultKind::Content)).transpose()
+    }
+
+    /// With no moves to replay, the samples can only be found possible.
+    fn check_samples(&self, part: &Part, control: &Control) -> Result<()> {
+        self.reader().summarise(part, control)?;
+        let mut reader = SampleReader::default();
+        for group in self.reader().row_groups(&part.samples, control)? {
+            control.stop_if_cancelled()?;
+            reader.read_one(group)?;
+        }
+        control.advance(part.games.rows);
+        Ok(())
+    }
+
+    fn check_games(&self, part: &Part, control: &Control) -> Result<()> {
+        let roster = self.run().settings().map(Settings::roster);
+        let playable = self.run().settings().filter(|settings| settings.check_players().is_ok());
+        let sampling = Sampling { every: self.run().every(), exact: true };
+        let wrong_samples = |game| {
+            let cause = format!("the samples of game {game} are not those of its moves");
+            damaged(&self.reader().path_of(&part.samples), cause)
+        };
+        let mut sample_groups = self.reader().table_groups(DatasetTable::Samples, [part], control);
+        let mut sample_reader = SampleReader::default();
+        let mut stored = VecDeque::new();
+        let mut first = part.first_game;
+        for group in self.reader().row_groups(&part.games, control)? {
+            let records = read_records(&group)?;
+            check_derived_columns(&group, first, &records, roster.as_ref())?;
+            let first_record = records.first().copied().filter(|_| first == part.first_game);
+            let replayed = self.replay(&group, first, records, sampling, control)?;
+            // Playing a game is a step of progress by itself.
+            let mut steps = group.rows as u64;
+            if let Some(record) = first_record
+                && let Some(settings) = playable
+            {
+                check_played_from_seed(&group, first, &record, settings, control)?;
+                steps -= 1;
+            }
+            while stored.len() < replayed.len() {
+                let Some(group) = sample_groups.next() else { break };
+                stored.extend(sample_reader.read_one(group?)?);
+            }
+            for sample in replayed {
+                if stored.pop_front() != Some(sample) {
+                    return Err(wrong_samples(sample.game));
+                }
+            }
+            first += group.rows as u64;
+            control.advance(steps);
+        }
+        if let Some(group) = sample_groups.next() {
+            stored.extend(sample_reader.read_one(group?)?);
+        }
+        stored.front().map_or(Ok(()), |extra| Err(wrong_samples(extra.game)))
+    }
+}
+
+/// One game a part is enough to show that the manifest names the right seed and players.
+fn check_played_from_seed(
+    group: &RowGroup,
+    game: u64,
+    record: &GameRecord,
+    settings: &Settings,
+    control: &Control,
+) -> Result<()> {
+    let mut played = Columns::default();
+    let unsolved = Settings { exact_empties: None, ..settings.clone() };
+    unsolved.play_columns(game..game + 1, control, &mut played)?;
+    if played.games.moves[size_of::<u32>()..] == *record.indexes() {
+        return Ok(());
+    }
+    Err(group.damaged(format_args!("game {game} is not the one that the manifest's settings give")))
+}
+
+/// Checks the columns that follow from a game's place and moves.
+fn check_derived_columns(
+    group: &RowGroup,
+    first: u64,
+    records: &[GameRecord],
+    roster: Option<&Roster>,
+) -> Result<()> {
+    let numbers = group.column(&games::GAME)?;
+    let scores = group.column(&games::LAST_SCORE)?;
+    let mut row = 0;
+    read_players(group, |players| {
+        let game = first + row as u64;
+        let number = numbers.integers()[row];
+        let problem = if number.cast_unsigned() != game {
+            format!("has the number {number}")
+        } else if roster.is_some_and(|roster| roster.players(game) != players) {
+            "names the wrong players".into()
+        } else if scores.integers()[row] != i64::from(records[row].last_score()) {
+            "has the wrong score".into()
+        } else {
+            row += 1;
+            return Ok(());
+        };
+        Err(group.damaged(format_args!("game {game} {problem}")))
+    })
 }

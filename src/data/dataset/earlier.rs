@@ -1,0 +1,119 @@
+//! What an output folder already holds: parts to keep, parts to remove, and files that are not ours.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use super::manifest::{self, Manifest, Part};
+use super::{DatasetTable, Run, parquet, stored};
+use crate::base::error::{Error, Result};
+use crate::base::files::{self, Folder};
+use crate::rules::othello::MAX_TURNS;
+
+/// The parts that an earlier go at this run listed. Anything else in the way is an error.
+pub fn parts(out: &Path, run: &Run, force: bool) -> Result<Vec<Part>> {
+    let path = out.join(manifest::FILE);
+    let manifest = Manifest::read(out);
+    if manifest.is_err() && path.exists() && !files::mentions(&path, stored::FORMAT) {
+        return Err(files::not_ours(&path));
+    }
+    let part_files = part_files(out)?;
+    check_ours(out, &part_files, manifest.as_ref().ok())?;
+
+    let conflict = match manifest {
+        Ok(earlier) => {
+            // The count may rise. It may fall too, if that drops no finished game.
+            let keeps_all = earlier.parts.last().is_none_or(|last| last.range().end <= run.games);
+            let games = if keeps_all { run.games } else { earlier.run.games };
+            match (Run { games, ..earlier.run }).differences(run) {
+                Some(differences) => format!("holds another run, with {differences}"),
+                None => return Ok(earlier.parts),
+            }
+        }
+        Err(cause) if path.exists() => format!("holds a dataset that cannot be opened ({cause})"),
+        Err(_) if part_files.is_empty() => return Ok(Vec::new()),
+        Err(_) => "holds the parts of a dataset with no manifest".to_owned(),
+    };
+    if force { Ok(Vec::new()) } else { Err(files::occupied(out, &conflict)) }
+}
+
+/// Any of these files may be replaced or removed, so each must be one that we wrote.
+fn check_ours(out: &Path, part_files: &[String], manifest: Option<&Manifest>) -> Result<()> {
+    let listed = manifest.iter().flat_map(|manifest| &manifest.parts).flat_map(Part::files);
+    let listed_sizes: HashMap<&str, u64> = listed.map(|file| (file.file.as_str(), file.bytes)).collect();
+    for file in part_files {
+        let path = out.join(file);
+        let size = path.metadata().ok().map(|metadata| metadata.len());
+        let may_be_damaged_part = match listed_sizes.get(file.as_str()) {
+            // A whole Parquet file of another size was put in its place.
+            Some(&listed) => size == Some(listed) || !ends_as_parquet(&path).unwrap_or(false),
+            // A power cut can leave a new file empty.
+            None => size == Some(0),
+        };
+        if !may_be_damaged_part && !files::mentions(&path, parquet::MARKER) {
+            return Err(files::not_ours(&path));
+        }
+    }
+    Ok(())
+}
+
+fn ends_as_parquet(path: &Path) -> io::Result<bool> {
+    let mut file = File::open(path)?;
+    let mut ending = [0; 4];
+    file.seek(SeekFrom::End(-4))?;
+    file.read_exact(&mut ending)?;
+    Ok(ending == *parquet::MAGIC)
+}
+
+/// Refuses a run that cannot fit, before it fills the disk. The estimate errs low.
+pub fn check_room(out: &Path, run: &Run) -> Result<()> {
+    const BYTES_PER_GAME: u64 = 60;
+    const BYTES_PER_SAMPLE: u64 = 16;
+    let samples = (MAX_TURNS as u64 - 5) / u64::from(run.every());
+    let per_game =
+        if run.has_moves() { BYTES_PER_GAME + BYTES_PER_SAMPLE * samples } else { BYTES_PER_SAMPLE };
+    let size = |file: &String| out.join(file).metadata().map_or(0, |metadata| metadata.len());
+    let reusable: u64 = part_files(out)?.iter().map(size).sum();
+    let needed = (run.game_count() * per_game).saturating_sub(reusable);
+    let free = fs4::available_space(out).unwrap_or(u64::MAX);
+    if needed <= free {
+        return Ok(());
+    }
+    let megabytes = |bytes: u64| format!("{:.1} MB", bytes as f64 / 1e6);
+    let amounts =
+        format!("the games need over {} more, and the disk has {} free", megabytes(needed), megabytes(free));
+    Err(Error::io(out, ErrorKind::StorageFull, format_args!("not enough space: {amounts}")))
+}
+
+/// The files in the tables' folders whose names are `wanted`, as paths within the dataset.
+pub fn table_files(dataset: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<String>> {
+    let mut files = Vec::new();
+    for table in DatasetTable::ALL {
+        let names = files::list(&dataset.join(table.name()))?;
+        files.extend(names.iter().filter(|name| wanted(name)).map(|name| format!("{table}/{name}")));
+    }
+    Ok(files)
+}
+
+fn part_files(dataset: &Path) -> Result<Vec<String>> {
+    table_files(dataset, |name| {
+        let digits = name.strip_prefix("part-").and_then(|rest| rest.strip_suffix(".parquet"));
+        digits.is_some_and(|digits| digits.len() == 5 && digits.bytes().all(|digit| digit.is_ascii_digit()))
+    })
+}
+
+/// Other programs read the folders as they are, so no part of another run may stay.
+pub fn remove_unlisted_parts(folder: &mut Folder, manifest: &Manifest) -> Result<()> {
+    folder.prepare("")?;
+    for table in DatasetTable::ALL {
+        folder.prepare(table.name())?;
+    }
+    let listed = manifest.files();
+    for file in part_files(folder.path())? {
+        if !listed.contains(file.as_str()) {
+            folder.remove(Path::new(&file))?;
+        }
+    }
+    Ok(())
+}

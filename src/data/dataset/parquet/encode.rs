@@ -1,0 +1,248 @@
+//! Encodes the columns of a row group.
+
+use polars_parquet_format::thrift::protocol::TCompactOutputProtocol;
+use polars_parquet_format::{DataPageHeader, DictionaryPageHeader, Encoding, PageHeader, PageType};
+
+use super::bits::{pack, put_packed_run_header, put_run, put_varint, put_zigzag, width_of};
+
+/// The differences that share a width in the delta encoding.
+const DELTA_BLOCK: usize = 256;
+
+/// The most entries in a dictionary, so that an index is a byte.
+const MOST_ENTRIES: usize = 256;
+
+/// What the footer says of one column of a row group. Offsets are from the start of the group.
+#[derive(Clone, Copy)]
+pub(super) struct Chunk {
+    pub start: usize,
+    /// After the dictionary, if there is one.
+    pub data_start: usize,
+    pub end: usize,
+    pub encoding: Encoding,
+    /// `None` if the column cannot hold nulls.
+    pub nulls: Option<usize>,
+}
+
+/// A row group. Each method after [`start`](Self::start) adds the next column, as one page.
+#[derive(Default)]
+pub struct RowGroupEncoder {
+    pub(super) rows: usize,
+    pub(super) bytes: Vec<u8>,
+    pub(super) chunks: Vec<Chunk>,
+    /// The page being made, whose header must give its size.
+    page: Vec<u8>,
+    /// Of the values that are not null.
+    indexes: Vec<u8>,
+    /// For each row of a nullable column, 1 unless it is null.
+    present: Vec<u8>,
+    /// Of the column being made, if it is nullable.
+    nulls: Option<usize>,
+}
+
+impl RowGroupEncoder {
+    /// Begins a new group in the memory of the last.
+    pub fn start(&mut self, rows: usize) {
+        self.rows = rows;
+        self.bytes.clear();
+        self.chunks.clear();
+    }
+
+    /// `Int64`s that never fall, given as offsets from `base`. They take the delta encoding.
+    pub fn rising(&mut self, base: u64, offsets: &[u32]) {
+        debug_assert!(offsets.len() == self.rows && offsets.is_sorted());
+        let page = &mut self.page;
+        put_varint(DELTA_BLOCK as u64, page);
+        put_varint(1, page); // One miniblock in a block.
+        put_varint(offsets.len() as u64, page);
+        put_zigzag(base + u64::from(offsets[0]), page);
+        for (after, before) in offsets[1..].chunks(DELTA_BLOCK).zip(offsets.chunks(DELTA_BLOCK)) {
+            put_delta_block(before, after, page);
+        }
+        self.finish_column(self.bytes.len(), Encoding::DELTA_BINARY_PACKED);
+    }
+
+    /// `UInt64`s, which are stored as they are.
+    pub fn bitboards(&mut self, boards: &[u64]) {
+        debug_assert_eq!(boards.len(), self.rows);
+        self.plain(size_of_val(boards), |out| {
+            out.extend(boards.iter().flat_map(|board| board.to_le_bytes()))
+        });
+    }
+
+    /// `Binary` values, each after its length in four bytes.
+    pub fn byte_strings(&mut self, encoded: &[u8]) {
+        self.plain(encoded.len(), |out| out.extend_from_slice(encoded));
+    }
+
+    /// Small `Int32`s. Their dictionary is the whole range that they span, so nothing is hashed.
+    pub fn small(&mut self, values: impl Iterator<Item = i8>) {
+        self.indexes.clear();
+        self.indexes.extend(values.map(i8::cast_unsigned));
+        debug_assert_eq!(self.indexes.len(), self.rows);
+        self.finish_small();
+    }
+
+    pub fn optional_small(&mut self, values: impl Iterator<Item = Option<i8>>) {
+        self.split_off_nulls(values.map(|value| value.map(i8::cast_unsigned)));
+        self.finish_small();
+    }
+
+    /// `Int8`s that are 0 or 1, given as the bits of `words`, lowest first.
+    pub fn flags(&mut self, words: &[u64]) {
+        debug_assert_eq!(words.len(), self.rows.div_ceil(64));
+        let start = self.bytes.len();
+        self.put_range_dictionary(0, 1);
+        self.page.push(1);
+        put_packed_run_header(self.rows, &mut self.page);
+        let end = self.page.len() + self.rows.div_ceil(8);
+        self.page.extend(words.iter().flat_map(|word| word.to_le_bytes()));
+        self.page.truncate(end);
+        self.finish_column(start, Encoding::RLE_DICTIONARY);
+    }
+
+    /// Nullable `Text`, given as indexes into `labels`. Only a short list becomes a dictionary.
+    pub fn labels(&mut self, labels: &[impl AsRef<str>], rows: impl Iterator<Item = Option<u32>> + Clone) {
+        let start = self.bytes.len();
+        self.split_off_nulls(rows.clone().map(|index| index.map(|index| index as u8)));
+        if labels.len() > MOST_ENTRIES || self.indexes.is_empty() {
+            self.put_levels();
+            for index in rows.flatten() {
+                put_text(labels[index as usize].as_ref(), &mut self.page);
+            }
+            return self.finish_column(start, Encoding::PLAIN);
+        }
+        for label in labels {
+            put_text(label.as_ref(), &mut self.page);
+        }
+        self.finish_dictionary(labels.len());
+        self.finish_indexes(start, labels.len());
+    }
+
+    /// A column of any type that is null throughout.
+    pub fn nulls(&mut self) {
+        self.optional_small(std::iter::empty());
+    }
+
+    /// Fills `present` and `indexes`. The rows past the end of `values` are null.
+    fn split_off_nulls(&mut self, values: impl Iterator<Item = Option<u8>>) {
+        self.present.clear();
+        self.present.resize(self.rows, 0);
+        self.indexes.resize(self.rows, 0);
+        let indexes = self.indexes.as_mut_slice();
+        let mut count = 0;
+        for (present, value) in self.present.iter_mut().zip(values) {
+            // A null's slot is written too, and used again, which spares a branch.
+            indexes[count] = value.unwrap_or(0);
+            *present = u8::from(value.is_some());
+            count += usize::from(value.is_some());
+        }
+        self.indexes.truncate(count);
+        self.nulls = Some(self.rows - count);
+    }
+
+    fn finish_small(&mut self) {
+        let start = self.bytes.len();
+        if self.indexes.is_empty() {
+            self.put_levels();
+            return self.finish_column(start, Encoding::PLAIN);
+        }
+        let values = self.indexes.iter().map(|value| value.cast_signed());
+        let lowest = values.clone().fold(i8::MAX, i8::min);
+        let highest = values.fold(i8::MIN, i8::max);
+        for index in &mut self.indexes {
+            *index = index.wrapping_sub(lowest.cast_unsigned());
+        }
+        self.put_range_dictionary(lowest, highest);
+        self.finish_indexes(start, (lowest..=highest).len());
+    }
+
+    fn put_range_dictionary(&mut self, lowest: i8, highest: i8) {
+        self.page.extend((lowest..=highest).flat_map(|value| i32::from(value).to_le_bytes()));
+        self.finish_dictionary((lowest..=highest).len());
+    }
+
+    fn finish_dictionary(&mut self, entries: usize) {
+        let dictionary = DictionaryPageHeader::new(entries as i32, Encoding::PLAIN, None);
+        let header = page_header(PageType::DICTIONARY_PAGE, self.page.len());
+        self.put_header(&PageHeader { dictionary_page_header: Some(dictionary), ..header });
+        self.bytes.append(&mut self.page);
+    }
+
+    fn finish_indexes(&mut self, start: usize, entries: usize) {
+        let width = width_of(entries as u32 - 1).max(1);
+        self.put_levels();
+        self.page.push(width as u8);
+        put_run(&self.indexes, width, &mut self.page);
+        self.finish_column(start, Encoding::RLE_DICTIONARY);
+    }
+
+    /// A nullable column's page starts with its definition levels, after their length.
+    fn put_levels(&mut self) {
+        if self.nulls.is_some() {
+            debug_assert!(self.page.is_empty());
+            self.page.extend([0; 4]);
+            put_run(&self.present, 1, &mut self.page);
+            let length = self.page.len() as u32 - 4;
+            self.page[..4].copy_from_slice(&length.to_le_bytes());
+        }
+    }
+
+    /// The size is known beforehand, so these large pages skip the copy through `page`.
+    fn plain(&mut self, size: usize, append: impl FnOnce(&mut Vec<u8>)) {
+        self.put_data_header(self.bytes.len(), Encoding::PLAIN, size);
+        append(&mut self.bytes);
+    }
+
+    fn finish_column(&mut self, start: usize, encoding: Encoding) {
+        self.put_data_header(start, encoding, self.page.len());
+        self.bytes.append(&mut self.page);
+    }
+
+    fn put_data_header(&mut self, start: usize, encoding: Encoding, size: usize) {
+        let data_start = self.bytes.len();
+        let data = DataPageHeader::new(self.rows as i32, encoding, Encoding::RLE, Encoding::RLE, None);
+        self.put_header(&PageHeader {
+            data_page_header: Some(data),
+            ..page_header(PageType::DATA_PAGE, size)
+        });
+        let end = self.bytes.len() + size;
+        self.chunks.push(Chunk { start, data_start, end, encoding, nulls: self.nulls.take() });
+    }
+
+    fn put_header(&mut self, header: &PageHeader) {
+        let mut protocol = TCompactOutputProtocol::new(&mut self.bytes);
+        header.write_to_out_protocol(&mut protocol).expect("writing to memory cannot fail");
+    }
+}
+
+fn page_header(page_type: PageType, size: usize) -> PageHeader {
+    PageHeader::new(page_type, size as i32, size as i32, None, None, None, None, None)
+}
+
+fn put_text(text: &str, out: &mut Vec<u8>) {
+    out.extend((text.len() as u32).to_le_bytes());
+    out.extend(text.as_bytes());
+}
+
+/// The least difference, and then each one's excess over it, padded to a whole block.
+fn put_delta_block(before: &[u32], after: &[u32], out: &mut Vec<u8>) {
+    let deltas = after.iter().zip(before).map(|(after, before)| after.wrapping_sub(*before));
+    let least = deltas.clone().fold(u32::MAX, u32::min);
+    let mut excesses = [0; DELTA_BLOCK];
+    for (excess, delta) in excesses.iter_mut().zip(deltas) {
+        *excess = delta.wrapping_sub(least);
+    }
+    let width = width_of(excesses.iter().fold(0, |all, excess| all | excess));
+    put_zigzag(least.into(), out);
+    if width <= 8 {
+        out.push(width as u8);
+        pack(&excesses.map(|excess| excess as u8), width, out);
+        return;
+    }
+    // Hundreds of games in a row with no sample are rare, so whole bytes will do.
+    let bytes = width.div_ceil(8) as usize;
+    out.push(8 * bytes as u8);
+    for excess in excesses {
+        out.extend(&excess.to_le_bytes()[..bytes]);
+    }
+}

@@ -1,0 +1,143 @@
+//! Reads the files of a dataset, each once its checksum is found right.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::manifest::{Part, PartFile};
+use super::parquet::{ColumnValues, ParquetFile};
+use super::tables::{StoredColumn, games};
+use super::{DatasetTable, Run};
+use crate::base::control::Control;
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::files::Checksummed;
+use crate::data::generate::Summary;
+
+const ADVICE: &str = "run the command that made the dataset again to rebuild this part";
+
+/// Small enough to be hashed while it is still in the cache.
+const READ_BYTES: usize = 1 << 16;
+
+/// The parts of a run in a folder, which need not be finished.
+#[derive(Clone, Copy)]
+pub struct PartReader<'a> {
+    pub folder: &'a Path,
+    pub run: &'a Run,
+}
+
+/// Some rows of a checked file, not yet read.
+pub struct RowGroup<'a> {
+    file: Arc<OpenFile<'a>>,
+    index: usize,
+    pub rows: usize,
+}
+
+struct OpenFile<'a> {
+    path: PathBuf,
+    run: &'a Run,
+    parquet: ParquetFile,
+}
+
+pub fn damaged(path: &Path, cause: impl Display) -> Error {
+    Error::file(path, format_args!("is damaged: {cause}"))
+}
+
+impl<'a> PartReader<'a> {
+    pub fn path_of(self, file: &PartFile) -> PathBuf {
+        self.folder.join(&file.file)
+    }
+
+    /// Checks a file's size and checksum against the manifest, and shows `visit` each piece of it.
+    pub fn check_and_visit(
+        self,
+        file: &PartFile,
+        control: &Control,
+        mut visit: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<File> {
+        let path = self.path_of(file);
+        let unreadable =
+            |cause: io::Error| Error::io(&path, cause.kind(), format_args!("cannot read: {cause}; {ADVICE}"));
+        let mut source = BufReader::with_capacity(READ_BYTES, File::open(&path).map_err(unreadable)?);
+        let mut checked = Checksummed::new(io::sink());
+        loop {
+            control.stop_if_cancelled()?;
+            let piece = source.fill_buf().map_err(unreadable)?;
+            let length = piece.len();
+            if length == 0 {
+                break;
+            }
+            checked.write_all(piece).reading(&path)?;
+            visit(piece)?;
+            source.consume(length);
+        }
+        let (_, bytes, checksum) = checked.finish();
+        if bytes != file.bytes {
+            return Err(damaged(&path, format_args!("it has {bytes} bytes, not {}; {ADVICE}", file.bytes)));
+        }
+        if checksum != file.checksum {
+            return Err(damaged(&path, format_args!("its checksum is wrong; {ADVICE}")));
+        }
+        Ok(source.into_inner())
+    }
+
+    pub fn check(self, file: &PartFile, control: &Control) -> Result<File> {
+        self.check_and_visit(file, control, |_| Ok(()))
+    }
+
+    /// Checks a file, and lists its row groups.
+    pub fn row_groups(self, file: &PartFile, control: &Control) -> Result<Vec<RowGroup<'a>>> {
+        let path = self.path_of(file);
+        let checked = self.check(file, control)?;
+        let parquet = ParquetFile::open(checked, file.rows).map_err(|cause| damaged(&path, cause))?;
+        let file = Arc::new(OpenFile { path, run: self.run, parquet });
+        let sizes = file.parquet.group_sizes().enumerate();
+        Ok(sizes.map(|(index, rows)| RowGroup { file: file.clone(), index, rows }).collect())
+    }
+
+    /// The row groups of a table over several parts. A file is opened only when it is reached.
+    pub fn table_groups<P: IntoIterator<Item = &'a Part>>(
+        self,
+        table: DatasetTable,
+        parts: P,
+        control: &Control,
+    ) -> impl Iterator<Item = Result<RowGroup<'a>>> + use<'a, P> {
+        let control = control.clone();
+        parts.into_iter().flat_map(move |part| match self.row_groups(part.file(table), &control) {
+            Ok(groups) => groups.into_iter().map(Ok).collect(),
+            Err(error) => vec![Err(error)],
+        })
+    }
+
+    /// A part's results. It fails unless both of its files are intact.
+    pub fn summarise(self, part: &Part, control: &Control) -> Result<Summary> {
+        self.check(&part.samples, control)?;
+        let mut summary = self.run.empty_summary();
+        for group in self.row_groups(&part.games, control)? {
+            summary.add_all(part.first_game + summary.games(), games::read_scores(&group)?.into_iter());
+        }
+        Ok(summary)
+    }
+}
+
+impl RowGroup<'_> {
+    pub fn run(&self) -> &Run {
+        self.file.run
+    }
+
+    pub fn damaged(&self, cause: impl Display) -> Error {
+        damaged(&self.file.path, cause)
+    }
+
+    pub fn column(&self, column: &StoredColumn) -> Result<ColumnValues> {
+        let mut values = ColumnValues::default();
+        self.read_column(column, &mut values)?;
+        Ok(values)
+    }
+
+    pub fn read_column(&self, column: &StoredColumn, into: &mut ColumnValues) -> Result<()> {
+        let read = self.file.parquet.read(self.index, column.name, column.value_type, into);
+        read.map_err(|cause| self.damaged(cause))
+    }
+}
