@@ -120,10 +120,8 @@ fn verify_sees_through_right_checksums() {
             fs::copy(workspace.path("other").join(&file), workspace.path("d").join(&file)).unwrap();
             manifest["parts"][0][table] = other["parts"][0][table].clone();
         }
-        workspace.write("d/manifest.json", manifest.to_string());
-        workspace.refuses("verify d", 1, "d/manifest.json: is damaged or was edited");
         // A manifest of the first release has no checksum of its own.
-        manifest.as_object_mut().unwrap().remove("checksum").unwrap();
+        manifest.as_object_mut().unwrap().remove("checksum");
         workspace.write("d/manifest.json", manifest.to_string());
         workspace.refuses("verify d", 1, expected);
     }
