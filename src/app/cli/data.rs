@@ -56,11 +56,6 @@ pub struct VerifyArgs {
     pub data: PathBuf,
 }
 
-pub fn check_duration(context: &Context, run: &crate::data::dataset::Run) -> Result<()> {
-    run.workload().announce_hours(&context.control);
-    run.workload().refuse_years()
-}
-
 fn pairings_answer(generated: &Generated, out: Option<&Path>) -> Answer {
     let table = Table::of_pairings(&generated.pairings);
     let place = out.map(|out| format!(" in {}", shown(out))).unwrap_or_default();

@@ -7,11 +7,9 @@ use clap::{Args, value_parser};
 use super::Context;
 use crate::app::operations::GenerateRequest;
 use crate::base::error::Result;
-use crate::data::dataset::{DEFAULT_PART_GAMES, Run, Shard, Source};
-use crate::data::generate::{MAX_GAMES, Settings};
+use crate::data::dataset::{DEFAULT_PART_GAMES, Shard};
+use crate::data::generate::MAX_GAMES;
 use crate::play::player::{MOST_EMPTIES, Player};
-use crate::rules::game::Openings;
-use crate::rules::othello::Board;
 
 #[derive(Args, PartialEq)]
 #[command(next_help_heading = "Games")]
@@ -96,34 +94,6 @@ impl PlayArgs {
             request.white = parse(list)?;
         }
         Ok(request)
-    }
-}
-
-impl PlayArgs {
-    pub fn run(&self, seed: u64) -> Result<Run> {
-        let defaults = Settings::default();
-        let both = self.players.as_deref().map_or(Ok(defaults.black), Player::list)?;
-        let side = |list: &Option<String>| list.as_deref().map_or_else(|| Ok(both.clone()), Player::list);
-        let settings = Settings {
-            seed,
-            black: side(&self.black)?,
-            white: side(&self.white)?,
-            every: self.every,
-            opening_moves: self.opening_moves,
-            openings: self
-                .openings
-                .as_ref()
-                .map(|file| Openings::load(Board::START, file, &crate::Control::default()))
-                .transpose()?,
-            exact_empties: self.exact_empties,
-        };
-        settings.check_players()?;
-        Ok(Run {
-            games: self.games.unwrap_or(0),
-            part_games: self.part_games,
-            shard: self.shard.and_then(Shard::unless_whole),
-            source: Source::Played(settings),
-        })
     }
 }
 

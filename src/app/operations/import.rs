@@ -167,7 +167,7 @@ pub fn import(request: &ImportRequest, control: &Control) -> Result<Imported> {
     });
     let run = Run { games: haul.roster.games(), part_games: DEFAULT_PART_GAMES, shard: None, source };
     if run.games > 0 {
-        dataset::store(&run, &haul, &request.out, request.force, control.simd(), control)?;
+        dataset::store(&run, &haul, &request.out, request.force, control)?;
     }
     Ok(Imported::of(haul))
 }

@@ -3,8 +3,6 @@
 
 use std::path::Path;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::base::error::{Error, Result};
@@ -27,12 +25,6 @@ impl Format {
         super::text::read_bytes(path, SIZE_LIMIT)
     }
 
-    /// A file's value, and the checksum of the file.
-    pub fn load<T: DeserializeOwned>(&self, path: &Path) -> Result<(T, String)> {
-        let bytes = Self::read_bytes(path)?;
-        Ok((self.decode(&bytes, path)?, super::checksum(&bytes)))
-    }
-
     /// Whether a file is in this format, though it may be damaged or cut within its first line.
     pub fn is_format_of(&self, path: &Path) -> bool {
         let stub = super::text::read_bytes(path, self.name.len() as u64);
@@ -43,17 +35,9 @@ impl Format {
         Error::file(path, "is cut short or damaged")
     }
 
-    pub fn encode(&self, value: &impl Serialize) -> Vec<u8> {
-        self.frame(&postcard::to_allocvec(value).expect("every length is known"))
-    }
-
     pub fn frame(&self, body: &[u8]) -> Vec<u8> {
         [self.name.as_bytes(), b"\n", &self.version.to_le_bytes(), &xxh3_64(body).to_le_bytes(), body]
             .concat()
-    }
-
-    pub fn decode<T: DeserializeOwned>(&self, bytes: &[u8], path: &Path) -> Result<T> {
-        postcard::from_bytes(self.unframe(bytes, path)?.body).map_err(|_| Self::damaged(path))
     }
 
     pub(super) fn unframe<'a>(&self, bytes: &'a [u8], path: &Path) -> Result<Contents<'a>> {

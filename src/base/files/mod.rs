@@ -18,7 +18,7 @@ pub use json::{StoredJson, to_checked_json, to_json};
 pub use lock::{OutputLock, write_whole};
 pub use output::{
     Checksummed, Flags, OutputFile, argument, beside, check_not_an_input, csv_cell, differences, mentions,
-    not_ours, occupied, resume,
+    not_ours, occupied,
 };
 pub use staged::{StagedFile, abandon_staged_files};
 pub use stored::{Loaded, Stored, to_postcard};

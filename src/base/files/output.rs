@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::Format;
 use super::lock::OutputLock;
 use super::staged::StagedFile;
 use crate::base::error::{Error, IoContext, Result};
@@ -50,28 +49,6 @@ fn read_ends(path: &Path) -> io::Result<Vec<u8>> {
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(WINDOW)))?;
     file.take(WINDOW).read_to_end(&mut bytes)?;
     Ok(bytes)
-}
-
-/// What a stored file holds, if it is there to go on from. `conflict` says why it will not do.
-/// With `force`, a file of ours that will not do is given up.
-pub fn resume<T: serde::de::DeserializeOwned>(
-    path: &Path,
-    format: &Format,
-    force: bool,
-    conflict: impl FnOnce(&T) -> Option<String>,
-) -> Result<Option<T>> {
-    if !path.exists() {
-        return Ok(None);
-    }
-    let refusal = match format.load(path) {
-        Ok((value, _)) => match conflict(&value) {
-            Some(conflict) => occupied(path, &conflict),
-            None => return Ok(Some(value)),
-        },
-        Err(cause) if mentions(path, format.name) => cause,
-        Err(cause) => return Err(cause),
-    };
-    if force { Ok(None) } else { Err(refusal) }
 }
 
 /// The settings of a run, each as its flag and value. One that is not set is left out.

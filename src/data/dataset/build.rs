@@ -19,17 +19,12 @@ use super::{MOST_WORKERS, Run, earlier};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, shown};
 use crate::base::files::Folder;
-use crate::base::simd::Simd;
 use crate::data::generate::Summary;
 use crate::data::import::Haul;
 use crate::data::record::{self, Games, Roster};
 
 /// Saving the manifest after every part would take quadratic time.
 const SAVE_INTERVAL: Duration = Duration::from_millis(250);
-
-pub fn generate(run: &Run, out: &Path, force: bool, _: Simd, control: &Control) -> Result<Summary> {
-    play_into(run, out, force, control)
-}
 
 /// Plays a run into `out`, keeping the sound parts that are already there.
 pub fn play_into(run: &Run, out: &Path, force: bool, control: &Control) -> Result<Summary> {
@@ -48,7 +43,7 @@ pub fn play_into(run: &Run, out: &Path, force: bool, control: &Control) -> Resul
 }
 
 /// Writes imported games into `out`. The samples of a table must be in order of game and turn.
-pub fn store(run: &Run, haul: &Haul, out: &Path, force: bool, _: Simd, control: &Control) -> Result<()> {
+pub fn store(run: &Run, haul: &Haul, out: &Path, force: bool, control: &Control) -> Result<()> {
     let games_of = |games: &Range<u64>| {
         if run.has_moves() {
             let records = haul.records[games.start as usize..games.end as usize].to_vec();

@@ -21,7 +21,7 @@ mod writing;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use build::{generate, play_into, store};
+pub(crate) use build::{play_into, store};
 pub use export::ExportColumn;
 use manifest::Manifest;
 pub(crate) use manifest::Part;
@@ -230,7 +230,7 @@ impl Dataset {
         let games = record::replay(first, records, sampling.every, control.simd());
         let mut samples = games.map_err(|cause| group.damaged(cause))?.samples;
         if let Some(empties) = self.run().exact_empties().filter(|_| sampling.exact) {
-            label::solve_samples(&mut samples, empties, control.simd());
+            label::solve_rows(&mut samples, empties, control)?;
         }
         Ok(samples)
     }
