@@ -32,13 +32,16 @@ pub struct Document {
 
 impl Document {
     /// The page, its Markdown, and every figure under `charts/`.
-    pub fn files(&self, with_png: bool, control: &Control) -> Result<Vec<ReportFile>> {
+    pub fn files(mut self, with_png: bool, control: &Control) -> Result<Vec<ReportFile>> {
+        // With ids of their own, a report's charts can be pasted into one page.
+        for (number, figure) in self.figures().into_iter().enumerate() {
+            figure.set_clip_number(number);
+        }
         let markdown = format!("# {}\n{}", escape_markdown(&self.title), blocks_markdown(&self.blocks));
         let mut files =
             vec![ReportFile::new(PAGE, self.html().into_string()), ReportFile::new(MARKDOWN, markdown)];
 
-        let mut figures = figures_in(&self.blocks);
-        figures.extend(&self.loose_figures);
+        let figures: Vec<&Figure> = self.figures().into_iter().map(|figure| &*figure).collect();
         for figure in &figures {
             files.push(ReportFile::new(format!("charts/{}.svg", figure.name), figure.svg.as_str()));
         }
@@ -48,6 +51,13 @@ impl Document {
             }
         }
         Ok(files)
+    }
+
+    /// Those of the page in order, and then the loose ones.
+    fn figures(&mut self) -> Vec<&mut Figure> {
+        let mut figures = figures_in(&mut self.blocks);
+        figures.extend(&mut self.loose_figures);
+        figures
     }
 
     fn html(&self) -> Markup {
@@ -67,7 +77,7 @@ impl Document {
     }
 }
 
-fn figures_in(blocks: &[Block]) -> Vec<&Figure> {
+fn figures_in(blocks: &mut [Block]) -> Vec<&mut Figure> {
     let mut found = Vec::new();
     for block in blocks {
         match block {

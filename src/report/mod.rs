@@ -22,4 +22,4 @@ pub use commands::CommandLine;
 pub use folder::{PAGE, ReportFile, ReportFolder};
 pub use picture::Picture;
 pub use table::Table;
-pub use text::{counted, decimal, duration, signed, thousands};
+pub use text::{counted, decimal, signed, thousands};

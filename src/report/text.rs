@@ -37,18 +37,6 @@ pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{plural}", thousands(count))
 }
 
-/// A rough length of time, as in "about 3 hours".
-pub fn duration(seconds: f64) -> String {
-    const YEAR: f64 = 31_536_000.0;
-    const UNITS: [(&str, f64); 4] = [("year", YEAR), ("day", 86_400.0), ("hour", 3600.0), ("minute", 60.0)];
-    if seconds > 200.0 * YEAR {
-        return "centuries".into();
-    }
-    let largest = UNITS.into_iter().find(|(_, length)| seconds >= *length);
-    let (unit, length) = largest.unwrap_or(("second", 1.0));
-    format!("about {}", counted((seconds / length).round() as u64, unit))
-}
-
 /// "12.34 ± 0.56", or nothing.
 pub fn interval(estimate: Option<Estimate>) -> String {
     match estimate {

@@ -86,6 +86,11 @@ fn a_program_trains_saves_and_loads_with_no_report() {
     request.out = Some(folder.path().join("report"));
     assert_eq!(train(&request, &Control::default()).unwrap().metrics, trained.metrics);
     assert!(fs::read(folder.path().join("report/models/linear.model")).unwrap() == fs::read(file).unwrap());
+
+    let page = || fs::read(folder.path().join("report/index.html")).unwrap();
+    let first_page = page();
+    train(&request, &Control::default()).unwrap();
+    assert!(page() == first_page);
 }
 
 #[test]

@@ -114,14 +114,17 @@ fn rounds_that_would_take_years_or_are_out_of_range_are_refused() {
     }
 }
 
-#[test]
-fn a_seed_gives_the_round_that_the_release_stored() {
-    let released = Workspace::with_copy_of("tests/fixtures/improved-v1.model.rounds");
-    let workspace = Workspace::new();
-    workspace.run(&format!("{SMALL_LOOP} --rounds 1 --out m.model"));
-    assert!(workspace.files("m.model.rounds")["games-00001"] == released.files("")["games-00001"]);
+/// The checksum in the header of one of our binary files.
+fn stated_checksum(workspace: &Workspace, name: &str) -> u64 {
+    let bytes = fs::read(workspace.path(name)).unwrap();
+    let after_version = bytes.iter().position(|&byte| byte == b'\n').unwrap() + 5;
+    u64::from_le_bytes(*bytes[after_version..].first_chunk().unwrap())
+}
 
-    let resumed = Workspace::with_copy_of("tests/fixtures");
-    resumed.run(&format!("{SMALL_LOOP} --rounds 1 --out improved-v1.model"));
-    assert!(workspace.files("")["m.model"] == resumed.files("")["improved-v1.model"]);
+#[test]
+fn a_seed_gives_the_games_and_the_model_of_release_0_1_0() {
+    let workspace = Workspace::new();
+    workspace.run("improve --games 60 --depth 2 --exact 4 --match-games 20 --rounds 3 --window 2 --out m");
+    assert_eq!(stated_checksum(&workspace, "m.rounds/games-00003"), 0x6a3f_ee6c_cdd1_ce14);
+    assert_eq!(stated_checksum(&workspace, "m"), 0x413b_0487_2c0f_881b);
 }

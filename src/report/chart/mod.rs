@@ -43,6 +43,17 @@ pub struct Figure {
     pub svg: String,
 }
 
+impl Figure {
+    /// kuva numbers a chart's clipping path by a count of all that the process has drawn, so the same
+    /// chart would not have the same bytes twice.
+    pub(super) fn set_clip_number(&mut self, number: usize) {
+        const PREFIX: &str = "kuva-clip-";
+        let Some((_, after)) = self.svg.split_once(PREFIX) else { return };
+        let digits: String = after.chars().take_while(char::is_ascii_digit).collect();
+        self.svg = self.svg.replace(&format!("{PREFIX}{digits}"), &format!("{PREFIX}{number}"));
+    }
+}
+
 pub struct Series {
     pub name: String,
     pub colour: &'static str,
@@ -208,7 +219,10 @@ impl Chart {
     fn draw(self, plots: Vec<Plot>, layout: Layout, legend: &[LegendEntry]) -> Figure {
         let mut scene = render_multiple(plots, layout);
         add_legend(&mut scene, legend);
-        Figure { name: self.name, title: self.title, svg: SvgBackend::new().render_scene(&scene) }
+        let mut figure =
+            Figure { name: self.name, title: self.title, svg: SvgBackend::new().render_scene(&scene) };
+        figure.set_clip_number(0);
+        figure
     }
 }
 
