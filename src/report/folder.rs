@@ -195,7 +195,8 @@ impl ReportFolder {
         }
         if aside.exists() {
             control.note(&format!(
-                "The earlier report has no checksums to show whether it was edited, so the files that differ are kept in {}",
+                "The earlier report has no checksums to show whether it was edited, so the files that \
+                 differ are kept in {}",
                 shown(&aside)
             ));
         }

@@ -184,6 +184,7 @@ mod tests {
     use std::path::Path;
 
     use super::*;
+    use crate::base::random::Stream;
 
     fn assert_written_back_unchanged<T: Stored>(name: &str) {
         let path = Path::new("tests/fixtures/improved-v1.model.rounds").join(name);
@@ -194,5 +195,25 @@ mod tests {
     fn version_1_files_lose_nothing_when_they_are_read() {
         assert_written_back_unchanged::<LoopState>("state");
         assert_written_back_unchanged::<RoundGames>("games-00001");
+    }
+
+    #[test]
+    fn games_changed_under_a_right_checksum_are_refused_or_give_sound_examples() {
+        let path = Path::new("tests/fixtures/improved-v1.model.rounds/games-00001");
+        let body = RoundGames::read(path).unwrap().encode();
+        let mut stream = Stream::for_test(0);
+        let mut refused = 0;
+        for _ in 0..2000 {
+            let mut body = body.clone();
+            let at = stream.below(body.len() as u64) as usize;
+            body[at] = stream.draw() as u8;
+            match RoundGames::decode(1, &body) {
+                Some(games) => {
+                    assert!(games.training_examples(0..60).all(|example| example.black_score.abs() <= 64));
+                }
+                None => refused += 1,
+            }
+        }
+        assert!((1..2000).contains(&refused));
     }
 }
