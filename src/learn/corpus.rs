@@ -7,7 +7,7 @@ use super::options::{Options, SplitBy, Target};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::random::{Purpose, hash, within};
-use crate::data::dataset::{Dataset, Part, Run, is_test_game};
+use crate::data::dataset::{Dataset, Part, Run, Sampling, is_test_game};
 use crate::data::generate::PairingSummary;
 use crate::data::record::Sample;
 use crate::play::eval::discs::Discs;
@@ -213,7 +213,12 @@ impl<'a> Corpus<'a> {
             }
         };
         let exact = self.options.target == Target::ExactScore;
-        member.dataset.read_samples(part, (self.options.every, exact), self.control.simd(), add_samples)?;
+        member.dataset.visit_samples(
+            part,
+            Sampling { every: self.options.every, exact },
+            self.control,
+            add_samples,
+        )?;
         self.control.stop_if_cancelled()?;
 
         for (turn_index, (total, left)) in totals.iter_mut().zip(&waiting).enumerate() {

@@ -34,9 +34,9 @@ impl ClassWeights {
     /// `weight` takes a column and a class. Column [`COLUMNS`] is the intercept.
     pub fn new(scores: Vec<i8>, weight: impl Fn(usize, usize) -> f32) -> Self {
         let mut tiles = vec![[ClassTile::default(); COLUMNS + 1]; scores.len().div_ceil(TILE)];
-        for column in 0..=COLUMNS {
-            for class in 0..scores.len() {
-                tiles[class / TILE][column].0[class % TILE] = weight(column, class);
+        for class in 0..scores.len() {
+            for (column, tile) in tiles[class / TILE].iter_mut().enumerate() {
+                tile.0[class % TILE] = weight(column, class);
             }
         }
         Self { scores, tiles }
