@@ -44,6 +44,8 @@ pub(crate) enum Level {
 }
 
 impl Simd {
+    pub(crate) const PORTABLE: Self = Self(Level::Portable);
+
     /// Every level that this CPU can run, fastest first.
     pub fn available() -> Vec<Self> {
         let mut levels = Vec::new();

@@ -143,10 +143,8 @@ impl Settings {
         let add_batch = |mut summary: Summary, games: Range<u64>| {
             batches.play(games.clone(), None, |batch| {
                 let mut last_scores = vec![0; batch.len()];
-                with_lanes!(control.simd(), |_| {
-                    batch.black_leads(&mut last_scores);
-                    summary.add_scores(games.start, &last_scores);
-                });
+                with_lanes!(control.simd(), |_| batch.black_leads(&mut last_scores));
+                summary.add_all(games.start, last_scores);
             })?;
             control.advance(games.end - games.start);
             Ok(summary)

@@ -71,18 +71,9 @@ impl Summary {
     }
 
     /// Adds the final scores of consecutive games.
-    #[inline(always)]
-    pub(crate) fn add_all(&mut self, first_game: u64, last_scores: impl Iterator<Item = i32>) {
-        let mut pairing = (first_game % self.pairings.len() as u64) as usize;
-        for last_score in last_scores {
-            self.pairings[pairing].add(last_score);
-            pairing = if pairing + 1 == self.pairings.len() { 0 } else { pairing + 1 };
-        }
-    }
-
-    /// As [`add_all`](Self::add_all), a pairing at a time, which keeps its counts in registers.
-    #[inline(always)]
-    pub(super) fn add_scores(&mut self, first_game: u64, last_scores: &[i32]) {
+    pub(crate) fn add_all(&mut self, first_game: u64, last_scores: impl IntoIterator<Item = i32>) {
+        let last_scores: Vec<i32> = last_scores.into_iter().collect();
+        // Taking one pairing at a time keeps its counts in registers.
         let count = self.pairings.len();
         for offset in 0..count.min(last_scores.len()) {
             let mut added = PairingSummary::default();

@@ -102,10 +102,11 @@ fn rollouts_end_as_the_naive_players_games_do() {
     let pairings =
         [0, 1].map(|first| Pairing { black: &players[first], white: &players[first + 1], opening_moves: 20 });
     let rollout = |(game, start)| Rollout { start, pairing: game % 2, stream: Stream::for_test(game as u64) };
-    let mut games: Vec<Rollout> = scattered_boards(200).into_iter().enumerate().map(rollout).collect();
+    let mut games: Vec<Rollout> = scattered_boards(300).into_iter().enumerate().map(rollout).collect();
     games.extend([0, 1].map(|game| rollout((game, Board::START))));
     let naive_lead = |game: &Rollout| {
-        let (black, white) = (names[game.pairing], names[game.pairing + 1]);
+        let black = names[game.pairing];
+        let white = names[game.pairing + 1];
         let played = naive::play_from(game.start.into(), black, white, 20, game.stream);
         let end = played.last().map_or(game.start.into(), |&(_, board)| board);
         end.discs(Side::Black).count_ones() as i32 - end.discs(Side::White).count_ones() as i32

@@ -3,7 +3,9 @@
 //! Every game places one disc a step. One that must pass does so within the step, so games from the
 //! standard start are all at the same turn, and are recorded a whole block at a time.
 
-use super::sliced::{self, Planes, SlicedBoards, SlicedRuns, block_len, planes_to_words, words_to_planes};
+use super::sliced::{
+    self, Planes, SlicedBoards, SlicedRuns, block_len, games_per_block, planes_to_words, words_to_planes,
+};
 use super::{Board, MAX_TURNS};
 use crate::base::error::Result;
 use crate::base::random::Stream;
@@ -128,6 +130,8 @@ impl Lockstep {
     ///
     /// With `sample_every`, it records the moves, and the boards after every that many of them.
     pub fn play(&mut self, simd: Simd, sample_every: Option<u8>, choose: Option<Choose>) -> Result<()> {
+        // A wide block costs more than a narrow one, however few games it holds.
+        let simd = if self.len <= games_per_block(Simd::PORTABLE) { Simd::PORTABLE } else { simd };
         with_vectors!(simd, |lanes| self.run(lanes, sample_every.map(usize::from), choose))
     }
 

@@ -14,17 +14,14 @@ use crate::rules::othello::sliced::{
 };
 
 /// A block that is less full than one part in this many is quicker on the lanes.
-const SPARSEST_BLOCK: usize = 4;
+const SPARSEST_BLOCK: usize = 3;
 
 /// The bits in a number of moves.
 const MOVE_BITS: usize = 6;
 
 /// How many of `len` positions are worth slicing.
 fn worth_slicing(len: usize, simd: Simd) -> usize {
-    fn block_of<V: Lanes>(_: V) -> usize {
-        block_len::<V>()
-    }
-    let block = with_vectors!(simd, |lanes| block_of(lanes));
+    let block = sliced::games_per_block(simd);
     if len % block < block / SPARSEST_BLOCK { len - len % block } else { len }
 }
 

@@ -16,7 +16,7 @@ pub use moves::{Discs, SlicedRuns, any_square, find_moves};
 pub use pick::pick;
 pub use transpose::{planes_to_words, words_to_planes};
 
-use crate::base::simd::{Lanes, WIDEST};
+use crate::base::simd::{Lanes, Simd, WIDEST, with_vectors};
 
 /// 64 bits for each game of a block. As a set of squares, it has the plane of `a1` first.
 pub type Planes<V> = [V; 64];
@@ -24,6 +24,14 @@ pub type Planes<V> = [V; 64];
 /// The number of games in a block.
 pub const fn block_len<V: Lanes>() -> usize {
     64 * V::WIDTH
+}
+
+/// As [`block_len`], for the vectors of a level.
+pub fn games_per_block(simd: Simd) -> usize {
+    fn len_of<V: Lanes>(_: V) -> usize {
+        block_len::<V>()
+    }
+    with_vectors!(simd, |lanes| len_of(lanes))
 }
 
 /// The positions of a block.
