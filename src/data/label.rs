@@ -5,7 +5,6 @@ use rayon::prelude::*;
 use super::record::{Sample, SampleColumns};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::base::simd::Simd;
 use crate::play::endgame;
 use crate::rules::game::{Game, Side};
 use crate::rules::othello::{Board, MAX_TURNS};
@@ -16,10 +15,6 @@ pub(crate) fn solve_rows(samples: &mut [Sample], empties: u8, control: &Control)
         sample.exact_score = Some(black_exact_score(&sample.board(), control)?);
         Ok(())
     })
-}
-
-pub(crate) fn solve_samples(samples: &mut [Sample], empties: u8, simd: Simd) {
-    solve_rows(samples, empties, &Control::default().with_simd(simd)).expect("nothing cancels it");
 }
 
 /// As [`solve_rows`], for the samples that the column of exact scores does not reach yet.

@@ -154,22 +154,4 @@ impl Settings {
             .try_fold(|| Summary::new(self), add_batch)
             .try_reduce(|| Summary::new(self), |all, more| Ok(all.merged(more)))
     }
-
-    pub(crate) fn play_with_progress(
-        &self,
-        games: Range<u64>,
-        simd: Simd,
-        advance: &(dyn Fn(u64) + Sync),
-    ) -> Result<Games> {
-        self.play(games, simd).inspect(|games| advance(games.records.len() as u64))
-    }
-
-    pub(crate) fn summarise_with_progress(
-        &self,
-        games: Range<u64>,
-        simd: Simd,
-        advance: &(dyn Fn(u64) + Sync),
-    ) -> Result<Summary> {
-        self.summarise(games, simd).inspect(|summary| advance(summary.games()))
-    }
 }
