@@ -117,10 +117,9 @@ impl<'a> Corpus<'a> {
         }
         let mut corpus = Self::without_data(datasets.iter().map(Dataset::run).collect(), options, control)?;
         for dataset in datasets {
-            control.stop_if_cancelled()?;
-            let (summary, own_indexes) = dataset.pairings()?;
-            let indexes = corpus.add_pairings(dataset.run(), summary.pairings)?;
-            let game_pairings = own_indexes.into_iter().map(|own| indexes[usize::from(own)]).collect();
+            let own = dataset.read_pairings(control)?;
+            let indexes = corpus.add_pairings(dataset.run(), own.summary.pairings)?;
+            let game_pairings = own.of_games.into_iter().map(|index| indexes[usize::from(index)]).collect();
             corpus.members.push(Member { dataset, game_pairings });
         }
         Ok(corpus)

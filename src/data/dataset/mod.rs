@@ -41,7 +41,6 @@ pub use verify::{Fault, FaultKind};
 
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::simd::Simd;
 use crate::data::label;
 use crate::data::record::{self, GameRecord, Sample};
 
@@ -175,16 +174,6 @@ impl Dataset {
         control: &Control,
     ) -> impl Iterator<Item = Result<RowGroup<'a>>> + use<'a> {
         self.reader().table_groups(table, self.parts(), control)
-    }
-
-    pub(crate) fn read_samples(
-        &self,
-        part: &Part,
-        (every, exact): (u8, bool),
-        simd: Simd,
-        visit: impl FnMut(&[Sample]),
-    ) -> Result<()> {
-        self.visit_samples(part, Sampling { every, exact }, &Control::default().with_simd(simd), visit)
     }
 
     /// Visits one part's samples, in blocks of whole games. If the stored ones will not do, it replays

@@ -29,11 +29,6 @@ impl Dataset {
         summaries.try_reduce(|| self.run().empty_summary(), |all, part| Ok(all.merged(part)))
     }
 
-    pub(crate) fn pairings(&self) -> Result<(Summary, Vec<u16>)> {
-        let Pairings { summary, of_games } = self.read_pairings(&Control::default())?;
-        Ok((summary, of_games))
-    }
-
     /// This checks the checksum of every file.
     pub(crate) fn read_pairings(&self, control: &Control) -> Result<Pairings> {
         let summary = self.summary(control)?;
