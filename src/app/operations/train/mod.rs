@@ -225,7 +225,7 @@ fn workload(runs: &[Run], options: &Options) -> Workload {
     const PASSES: f64 = 2.0;
     const SECONDS_PER_ROW: f64 = 2e-8;
     let empties_of_samples =
-        || (0..MAX_TURNS).filter(|empties| (MAX_TURNS - empties) % usize::from(options.every) == 0);
+        || (0..MAX_TURNS).filter(|empties| (MAX_TURNS - empties).is_multiple_of(options.every.into()));
 
     let mut cpu_seconds = 0.0;
     for run in runs {
