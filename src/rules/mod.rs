@@ -1,5 +1,6 @@
 //! The games: their boards, moves and notation.
 
+pub mod actions;
 #[cfg(test)]
 pub mod conformance;
 pub mod game;

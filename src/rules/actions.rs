@@ -1,0 +1,122 @@
+//! A board as a network sees it: planes of discs, and 65 actions.
+
+use crate::base::error::{Error, Result};
+use crate::rules::game::{Game, Next, Square};
+use crate::rules::othello::Board;
+
+/// The action that passes. Every other action is a square's index, from 0 for a1 to 63 for h8.
+pub const PASS: u8 = 64;
+
+/// The discs by row, column and owner. Owner 0 is the side to move.
+pub type Observation = [[[bool; 2]; 8]; 8];
+
+/// Whether each action is legal.
+pub type ActionMask = [bool; 65];
+
+/// The discs of a board, from the side to move.
+///
+/// ```
+/// use selfplay::{environment::observation, othello::Board};
+///
+/// let e4 = observation(&Board::START)[3][4];
+/// assert_eq!(e4, [true, false]);
+/// ```
+pub fn observation(board: &Board) -> Observation {
+    observation_of(board.mover, board.waiter)
+}
+
+/// The legal actions. A side with no move can only pass, and so can either side of a finished game,
+/// so that a mask is never empty.
+pub fn legal_action_mask(board: &Board) -> ActionMask {
+    mask_of(board.moves().0)
+}
+
+/// Each legal action, and the board that it leads to. A forced pass is an action of its own, and a
+/// finished game has no children.
+///
+/// ```
+/// use selfplay::{environment::children, othello::Board};
+///
+/// let actions: Vec<u8> = children(&Board::START).map(|child| child.action).collect();
+/// assert_eq!(actions, [19, 26, 37, 44]);
+/// ```
+pub fn children(board: &Board) -> impl Iterator<Item = Child> + use<> {
+    let board = *board;
+    let moves = board.moves().map(move |square| Child { action: square.index(), board: board.place(square) });
+    let pass = (board.next() == Next::Pass).then(|| Child { action: PASS, board: board.pass() });
+    moves.chain(pass)
+}
+
+/// A legal action, and the board after it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Child {
+    /// A square's index, or [`PASS`].
+    pub action: u8,
+    /// The other side is to move in it, even if that side must pass.
+    pub board: Board,
+}
+
+/// Refuses an action that is not among `moves`, or a pass while there is a move.
+#[inline]
+pub(crate) fn check_action(game: usize, moves: u64, action: u8) -> Result<()> {
+    let is_legal = if action < PASS { moves >> action & 1 == 1 } else { action == PASS && moves == 0 };
+    if is_legal { Ok(()) } else { Err(illegal_action(game, moves, action)) }
+}
+
+#[cold]
+fn illegal_action(game: usize, moves: u64, action: u8) -> Error {
+    let cause = match Square::new(action) {
+        Some(square) if moves == 0 => format!("({square}) is not legal, as the side to move must pass"),
+        Some(square) => format!("({square}) is not legal"),
+        None if action == PASS => "(a pass) is not legal, as there is a move".to_owned(),
+        None => format!("is not from 0 to {PASS}"),
+    };
+    Error::Invalid(format!("game {game}: action {action} {cause}"))
+}
+
+/// The bits of each byte, lowest first.
+static BITS: [[bool; 8]; 256] = {
+    let mut table = [[false; 8]; 256];
+    let mut index = 0;
+    while index < 8 * 256 {
+        table[index / 8][index % 8] = (index / 8) >> (index % 8) & 1 == 1;
+        index += 1;
+    }
+    table
+};
+
+/// Four squares' owners, from a byte with the mover's four bits below the waiter's.
+static OWNERS: [[[bool; 2]; 4]; 256] = {
+    let mut table = [[[false; 2]; 4]; 256];
+    let mut index = 0;
+    while index < 4 * 256 {
+        let bits = BITS[index / 4];
+        table[index / 4][index % 4] = [bits[index % 4], bits[index % 4 + 4]];
+        index += 1;
+    }
+    table
+};
+
+#[inline]
+pub(crate) fn observation_of(mover: u64, waiter: u64) -> Observation {
+    const LEFT_HALF: u64 = 0x0f0f_0f0f_0f0f_0f0f;
+    let left = (mover & LEFT_HALF | (waiter & LEFT_HALF) << 4).to_le_bytes();
+    let right = (mover >> 4 & LEFT_HALF | waiter & !LEFT_HALF).to_le_bytes();
+    let mut rows = [[[false; 2]; 8]; 8];
+    for (row, cells) in rows.iter_mut().enumerate() {
+        cells[..4].copy_from_slice(&OWNERS[usize::from(left[row])]);
+        cells[4..].copy_from_slice(&OWNERS[usize::from(right[row])]);
+    }
+    rows
+}
+
+#[inline]
+pub(crate) fn mask_of(moves: u64) -> ActionMask {
+    let mut mask = [false; 65];
+    for (cells, row) in mask.chunks_exact_mut(8).zip(moves.to_le_bytes()) {
+        cells.copy_from_slice(&BITS[usize::from(row)]);
+    }
+    mask[usize::from(PASS)] = moves == 0;
+    mask
+}
