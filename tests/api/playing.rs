@@ -111,7 +111,7 @@ fn a_solve_of_days_is_announced_and_can_be_cancelled() {
     let mut request = SolveRequest::new([Board::from_moves(MIDGAME).unwrap()]);
     request.table_size = Some(1);
     assert!(interrupt(|control| solve(&request, control)).notes.lock().unwrap().contains("CPU hours"));
-    for (rules, moves) in [("knights8", "a1h1"), ("othello6", "c2b2b3d2e3a2a3e4")] {
+    for (rules, moves) in [("knights8", "a1h1"), ("othello6", "e4e5d5c5b4b3b5d2")] {
         let request = SolveRequest::new([GamePosition::from_moves(rules, moves).unwrap()]);
         assert_eq!(interrupt(|control| solve(&request, control)).steps.load(Ordering::Relaxed), 0);
     }
