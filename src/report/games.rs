@@ -7,20 +7,12 @@ use serde::Serialize;
 use super::bars::{self, Bar};
 use super::chart::{self, Axis, Chart, Figure, Series};
 use super::{Picture, decimal, signed, thousands};
-use crate::base::error::{Error, Result, shown};
+use crate::base::error::Result;
 use crate::base::files;
 use crate::learn::results::Estimate;
 use crate::play::any_game::ordering::NodeCount;
 use crate::play::any_game::tabular::{Checkpoint, LearningCurve};
 use crate::rules::game::Side;
-
-pub fn check_chart_name(path: &Path) -> Result<()> {
-    let extension = path.extension().unwrap_or_default();
-    if extension.eq_ignore_ascii_case("svg") || extension.eq_ignore_ascii_case("png") {
-        return Ok(());
-    }
-    Err(Error::Invalid(format!("{} must end in .svg or .png", shown(path))))
-}
 
 /// A file in `reports/` that is named after the settings, so only the same run replaces it.
 pub fn default_picture(kind: &str, seed: u64, settings: &impl Serialize) -> Result<Picture> {

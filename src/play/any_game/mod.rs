@@ -69,20 +69,6 @@ pub fn highest<T: PartialOrd + Copy>(moves: Squares, mut value: impl FnMut(Squar
 }
 
 #[cfg(test)]
-pub struct Solver<G>(GameSolver<G>);
-
-#[cfg(test)]
-impl<G: crate::rules::game::Rules> Solver<G> {
-    pub fn new(scoring: Scoring) -> Self {
-        Self(GameSolver::new(scoring))
-    }
-
-    pub fn value(&mut self, position: &G) -> i32 {
-        self.0.value(position, crate::rules::game::NEVER).unwrap()
-    }
-}
-
-#[cfg(test)]
 mod tests {
     use super::*;
 

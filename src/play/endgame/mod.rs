@@ -11,7 +11,7 @@ mod search;
 mod stability;
 mod table;
 
-pub use root::{Analysis, EndgameSolver, EndgameSolver as Solver, ScoreBounds};
+pub use root::{Analysis, EndgameSolver, ScoreBounds};
 
 use crate::base::control::Control;
 use crate::base::error::Result;

@@ -113,11 +113,6 @@ impl EndgameSolver {
         SOLVER.with(|solver| work(solver.get_or_init(new)))
     }
 
-    /// For the side to move.
-    pub fn score(&self, board: &Board, simd: Simd) -> i32 {
-        self.analyse(board, false, simd, NEVER).score.value()
-    }
-
     /// Every move that reaches the exact score, or `None` if it was stopped.
     pub fn best_moves(&self, board: &Board, simd: Simd, stop: Stop) -> Option<TopMoves> {
         let analysis = self.analyse(board, false, simd, stop);

@@ -129,7 +129,7 @@ fn a_stopped_search_gives_true_bounds_and_leaves_a_true_table() {
 }
 
 /// Checks the listed scores of an OBF text: each move's, or only the best.
-fn check_listed(text: &str, solver: &Solver, all_moves: bool) {
+fn check_listed(text: &str, solver: &EndgameSolver, all_moves: bool) {
     for line in text.lines().filter(|line| line.contains(';')) {
         let mut fields = line.split(';');
         let board: Board = fields.next().unwrap().parse().unwrap();

@@ -17,10 +17,6 @@ pub fn candidates<G: Rules>(search: &Search, position: &G, control: &Control) ->
     Ok(highest(position.legal_moves(), |square| values[usize::from(square.index())]))
 }
 
-pub fn best_moves<G: Rules>(search: &Search, position: &G) -> Squares {
-    candidates(search, position, &Control::default()).expect("nothing cancels it")
-}
-
 /// For the side that is to move after `plies` more plies.
 fn mean_score<G: Rules>(goal: &Goal, position: &G, plies: u8, control: &Control) -> Result<f64> {
     let moves = position.legal_moves();

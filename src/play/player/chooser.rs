@@ -7,7 +7,6 @@ use super::{Player, Strategy};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::random::Stream;
-use crate::base::simd::Simd;
 use crate::rules::game::{Rules, Side, Square, Squares};
 use crate::rules::othello::Board;
 use crate::rules::othello::lockstep::Choice;
@@ -221,8 +220,4 @@ pub(super) fn best_moves_of_all(
         let best = lookahead.best_moves(search, boards.iter().map(Root::from), control)?;
         Ok(best.iter().copied().map(Squares).collect())
     })
-}
-
-pub(super) fn best_on_lanes(search: &Search, board: &Board, simd: Simd) -> Squares {
-    best_moves_of_all(search, &[*board], &Control::default().with_simd(simd)).expect("nothing cancels it")[0]
 }

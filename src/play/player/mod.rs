@@ -25,7 +25,6 @@ use strategy::{MoveRater, Strategy};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::random::Stream;
-use crate::base::simd::Simd;
 use crate::play::any_game;
 use crate::rules::game::{Rules, Square, Squares};
 use crate::rules::othello::{Board, as_othello};
@@ -137,11 +136,6 @@ impl Player {
     ) -> Result<Squares> {
         control.stop_if_cancelled()?;
         self.strategy.candidates(&self.name, position, history, control).map_err(MoveError::into_error)
-    }
-
-    /// As [`candidates`](Self::candidates), where nothing can cancel it.
-    fn choices_after<G: Rules>(&self, position: &G, history: &[Square], simd: Simd) -> Result<Squares> {
-        self.candidates(position, history, &Control::default().with_simd(simd))
     }
 
     /// This player's move in the game that `history` played from the start. There must be a move.

@@ -11,7 +11,7 @@ use crate::play::any_game::highest;
 use crate::play::endgame::{self, EndgameSolver};
 use crate::play::eval::{DISC, Evaluator, Model};
 use crate::play::midgame::{MidgameSearch, Valued};
-use crate::rules::game::{Game, NEVER, Rules, Square, Squares, Stop, until_cancelled};
+use crate::rules::game::{Game, Rules, Square, Squares, Stop, until_cancelled};
 use crate::rules::othello::Board;
 
 /// Beyond these, one move takes hours.
@@ -73,12 +73,6 @@ impl Searcher {
     /// The side to move must have a move. It fails only if it is cancelled.
     pub fn best_moves(&self, board: &Board, control: &Control) -> Result<BestMoves> {
         until_cancelled(control, |stop| self.best_moves_until(board, control.simd(), stop))
-    }
-
-    /// As [`best_moves`](Self::best_moves), where nothing can cancel it.
-    pub fn search(&self, board: &Board, simd: Simd) -> (Squares, f64) {
-        let best = self.best_moves_until(board, simd, NEVER).expect("nothing stops the search");
-        (best.moves, best.discs)
     }
 
     /// As [`best_moves`](Self::best_moves), or `None` if it was stopped.

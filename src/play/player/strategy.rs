@@ -65,8 +65,10 @@ impl Strategy {
                 engine.choose(board, history, control).map_err(|fault| fault.blame(name))?.into()
             }
             _ if moves.len() == 1 => moves,
-            (Self::Average(search), Some(board)) => chooser::best_on_lanes(search, board, control.simd()),
-            (Self::Average(search), None) => average::best_moves(search, position),
+            (Self::Average(search), Some(board)) => {
+                chooser::best_moves_of_all(search, &[*board], control)?[0]
+            }
+            (Self::Average(search), None) => average::candidates(search, position, control)?,
             (Self::AlphaBeta { depth }, _) => {
                 until_cancelled(control, |stop| any_game::best_move(position, *depth, stop))?.into()
             }

@@ -13,7 +13,7 @@ pub struct RatingsChart(Picture);
 
 impl RatingsChart {
     pub fn check_name(out: &Path) -> Result<()> {
-        games::check_chart_name(out)
+        Picture::check_name(out)
     }
 
     /// Claims the chart's file before any game is played, if the request has a chart.

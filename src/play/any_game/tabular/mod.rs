@@ -9,7 +9,6 @@ mod learning;
 mod stored;
 mod study;
 
-pub use StudyTable as Table;
 use rustc_hash::FxHashMap;
 pub use study::{LearningCurve, Studied, Study};
 
