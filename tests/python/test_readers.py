@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 
 import duckdb
+import fastparquet
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -23,7 +24,7 @@ RUNS = {
 
 
 def with_fastparquet(file):
-    frame = pd.read_parquet(file, engine="fastparquet")
+    frame = fastparquet.ParquetFile(str(file)).to_pandas()
     return {name: [None if pd.isna(cell) else cell for cell in frame[name].tolist()] for name in frame}
 
 
