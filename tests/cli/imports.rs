@@ -122,7 +122,7 @@ fn the_files_that_other_programs_write_give_their_known_results() {
         ("hash-rows.csv", "imported", 4),
         ("hash-ids.csv", "imported", 4),
         ("multiline-cell.csv", "imported", 2),
-        ("wrapped-clock.pgn", "imported", 1),
+        ("wrapped-clock.pgn", "imported", 4),
         ("score-unchecked.csv", "disagreeing", 1),
         ("board-then-moves-import.txt", "other_start", 1),
     ] {

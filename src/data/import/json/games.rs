@@ -26,7 +26,7 @@ pub fn starts_like_game(transcript: &str) -> bool {
 pub fn as_move(item: &Value) -> Option<String> {
     match item {
         Value::Number(number) => Some(number.to_string()),
-        Value::String(text) if text.len() <= "pass".len() => Some(text.clone()),
+        Value::String(text) if text.len() <= "pass".len() && squares_in(text) <= 1 => Some(text.clone()),
         Value::Object(object) => match object.get("m").or(object.get("move")) {
             Some(inner) => as_move(inner),
             None => object.contains_key("s").then(String::new),

@@ -128,6 +128,12 @@ fn every_column_of_whole_games_is_read_and_a_column_of_openings_is_not() {
 }
 
 #[test]
+fn columns_of_moves_are_played_in_the_order_of_their_headings() {
+    let haul = import("m9,m2,m3,id,m4,m5,m6,m7,m8,m1\ne3,d6,c5,7,f6,e7,f4,g5,e6,f5\n");
+    assert_eq!(haul.records[0].to_string(), SHORTEST);
+}
+
+#[test]
 fn lines_that_may_be_one_unfinished_game_name_the_format_that_joins_them() {
     let text = format!("f5d6c3d3c4\nf4f6f3\n\n{SHORTEST}\n");
     let faults = import(&text).counts.faults;

@@ -1,7 +1,7 @@
 //! Finds how a file is laid out, by trying each way on its first rows and counting legal moves.
 
+use std::collections::BTreeMap;
 use std::iter::Sum;
-use std::ops::Range;
 use std::path::Path;
 
 use super::lines::LineList;
@@ -131,10 +131,10 @@ fn candidates<G: Rules>(start: G, rows: &[CsvRow], delimiter: u8) -> Vec<Candida
     for (column, cells) in columns.iter().enumerate() {
         add(cells.iter().map(|cell| Merit::of_cell(start, cell)).sum(), MoveCells::GameInCell(column));
     }
-    if let Some((header, span)) = rows.iter().find_map(|row| Some((row, numbered_headings(row)?))) {
+    if let Some((header, order)) = rows.iter().find_map(|row| Some((row, numbered_headings(row)?))) {
         let games = rows.iter().filter(|row| row.line > header.line);
-        let merit = games.map(|row| Merit::of_cell(start, &join_cells(row, &span))).sum();
-        add(merit, MoveCells::MoveInColumn(span));
+        let merit = games.map(|row| Merit::of_cell(start, &join_cells(row, &order))).sum();
+        add(merit, MoveCells::MoveInColumn(order));
     }
     for (column, cells) in columns.iter().enumerate() {
         add(merit_downwards(start, cells), MoveCells::MoveInRow(column));
@@ -162,21 +162,23 @@ fn merit_downwards<G: Rules>(start: G, cells: &[&str]) -> Merit {
     Merit { legal: lengths.into_iter().filter(|&length| length >= FEWEST).sum(), squares: 0 }
 }
 
-/// The columns whose headings count up from 0 or 1, as `m1,m2,m3` or `b1,w1,b2,w2` do.
-pub fn numbered_headings(row: &CsvRow) -> Option<Range<usize>> {
+/// The columns whose headings count up from 0 or 1, as `m1,m2,m3` or `b1,w1,b2,w2` do, in order of
+/// their numbers.
+pub fn numbered_headings(row: &CsvRow) -> Option<Vec<usize>> {
     const FEWEST: usize = 3;
-    let number = |cell: &str| cell.trim_matches(|c: char| !c.is_ascii_digit()).parse::<usize>().ok();
-    let numbers: Vec<Option<usize>> = row.cells().map(number).collect();
-    let follows = |a: &Option<usize>, b: &Option<usize>| {
-        a.zip(*b).is_some_and(|(a, b)| matches!(b.checked_sub(a), Some(0 | 1)))
-    };
-    let mut first = 0;
-    for run in numbers.chunk_by(follows) {
-        let counts_up = run[0] <= Some(1) && run[run.len() - 1] >= Some((run.len() / 2).max(2) - 1);
-        if run.len() >= FEWEST && counts_up && run[0] != run[2] {
-            return Some(first..first + run.len());
+    // For each heading without its number, the columns that have it, by number.
+    let mut series: BTreeMap<String, BTreeMap<usize, usize>> = BTreeMap::new();
+    for (column, cell) in row.cells().enumerate() {
+        if let Ok(number) = cell.trim_matches(|c: char| !c.is_ascii_digit()).parse() {
+            let stem = table::heading(cell).replace(|c: char| c.is_ascii_digit(), "");
+            series.entry(stem).or_default().insert(number, column);
         }
-        first += run.len();
     }
-    None
+    let counts_up = |columns: &BTreeMap<usize, usize>| {
+        columns.len() >= FEWEST
+            && (0..=1).any(|first| columns.keys().copied().eq(first..first + columns.len()))
+    };
+    let mut by_number: Vec<(usize, usize)> = series.into_values().filter(counts_up).flatten().collect();
+    by_number.sort_unstable();
+    (!by_number.is_empty()).then(|| by_number.into_iter().map(|(_, column)| column).collect())
 }

@@ -161,6 +161,9 @@ impl LineList {
             let played = Line::parse(start, next.text).and_then(|line| {
                 passed_over.add_around(next.number, &line);
                 entry.result = line.result();
+                if line.board.is_some() {
+                    return Err(game.fault("a board comes among the moves"));
+                }
                 game.extend(line.moves)
             });
             if let Err(cause) = played {

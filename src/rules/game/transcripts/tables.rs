@@ -1,6 +1,5 @@
 //! Records in a table: a game in a cell, a move in each column, or a move in each row.
 
-use std::ops::Range;
 use std::path::Path;
 
 use super::layout::{numbered_headings, sample};
@@ -21,7 +20,8 @@ const HEADINGS_OF_MOVES: [&str; 5] = ["move", "transcript", "opening", "kifu", "
 /// Where a table has its moves.
 pub enum MoveCells {
     GameInCell(usize),
-    MoveInColumn(Range<usize>),
+    /// The columns, in the order of play.
+    MoveInColumn(Vec<usize>),
     MoveInRow(usize),
 }
 
@@ -41,9 +41,9 @@ pub fn is_one_move(cell: &str) -> bool {
     Square::named(cell).is_some() || is_pass(cell) || cell.parse::<u8>().is_ok()
 }
 
-/// The moves of a row that has one in each column of `span`. A short game leaves gaps.
-pub fn join_cells(row: &CsvRow, span: &Range<usize>) -> String {
-    let cells = row.cells().take(span.end).skip(span.start);
+/// The moves of a row that has one in each of `columns`. A short game leaves gaps.
+pub fn join_cells(row: &CsvRow, columns: &[usize]) -> String {
+    let cells = columns.iter().map(|&column| row.cell(column));
     cells.filter(|cell| !is_missing(cell)).flat_map(|cell| [cell, " "]).collect()
 }
 
@@ -83,7 +83,7 @@ impl MoveTable {
     fn column(&self) -> usize {
         match &self.cells {
             MoveCells::GameInCell(column) | MoveCells::MoveInRow(column) => *column,
-            MoveCells::MoveInColumn(span) => span.start,
+            MoveCells::MoveInColumn(columns) => columns[0],
         }
     }
 
@@ -98,7 +98,7 @@ impl MoveTable {
             let has_moves = match &self.cells {
                 MoveCells::GameInCell(_) => has_moves(cell),
                 MoveCells::MoveInRow(_) => is_one_move(cell),
-                MoveCells::MoveInColumn(span) if numbered_headings(&row).as_ref() == Some(span) => {
+                MoveCells::MoveInColumn(columns) if numbered_headings(&row).as_ref() == Some(columns) => {
                     self.set_header(&row);
                     return Some(());
                 }
@@ -178,9 +178,9 @@ impl MoveTable {
             }
             match &self.cells {
                 MoveCells::GameInCell(column) => self.read_cells(start, &row, *column, passed_over, visit)?,
-                MoveCells::MoveInColumn(span) => {
+                MoveCells::MoveInColumn(columns) => {
                     let mut game = Replay::new(start);
-                    let game = game.extend(&join_cells(&row, span)).map(|()| game);
+                    let game = game.extend(&join_cells(&row, columns)).map(|()| game);
                     visit(Entry { line: row.line, game, result: "", row: Some(&row) })?;
                 }
                 MoveCells::MoveInRow(_) => by_rows.add(row, visit)?,
