@@ -18,8 +18,8 @@ const MIXED: &str =
 
 const NO_MOVES: &str =
     "A table has no moves, so its scores are taken as they stand, and duplicates are not looked for";
-const NO_GAMES: &str = "With no game column, a row is taken to continue the game of the row above if it has the \
-    same score and covers that row's squares";
+const NO_GAMES: &str = "With no game column, a row is taken to continue the game of the row above if it \
+    has the same score and covers that row's squares";
 const NO_SIDES: &str =
     "With no to_move column, the side to move is taken from the turn, unless that side has no move";
 

@@ -52,7 +52,10 @@ impl Recorded {
     /// Reads the named fields of a table's row or a JSON object. `field` gives the first that is
     /// present of some names.
     pub fn from_fields<'a>(field: impl Fn(&[&str]) -> &'a str) -> Self {
-        let number = |names: &[&str]| parse_number(field(names), true).ok();
+        let number = |names: &[&str]| match field(names) {
+            "" => None,
+            text => parse_number(text, true).ok(),
+        };
         let black = number(&["blackscore", "scoreblack", "blackdiscs", "blackdisks", "blackcount"]);
         let white = number(&["whitescore", "scorewhite", "whitediscs", "whitedisks", "whitecount"]);
         let pair = Self::from_pair(field(&["result", "score", "finalscore"]));

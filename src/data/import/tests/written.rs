@@ -160,7 +160,8 @@ pub fn sgf_dialects(games: &[GameRecord]) -> [String; 2] {
         let node = |(side, name): &(Side, String)| format!(";{}[{}]", colour(*side), point(name));
         let nodes: Vec<String> = plies(game, "pass").iter().map(node).collect();
         format!(
-            "(\n;GM[2]FF[4]{players}RE[{}]AB[ed][de]AW[dd][ee]\n{}C[a (good\\] move]\n({})\n(;W[aa](;B[bb])(;B[cc])))\n",
+            "(\n;GM[2]FF[4]{players}RE[{}]AB[ed][de]AW[dd][ee]\n\
+             {}C[a (good\\] move]\n({})\n(;W[aa](;B[bb])(;B[cc])))\n",
             result(game),
             nodes[..3].concat(),
             nodes[3..].concat()
@@ -178,7 +179,10 @@ pub fn json_dialects(games: &[GameRecord]) -> [String; 4] {
         json!({"players": [{"name": "Zoé \"Z\""}, {"name": "b"}], "position": {"moves": moves, "size": 8}})
     };
     let list: Value = games.iter().map(quest).collect();
-    let plain = |game: &GameRecord| json!({"black": "Zoé \"Z\"", "white": "b", "moves": game.to_string(), "last_score": game.last_score()});
+    let plain = |game: &GameRecord| {
+        let moves = game.to_string();
+        json!({"black": "Zoé \"Z\"", "white": "b", "moves": moves, "last_score": game.last_score()})
+    };
     [
         each(games, |_, game| format!("{}\n", quest(game))),
         format!(
