@@ -73,7 +73,10 @@ impl SampleTable {
             let is_comment =
                 row.is_marked() && (row.cells().len() <= DISC_COLUMNS || self.delimiter.is_none());
             if is_header || row.line == self.header_line {
-                continue;
+                // A lost line break joins a row to the header.
+                if row.cells().len() > 2 * DISC_COLUMNS {
+                    passed_over.add(Aside::Title, row.line, row.source);
+                }
             } else if is_comment {
                 passed_over.add(Aside::Comment, row.line, row.source);
             } else if row.line < self.header_line {

@@ -116,6 +116,7 @@ fn damaged_moves_are_never_a_name() {
         ("f5 d6 c3 d3 c", "move 5: 'c'"),
         ("f5 d6 oops oops c4 f4", "move 3: 'oo'"),
         ("f5d6#c3d3", "move 3: '#c'"),
+        ("f5 d6 c3dx", "move 4: 'dx'"),
         ("f5,dx,c3", "move 2: 'dx'"),
         ("fx fx c4 e3", "move 1: 'fx'"),
         ("Tiger = fx fx c4 e3", "move 1: 'fx'"),

@@ -48,10 +48,11 @@ fn letters(text: &str) -> usize {
     text.chars().filter(|c| c.is_alphabetic()).count()
 }
 
-/// Whether a word is meant as moves: `f5d6`, `i6` and `cc4` are, and `Game1` is not.
+/// Whether a word is meant as moves: `f5d6`, `i6`, `c3cx` and `cc4` are, and `Game1` is not.
 pub fn is_like_moves(word: &str) -> bool {
     let pairs = letter_digit_pairs(word).count();
-    pairs > 0 && (pairs >= 4 || letters(word) <= 2 * pairs)
+    let starts_with_square = word.get(..2).and_then(Square::named).is_some();
+    starts_with_square || pairs >= 4 || pairs > 0 && letters(word) <= 2 * pairs
 }
 
 /// The number of squares that a text names, in those words that are meant as moves.

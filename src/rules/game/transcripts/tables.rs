@@ -137,13 +137,24 @@ impl MoveTable {
         row.is_marked() && !has_the_shape && !looks_like_moves(row.cell(self.column()))
     }
 
+    /// Whether the header may be a record, or may have one joined to it by a lost line break.
+    fn is_doubtful_header(&self, header: &CsvRow) -> bool {
+        let MoveCells::MoveInColumn(columns) = &self.cells else {
+            let holds_game = |cell: &str| looks_like_numbers(cell) || squares_in(cell) > 1;
+            return likeness_to_header(&self.headings, self.column()) == 0 || header.cells().any(holds_game);
+        };
+        let moves = header.cells().filter(|cell| is_one_move(cell)).count();
+        let named_by_number = columns.iter().filter(|&&column| is_one_move(header.cell(column))).count();
+        moves > named_by_number
+    }
+
     /// Whether a row is a record. Any other is added to `passed_over`, unless it is the header.
     fn admit(&self, row: &CsvRow, passed_over: &mut PassedOver) -> bool {
         let cell = row.cell(self.column());
         let could_be_header = row.cells().len() == self.headings.len() && cell.len() < 2 * FEWEST_IN_A_GAME
             || !looks_like_moves(cell);
         if self.header_line == Some(row.line) {
-            if likeness_to_header(&self.headings, self.column()) == 0 && numbered_headings(row).is_none() {
+            if self.is_doubtful_header(row) {
                 passed_over.add(Aside::Title, row.line, row.source);
             }
         } else if self.is_comment(row) {
