@@ -95,30 +95,6 @@ pub fn read_line(input: &mut impl BufRead, limit: usize) -> io::Result<Option<St
     Ok((!bytes.is_empty()).then(line))
 }
 
-/// Reads one of our JSON files, once its `format` and `version` keys show that it can be read.
-pub fn read_versioned_json<T: serde::de::DeserializeOwned>(
-    path: &Path,
-    format: &str,
-    newest: u64,
-) -> Result<T> {
-    const LIMIT: u64 = 256 << 20;
-    #[derive(serde::Deserialize)]
-    struct Header {
-        format: Option<String>,
-        version: Option<serde_json::Value>,
-    }
-    let text = read_text(path, LIMIT)?;
-    let damaged = |cause| Error::file(path, format_args!("is damaged, or not from a {format}: {cause}"));
-    let header: Header = serde_json::from_str(&text).map_err(damaged)?;
-    match header.version.and_then(|version| version.as_u64()) {
-        Some(version) if header.format.as_deref() == Some(format) => {
-            super::check_version(path, version, newest)?
-        }
-        _ => return Err(Error::file(path, format_args!("is not from a {format}"))),
-    }
-    serde_json::from_str(&text).map_err(damaged)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
