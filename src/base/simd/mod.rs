@@ -114,15 +114,37 @@ impl FromStr for Simd {
 /// At the portable level it is one `u64`, since SSE2 cannot count bits or shift each lane apart.
 macro_rules! with_lanes {
     ($simd:expr, |$lanes:pat_param| $kernel:expr) => {
+        $crate::base::simd::on_level!($simd, 0u64, |$lanes| $kernel)
+    };
+}
+pub(crate) use with_lanes;
+
+/// As [`with_lanes!`], for kernels of bitwise logic. These gain from the portable level's vectors too.
+macro_rules! with_vectors {
+    ($simd:expr, |$lanes:pat_param| $kernel:expr) => {
+        $crate::base::simd::on_level!($simd, $crate::base::simd::portable_vector(), |$lanes| $kernel)
+    };
+}
+pub(crate) use with_vectors;
+
+/// The dispatch behind both, with `$portable` as the vector of the portable level.
+macro_rules! on_level {
+    ($simd:expr, $portable:expr, |$lanes:pat_param| $kernel:expr) => {
         match $simd.0 {
             #[cfg(target_arch = "x86_64")]
-            $crate::base::simd::Level::Avx512(cpu) => $crate::base::simd::with_lanes!(@ cpu, u64x8, $lanes, $kernel),
+            $crate::base::simd::Level::Avx512(cpu) => {
+                $crate::base::simd::on_level!(@ cpu, u64x8, $lanes, $kernel)
+            }
             #[cfg(target_arch = "x86_64")]
-            $crate::base::simd::Level::Avx2(cpu) => $crate::base::simd::with_lanes!(@ cpu, u64x4, $lanes, $kernel),
+            $crate::base::simd::Level::Avx2(cpu) => {
+                $crate::base::simd::on_level!(@ cpu, u64x4, $lanes, $kernel)
+            }
             #[cfg(all(test, target_arch = "x86_64"))]
-            $crate::base::simd::Level::DoubleAvx2(cpu) => $crate::base::simd::with_lanes!(@ cpu, u64x8, $lanes, $kernel),
+            $crate::base::simd::Level::DoubleAvx2(cpu) => {
+                $crate::base::simd::on_level!(@ cpu, u64x8, $lanes, $kernel)
+            }
             $crate::base::simd::Level::Portable => {
-                let $lanes = 0u64;
+                let $lanes = $portable;
                 $kernel
             }
         }
@@ -138,26 +160,7 @@ macro_rules! with_lanes {
         )
     };
 }
-pub(crate) use with_lanes;
-
-/// As [`with_lanes!`], for kernels of bitwise logic. These gain from the portable level's vectors too.
-macro_rules! with_vectors {
-    ($simd:expr, |$lanes:pat_param| $kernel:expr) => {
-        match $simd.0 {
-            #[cfg(target_arch = "x86_64")]
-            $crate::base::simd::Level::Avx512(cpu) => $crate::base::simd::with_lanes!(@ cpu, u64x8, $lanes, $kernel),
-            #[cfg(target_arch = "x86_64")]
-            $crate::base::simd::Level::Avx2(cpu) => $crate::base::simd::with_lanes!(@ cpu, u64x4, $lanes, $kernel),
-            #[cfg(all(test, target_arch = "x86_64"))]
-            $crate::base::simd::Level::DoubleAvx2(cpu) => $crate::base::simd::with_lanes!(@ cpu, u64x8, $lanes, $kernel),
-            $crate::base::simd::Level::Portable => {
-                let $lanes = $crate::base::simd::portable_vector();
-                $kernel
-            }
-        }
-    };
-}
-pub(crate) use with_vectors;
+pub(crate) use on_level;
 
 /// The widest vector that needs no detection.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]

@@ -60,9 +60,8 @@ impl Settings {
         let first = games.start;
         let shares = samples.chunks_mut(MAX_TURNS / usize::from(self.every));
         batches.play(games, Some(self.every), |batch| {
-            with_lanes!(control.simd(), |_| for (game, (record, slots)) in
-                records.iter_mut().zip(shares).enumerate()
-            {
+            let rows = records.iter_mut().zip(shares).enumerate();
+            with_lanes!(control.simd(), |_| for (game, (record, slots)) in rows {
                 *record = GameRecord::of_batch(batch, game);
                 for (slot, sample) in slots.iter_mut().zip(Sample::of_batch(batch, first, game, self.every)) {
                     *slot = sample;
