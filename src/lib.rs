@@ -33,8 +33,6 @@
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
-// The core has helpers that only the full build calls, and that build still finds dead code.
-#![cfg_attr(not(feature = "full"), allow(dead_code, unused_imports))]
 
 // Each layer imports only from those before it.
 mod base;
@@ -45,15 +43,15 @@ mod play;
 
 mod data;
 
-#[cfg(feature = "full")]
+#[cfg(feature = "learn")]
 pub mod learn;
 
-#[cfg(feature = "full")]
+#[cfg(feature = "report")]
 mod report;
 
 mod app;
 
-#[cfg(feature = "full")]
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use app::cli;
 #[cfg(fuzzing)]
@@ -63,7 +61,7 @@ pub use app::operations;
 pub use base::control::{Control, Progress};
 pub use base::error::{Error, Result};
 pub use base::simd::Simd;
-#[cfg(feature = "full")]
+#[cfg(feature = "dataset")]
 pub use data::dataset;
 pub use data::{generate, record};
 pub use play::{arena, eval, player};

@@ -1,12 +1,12 @@
 //! The ways in: the command line, pipeline files, a page, and engine protocols.
 
-#[cfg(feature = "full")]
+#[cfg(feature = "cli")]
 pub mod cli;
-#[cfg(feature = "full")]
+#[cfg(feature = "cli")]
 mod explore;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 pub mod operations;
-#[cfg(feature = "full")]
+#[cfg(feature = "cli")]
 mod pipeline;
 mod protocol;

@@ -1,6 +1,6 @@
 //! Games, labels and datasets.
 
-#[cfg(feature = "full")]
+#[cfg(feature = "dataset")]
 pub mod dataset;
 pub mod generate;
 pub mod import;

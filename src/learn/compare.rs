@@ -7,7 +7,7 @@ use super::fit::Forecast;
 use super::kinds::ModelKind;
 use super::measure::{Sums, forecasts};
 use super::observation::{Observation, subsample};
-use super::options::{Experiment, Options, SplitBy, Target};
+use super::options::{Experiment, SplitBy, Target, TrainingOptions};
 use super::results::{Estimate, Results};
 use crate::base::control::Control;
 use crate::base::error::Result;
@@ -21,7 +21,7 @@ const ROWS_IN_ALL: usize = 3_000_000;
 
 /// One report's model at one turn.
 #[derive(Clone, Copy, Debug)]
-pub struct Line {
+pub struct ComparedError {
     pub model: ModelKind,
     pub turn: u8,
     /// An index among the reports.
@@ -33,14 +33,14 @@ pub struct Line {
 }
 
 /// Compares the test errors that the reports measured, taking them to be independent.
-pub fn as_reported(reports: &[&Results]) -> Vec<Line> {
+pub fn as_reported(reports: &[&Results]) -> Vec<ComparedError> {
     let mut lines = Vec::new();
     for (report, results) in reports.iter().enumerate() {
         for turn in &results.turns {
             for outcome in &turn.outcomes {
                 let Some(mae) = outcome.test.mae else { continue };
                 let rows = outcome.test.rows;
-                lines.push(Line {
+                lines.push(ComparedError {
                     model: outcome.model,
                     turn: turn.turn,
                     report,
@@ -71,9 +71,9 @@ pub fn paired_on_dataset(
     target: Target,
     seed: u64,
     control: &Control,
-) -> Result<Vec<Line>> {
+) -> Result<Vec<ComparedError>> {
     let every = longest_stride(reports);
-    let options = Options { every, test_fraction: 1.0, target, seed, ..Options::default() };
+    let options = TrainingOptions { every, test_fraction: 1.0, target, seed, ..TrainingOptions::default() };
     let corpus = Corpus::open(slice::from_ref(dataset), &options, control)?;
     let cap = ROWS_PER_TURN.min(ROWS_IN_ALL / corpus.turns.len());
     let pools =
@@ -105,8 +105,8 @@ fn paired_on_rows(
     turn: u8,
     rows: &[Observation],
     control: &Control,
-) -> Result<Vec<Line>> {
-    let mut lines: Vec<Line> = Vec::new();
+) -> Result<Vec<ComparedError>> {
+    let mut lines: Vec<ComparedError> = Vec::new();
     let mut first_errors = Vec::new();
     for (report, models) in reports.iter().enumerate() {
         let Some((_, model)) = models.iter().find(|(stored_kind, _)| *stored_kind == kind) else { continue };
@@ -118,7 +118,8 @@ fn paired_on_rows(
         let errors: Vec<f64> = forecasts.iter().map(Forecast::error).map(f64::abs).collect();
         let Some(mae) = errors.iter().copied().collect::<Sums>().estimate() else { continue };
 
-        let mut line = Line { model: kind, turn, report, rows: rows.len() as u64, mae, difference: None };
+        let mut line =
+            ComparedError { model: kind, turn, report, rows: rows.len() as u64, mae, difference: None };
         if let Some(first) = lines.first() {
             let differences: Sums =
                 errors.iter().zip(&first_errors).map(|(ours, theirs)| ours - theirs).collect();

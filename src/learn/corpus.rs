@@ -3,14 +3,14 @@
 use rayon::prelude::*;
 
 use super::observation::{Observation, subsample};
-use super::options::{Options, SplitBy, Target};
+use super::options::{SplitBy, Target, TrainingOptions};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::random::{Purpose, hash, within};
 use crate::data::dataset::{Dataset, Part, Run, Sampling, is_test_game};
 use crate::data::generate::PairingSummary;
 use crate::data::record::Sample;
-use crate::play::eval::discs::Discs;
+use crate::play::eval::discs::DiscColumns;
 use crate::play::player::Pairing;
 
 /// The share of training games that choose a penalty.
@@ -23,7 +23,7 @@ const BLOCK_ROWS: usize = 4096;
 const MAX_READERS: usize = 8;
 
 pub struct Corpus<'a> {
-    pub options: &'a Options,
+    pub options: &'a TrainingOptions,
     pub control: &'a Control,
     pub turns: Vec<u8>,
     /// In all the datasets, or in the whole run where they are only a share of it.
@@ -110,7 +110,7 @@ impl Assignment {
 
 impl<'a> Corpus<'a> {
     /// Checks every file of the datasets.
-    pub fn open(datasets: &'a [Dataset], options: &'a Options, control: &'a Control) -> Result<Self> {
+    pub fn open(datasets: &'a [Dataset], options: &'a TrainingOptions, control: &'a Control) -> Result<Self> {
         refuse_repeats(datasets)?;
         if options.target == Target::ExactScore {
             datasets.iter().try_for_each(Dataset::check_has_exact_score)?;
@@ -126,7 +126,11 @@ impl<'a> Corpus<'a> {
     }
 
     /// A corpus that cannot be scanned, for fitting to what was gathered elsewhere.
-    pub fn without_data(runs: Vec<&'a Run>, options: &'a Options, control: &'a Control) -> Result<Self> {
+    pub fn without_data(
+        runs: Vec<&'a Run>,
+        options: &'a TrainingOptions,
+        control: &'a Control,
+    ) -> Result<Self> {
         Ok(Self {
             options,
             control,
@@ -245,7 +249,7 @@ impl<'a> Corpus<'a> {
             }
             let Some(label) = options.target.label(sample) else { continue };
             let mut row = Observation {
-                discs: Discs { black: sample.black_board, white: sample.white_board },
+                discs: DiscColumns { black: sample.black_board, white: sample.white_board },
                 to_move: sample.to_move,
                 label,
                 // Each turn draws other games, so that turns which share weights see more of them.

@@ -20,15 +20,15 @@ const MOST_ROWS: usize = 3_000_000;
 const IMAGINED_OUTCOMES: usize = 50;
 
 /// A position in which there is a move, and what it is worth to Black.
-pub struct Example {
+pub struct LabelledBoard {
     pub board: Board,
     pub black_score: i8,
     /// Whether it is among those that choose the penalty.
     pub validation: bool,
 }
 
-impl From<Example> for Observation {
-    fn from(example: Example) -> Self {
+impl From<LabelledBoard> for Observation {
+    fn from(example: LabelledBoard) -> Self {
         Self {
             discs: (&example.board).into(),
             to_move: Some(example.board.to_move()),
@@ -41,9 +41,9 @@ impl From<Example> for Observation {
 
 /// `training` gives the examples of some turns, the most wanted first. `outcomes` gives positions
 /// with the scores that their games ended on, which centre the model and calibrate its chance of a win.
-pub fn fit_all_phases<T: Iterator<Item = Example>>(
+pub fn fit_all_phases<T: Iterator<Item = LabelledBoard>>(
     training: impl Fn(Range<u8>) -> T,
-    outcomes: impl Fn(Range<u8>) -> Vec<Example>,
+    outcomes: impl Fn(Range<u8>) -> Vec<LabelledBoard>,
     control: &Control,
 ) -> Result<Model> {
     let mut trained_turns = Vec::new();
@@ -68,8 +68,8 @@ pub fn fit_all_phases<T: Iterator<Item = Example>>(
     Model::new(ModelKind::Patterns.name().into(), trained_turns, predictors).ok_or_else(fit::no_rows)
 }
 
-fn forecasts(predictor: &Predictor, outcomes: &[Example], control: &Control) -> Result<Vec<Forecast>> {
-    let forecast = |example: &Example| {
+fn forecasts(predictor: &Predictor, outcomes: &[LabelledBoard], control: &Control) -> Result<Vec<Forecast>> {
+    let forecast = |example: &LabelledBoard| {
         control.stop_if_cancelled()?;
         let predicted = predictor.predict(&example.board, control.simd());
         Ok(Forecast { predicted, actual: example.black_score })
@@ -79,7 +79,7 @@ fn forecasts(predictor: &Predictor, outcomes: &[Example], control: &Control) -> 
 
 /// Labels that come from a model's own searches drift towards Black, by four discs in the opening.
 /// That changes no choice of move, but it would be in every prediction.
-fn centre(predictor: &mut Predictor, outcomes: &[Example], control: &Control) -> Result<()> {
+fn centre(predictor: &mut Predictor, outcomes: &[LabelledBoard], control: &Control) -> Result<()> {
     let total_error: f64 = forecasts(predictor, outcomes, control)?.iter().map(Forecast::error).sum();
     let drift = total_error / (outcomes.len() + IMAGINED_OUTCOMES) as f64;
     if let Predictor::Rounded(weights) = predictor {

@@ -8,7 +8,7 @@ use super::kinds::ModelKind;
 use super::measure::Sums;
 use super::observation::{Observation, subsample};
 use super::options::Target;
-use super::results::{Measure, Outcome};
+use super::results::{Measure, ModelOutcome};
 use crate::base::error::{Error, Result};
 use crate::base::random::{Purpose, Stream, mix};
 use crate::data::generate::{Rollout, Settings, rollouts};
@@ -65,15 +65,18 @@ fn is_in_openings(settings: &Settings, turn: u8) -> bool {
 }
 
 /// The floor of one turn. Where there can be none, the outcome's note says why.
-pub fn measure(corpus: &Corpus, turn: u8, test: &[Observation]) -> Result<Outcome> {
+pub fn measure(corpus: &Corpus, turn: u8, test: &[Observation]) -> Result<ModelOutcome> {
     let plan = match plan(corpus, turn) {
         Ok(plan) => plan,
         Err(cause) => {
-            return Ok(Outcome::skipped(ModelKind::Floor, format!("there is no noise floor, as {cause}")));
+            return Ok(ModelOutcome::skipped(
+                ModelKind::Floor,
+                format!("there is no noise floor, as {cause}"),
+            ));
         }
     };
     if test.is_empty() {
-        return Ok(Outcome::skipped(ModelKind::Floor, "there are no test rows"));
+        return Ok(ModelOutcome::skipped(ModelKind::Floor, "there are no test rows"));
     }
     let mut games = Vec::new();
     for (index, row) in (0u64..).zip(subsample(test, plan.positions).iter()) {
@@ -86,11 +89,11 @@ pub fn measure(corpus: &Corpus, turn: u8, test: &[Observation]) -> Result<Outcom
     let scores = match rollouts(&plan.pairings, &games, corpus.control) {
         Ok(scores) => scores,
         Err(Error::Cancelled) => return Err(Error::Cancelled),
-        Err(cause) => return Ok(Outcome::skipped(ModelKind::Floor, cause)),
+        Err(cause) => return Ok(ModelOutcome::skipped(ModelKind::Floor, cause)),
     };
     let sums: Sums = scores.as_chunks().0.iter().copied().map(distance_from_median).collect();
     let test = Measure { rows: sums.count, mae: sums.estimate(), ..Measure::default() };
-    Ok(Outcome { test, ..Outcome::empty(ModelKind::Floor, None) })
+    Ok(ModelOutcome { test, ..ModelOutcome::empty(ModelKind::Floor, None) })
 }
 
 /// The distance from the sample's own median reads low, and leaving each score out of its median

@@ -36,8 +36,8 @@ const KINDS: &[Description] = &[
         by_default: true,
         colour: "#777777",
         dashed: true,
-        method: Method::Baseline,
-        scoring: Scoring::Regression,
+        method: FitMethod::Baseline,
+        scoring: ModelScoring::Regression,
         caps: RowCaps::NONE,
     },
     Description {
@@ -47,8 +47,8 @@ const KINDS: &[Description] = &[
         by_default: true,
         colour: "#56b4e9",
         dashed: false,
-        method: Method::Streamed(fit::least_squares::linear),
-        scoring: Scoring::Regression,
+        method: FitMethod::Streamed(fit::least_squares::linear),
+        scoring: ModelScoring::Regression,
         caps: RowCaps::NONE,
     },
     Description {
@@ -59,8 +59,8 @@ const KINDS: &[Description] = &[
         colour: "#0072b2",
         // A solid line would hide that of `linear`.
         dashed: true,
-        method: Method::Streamed(fit::least_squares::ridge),
-        scoring: Scoring::Regression,
+        method: FitMethod::Streamed(fit::least_squares::ridge),
+        scoring: ModelScoring::Regression,
         caps: RowCaps::NONE,
     },
     Description {
@@ -70,8 +70,8 @@ const KINDS: &[Description] = &[
         by_default: true,
         colour: "#cc79a7",
         dashed: false,
-        method: Method::ByTurn(fit::logistic::fit),
-        scoring: Scoring::Classification,
+        method: FitMethod::ByTurn(fit::logistic::fit),
+        scoring: ModelScoring::Classification,
         caps: RowCaps::training(50_000),
     },
     Description {
@@ -81,8 +81,8 @@ const KINDS: &[Description] = &[
         by_default: true,
         colour: "#999933",
         dashed: false,
-        method: Method::ByTurn(fit::tree::fit),
-        scoring: Scoring::Classification,
+        method: FitMethod::ByTurn(fit::tree::fit),
+        scoring: ModelScoring::Classification,
         caps: RowCaps::training(100_000),
     },
     Description {
@@ -92,8 +92,8 @@ const KINDS: &[Description] = &[
         by_default: true,
         colour: "#e69f00",
         dashed: false,
-        method: Method::ByTurn(fit::knn::fit),
-        scoring: Scoring::Classification,
+        method: FitMethod::ByTurn(fit::knn::fit),
+        scoring: ModelScoring::Classification,
         // Each test row costs a search of all the training rows.
         caps: RowCaps { training: 20_000, test: 20_000 },
     },
@@ -104,8 +104,8 @@ const KINDS: &[Description] = &[
         by_default: true,
         colour: "#882255",
         dashed: false,
-        method: Method::ByTurn(fit::svm::fit),
-        scoring: Scoring::Classification,
+        method: FitMethod::ByTurn(fit::svm::fit),
+        scoring: ModelScoring::Classification,
         caps: RowCaps::training(20_000),
     },
     Description {
@@ -115,8 +115,8 @@ const KINDS: &[Description] = &[
         by_default: true,
         colour: "#009e73",
         dashed: false,
-        method: Method::ByTurn(fit::features::fit),
-        scoring: Scoring::Regression,
+        method: FitMethod::ByTurn(fit::features::fit),
+        scoring: ModelScoring::Regression,
         caps: RowCaps::training(50_000),
     },
     Description {
@@ -126,8 +126,8 @@ const KINDS: &[Description] = &[
         by_default: true,
         colour: "#332288",
         dashed: false,
-        method: Method::ByTurn(fit::features::fit),
-        scoring: Scoring::WinChance,
+        method: FitMethod::ByTurn(fit::features::fit),
+        scoring: ModelScoring::WinChance,
         caps: RowCaps::training(50_000),
     },
     Description {
@@ -137,8 +137,8 @@ const KINDS: &[Description] = &[
         by_default: true,
         colour: "#d55e00",
         dashed: false,
-        method: Method::ByPhase(fit::patterns::fit),
-        scoring: Scoring::Regression,
+        method: FitMethod::ByPhase(fit::patterns::fit),
+        scoring: ModelScoring::Regression,
         caps: RowCaps::NONE,
     },
     Description {
@@ -148,8 +148,8 @@ const KINDS: &[Description] = &[
         by_default: true,
         colour: "#111111",
         dashed: true,
-        method: Method::Rollouts,
-        scoring: Scoring::Regression,
+        method: FitMethod::Rollouts,
+        scoring: ModelScoring::Regression,
         caps: RowCaps::NONE,
     },
 ];
@@ -164,8 +164,8 @@ struct Description {
     /// Of its line in charts.
     colour: &'static str,
     dashed: bool,
-    method: Method,
-    scoring: Scoring,
+    method: FitMethod,
+    scoring: ModelScoring,
     caps: RowCaps,
 }
 
@@ -177,7 +177,7 @@ pub type FitMoments = fn(&TrainingMoments, &[Observation], &Hyperparameters) -> 
 
 /// How a kind is fitted.
 #[derive(Clone, Copy)]
-pub enum Method {
+pub enum FitMethod {
     /// The mean label of every training row.
     Baseline,
     /// From sums over every training row, however many there are.
@@ -193,7 +193,7 @@ pub enum Method {
 
 /// How a kind's predictions are scored.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Scoring {
+pub enum ModelScoring {
     /// By mean absolute error and R².
     Regression,
     /// By mean absolute error and the share of final scores that are exactly right.
@@ -267,11 +267,11 @@ impl ModelKind {
         self.description().dashed
     }
 
-    pub fn method(self) -> Method {
+    pub fn method(self) -> FitMethod {
         self.description().method
     }
 
-    pub fn scoring(self) -> Scoring {
+    pub fn scoring(self) -> ModelScoring {
         self.description().scoring
     }
 
@@ -281,17 +281,17 @@ impl ModelKind {
 
     /// Whether it has training rows and a model's file.
     pub fn is_fitted(self) -> bool {
-        !matches!(self.method(), Method::Rollouts)
+        !matches!(self.method(), FitMethod::Rollouts)
     }
 
     /// Whether its `score` is accuracy, and not R².
     pub fn classifies(self) -> bool {
-        self.scoring() != Scoring::Regression
+        self.scoring() != ModelScoring::Regression
     }
 
     /// Whether it has a mean absolute error.
     pub fn has_mae(self) -> bool {
-        self.scoring() != Scoring::WinChance
+        self.scoring() != ModelScoring::WinChance
     }
 }
 

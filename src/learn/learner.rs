@@ -7,7 +7,7 @@ use ndarray::{Array1, ArrayBase, ArrayView1, Data, Ix2};
 
 use super::corpus::VALIDATION_SHARE;
 use super::fit::{self, Hyperparameters};
-use super::kinds::{ModelKind, Scoring};
+use super::kinds::{ModelKind, ModelScoring};
 use super::measure::forecasts;
 use super::observation::Observation;
 use super::options::Alpha;
@@ -16,7 +16,7 @@ use crate::base::error::{Error, Result};
 use crate::base::random::{Purpose, hash, within};
 use crate::base::simd::Simd;
 use crate::play::eval::Calibration;
-use crate::play::eval::discs::{COLUMNS, Discs};
+use crate::play::eval::discs::{COLUMNS, DiscColumns};
 use crate::rules::game::{Game, Next, Rules, Side};
 use crate::rules::othello::Board;
 
@@ -113,7 +113,7 @@ fn observation(index: usize, cells: ArrayView1<f64>, score: f64) -> Result<Obser
         return Err(Error::Invalid(cause));
     }
     Ok(Observation {
-        discs: Discs::from(&board),
+        discs: DiscColumns::from(&board),
         to_move: matches!(board.next(), Next::Moves(_)).then(|| board.to_move()),
         label: score as i8,
         validation: within(hash(Purpose::Validation, 0, index as u64), VALIDATION_SHARE),
@@ -135,7 +135,7 @@ impl<D: Data<Elem = f64>, T: AsSingleTargets<Elem = f64>> Fit<ArrayBase<D, Ix2>,
 
         let control = Control::default();
         let mut fit = fit::fit(self.kind, &rows, &self.hyperparameters, &control)?;
-        if self.kind.scoring() != Scoring::WinChance {
+        if self.kind.scoring() != ModelScoring::WinChance {
             return Ok(Fitted { fit, calibration: None });
         }
         let calibrated = fit::calibrate(&forecasts(&fit.predictor, &rows, &control)?);

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::fit::Forecast;
-use super::kinds::{ModelKind, Scoring};
+use super::kinds::{ModelKind, ModelScoring};
 use super::observation::Observation;
 use super::results::{Estimate, Measure};
 use crate::base::control::Control;
@@ -180,8 +180,8 @@ impl ErrorTally {
         Measure {
             rows: self.labels.count,
             score: match kind.scoring() {
-                Scoring::Regression => self.r_squared(),
-                Scoring::Classification | Scoring::WinChance => self.hits.mean(),
+                ModelScoring::Regression => self.r_squared(),
+                ModelScoring::Classification | ModelScoring::WinChance => self.hits.mean(),
             },
             mae: self.errors.estimate(),
             gain: self.gains.estimate(),

@@ -15,6 +15,6 @@ mod phases;
 pub(crate) mod results;
 mod train;
 
-pub(crate) use every_turn::{Example, fit_all_phases};
+pub(crate) use every_turn::{LabelledBoard, fit_all_phases};
 pub use learner::{Fitted, Learner};
-pub(crate) use train::{Trained, shards, train_models};
+pub(crate) use train::{FittedModels, shards, train_models};

@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 
 use crate::base::random::mix;
-use crate::play::eval::discs::Discs;
+use crate::play::eval::discs::DiscColumns;
 use crate::rules::game::{Side, symmetry};
 use crate::rules::othello::Board;
 
 /// One row of the table that models learn from: a position and its label.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Observation {
-    pub discs: Discs,
+    pub discs: DiscColumns,
     /// `None` when the game is over.
     pub to_move: Option<Side>,
     /// The score to predict, for Black.

@@ -113,7 +113,7 @@ impl FromStr for Target {
 
 /// With the data, all that decides a report's figures.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Options {
+pub struct TrainingOptions {
     /// In the order of [`ModelKind::ALL`], each once.
     pub models: Vec<ModelKind>,
     pub every: u8,
@@ -126,7 +126,7 @@ pub struct Options {
     pub seed: u64,
 }
 
-impl Default for Options {
+impl Default for TrainingOptions {
     fn default() -> Self {
         Self {
             models: ModelKind::defaults(),
@@ -140,7 +140,7 @@ impl Default for Options {
     }
 }
 
-impl Options {
+impl TrainingOptions {
     /// Refuses a value that is out of its range.
     pub fn check(&self) -> Result<()> {
         if !(1..=MAX_TURNS).contains(&usize::from(self.every)) {
@@ -195,7 +195,7 @@ impl Options {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Experiment {
     pub datasets: Vec<Run>,
-    pub options: Options,
+    pub options: TrainingOptions,
 }
 
 impl Experiment {

@@ -50,7 +50,7 @@ pub struct Measure {
 
 /// One model at one turn.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Outcome {
+pub struct ModelOutcome {
     pub model: ModelKind,
     pub train: Measure,
     pub test: Measure,
@@ -77,7 +77,7 @@ pub struct Detail {
     pub curve: Vec<(u64, Estimate)>,
 }
 
-impl Outcome {
+impl ModelOutcome {
     pub fn empty(model: ModelKind, note: Option<String>) -> Self {
         let none = Measure::default();
         Self { model, train: none, test: none, unseen: none, penalty: None, note, detail: Detail::default() }
@@ -99,26 +99,27 @@ impl Outcome {
 pub struct TurnResults {
     pub turn: u8,
     /// The training mean, whether or not `mean` was asked for.
-    pub baseline: Outcome,
+    pub baseline: ModelOutcome,
     /// The share of test rows whose position is also in the training data, under any symmetry.
     pub repeats: Option<f64>,
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<ModelOutcome>,
 }
 
 impl TurnResults {
-    pub fn outcome(&self, model: ModelKind) -> Option<&Outcome> {
+    pub fn outcome(&self, model: ModelKind) -> Option<&ModelOutcome> {
         let asked_for = self.outcomes.iter().find(|outcome| outcome.model == model);
         if model == ModelKind::Mean { asked_for.or(Some(&self.baseline)) } else { asked_for }
     }
 
     /// The models that predict a score, `mean` aside, with their test MAE.
-    pub fn contenders(&self) -> impl Iterator<Item = (&Outcome, Estimate)> {
-        let contends = |outcome: &&Outcome| outcome.model.is_fitted() && outcome.model != ModelKind::Mean;
+    pub fn contenders(&self) -> impl Iterator<Item = (&ModelOutcome, Estimate)> {
+        let contends =
+            |outcome: &&ModelOutcome| outcome.model.is_fitted() && outcome.model != ModelKind::Mean;
         self.outcomes.iter().filter(contends).filter_map(|outcome| Some((outcome, outcome.test.mae?)))
     }
 
     /// The lowest test MAE, the baseline's included. Of equal ones, the first listed.
-    pub fn best(&self) -> Option<(&Outcome, Estimate)> {
+    pub fn best(&self) -> Option<(&ModelOutcome, Estimate)> {
         let baseline = self.baseline.test.mae.map(|mae| (&self.baseline, mae));
         baseline.into_iter().chain(self.contenders()).min_by_key(|(_, mae)| (mae.value * 1e6).round() as u64)
     }

@@ -6,7 +6,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::chart::Figure;
 use super::folder::{MARKDOWN, PAGE};
 use super::text::{escape_markdown, visible};
-use super::{CommandLine, ReportFile, Table, png};
+use super::{CommandLine, ReportFile, TextTable, png};
 use crate::base::control::Control;
 use crate::base::error::Result;
 
@@ -16,7 +16,7 @@ pub enum Block {
     Lead(String),
     Warning(String),
     Text(String),
-    Table(Table),
+    Table(TextTable),
     Figures(Vec<Figure>),
     Commands(Vec<CommandLine>),
     /// Folded away in the page until it is asked for.

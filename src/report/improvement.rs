@@ -10,7 +10,7 @@ use super::chart::{self, Axis, Chart, Figure, Series};
 use super::document::{Block, Document};
 use super::index::IndexContent;
 use super::text::{counted, decimal, signed, thousands};
-use super::{CommandLine, ReportFile, ReportFolder, Table};
+use super::{CommandLine, ReportFile, ReportFolder, TextTable};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::learn::improve::{History, HistoryV1, LoopSettings, MEASURED_TURNS, Round, RoundRow};
@@ -77,7 +77,7 @@ fn method(settings: &LoopSettings) -> String {
     )
 }
 
-pub fn table(rows: &[RoundRow]) -> Table {
+pub fn table(rows: &[RoundRow]) -> TextTable {
     let cells = |row: &RoundRow| {
         vec![
             row.round.to_string(),
@@ -90,7 +90,7 @@ pub fn table(rows: &[RoundRow]) -> Table {
             row.mae.map(|mae| decimal(mae, 2)).unwrap_or_default(),
         ]
     };
-    Table::new(["Round", "Wins", "Draws", "Losses", "Gain", "Kept", "Elo", "MAE"], rows.iter().map(cells))
+    TextTable::new(["Round", "Wins", "Draws", "Losses", "Gain", "Kept", "Elo", "MAE"], rows.iter().map(cells))
 }
 
 fn elo_chart(rounds: &[Round]) -> Figure {

@@ -21,5 +21,5 @@ pub mod tree;
 pub use commands::CommandLine;
 pub use folder::{PAGE, ReportFile, ReportFolder};
 pub use picture::Picture;
-pub use table::Table;
+pub use table::TextTable;
 pub use text::{counted, decimal, signed, thousands};

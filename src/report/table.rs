@@ -8,12 +8,12 @@ use super::text::{decimal, escape_markdown, signed, thousands, visible};
 use crate::data::generate::PairingSummary;
 
 /// Its cells hold no unprintable character.
-pub struct Table {
+pub struct TextTable {
     headers: Vec<String>,
     rows: Vec<Vec<String>>,
 }
 
-impl Table {
+impl TextTable {
     pub fn new(
         headers: impl IntoIterator<Item = impl ToString>,
         rows: impl IntoIterator<Item = Vec<String>>,
@@ -107,7 +107,7 @@ fn markdown_row(cells: &[String]) -> String {
     format!("| {} |\n", cells.join(" | "))
 }
 
-impl fmt::Display for Table {
+impl fmt::Display for TextTable {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let lines = || iter::once(&self.headers).chain(&self.rows);
         let widest = |column: usize| lines().map(|line| line[column].chars().count()).max().unwrap_or(0);
@@ -131,7 +131,7 @@ mod tests {
 
     #[test]
     fn a_users_text_stays_text_in_every_form() {
-        let table = Table::new(["Name", "N"], [vec!["<b>|*\x1b[2J".to_owned(), "12".to_owned()]]);
+        let table = TextTable::new(["Name", "N"], [vec!["<b>|*\x1b[2J".to_owned(), "12".to_owned()]]);
         assert!(table.html().0.contains("&lt;b&gt;"));
         assert_eq!(table.markdown(), "| Name | N |\n|---|--:|\n| &lt;b>\\|\\*\\\\u{1b}\\[2J | 12 |\n");
         assert_eq!(table.to_string(), "Name             N\n<b>|*\\u{1b}[2J  12\n");

@@ -11,7 +11,7 @@ use super::task::{Answer, Task};
 use crate::app::operations::{self, ExportRequest, GenerateRequest, Generated, MergeRequest, VerifyRequest};
 use crate::base::error::{Error, Result, shown};
 use crate::data::dataset::{DEFAULT_TEST_FRACTION, ExportColumn};
-use crate::report::{Table, counted};
+use crate::report::{TextTable, counted};
 
 #[derive(Args)]
 pub struct GenerateArgs {
@@ -57,7 +57,7 @@ pub struct VerifyArgs {
 }
 
 fn pairings_answer(generated: &Generated, out: Option<&Path>) -> Answer {
-    let table = Table::of_pairings(&generated.pairings);
+    let table = TextTable::of_pairings(&generated.pairings);
     let place = out.map(|out| format!(" in {}", shown(out))).unwrap_or_default();
     Answer::new(generated, format!("{table}\n{}{place}\n", counted(generated.games, "game")))
 }

@@ -8,7 +8,7 @@ use super::Context;
 use super::task::{Answer, Task};
 use crate::app::operations::{self, ImportFormat, ImportRequest, Imported};
 use crate::base::error::{Error, Result, shown};
-use crate::report::{Table, counted, thousands};
+use crate::report::{TextTable, counted, thousands};
 
 #[derive(clap::Args)]
 pub struct Import {
@@ -71,7 +71,7 @@ impl Task for Import {
     }
 }
 
-fn table(counts: &Imported) -> Table {
+fn table(counts: &Imported) -> TextTable {
     let rows = [
         ("Read", counts.read),
         ("Left out: duplicates", counts.duplicates),
@@ -84,7 +84,7 @@ fn table(counts: &Imported) -> Table {
         ("Of those, with a result that disagrees with the board", counts.disagreeing),
     ];
     let rows = rows.into_iter().filter(|&(label, count)| count > 0 || label == "Imported");
-    Table::new(
+    TextTable::new(
         ["", if counts.has_moves { "Games" } else { "Rows" }],
         rows.map(|(label, count)| vec![label.into(), thousands(count)]),
     )

@@ -28,17 +28,14 @@ use clap::FromArgMatches;
 use self::commands::{Cli, Command, CommonArgs};
 use self::console::Console;
 use self::task::Task;
-use crate::app::protocol;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, printable};
-use crate::base::simd::Simd;
 
 /// What every command is given.
 pub(crate) struct Context {
     console: Arc<Console>,
     control: Control,
     seed: u64,
-    simd: Simd,
     force: bool,
 }
 
@@ -49,7 +46,6 @@ impl Context {
             console,
             control: control.with_simd(simd),
             seed: common.seed.unwrap_or(0),
-            simd,
             force: common.force,
         })
     }
@@ -84,8 +80,7 @@ fn execute(cli: &Cli, context: &Context) -> Result<()> {
         None => perform(&cli.job),
         Some(Command::Predict(args)) => predict::run(context, args),
         Some(Command::Engine { protocol, player }) => {
-            let streams = (io::stdin(), io::stdout());
-            protocol::serve(*protocol, &player.parse()?, context.seed, context.simd, streams)
+            protocol.serve(&player.parse()?, context.seed, io::stdin(), io::stdout(), &context.control)
         }
         Some(Command::Explore(command)) => command.run(context),
         Some(Command::Run(command)) => command.run(context, &cli.common),

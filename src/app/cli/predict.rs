@@ -11,7 +11,7 @@ use crate::app::operations::{PredictRequest, Predicted, PredictedMove, predict};
 use crate::base::error::{Result, printable};
 use crate::data::import::{PositionSource, read_positions};
 use crate::play::eval::Model;
-use crate::report::{Table, decimal, signed};
+use crate::report::{TextTable, decimal, signed};
 use crate::rules::game::Side;
 use crate::rules::game::notation::diagram;
 use crate::rules::othello::Board;
@@ -105,14 +105,14 @@ fn substitutions(predicted: &Predicted, model: &Model) -> String {
 }
 
 /// The best move for `mover` comes first.
-fn table_of_moves(moves: &[PredictedMove], mover: Side) -> Table {
+fn table_of_moves(moves: &[PredictedMove], mover: Side) -> TextTable {
     let for_mover = |after: &PredictedMove| f64::from(mover.sign()) * after.black_score;
     let mut moves = moves.to_vec();
     moves.sort_by(|a, b| for_mover(b).total_cmp(&for_mover(a)));
     let cells = |after: &PredictedMove| {
         vec![after.square.to_string(), signed(after.black_score, 1), percent(after.black_win)]
     };
-    Table::new(["Move", "Black's score", "Black wins"], moves.iter().map(cells))
+    TextTable::new(["Move", "Black's score", "Black wins"], moves.iter().map(cells))
 }
 
 fn percent(chance: f64) -> String {

@@ -28,7 +28,3 @@ impl Answer {
         Self { json, text, failure: None }
     }
 }
-
-pub fn answer(json: &serde_json::Value, text: &str) -> Result<Answer> {
-    Ok(Answer::new(json, text.to_owned()))
-}

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::train::path_as_text;
+use super::paths::path_as_text;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files::check_not_an_input;

@@ -1,9 +1,10 @@
 //! `export`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
+use super::paths::path_as_text;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::dataset::export::ExportPlan;
@@ -48,12 +49,8 @@ pub struct Exported {
     /// The number of samples, or of games in a file of transcripts.
     pub rows: u64,
     /// The file.
-    #[serde(serialize_with = "as_text")]
+    #[serde(serialize_with = "path_as_text")]
     pub file: PathBuf,
-}
-
-fn as_text<S: Serializer>(path: &Path, to: S) -> Result<S::Ok, S::Error> {
-    to.collect_str(&path.display())
 }
 
 /// Writes a dataset as one file that other tools read, on all threads and in bounded memory.

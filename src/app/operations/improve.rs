@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-use super::train::{optional_path_as_text, path_as_text};
+use super::paths::{optional_path_as_text, path_as_text};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, Stored};

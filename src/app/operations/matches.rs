@@ -1,8 +1,8 @@
 //! Matches and round robins between players.
 
-#[cfg(feature = "full")]
+#[cfg(feature = "report")]
 mod chart;
-#[cfg(not(feature = "full"))]
+#[cfg(not(feature = "report"))]
 #[path = "matches/no_chart.rs"]
 mod chart;
 mod result;

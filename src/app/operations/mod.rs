@@ -1,41 +1,62 @@
-//! One function for each operation.
+//! One function for each thing that `selfplay` does. The command line, pipelines and Python call these.
+//!
+//! Each takes a request and a [`Control`](crate::Control), and returns a result that serialises to
+//! the JSON of its command. None prints or exits. Each stops within a second of being cancelled, and
+//! the same request then resumes from what was saved.
+//!
+//! A request is made by its `new`, and then changed field by field, so that a later release can add
+//! fields:
+//!
+//! ```
+//! use selfplay::Control;
+//! use selfplay::operations::{MatchRequest, play_match};
+//!
+//! let mut request = MatchRequest::new(["table".parse()?, "random".parse()?], 100);
+//! request.seed = 7;
+//! let played = play_match(&request, &Control::default())?;
+//! println!("{}", serde_json::to_string(&played).unwrap());
+//! # Ok::<(), selfplay::Error>(())
+//! ```
 
-#[cfg(feature = "full")]
-mod compare;
-#[cfg(feature = "full")]
-mod export;
-#[cfg(feature = "full")]
-mod generate;
-#[cfg(feature = "full")]
-mod import;
-#[cfg(feature = "full")]
-mod improve;
-mod matches;
-#[cfg(feature = "full")]
-mod merge;
-mod predict;
-mod solve;
-#[cfg(feature = "full")]
-mod train;
-#[cfg(feature = "full")]
-mod verify;
+#[cfg(feature = "report")]
+pub(crate) mod compare;
+#[cfg(feature = "dataset")]
+pub(crate) mod export;
+#[cfg(feature = "dataset")]
+pub(crate) mod generate;
+#[cfg(feature = "dataset")]
+pub(crate) mod import;
+#[cfg(feature = "learn")]
+pub(crate) mod improve;
+pub(crate) mod matches;
+#[cfg(feature = "dataset")]
+pub(crate) mod merge;
+#[cfg(feature = "dataset")]
+mod paths;
+pub(crate) mod predict;
+pub(crate) mod solve;
+#[cfg(feature = "learn")]
+pub(crate) mod train;
+#[cfg(feature = "dataset")]
+pub(crate) mod verify;
 
-#[cfg(feature = "full")]
-pub use compare::*;
-#[cfg(feature = "full")]
-pub use export::*;
-#[cfg(feature = "full")]
-pub use generate::*;
-#[cfg(feature = "full")]
-pub use import::*;
-#[cfg(feature = "full")]
-pub use improve::*;
-pub use matches::*;
-#[cfg(feature = "full")]
-pub use merge::*;
-pub use predict::*;
-pub use solve::*;
-#[cfg(feature = "full")]
-pub use train::*;
-#[cfg(feature = "full")]
-pub use verify::*;
+#[cfg(feature = "report")]
+pub use self::compare::{CompareRequest, Compared, ComparisonRow, compare};
+#[cfg(feature = "dataset")]
+pub use self::{
+    export::{ExportRequest, Exported, export},
+    generate::{GenerateRequest, Generated, generate},
+    import::{ImportFormat, ImportRequest, Imported, import},
+    merge::{MergeRequest, merge},
+    verify::{Verified, VerifyRequest, verify},
+};
+#[cfg(feature = "learn")]
+pub use self::{
+    improve::{ImproveRequest, Improved, RoundRow, improve},
+    train::{MetricRow, TrainRequest, Trained, train},
+};
+pub use self::{
+    matches::{MatchPlayed, MatchRequest, PairResult, PlayerRating, SprtResult, play_match},
+    predict::{PredictRequest, Predicted, PredictedMove, predict},
+    solve::{GamePosition, SolveRequest, Solved, SolvedMove, solve},
+};

@@ -45,7 +45,7 @@ impl Pipeline {
     }
 
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
-        let document = Document::new(text, path);
+        let document = PipelineText::new(text, path);
         let root = DeTable::parse(text).map_err(|cause| {
             let offset = cause.span().map_or(0, |span| span.start);
             document.fault(offset, format_args!("is not TOML: {}", cause.message()))
@@ -115,12 +115,12 @@ impl Pipeline {
 }
 
 /// Turns the parts of a file into settings, and their offsets into lines.
-struct Document<'a> {
+struct PipelineText<'a> {
     path: &'a Path,
     line_ends: Vec<usize>,
 }
 
-impl<'a> Document<'a> {
+impl<'a> PipelineText<'a> {
     fn new(text: &str, path: &'a Path) -> Self {
         let line_ends = text.match_indices('\n').map(|(offset, _)| offset).collect();
         Self { path, line_ends }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Arg, ArgAction, Command, ValueHint};
 
 use super::file::{Setting, Stage};
-use super::step::{Input, Key};
+use super::step::{Key, StepInput};
 use super::sweep::{Combination, MOST_STEPS};
 use super::{Pipeline, Step};
 use crate::base::error::{Error, Result, unknown_name};
@@ -99,7 +99,7 @@ impl Pipeline {
 
     /// Refuses steps whose inputs are neither there nor made by a step.
     pub fn check_inputs(&self, steps: &[Step]) -> Result<()> {
-        for Input { path, line } in steps.iter().flat_map(|step| &step.inputs) {
+        for StepInput { path, line } in steps.iter().flat_map(|step| &step.inputs) {
             if !path.exists() && !steps.iter().any(|step| step.writes(path)) {
                 return Err(self.fault(*line, format_args!("{} does not exist", path.display())));
             }
@@ -158,7 +158,7 @@ impl Pipeline {
             let mut add_input = |path: &Path| {
                 let path = self.locate(path, earlier);
                 let text = argument(&path);
-                step.inputs.push(Input { path, line });
+                step.inputs.push(StepInput { path, line });
                 text
             };
             for value in &mut values {

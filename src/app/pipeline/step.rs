@@ -10,7 +10,7 @@ pub struct Step {
     /// The line on which its stage starts.
     pub(super) line: usize,
     pub(super) keys: Vec<Key>,
-    pub(super) inputs: Vec<Input>,
+    pub(super) inputs: Vec<StepInput>,
     pub(super) outputs: Vec<PathBuf>,
 }
 
@@ -23,7 +23,7 @@ pub(super) struct Key {
 }
 
 /// A file or folder that a step reads.
-pub(super) struct Input {
+pub(super) struct StepInput {
     pub path: PathBuf,
     pub line: usize,
 }

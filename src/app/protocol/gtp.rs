@@ -1,7 +1,7 @@
 //! The Go Text Protocol, version 2, as Othello programs speak it.
 
 use super::commands::CommandReader;
-use super::{Replies, Seat, SessionEnd};
+use super::{EngineSeat, Replies, SessionEnd};
 use crate::base::error::printable;
 use crate::rules::game::notation::{diagram, is_pass};
 use crate::rules::game::{Game, Rules, Side, Square};
@@ -29,7 +29,7 @@ const SYNTAX: &str = "syntax error";
 const ILLEGAL: &str = "illegal move";
 
 struct GtpSession<'a> {
-    seat: Seat<'a>,
+    seat: EngineSeat<'a>,
     /// A forced pass stays pending, as the controller may send it or leave it out.
     board: Board,
     /// The moves from the start.
@@ -38,7 +38,7 @@ struct GtpSession<'a> {
     earlier: Vec<Board>,
 }
 
-pub fn serve(seat: Seat, commands: &CommandReader, replies: &mut Replies) -> Result<(), SessionEnd> {
+pub fn serve(seat: EngineSeat, commands: &CommandReader, replies: &mut Replies) -> Result<(), SessionEnd> {
     let control = seat.control;
     let mut session = GtpSession { seat, board: Board::START, history: Vec::new(), earlier: Vec::new() };
     while let Some(line) = commands.next(control)? {

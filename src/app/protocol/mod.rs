@@ -12,7 +12,6 @@ use self::commands::CommandReader;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, find_named};
 use crate::base::random::{Purpose, Stream};
-use crate::base::simd::Simd;
 use crate::play::player::Player;
 use crate::rules::game::Square;
 use crate::rules::othello::Board;
@@ -42,7 +41,7 @@ impl Protocol {
         control: &Control,
     ) -> Result<()> {
         player.check(&Board::START)?;
-        let seat = Seat { player, stream: Stream::new(Purpose::Match, seed, 0), control };
+        let seat = EngineSeat { player, stream: Stream::new(Purpose::Match, seed, 0), control };
         let commands = CommandReader::start(input);
         let mut replies = Replies(&mut output);
         ended_cleanly(match self {
@@ -52,25 +51,14 @@ impl Protocol {
     }
 }
 
-/// As [`Protocol::serve`], where nothing can cancel it.
-pub fn serve(
-    protocol: Protocol,
-    player: &Player,
-    seed: u64,
-    simd: Simd,
-    (input, output): (impl Read + Send + 'static, impl Write),
-) -> Result<()> {
-    protocol.serve(player, seed, input, output, &Control::default().with_simd(simd))
-}
-
 /// The player that an engine serves.
-struct Seat<'a> {
+struct EngineSeat<'a> {
     player: &'a Player,
     stream: Stream,
     control: &'a Control,
 }
 
-impl Seat<'_> {
+impl EngineSeat<'_> {
     /// `history` has the moves from the start, which an outside engine needs.
     fn choose(&mut self, board: &Board, history: &[Square]) -> Result<Option<Square>> {
         self.player.choose_or_pass(board, history, &mut self.stream, self.control)

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::commands::CommandReader;
-use super::{Replies, Seat, SessionEnd};
+use super::{EngineSeat, Replies, SessionEnd};
 use crate::base::error::{Error, Result, printable, quoted};
 use crate::data::import::ggf::Records;
 use crate::play::player::{DEEPEST, Searcher, Worth};
@@ -20,13 +20,13 @@ const HINT_DEPTH: u8 = 4;
 const HINT_EXACT: u8 = 12;
 
 struct NBoardSession<'a> {
-    seat: Seat<'a>,
+    seat: EngineSeat<'a>,
     game: Replay<Board>,
     /// The player's own search, or for a player with none, the one that gives hints.
     searcher: Searcher,
 }
 
-pub fn serve(seat: Seat, commands: &CommandReader, replies: &mut Replies) -> Result<(), SessionEnd> {
+pub fn serve(seat: EngineSeat, commands: &CommandReader, replies: &mut Replies) -> Result<(), SessionEnd> {
     let control = seat.control;
     let searcher =
         seat.player.searcher().cloned().unwrap_or_else(|| Searcher::new(None, HINT_DEPTH, HINT_EXACT));

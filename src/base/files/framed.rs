@@ -9,7 +9,7 @@ use crate::base::error::{Error, Result};
 
 const SIZE_LIMIT: u64 = 1 << 30;
 
-pub struct Format {
+pub struct FileFormat {
     pub name: &'static str,
     pub version: u32,
 }
@@ -20,7 +20,7 @@ pub(super) struct Contents<'a> {
     pub body: &'a [u8],
 }
 
-impl Format {
+impl FileFormat {
     pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
         super::text::read_bytes(path, SIZE_LIMIT)
     }

@@ -12,7 +12,7 @@ pub mod table;
 mod text;
 
 pub use folder::{Folder, list};
-pub use framed::Format;
+pub use framed::FileFormat;
 pub use grid::*;
 pub use json::{StoredJson, to_checked_json, to_json};
 pub use lock::{OutputLock, write_whole};

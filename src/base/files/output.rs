@@ -82,11 +82,11 @@ pub fn beside(output: &Path, suffix: &str) -> PathBuf {
 /// A single output file, locked. If one is already there, the new bytes are only compared with it.
 pub struct OutputFile {
     /// Dropped before the lock.
-    target: Target,
+    target: Destination,
     lock: OutputLock,
 }
 
-enum Target {
+enum Destination {
     New(StagedFile),
     SameSoFar(BufReader<File>),
     Different,
@@ -97,9 +97,9 @@ impl OutputFile {
     pub fn create(path: &Path, force: bool) -> Result<Self> {
         let lock = OutputLock::claim(path)?;
         let target = if path.exists() && !force {
-            Target::SameSoFar(BufReader::new(File::open(path).reading(path)?))
+            Destination::SameSoFar(BufReader::new(File::open(path).reading(path)?))
         } else {
-            Target::New(StagedFile::create(path)?)
+            Destination::New(StagedFile::create(path)?)
         };
         Ok(Self { target, lock })
     }
@@ -115,10 +115,10 @@ impl OutputFile {
     pub fn finish(self, written: Result<()>) -> Result<()> {
         let path = self.lock.path();
         let is_same = match self.target {
-            Target::New(staged) => return written.and_then(|()| self.lock.0.commit(staged)),
-            Target::SameSoFar(rest) => written.map(|()| rest.bytes().next().is_none())?,
-            Target::Different => false,
-            Target::Failed(cause) => return Err(cause).writing(path),
+            Destination::New(staged) => return written.and_then(|()| self.lock.0.commit(staged)),
+            Destination::SameSoFar(rest) => written.map(|()| rest.bytes().next().is_none())?,
+            Destination::Different => false,
+            Destination::Failed(cause) => return Err(cause).writing(path),
         };
         if is_same { Ok(()) } else { Err(occupied(path, "already holds something else")) }
     }
@@ -127,22 +127,22 @@ impl OutputFile {
 impl Write for OutputFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match &mut self.target {
-            Target::New(staged) => {
+            Destination::New(staged) => {
                 if let Err(cause) = staged.write_all(bytes) {
                     let kind = cause.kind();
-                    self.target = Target::Failed(cause);
+                    self.target = Destination::Failed(cause);
                     return Err(kind.into());
                 }
             }
-            Target::SameSoFar(old) => {
+            Destination::SameSoFar(old) => {
                 let mut expected = vec![0; bytes.len()];
                 if old.read_exact(&mut expected).is_err() || expected != bytes {
-                    self.target = Target::Different;
+                    self.target = Destination::Different;
                     return Err(ErrorKind::AlreadyExists.into());
                 }
             }
             // Writers flush as they are dropped, and some print an error if that fails.
-            Target::Different | Target::Failed(_) => {}
+            Destination::Different | Destination::Failed(_) => {}
         }
         Ok(bytes.len())
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Format, occupied};
+use super::{FileFormat, occupied};
 use crate::base::error::Result;
 
 /// A value with a file format of its own.
@@ -11,7 +11,7 @@ use crate::base::error::Result;
 /// of a format has frozen structs of its own, and [`decode`](Self::decode) converts from them.
 pub trait Stored: Sized {
     /// Its name, and the newest version.
-    const FORMAT: Format;
+    const FORMAT: FileFormat;
 
     /// The body of its file, in the newest version.
     fn encode(&self) -> Vec<u8>;
@@ -27,15 +27,15 @@ pub trait Stored: Sized {
     /// `path` only names the file in errors.
     fn from_file_bytes(bytes: &[u8], path: &Path) -> Result<Self> {
         let contents = Self::FORMAT.unframe(bytes, path)?;
-        Self::decode(contents.version, contents.body).ok_or_else(|| Format::damaged(path))
+        Self::decode(contents.version, contents.body).ok_or_else(|| FileFormat::damaged(path))
     }
 
     fn read(path: &Path) -> Result<Self> {
-        Self::from_file_bytes(&Format::read_bytes(path)?, path)
+        Self::from_file_bytes(&FileFormat::read_bytes(path)?, path)
     }
 
     fn read_with_checksum(path: &Path) -> Result<Loaded<Self>> {
-        let bytes = Format::read_bytes(path)?;
+        let bytes = FileFormat::read_bytes(path)?;
         let value = Self::from_file_bytes(&bytes, path)?;
         Ok(Loaded { value, checksum: super::checksum(&bytes) })
     }

@@ -116,7 +116,8 @@ impl Build<'_> {
         }
 
         control.start(self.stage, run.game_count() - kept_games);
-        let queue = Queue { missing: missing.into_iter(), finished, saved: Instant::now(), failure: None };
+        let queue =
+            PartQueue { missing: missing.into_iter(), finished, saved: Instant::now(), failure: None };
         let queue = Mutex::new(queue);
         let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
         rayon::broadcast(|thread| {
@@ -128,7 +129,7 @@ impl Build<'_> {
                 lock().record(made, &folder);
             }
         });
-        let Queue { finished, failure, .. } = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let PartQueue { finished, failure, .. } = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
         // The parts that were finished before a failure are worth keeping.
         let saved = finished.manifest.write(&folder);
         match failure {
@@ -175,7 +176,7 @@ impl Build<'_> {
 }
 
 /// What the writing threads share.
-struct Queue {
+struct PartQueue {
     missing: std::vec::IntoIter<Range<u64>>,
     finished: Finished,
     saved: Instant,
@@ -183,7 +184,7 @@ struct Queue {
     failure: Option<Error>,
 }
 
-impl Queue {
+impl PartQueue {
     fn next_part(&mut self) -> Option<Range<u64>> {
         if self.failure.is_some() { None } else { self.missing.next() }
     }

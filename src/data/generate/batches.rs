@@ -10,7 +10,7 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::random::{Purpose, Stream};
 use crate::base::simd::with_lanes;
-use crate::play::player::{Entry, Lineup};
+use crate::play::player::{GameEntry, Lineup};
 use crate::rules::othello::Board;
 use crate::rules::othello::lockstep::{Lockstep, WIDEST_BLOCK};
 
@@ -111,8 +111,8 @@ impl<'a> Batches<'a> {
         })
     }
 
-    fn entries(&self, games: Range<u64>) -> Vec<Entry<'a>> {
-        let entry = |game| Entry {
+    fn entries(&self, games: Range<u64>) -> Vec<GameEntry<'a>> {
+        let entry = |game| GameEntry {
             pairing: self.settings.pairing_index(game),
             opening: self.settings.opening(game).unwrap_or_default(),
         };

@@ -7,7 +7,7 @@ use super::worker::Worker;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::random::Stream;
-use crate::play::player::{Entry, Lineup, Pairing};
+use crate::play::player::{GameEntry, Lineup, Pairing};
 use crate::rules::othello::Board;
 
 /// A game to be played on from a position.
@@ -26,8 +26,8 @@ pub fn rollouts(pairings: &[Pairing], games: &[Rollout], control: &Control) -> R
     let len = batch_len(&lineup, positions / games.len().max(1) as f64, games.len());
     let mut leads = vec![0; games.len()];
     games.par_chunks(len).zip(leads.par_chunks_mut(len)).try_for_each(|(games, leads)| {
-        let entries: Vec<Entry> =
-            games.iter().map(|game| Entry { pairing: game.pairing, opening: &[] }).collect();
+        let entries: Vec<GameEntry> =
+            games.iter().map(|game| GameEntry { pairing: game.pairing, opening: &[] }).collect();
         Worker::with(|worker| {
             worker.batch.set_up(games.len(), |game| (games[game].start, games[game].stream));
             worker.play(&lineup, &entries, None, control)?;

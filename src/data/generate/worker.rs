@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::play::player::{Chooser, Entry, Lineup};
+use crate::play::player::{Chooser, GameEntry, Lineup};
 use crate::rules::othello::lockstep::{Choice, Lockstep};
 
 #[derive(Default)]
@@ -28,7 +28,7 @@ impl Worker {
     pub fn play(
         &mut self,
         lineup: &Lineup,
-        entries: &[Entry],
+        entries: &[GameEntry],
         sample_every: Option<u8>,
         control: &Control,
     ) -> Result<()> {

@@ -25,7 +25,7 @@ const NO_SIDES: &str =
 
 /// Each game read is imported or has one reason why not. From a table, these count its rows.
 #[derive(Debug, Default, PartialEq)]
-pub struct Counts {
+pub struct RecordCounts {
     pub read: u64,
     pub imported: u64,
     pub duplicates: u64,
@@ -39,7 +39,7 @@ pub struct Counts {
     pub faults: Vec<String>,
 }
 
-impl Counts {
+impl RecordCounts {
     pub(super) fn leave_out(&mut self, reason: LeftOut) {
         match reason {
             LeftOut::Unfinished => self.unfinished += 1,
@@ -69,7 +69,7 @@ struct TableGame {
 /// Either games, or the samples of tables.
 #[derive(Default)]
 pub struct Haul {
-    pub counts: Counts,
+    pub counts: RecordCounts,
     pub records: Vec<GameRecord>,
     pub samples: Vec<Sample>,
     /// The players of each game, and so the number of games.

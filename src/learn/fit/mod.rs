@@ -15,7 +15,7 @@ pub use calibration::calibrate;
 pub use least_squares::TrainingMoments;
 pub use moments::Moments;
 
-use super::kinds::{Method, ModelKind};
+use super::kinds::{FitMethod, ModelKind};
 use super::observation::Observation;
 use super::options::Alpha;
 use crate::base::control::Control;
@@ -79,13 +79,15 @@ pub fn fit(
     }
     control.stop_if_cancelled()?;
     match kind.method() {
-        Method::Baseline => {
+        FitMethod::Baseline => {
             let total: f64 = rows.iter().map(|row| f64::from(row.label)).sum();
             Ok(Predictor::Constant(total / rows.len() as f64).into())
         }
-        Method::Streamed(fit) => Ok(fit(&TrainingMoments::of(rows, control.simd()), rows, hyperparameters)),
-        Method::ByTurn(fit) | Method::ByPhase(fit) => fit(rows, hyperparameters, control),
-        Method::Rollouts => Err(not_fitted()),
+        FitMethod::Streamed(fit) => {
+            Ok(fit(&TrainingMoments::of(rows, control.simd()), rows, hyperparameters))
+        }
+        FitMethod::ByTurn(fit) | FitMethod::ByPhase(fit) => fit(rows, hyperparameters, control),
+        FitMethod::Rollouts => Err(not_fitted()),
     }
 }
 

@@ -5,7 +5,7 @@
 use ndarray::Array2;
 
 use crate::base::simd::{Lanes, Simd, WIDEST, with_lanes};
-use crate::play::eval::discs::{COLUMNS, Discs};
+use crate::play::eval::discs::{COLUMNS, DiscColumns};
 
 /// The disc columns, a constant 1, and then the bits of the label in two's complement.
 const ONE: usize = COLUMNS;
@@ -47,16 +47,16 @@ impl Moments {
     }
 
     /// Counts boards with their labels.
-    pub fn add(&mut self, rows: impl Iterator<Item = (Discs, i8)>, simd: Simd) {
+    pub fn add(&mut self, rows: impl Iterator<Item = (DiscColumns, i8)>, simd: Simd) {
         self.add_times(rows, 1, simd);
     }
 
     /// Takes out rows that were added.
-    pub fn remove(&mut self, rows: impl Iterator<Item = (Discs, i8)>, simd: Simd) {
+    pub fn remove(&mut self, rows: impl Iterator<Item = (DiscColumns, i8)>, simd: Simd) {
         self.add_times(rows, -1, simd);
     }
 
-    fn add_times(&mut self, rows: impl Iterator<Item = (Discs, i8)>, times: i64, simd: Simd) {
+    fn add_times(&mut self, rows: impl Iterator<Item = (DiscColumns, i8)>, times: i64, simd: Simd) {
         let mut rows = rows.peekable();
         let mut slices = Vec::with_capacity(SLICES);
         while rows.peek().is_some() {
@@ -156,7 +156,7 @@ impl Moments {
 }
 
 /// There must be at most 64 rows.
-fn bit_slice(rows: impl Iterator<Item = (Discs, i8)>, simd: Simd) -> BitSlice {
+fn bit_slice(rows: impl Iterator<Item = (DiscColumns, i8)>, simd: Simd) -> BitSlice {
     let mut matrices = [[0; 64]; 3];
     let [black, white, rest] = &mut matrices;
     for (index, (discs, label)) in rows.enumerate() {
@@ -197,9 +197,9 @@ mod tests {
     fn every_level_counts_what_a_plain_loop_does() {
         let mut stream = Stream::for_test(0);
         let rows: Vec<_> = (0..1700)
-            .map(|_| (Discs { black: stream.bits(), white: stream.bits() << 9 }, stream.draw() as i8))
+            .map(|_| (DiscColumns { black: stream.bits(), white: stream.bits() << 9 }, stream.draw() as i8))
             .collect();
-        let cell = |discs: Discs, column| i64::from(column == ONE || discs.has(column));
+        let cell = |discs: DiscColumns, column| i64::from(column == ONE || discs.has(column));
         for simd in Simd::available() {
             let mut moments = Moments::default();
             moments.add(rows.iter().copied(), simd);

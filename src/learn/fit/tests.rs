@@ -6,7 +6,7 @@ use ndarray::{Array1, Array2};
 use super::*;
 use crate::data::generate::Settings;
 use crate::data::record::Sample;
-use crate::play::eval::discs::{COLUMNS, Discs};
+use crate::play::eval::discs::{COLUMNS, DiscColumns};
 use crate::play::eval::features::{self, black_features};
 use crate::play::eval::tree::TreeNode;
 
@@ -17,7 +17,7 @@ fn fitted_kinds() -> impl Iterator<Item = ModelKind> {
 fn rows_at(turn: u8, games: std::ops::Range<u64>) -> Vec<Observation> {
     let samples = Settings::default().play(games, Simd::default()).unwrap().samples;
     let row = |sample: &Sample| Observation {
-        discs: Discs::from(&sample.board()),
+        discs: DiscColumns::from(&sample.board()),
         to_move: sample.to_move,
         label: sample.last_score,
         validation: sample.game.is_multiple_of(7),

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::random::{Purpose, Stream};
-use crate::learn::Example;
+use crate::learn::LabelledBoard;
 use crate::play::any_game::highest;
 use crate::play::player::Searcher;
 use crate::rules::game::{Game, Rules, Side, Square};
@@ -167,20 +167,25 @@ pub struct SearchedGame {
 
 impl SearchedGame {
     /// The position before each move of these turns, with its label.
-    fn examples(&self, turns: Range<u8>, validation: bool) -> impl Iterator<Item = Example> + '_ {
+    fn examples(&self, turns: Range<u8>, validation: bool) -> impl Iterator<Item = LabelledBoard> + '_ {
         let before_move = |board: &mut Board, &index: &u8| {
             let after = board.play(Square::new(index)?).ok()?;
             Some(mem::replace(board, after))
         };
         let boards = self.moves.iter().take(turns.end.into()).scan(Board::START, before_move);
         let labelled = boards.zip(&self.labels).skip(turns.start.into());
-        labelled.map(move |(board, &label)| Example { board, black_score: label.clamp(-64, 64), validation })
+        labelled.map(move |(board, &label)| LabelledBoard {
+            board,
+            black_score: label.clamp(-64, 64),
+            validation,
+        })
     }
 
     /// The positions after the random opening, each with the score that the game ended on.
-    fn outcomes(&self, turns: Range<u8>) -> impl Iterator<Item = Example> + '_ {
+    fn outcomes(&self, turns: Range<u8>) -> impl Iterator<Item = LabelledBoard> + '_ {
         let after_opening = turns.start.max(self.random_opening)..turns.end;
-        self.examples(after_opening, false).map(|example| Example { black_score: self.last_score, ..example })
+        self.examples(after_opening, false)
+            .map(|example| LabelledBoard { black_score: self.last_score, ..example })
     }
 }
 
@@ -193,13 +198,13 @@ impl RoundGames {
     }
 
     /// The labelled positions of these turns, from all but the test games.
-    pub fn training_examples(&self, turns: Range<u8>) -> impl Iterator<Item = Example> + '_ {
+    pub fn training_examples(&self, turns: Range<u8>) -> impl Iterator<Item = LabelledBoard> + '_ {
         let games = self.with_roles().filter(|(role, _)| *role != Role::Testing);
         games.flat_map(move |(role, game)| game.examples(turns.clone(), role == Role::ChoosingPenalty))
     }
 
     /// The positions of these turns in the games of one role, each with its game's final score.
-    pub fn outcomes(&self, wanted: Role, turns: Range<u8>) -> impl Iterator<Item = Example> + '_ {
+    pub fn outcomes(&self, wanted: Role, turns: Range<u8>) -> impl Iterator<Item = LabelledBoard> + '_ {
         let games = self.with_roles().filter(move |(role, _)| *role == wanted);
         games.flat_map(move |(_, game)| game.outcomes(turns.clone()))
     }

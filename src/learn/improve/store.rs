@@ -10,7 +10,7 @@ use super::games::RoundGames;
 use super::history::{History, LoopSettings, Round};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::files::{self, Folder, Format, OutputLock, Stored};
+use crate::base::files::{self, FileFormat, Folder, OutputLock, Stored};
 use crate::play::eval::Model;
 
 const STATE_FILE: &str = "state";
@@ -132,7 +132,7 @@ fn check_replaceable(out: &Path, state: Option<&LoopState>, force: bool) -> Resu
         return Ok(());
     }
     if let Some(state) = state
-        && state.wrote(&Format::read_bytes(out)?)
+        && state.wrote(&FileFormat::read_bytes(out)?)
     {
         return Ok(());
     }

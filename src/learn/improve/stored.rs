@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::games::{RoundGames, SearchedGame};
 use super::history::{History, LoopSettings, Round};
 use super::store::LoopState;
-use crate::base::files::{Format, Stored, to_postcard};
+use crate::base::files::{FileFormat, Stored, to_postcard};
 use crate::learn::results::Estimate;
 
 impl Stored for LoopState {
-    const FORMAT: Format = Format { name: "selfplay rounds", version: 1 };
+    const FORMAT: FileFormat = FileFormat { name: "selfplay rounds", version: 1 };
 
     fn encode(&self) -> Vec<u8> {
         let history = HistoryV1::of(&self.history);
@@ -138,7 +138,7 @@ impl EstimateV1 {
 }
 
 impl Stored for RoundGames {
-    const FORMAT: Format = Format { name: "selfplay searched games", version: 1 };
+    const FORMAT: FileFormat = FileFormat { name: "selfplay searched games", version: 1 };
 
     fn encode(&self) -> Vec<u8> {
         let games: Vec<SearchedGameV1> = self.0.iter().map(SearchedGameV1::of).collect();

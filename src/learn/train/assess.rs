@@ -1,14 +1,14 @@
 //! Measures one fit at one turn.
 
-use super::passes::Bucket;
+use super::passes::TurnBucket;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::learn::corpus::TrainTest;
 use crate::learn::fit::{self, Fit, Forecast, calibrate};
-use crate::learn::kinds::{ModelKind, Scoring};
+use crate::learn::kinds::{ModelKind, ModelScoring};
 use crate::learn::measure::{Criterion, ErrorTally, forecasts, reliability};
 use crate::learn::observation::{Observation, subsample, subsample_indexes};
-use crate::learn::results::{Detail, Outcome};
+use crate::learn::results::{Detail, ModelOutcome};
 use crate::play::eval::Calibration;
 use crate::play::eval::predictor::Predictor;
 
@@ -18,12 +18,12 @@ const CALIBRATION_ROWS: usize = 5000;
 const PLOTTED_ROWS: usize = 400;
 
 pub struct Assessment {
-    pub outcome: Outcome,
+    pub outcome: ModelOutcome,
     /// For the model's file.
     pub calibration: Calibration,
 }
 
-pub fn assess(kind: ModelKind, fit: &Fit, bucket: &Bucket, control: &Control) -> Result<Assessment> {
+pub fn assess(kind: ModelKind, fit: &Fit, bucket: &TurnBucket, control: &Control) -> Result<Assessment> {
     let train = subsample(&bucket.pool.train, kind.caps().training);
     let test = subsample(&bucket.pool.test, kind.caps().test);
     if train.is_empty() {
@@ -34,7 +34,7 @@ pub fn assess(kind: ModelKind, fit: &Fit, bucket: &Bucket, control: &Control) ->
 
     // `win` is measured by its calibration, so that may see training rows alone. No other model's
     // figures use theirs, and on its own training rows an overfitted model would seem sure.
-    let scores_wins = kind.scoring() == Scoring::WinChance;
+    let scores_wins = kind.scoring() == ModelScoring::WinChance;
     let calibrated = if scores_wins {
         calibrate(&on_train)
     } else if test.is_empty() {
@@ -72,7 +72,7 @@ pub fn assess(kind: ModelKind, fit: &Fit, bucket: &Bucket, control: &Control) ->
         square_weights: square_weights(&fit.predictor),
         curve: Vec::new(),
     };
-    let outcome = Outcome {
+    let outcome = ModelOutcome {
         model: kind,
         train: tallies.train.measure(kind),
         test: tallies.test.measure(kind),

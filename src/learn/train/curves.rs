@@ -3,19 +3,19 @@
 
 use rayon::prelude::*;
 
-use super::passes::Bucket;
+use super::passes::TurnBucket;
 use super::{TrainedKind, fit_group, groups};
 use crate::base::error::Result;
 use crate::learn::corpus::Corpus;
 use crate::learn::measure::{ErrorTally, forecasts};
 use crate::learn::observation::subsample;
-use crate::learn::results::{Estimate, Outcome, is_featured};
+use crate::learn::results::{Estimate, ModelOutcome, is_featured};
 
 const GAME_COUNTS: [u64; 9] = [100, 300, 1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000];
 
 /// Gives a curve to each fitted model at each featured turn.
-pub fn add(corpus: &Corpus, buckets: &[Bucket], trained: &mut [TrainedKind]) -> Result<()> {
-    let mut wanted: Vec<(&Bucket, &mut Outcome)> =
+pub fn add(corpus: &Corpus, buckets: &[TurnBucket], trained: &mut [TrainedKind]) -> Result<()> {
+    let mut wanted: Vec<(&TurnBucket, &mut ModelOutcome)> =
         trained.iter_mut().flat_map(|kind| buckets.iter().zip(&mut kind.outcomes)).collect();
     wanted.retain(|(bucket, outcome)| {
         is_featured(bucket.turn, corpus.options.every) && outcome.model.is_fitted()
@@ -31,13 +31,13 @@ pub fn add(corpus: &Corpus, buckets: &[Bucket], trained: &mut [TrainedKind]) -> 
 /// The test error after each number of games. The last point is `outcome` itself.
 fn curve(
     corpus: &Corpus,
-    buckets: &[Bucket],
-    bucket: &Bucket,
-    outcome: &Outcome,
+    buckets: &[TurnBucket],
+    bucket: &TurnBucket,
+    outcome: &ModelOutcome,
 ) -> Result<Vec<(u64, Estimate)>> {
     let Some(last_mae) = outcome.test.mae else { return Ok(Vec::new()) };
     let kind = outcome.model;
-    let has_turn = |group: &&[Bucket]| group.iter().any(|member| member.turn == bucket.turn);
+    let has_turn = |group: &&[TurnBucket]| group.iter().any(|member| member.turn == bucket.turn);
     let group = groups(corpus, kind, buckets).into_iter().find(has_turn).expect("each turn is in a group");
     let test = subsample(&bucket.pool.test, kind.caps().test);
     let most_games = outcome.train.rows.min(bucket.pool.train.len() as u64);

@@ -13,22 +13,22 @@ mod stored;
 use rayon::prelude::*;
 
 use self::assess::{Assessment, assess};
-use self::passes::{Bucket, Measured};
+use self::passes::{Measured, TurnBucket};
 use super::corpus::Corpus;
 use super::fit::{self, Fit};
 use super::floor;
-use super::kinds::{Method, ModelKind};
+use super::kinds::{FitMethod, ModelKind};
 use super::observation::subsample;
-use super::options::{Options, SplitBy};
+use super::options::{SplitBy, TrainingOptions};
 use super::phases::Phases;
-use super::results::{Outcome, Results, TurnResults};
+use super::results::{ModelOutcome, Results, TurnResults};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::dataset::Dataset;
 use crate::play::eval::predictor::Predictor;
 use crate::play::eval::{Model, TrainedTurn};
 
-pub struct Trained {
+pub struct FittedModels {
     pub results: Results,
     pub models: Vec<Model>,
 }
@@ -36,10 +36,10 @@ pub struct Trained {
 /// With `curve`, it also measures learning curves.
 pub fn train_models(
     datasets: &[Dataset],
-    options: &Options,
+    options: &TrainingOptions,
     curve: bool,
     control: &Control,
-) -> Result<Trained> {
+) -> Result<FittedModels> {
     let corpus = Corpus::open(datasets, options, control)?;
     let buckets = passes::fit_streamed(&corpus, passes::gather(&corpus)?)?;
     let measured = passes::measure(&corpus, &buckets)?;
@@ -47,7 +47,12 @@ pub fn train_models(
 }
 
 /// All that follows the two passes, and needs the data no more.
-fn finish(corpus: Corpus, mut buckets: Vec<Bucket>, measured: Vec<Measured>, curve: bool) -> Result<Trained> {
+fn finish(
+    corpus: Corpus,
+    mut buckets: Vec<TurnBucket>,
+    measured: Vec<Measured>,
+    curve: bool,
+) -> Result<FittedModels> {
     for (bucket, measured) in buckets.iter_mut().zip(measured) {
         bucket.record(measured);
     }
@@ -68,7 +73,7 @@ fn finish(corpus: Corpus, mut buckets: Vec<Bucket>, measured: Vec<Measured>, cur
             outcomes: trained.iter().map(|kind| kind.outcomes[index].clone()).collect(),
         });
     }
-    Ok(Trained {
+    Ok(FittedModels {
         results: Results { games: corpus.games, pairings: corpus.summaries, turns },
         models: trained.into_iter().filter_map(|kind| kind.model).collect(),
     })
@@ -77,18 +82,18 @@ fn finish(corpus: Corpus, mut buckets: Vec<Bucket>, measured: Vec<Measured>, cur
 /// One kind at every turn.
 struct TrainedKind {
     /// One for each bucket.
-    outcomes: Vec<Outcome>,
+    outcomes: Vec<ModelOutcome>,
     /// `None` if no turn was fitted.
     model: Option<Model>,
 }
 
-fn train_kind(corpus: &Corpus, kind: ModelKind, buckets: &[Bucket]) -> Result<TrainedKind> {
+fn train_kind(corpus: &Corpus, kind: ModelKind, buckets: &[TurnBucket]) -> Result<TrainedKind> {
     let groups = groups(corpus, kind, buckets);
-    let train = |group: &[Bucket]| train_group(corpus, kind, group);
+    let train = |group: &[TurnBucket]| train_group(corpus, kind, group);
     let trained_groups: Vec<TrainedGroup> = match kind.method() {
-        Method::Rollouts => return measure_floor(corpus, buckets),
-        Method::ByPhase(_) => groups.into_iter().map(train).collect::<Result<_>>()?,
-        Method::Baseline | Method::Streamed(_) | Method::ByTurn(_) => {
+        FitMethod::Rollouts => return measure_floor(corpus, buckets),
+        FitMethod::ByPhase(_) => groups.into_iter().map(train).collect::<Result<_>>()?,
+        FitMethod::Baseline | FitMethod::Streamed(_) | FitMethod::ByTurn(_) => {
             groups.into_par_iter().map(train).collect::<Result<_>>()?
         }
     };
@@ -104,7 +109,7 @@ fn train_kind(corpus: &Corpus, kind: ModelKind, buckets: &[Bucket]) -> Result<Tr
                     trained_turns.push(TrainedTurn { turn, predictor_index: predictors.len(), calibration });
                     outcomes.push(outcome);
                 }
-                Err(cause) => outcomes.push(Outcome::skipped(kind, cause)),
+                Err(cause) => outcomes.push(ModelOutcome::skipped(kind, cause)),
             }
         }
         predictors.extend(group.predictor);
@@ -112,7 +117,7 @@ fn train_kind(corpus: &Corpus, kind: ModelKind, buckets: &[Bucket]) -> Result<Tr
     Ok(TrainedKind { outcomes, model: Model::new(kind.name().into(), trained_turns, predictors) })
 }
 
-fn measure_floor(corpus: &Corpus, buckets: &[Bucket]) -> Result<TrainedKind> {
+fn measure_floor(corpus: &Corpus, buckets: &[TurnBucket]) -> Result<TrainedKind> {
     let mut outcomes = Vec::new();
     for bucket in buckets {
         outcomes.push(floor::measure(corpus, bucket.turn, &bucket.pool.test)?);
@@ -123,8 +128,8 @@ fn measure_floor(corpus: &Corpus, buckets: &[Bucket]) -> Result<TrainedKind> {
 
 /// The runs of turns that have one fit each. A split by position leaves a test row's own game on
 /// the training side at the next turn, so there sharing a fit would give its result away.
-fn groups<'a>(corpus: &Corpus, kind: ModelKind, buckets: &'a [Bucket]) -> Vec<&'a [Bucket]> {
-    let by_phase = matches!(kind.method(), Method::ByPhase(_)) && corpus.options.split == SplitBy::Game;
+fn groups<'a>(corpus: &Corpus, kind: ModelKind, buckets: &'a [TurnBucket]) -> Vec<&'a [TurnBucket]> {
+    let by_phase = matches!(kind.method(), FitMethod::ByPhase(_)) && corpus.options.split == SplitBy::Game;
     buckets.chunk_by(|a, b| by_phase && Phases::AROUND_FIVES.are_together(a.turn, b.turn)).collect()
 }
 
@@ -137,13 +142,13 @@ struct TrainedGroup {
 }
 
 /// A fit that fails is a note in the report, and no error.
-fn train_group(corpus: &Corpus, kind: ModelKind, group: &[Bucket]) -> Result<TrainedGroup> {
+fn train_group(corpus: &Corpus, kind: ModelKind, group: &[TurnBucket]) -> Result<TrainedGroup> {
     let control = corpus.control;
     let fit = match group[0].streamed(kind) {
         Some(streamed) => Ok(streamed.fit.clone()),
         None => fit_group(corpus, kind, group, kind.caps().training),
     };
-    let assess_turn = |bucket: &Bucket| match &fit {
+    let assess_turn = |bucket: &TurnBucket| match &fit {
         Ok(fit) => assess(kind, fit, bucket, control).map_err(|cause| cause.to_string()),
         Err(cause) => Err(cause.to_string()),
     };
@@ -154,7 +159,7 @@ fn train_group(corpus: &Corpus, kind: ModelKind, group: &[Bucket]) -> Result<Tra
 }
 
 /// Fits at most `cap` of the pool's training rows a turn.
-fn fit_group(corpus: &Corpus, kind: ModelKind, group: &[Bucket], cap: usize) -> Result<Fit> {
+fn fit_group(corpus: &Corpus, kind: ModelKind, group: &[TurnBucket], cap: usize) -> Result<Fit> {
     let mut rows = subsample(&group[0].pool.train, cap);
     for bucket in &group[1..] {
         rows.to_mut().extend_from_slice(&subsample(&bucket.pool.train, cap));

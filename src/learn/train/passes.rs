@@ -9,10 +9,10 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::learn::corpus::{Corpus, Pool, RowBlock, TrainTest};
 use crate::learn::fit::{Fit, Forecast, TrainingMoments};
-use crate::learn::kinds::{Method, ModelKind};
+use crate::learn::kinds::{FitMethod, ModelKind};
 use crate::learn::measure::{Criterion, ErrorTally, Sums, forecasts};
 use crate::learn::observation::Observation;
-use crate::learn::results::Outcome;
+use crate::learn::results::ModelOutcome;
 use crate::play::eval::predictor::Predictor;
 
 /// The most rows held in memory, at 24 bytes each: for one turn, and for all together.
@@ -33,7 +33,7 @@ impl Streamed {
 }
 
 /// All that is known of one turn.
-pub struct Bucket {
+pub struct TurnBucket {
     pub turn: u8,
     pub pool: Pool,
     /// The training mean, or zero if there are no training rows.
@@ -42,7 +42,7 @@ pub struct Bucket {
     streamed: Vec<Streamed>,
 }
 
-impl Bucket {
+impl TurnBucket {
     pub fn streamed(&self, kind: ModelKind) -> Option<&Streamed> {
         self.streamed.iter().find(|streamed| streamed.kind == kind)
     }
@@ -51,9 +51,9 @@ impl Bucket {
         Criterion::Score { baseline: self.baseline }
     }
 
-    pub fn baseline_outcome(&self, control: &Control) -> Result<Outcome> {
+    pub fn baseline_outcome(&self, control: &Control) -> Result<ModelOutcome> {
         let kind = ModelKind::Mean;
-        let mut outcome = Outcome::empty(kind, None);
+        let mut outcome = ModelOutcome::empty(kind, None);
         if let Some(mean) = self.streamed(kind) {
             let on_test = forecasts(&mean.fit.predictor, &self.pool.test, control)?;
             let unseen = ErrorTally::of(self.criterion(), &self.pool.test, &on_test, |row| row.unseen);
@@ -102,7 +102,7 @@ impl Gathered {
 /// What the second pass finds of one turn.
 #[derive(Default)]
 pub struct Measured {
-    /// For each streamed model, in the order of its [`Bucket`].
+    /// For each streamed model, in the order of its [`TurnBucket`].
     pub tallies: Vec<TrainTest<ErrorTally>>,
     /// For each test row of the pool, whether a training row has its position.
     pub seen: Vec<bool>,
@@ -129,7 +129,8 @@ fn pool_cap(corpus: &Corpus) -> usize {
 /// The first pass.
 pub fn gather(corpus: &Corpus) -> Result<Vec<Gathered>> {
     let cap = pool_cap(corpus);
-    let wants_moments = corpus.options.models.iter().any(|kind| matches!(kind.method(), Method::Streamed(_)));
+    let wants_moments =
+        corpus.options.models.iter().any(|kind| matches!(kind.method(), FitMethod::Streamed(_)));
     let add = |gathered: &mut Gathered, block: RowBlock| {
         gathered.pool.add(block, cap, corpus.games);
         if block.is_test {
@@ -145,7 +146,7 @@ pub fn gather(corpus: &Corpus) -> Result<Vec<Gathered>> {
     corpus.scan("Reading", add, Gathered::merge)
 }
 
-pub fn fit_streamed(corpus: &Corpus, gathered: Vec<Gathered>) -> Result<Vec<Bucket>> {
+pub fn fit_streamed(corpus: &Corpus, gathered: Vec<Gathered>) -> Result<Vec<TurnBucket>> {
     let bucket = |(gathered, &turn)| {
         corpus.control.stop_if_cancelled()?;
         Ok(fit_bucket(corpus, turn, gathered))
@@ -153,21 +154,21 @@ pub fn fit_streamed(corpus: &Corpus, gathered: Vec<Gathered>) -> Result<Vec<Buck
     gathered.into_par_iter().zip(&corpus.turns).map(bucket).collect()
 }
 
-fn fit_bucket(corpus: &Corpus, turn: u8, gathered: Gathered) -> Bucket {
+fn fit_bucket(corpus: &Corpus, turn: u8, gathered: Gathered) -> TurnBucket {
     let Gathered { mut pool, labels, moments } = gathered;
     pool.trim(pool_cap(corpus));
     let Some(baseline) = labels.mean() else {
-        return Bucket { turn, pool, baseline: 0.0, streamed: Vec::new() };
+        return TurnBucket { turn, pool, baseline: 0.0, streamed: Vec::new() };
     };
     let mut streamed = vec![Streamed::new(ModelKind::Mean, Predictor::Constant(baseline).into())];
     for &kind in &corpus.options.models {
-        if let Method::Streamed(fit) = kind.method()
+        if let FitMethod::Streamed(fit) = kind.method()
             && let Some(moments) = &moments
         {
             streamed.push(Streamed::new(kind, fit(moments, &pool.train, &corpus.options.hyperparameters())));
         }
     }
-    Bucket { turn, pool, baseline, streamed }
+    TurnBucket { turn, pool, baseline, streamed }
 }
 
 /// The positions of one turn's test rows, and whether a training row has each. Only these are kept,
@@ -193,9 +194,9 @@ impl TestPositions {
 }
 
 /// The second pass.
-pub fn measure(corpus: &Corpus, buckets: &[Bucket]) -> Result<Vec<Measured>> {
+pub fn measure(corpus: &Corpus, buckets: &[TurnBucket]) -> Result<Vec<Measured>> {
     let control = corpus.control;
-    let positions_of = |bucket: &Bucket| {
+    let positions_of = |bucket: &TurnBucket| {
         control.stop_if_cancelled()?;
         Ok(TestPositions::new(&bucket.pool.test))
     };

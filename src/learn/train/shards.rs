@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::slice;
 
 use super::passes::{self, Gathered, Measured};
-use super::{Trained, finish};
+use super::{FittedModels, finish};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::files::{self, Format, Stored};
+use crate::base::files::{self, FileFormat, Stored};
 use crate::data::dataset::{Dataset, Run};
 use crate::data::generate::PairingSummary;
 use crate::learn::corpus::Corpus;
-use crate::learn::options::{Experiment, Options};
+use crate::learn::options::{Experiment, TrainingOptions};
 
 /// What one pass found in some consecutive games of a run.
 pub(super) struct Pass<T> {
@@ -88,7 +88,7 @@ where
     }
 }
 
-fn whole_experiment(shard: &Dataset, options: &Options) -> Experiment {
+fn whole_experiment(shard: &Dataset, options: &TrainingOptions) -> Experiment {
     Experiment { datasets: vec![Run { shard: None, ..shard.run().clone() }], options: options.clone() }
 }
 
@@ -105,7 +105,7 @@ fn check_follows(first_game: u64, path: &Path, wanted: u64) -> Result<()> {
     Err(Error::file(path, format_args!("leaves {fault}: it starts at game {first_game}, not {wanted}")))
 }
 
-fn open<'a>(shard: &'a Dataset, options: &'a Options, control: &'a Control) -> Result<Corpus<'a>> {
+fn open<'a>(shard: &'a Dataset, options: &'a TrainingOptions, control: &'a Control) -> Result<Corpus<'a>> {
     if shard.run().settings().is_none() {
         return Err(Error::file(shard.path(), "was imported and has no shards; use train"));
     }
@@ -115,7 +115,7 @@ fn open<'a>(shard: &'a Dataset, options: &'a Options, control: &'a Control) -> R
 }
 
 /// The first pass over one shard.
-pub fn gather_sums(shard: &Dataset, options: &Options, control: &Control) -> Result<ShardFile> {
+pub fn gather_sums(shard: &Dataset, options: &TrainingOptions, control: &Control) -> Result<ShardFile> {
     let corpus = open(shard, options, control)?;
     let turns = passes::gather(&corpus)?;
     Ok(Pass::of(corpus, shard, turns).into_file())
@@ -139,7 +139,7 @@ impl RunSums {
         pass.check_whole(&format!("the sums of {}", path.display()))?;
         let Pass { experiment, pairings, turns, .. } = pass;
         if experiment.options.turns(&[&experiment.datasets[0]])?.len() != turns.len() {
-            return Err(Format::damaged(path));
+            return Err(FileFormat::damaged(path));
         }
         Ok(Self { path: path.to_owned(), experiment, pairings, turns })
     }
@@ -155,7 +155,7 @@ impl RunSums {
     }
 
     /// What `train` would find on the merged dataset.
-    pub fn train(self, errors: &[PathBuf], curve: bool, control: &Control) -> Result<Trained> {
+    pub fn train(self, errors: &[PathBuf], curve: bool, control: &Control) -> Result<FittedModels> {
         let measured = Pass::add_up(errors, Measured::merge, control)?;
         check_same(&measured.experiment, &errors[0], &self.experiment, &self.path)?;
         measured.check_whole("the errors")?;

@@ -5,17 +5,17 @@ use serde::{Deserialize, Serialize};
 
 use super::passes::{Gathered, Measured};
 use super::shards::Pass;
-use crate::base::files::{Format, Stored, to_postcard};
+use crate::base::files::{FileFormat, Stored, to_postcard};
 use crate::learn::corpus::{Pool, TrainTest};
 use crate::learn::fit::{Moments, TrainingMoments};
 use crate::learn::measure::{ErrorTally, Sums};
 use crate::learn::observation::Observation;
 use crate::learn::options::Experiment;
-use crate::play::eval::discs::Discs;
+use crate::play::eval::discs::DiscColumns;
 use crate::rules::game::Side;
 
 impl Stored for Pass<Gathered> {
-    const FORMAT: Format = Format { name: "selfplay sums", version: 1 };
+    const FORMAT: FileFormat = FileFormat { name: "selfplay sums", version: 1 };
 
     fn encode(&self) -> Vec<u8> {
         to_postcard(&PassV1::new(self, GatheredV1::new))
@@ -27,7 +27,7 @@ impl Stored for Pass<Gathered> {
 }
 
 impl Stored for Pass<Measured> {
-    const FORMAT: Format = Format { name: "selfplay errors", version: 1 };
+    const FORMAT: FileFormat = FileFormat { name: "selfplay errors", version: 1 };
 
     fn encode(&self) -> Vec<u8> {
         to_postcard(&PassV1::new(self, MeasuredV1::new))
@@ -146,7 +146,7 @@ impl ObservationV1 {
 
     fn read(self) -> Observation {
         Observation {
-            discs: Discs { black: self.black, white: self.white },
+            discs: DiscColumns { black: self.black, white: self.white },
             to_move: self.white_to_move.map(|white| if white { Side::White } else { Side::Black }),
             label: self.label,
             validation: self.validation,
@@ -264,7 +264,7 @@ mod tests {
     use std::path::Path;
 
     use super::*;
-    use crate::learn::kinds::{Method, ModelKind};
+    use crate::learn::kinds::{FitMethod, ModelKind};
 
     fn assert_written_as_read<T: Stored>(fixture: &[u8]) {
         let value = T::from_file_bytes(fixture, Path::new("fixture")).unwrap();
@@ -279,7 +279,8 @@ mod tests {
 
     #[test]
     fn a_file_of_errors_has_room_for_every_streamed_model() {
-        let streams = |kind: &ModelKind| matches!(kind.method(), Method::Baseline | Method::Streamed(_));
+        let streams =
+            |kind: &ModelKind| matches!(kind.method(), FitMethod::Baseline | FitMethod::Streamed(_));
         assert!(ModelKind::ALL.into_iter().filter(streams).count() <= STREAMED_V1);
     }
 }

@@ -9,7 +9,7 @@ use crate::base::error::Error;
 use crate::data::generate::Settings;
 use crate::learn::compare::paired_on_dataset;
 use crate::learn::options::Target;
-use crate::learn::{Example, fit_all_phases};
+use crate::learn::{LabelledBoard, fit_all_phases};
 
 /// Cancels as one stage starts.
 struct CancelAt {
@@ -35,8 +35,8 @@ fn dataset() -> Dataset {
     Dataset::open(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/dataset-v1")).unwrap()
 }
 
-fn options(models: &[ModelKind]) -> Options {
-    Options { models: models.to_vec(), every: 20, ..Options::default() }
+fn options(models: &[ModelKind]) -> TrainingOptions {
+    TrainingOptions { models: models.to_vec(), every: 20, ..TrainingOptions::default() }
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn each_step_on_shards_stops() {
 #[test]
 fn fitting_all_phases_stops() {
     let samples = Settings::default().play(0..50, Default::default()).unwrap().samples;
-    let example = |board| Example { board, black_score: 2, validation: false };
+    let example = |board| LabelledBoard { board, black_score: 2, validation: false };
     let training = |_| samples.iter().map(|sample| example(sample.board()));
     assert_cancelled_at("Fitting", |control| fit_all_phases(training, |_| Vec::new(), control));
 }

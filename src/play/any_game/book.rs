@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{GameSolver, Scoring, check_solvable};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::files::{Format, OutputFile, Stored, to_postcard};
+use crate::base::files::{FileFormat, OutputFile, Stored, to_postcard};
 use crate::base::workload::Workload;
 use crate::rules::game::{Key, Rules, Side, Squares, until_cancelled};
 
@@ -33,7 +33,7 @@ struct BookV1 {
 }
 
 impl Stored for Book {
-    const FORMAT: Format = Format { name: "selfplay book", version: 1 };
+    const FORMAT: FileFormat = FileFormat { name: "selfplay book", version: 1 };
 
     fn encode(&self) -> Vec<u8> {
         to_postcard(&BookV1 { rules: self.rules.clone(), plies: self.plies, replies: self.replies.clone() })

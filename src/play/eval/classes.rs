@@ -1,6 +1,6 @@
 //! A linear function of the discs for each final score. The highest is the prediction.
 
-use super::discs::{COLUMNS, Discs};
+use super::discs::{COLUMNS, DiscColumns};
 
 /// One for each final score, from -64 to 64.
 pub const MOST_CLASSES: usize = 129;
@@ -48,7 +48,7 @@ impl ClassWeights {
 
     /// Of equal classes, the first.
     #[inline(always)]
-    pub fn predict(&self, discs: Discs) -> i8 {
+    pub fn predict(&self, discs: DiscColumns) -> i8 {
         let mut values = [[0.0; TILE]; MOST_CLASSES.div_ceil(TILE)];
         for (values, weights) in values.iter_mut().zip(&self.tiles) {
             let mut sums = ClassTile::default();

@@ -7,12 +7,12 @@ pub const COLUMNS: usize = 128;
 
 /// Columns 0 to 63 are Black's discs, and 64 to 127 are White's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Discs {
+pub struct DiscColumns {
     pub black: u64,
     pub white: u64,
 }
 
-impl Discs {
+impl DiscColumns {
     #[inline(always)]
     pub fn has(self, column: usize) -> bool {
         let bits = if column < 64 { self.black } else { self.white };
@@ -32,7 +32,7 @@ impl Discs {
     }
 }
 
-impl From<&Board> for Discs {
+impl From<&Board> for DiscColumns {
     #[inline(always)]
     fn from(board: &Board) -> Self {
         Self { black: board.discs(Side::Black).0, white: board.discs(Side::White).0 }
@@ -64,7 +64,7 @@ impl DiscWeights {
     }
 
     #[inline(always)]
-    pub fn predict(&self, discs: Discs) -> f64 {
+    pub fn predict(&self, discs: DiscColumns) -> f64 {
         let total = |sums: &[[f64; 256]], bits: u64| {
             sums.iter().zip(bits.to_le_bytes()).map(|(sums, byte)| sums[usize::from(byte)]).sum::<f64>()
         };

@@ -166,7 +166,7 @@ impl Model {
 #[cfg(test)]
 mod tests {
     use super::super::classes::ClassWeights;
-    use super::super::discs::{DiscWeights, Discs};
+    use super::super::discs::{DiscColumns, DiscWeights};
     use super::super::neighbours::Neighbours;
     use super::super::tree::{DecisionTree, TreeNode};
     use super::*;
@@ -174,7 +174,7 @@ mod tests {
 
     fn small_model() -> Model {
         let nodes = vec![TreeNode::Split { column: 28, present: 2 }, TreeNode::Leaf(-4), TreeNode::Leaf(6)];
-        let rows = [8, 8, -2].map(|score| (Discs { black: 1, white: 2 }, score));
+        let rows = [8, 8, -2].map(|score| (DiscColumns { black: 1, white: 2 }, score));
         let predictors = vec![
             Predictor::Constant(2.5),
             Predictor::Tree(DecisionTree { nodes }),

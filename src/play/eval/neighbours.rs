@@ -1,6 +1,6 @@
 //! A vote of the nearest training rows, by the Hamming distance of their disc columns.
 
-use super::discs::{COLUMNS, Discs};
+use super::discs::{COLUMNS, DiscColumns};
 use crate::base::simd::{Lanes, WIDEST};
 
 const VOTERS: usize = 5;
@@ -34,7 +34,7 @@ struct Voter {
 }
 
 impl Neighbours {
-    pub fn new(rows: impl Iterator<Item = (Discs, i8)>) -> Self {
+    pub fn new(rows: impl Iterator<Item = (DiscColumns, i8)>) -> Self {
         let mut strides: Vec<BoardStride> = Vec::new();
         let mut scores = Vec::new();
         for (index, (discs, score)) in rows.enumerate() {
@@ -46,10 +46,10 @@ impl Neighbours {
         Self { strides, scores }
     }
 
-    pub fn boards(&self) -> impl Iterator<Item = Discs> {
+    pub fn boards(&self) -> impl Iterator<Item = DiscColumns> {
         (0..self.scores.len()).map(|index| {
             let stride = &self.strides[index / STRIDE];
-            Discs { black: stride.black[index % STRIDE], white: stride.white[index % STRIDE] }
+            DiscColumns { black: stride.black[index % STRIDE], white: stride.white[index % STRIDE] }
         })
     }
 
@@ -59,7 +59,7 @@ impl Neighbours {
 
     /// A tied vote goes to the lowest score.
     #[inline(always)]
-    pub(super) fn predict<V: Lanes>(&self, lanes: V, discs: Discs) -> i8 {
+    pub(super) fn predict<V: Lanes>(&self, lanes: V, discs: DiscColumns) -> i8 {
         let nearest = self.nearest(lanes, discs);
         let voters = &nearest[..VOTERS.min(self.scores.len())];
         let votes_against = |score| voters.iter().filter(|voter| voter.score != score).count();
@@ -69,7 +69,7 @@ impl Neighbours {
 
     /// The nearest first. Among equally near rows the earliest wins.
     #[inline(always)]
-    fn nearest<V: Lanes>(&self, lanes: V, discs: Discs) -> [Voter; VOTERS] {
+    fn nearest<V: Lanes>(&self, lanes: V, discs: DiscColumns) -> [Voter; VOTERS] {
         let black = lanes.splat(discs.black);
         let white = lanes.splat(discs.white);
         let mut nearest = [Voter { distance: FAR, score: 0 }; VOTERS];

@@ -4,16 +4,16 @@
 use serde::{Deserialize, Serialize};
 
 use super::classes::ClassWeights;
-use super::discs::{COLUMNS, DiscWeights, Discs};
+use super::discs::{COLUMNS, DiscColumns, DiscWeights};
 use super::model::{Calibration, Model, TrainedTurn};
 use super::neighbours::Neighbours;
 use super::patterns::{PatternWeights, TurnWeights, from_steps, to_steps};
 use super::predictor::Predictor;
 use super::tree::{DecisionTree, TreeNode};
-use crate::base::files::{Format, Stored, to_postcard};
+use crate::base::files::{FileFormat, Stored, to_postcard};
 
 impl Stored for Model {
-    const FORMAT: Format = Format { name: "selfplay model", version: 1 };
+    const FORMAT: FileFormat = FileFormat { name: "selfplay model", version: 1 };
 
     fn encode(&self) -> Vec<u8> {
         to_postcard(&ModelV1 {
@@ -175,8 +175,8 @@ impl NeighboursV1 {
     const PADDING: usize = 8;
 
     fn new(rows: &Neighbours) -> Self {
-        let mut boards: Vec<Discs> = rows.boards().collect();
-        boards.resize(boards.len().next_multiple_of(Self::PADDING), Discs::default());
+        let mut boards: Vec<DiscColumns> = rows.boards().collect();
+        boards.resize(boards.len().next_multiple_of(Self::PADDING), DiscColumns::default());
         Self {
             black: boards.iter().map(|discs| discs.black).collect(),
             white: boards.iter().map(|discs| discs.white).collect(),
@@ -189,7 +189,8 @@ impl NeighboursV1 {
         if self.black.len() != padded || self.white.len() != padded {
             return None;
         }
-        let boards = self.black.into_iter().zip(self.white).map(|(black, white)| Discs { black, white });
+        let boards =
+            self.black.into_iter().zip(self.white).map(|(black, white)| DiscColumns { black, white });
         Some(Neighbours::new(boards.zip(self.scores)))
     }
 }

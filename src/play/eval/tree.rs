@@ -1,6 +1,6 @@
 //! A decision tree on the disc columns.
 
-use super::discs::{COLUMNS, Discs};
+use super::discs::{COLUMNS, DiscColumns};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TreeNode {
@@ -19,7 +19,7 @@ pub struct DecisionTree {
 }
 
 impl DecisionTree {
-    pub fn predict(&self, discs: Discs) -> i8 {
+    pub fn predict(&self, discs: DiscColumns) -> i8 {
         let mut index = 0;
         loop {
             index = match self.nodes[index] {

@@ -110,7 +110,7 @@ impl<'a> Lineup<'a> {
 
 /// Who plays a game, and how it starts.
 #[derive(Clone, Copy)]
-pub struct Entry<'a> {
+pub struct GameEntry<'a> {
     /// An index into the lineup's pairings.
     pub pairing: usize,
     /// The first moves, which may be none.
@@ -137,7 +137,7 @@ impl Chooser {
     pub fn choose(
         &mut self,
         lineup: &Lineup,
-        entries: &[Entry],
+        entries: &[GameEntry],
         choice: Choice,
         control: &Control,
     ) -> Result<()> {

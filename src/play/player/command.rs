@@ -1,12 +1,12 @@
 //! An outside program and its arguments, split as a POSIX shell would, except for Windows paths.
 
 #[derive(Clone, Debug)]
-pub struct CommandLine {
+pub struct EngineCommand {
     pub program: String,
     pub arguments: Vec<String>,
 }
 
-impl CommandLine {
+impl EngineCommand {
     /// `None` unless `text` has a word, and closes its quotes.
     pub fn split(text: &str) -> Option<Self> {
         let mut words = shlex::split(&escape_path_separators(text))?.into_iter();
@@ -59,7 +59,7 @@ mod tests {
             (r"C:\\Edax\\edax.exe", &[r"C:\Edax\edax.exe"]),
             (r#"my\ engine it\'s "say \"a\" \$b""#, &["my engine", "it's", r#"say "a" $b"#]),
         ] {
-            let CommandLine { program, arguments } = CommandLine::split(text).unwrap();
+            let EngineCommand { program, arguments } = EngineCommand::split(text).unwrap();
             assert_eq!([vec![program], arguments].concat(), expected, "{text}");
         }
     }

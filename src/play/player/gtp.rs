@@ -10,7 +10,7 @@ use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use super::MoveError;
-use super::command::CommandLine;
+use super::command::EngineCommand;
 use super::process::{Process, Silence};
 use crate::base::control::Control;
 use crate::base::error::{Error, quoted};
@@ -37,7 +37,7 @@ impl EngineFault {
 }
 
 pub struct GtpEngine {
-    command: CommandLine,
+    command: EngineCommand,
     /// For each answer.
     timeout: Duration,
     /// A thread plays one game at a time, so each has an engine that follows it.
@@ -52,7 +52,7 @@ impl fmt::Debug for GtpEngine {
 
 impl GtpEngine {
     /// Nothing is started yet.
-    pub fn new(command: CommandLine, timeout: Duration) -> Self {
+    pub fn new(command: EngineCommand, timeout: Duration) -> Self {
         Self { command, timeout, idle: Mutex::default() }
     }
 

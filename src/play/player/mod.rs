@@ -17,7 +17,7 @@ mod table;
 
 use std::sync::Arc;
 
-pub(crate) use chooser::{Chooser, Entry, Lineup, Pairing};
+pub(crate) use chooser::{Chooser, GameEntry, Lineup, Pairing};
 pub(crate) use model::{DEEPEST, MOST_EMPTIES, Searcher, Worth};
 pub(crate) use process::end_all as end_outside_engines;
 use strategy::{MoveRater, Strategy};

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::command::CommandLine;
+use super::command::EngineCommand;
 use crate::base::control::Control;
 use crate::base::error::quoted;
 use crate::base::files::read_line;
@@ -72,7 +72,7 @@ fn for_each_line(source: impl Read + Send + 'static, mut visit: impl FnMut(Strin
 }
 
 impl Process {
-    pub fn start(CommandLine { program, arguments }: &CommandLine) -> io::Result<Self> {
+    pub fn start(EngineCommand { program, arguments }: &EngineCommand) -> io::Result<Self> {
         let mut command = Command::new(program);
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(unix)]

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::str::FromStr;
 
-use super::command::CommandLine;
+use super::command::EngineCommand;
 use super::kinds::{Built, KINDS, PlayerKind};
 use super::{Player, Strategy};
 use crate::base::error::{Error, Result, find_named, quoted, unknown_name};
@@ -50,7 +50,7 @@ impl PlayerKey {
             (Self::OptionalFile | Self::RequiredFile, Some("")) | (Self::RequiredFile, None) => {
                 Err("a path".into())
             }
-            (Self::Command, _) if given.and_then(CommandLine::split).is_none() => {
+            (Self::Command, _) if given.and_then(EngineCommand::split).is_none() => {
                 Err("a command, with its quotes closed".into())
             }
             _ => Ok(given.map(str::to_owned)),
@@ -120,8 +120,8 @@ impl PlayerSpec {
     }
 
     /// The kind must have this key.
-    pub fn command(&self) -> CommandLine {
-        self.given("cmd").and_then(CommandLine::split).expect("it was checked")
+    pub fn command(&self) -> EngineCommand {
+        self.given("cmd").and_then(EngineCommand::split).expect("it was checked")
     }
 
     pub fn build(&self) -> Result<Player> {

@@ -117,12 +117,12 @@ fn top(estimate: Estimate) -> f64 {
 }
 
 /// A dashed line across a bar chart.
-pub struct Level {
+pub struct ReferenceLine {
     pub name: &'static str,
     pub height: Estimate,
 }
 
-impl Level {
+impl ReferenceLine {
     fn plot(&self, groups: usize, span: Span) -> Plot {
         let y = span.clamp(self.height.value);
         let lower = span.clamp(self.height.value - margin(self.height));
@@ -155,7 +155,7 @@ impl Chart {
     }
 
     /// A group of bars for each label. A series's points are placed by the index of their label.
-    pub fn bars(self, labels: &[String], series: &[Series], level: Option<Level>) -> Figure {
+    pub fn bars(self, labels: &[String], series: &[Series], level: Option<ReferenceLine>) -> Figure {
         let span = self.y_span(series);
         let mut plots = Vec::new();
         let mut legend: Vec<LegendEntry> = series.iter().map(LegendEntry::of_bars).collect();

@@ -14,7 +14,7 @@ use super::{CommandLine, ReportFile, ReportFolder};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::dataset::Run;
-use crate::learn::compare::Line;
+use crate::learn::compare::ComparedError;
 use crate::learn::options::Experiment;
 use crate::learn::results::Estimate;
 
@@ -99,7 +99,7 @@ pub struct Comparison {
     /// Each report's folder, as the user named it.
     pub names: Vec<String>,
     /// In order of model, turn and report.
-    pub lines: Vec<Line>,
+    pub lines: Vec<ComparedError>,
     /// How many of the games of `subjects.on` each report trained on.
     pub trained_on: Vec<usize>,
 }
@@ -122,7 +122,7 @@ impl Comparison {
         self.lines.iter().map(|line| self.row(line)).collect()
     }
 
-    fn row(&self, line: &Line) -> ComparisonRow {
+    fn row(&self, line: &ComparedError) -> ComparisonRow {
         let [_, mae_low, mae_high] = Estimate::error_bounds(Some(line.mae));
         let [difference, difference_low, difference_high] =
             Estimate::bounds(line.difference.map(|(_, by)| by));

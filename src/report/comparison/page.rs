@@ -3,13 +3,13 @@
 use std::iter;
 
 use super::{Comparison, letter};
-use crate::learn::compare::Line;
+use crate::learn::compare::ComparedError;
 use crate::learn::options::Experiment;
 use crate::learn::results::{Estimate, is_featured};
 use crate::report::chart::{self, Axis, Chart, Figure, Series};
 use crate::report::document::{Block, Document};
 use crate::report::text::{counted, interval, signed_interval};
-use crate::report::{CommandLine, Table};
+use crate::report::{CommandLine, TextTable};
 
 /// In discs. A difference in the last digits of two exact fits is no finding.
 const SMALLEST_FINDING: f64 = 0.005;
@@ -19,7 +19,7 @@ const COLOURS: [&str; 9] = {
     [BLUE, RED, GREEN, ORANGE, PINK, INDIGO, SKY, OLIVE, WINE]
 };
 
-fn difference_from_first_report(line: &Line) -> Option<Estimate> {
+fn difference_from_first_report(line: &ComparedError) -> Option<Estimate> {
     match line.difference {
         Some((0, difference)) => Some(difference),
         _ => None,
@@ -89,13 +89,13 @@ impl Comparison {
     }
 
     /// Which folder each letter stands for.
-    pub fn letters_table(&self) -> Table {
+    pub fn letters_table(&self) -> TextTable {
         let rows = self.letters().zip(&self.names).map(|(letter, name)| vec![letter, name.clone()]);
-        Table::new(["Report", "Folder"], rows)
+        TextTable::new(["Report", "Folder"], rows)
     }
 
     /// Each model's MAE in every report and its differences, at the featured turns.
-    pub fn mae_table(&self) -> Table {
+    pub fn mae_table(&self) -> TextTable {
         let mut headers = vec!["Model".to_owned(), "Turn".to_owned()];
         headers.extend(self.letters());
         headers.extend(self.letters().skip(1).map(|letter| format!("{letter} - A")));
@@ -105,11 +105,11 @@ impl Comparison {
         let is_shown = |turn: u8| turn.is_multiple_of(every) && is_featured(turn, every);
         let groups = self.lines.chunk_by(|a, b| a.model == b.model && a.turn == b.turn);
         let rows = groups.filter(|group| is_shown(group[0].turn)).map(|group| self.mae_row(group));
-        Table::new(headers, rows)
+        TextTable::new(headers, rows)
     }
 
     /// `group` is the lines of one model and turn.
-    fn mae_row(&self, group: &[Line]) -> Vec<String> {
+    fn mae_row(&self, group: &[ComparedError]) -> Vec<String> {
         let line_of = |report: usize| group.iter().find(|line| line.report == report);
         let mut cells = vec![group[0].model.to_string(), group[0].turn.to_string()];
         for report in 0..self.names.len() {
@@ -134,11 +134,11 @@ impl Comparison {
         if rows.is_empty() {
             return Block::Text("The reports have the same settings.".into());
         }
-        Block::Table(Table::new(iter::once("Setting".to_owned()).chain(self.letters()), rows))
+        Block::Table(TextTable::new(iter::once("Setting".to_owned()).chain(self.letters()), rows))
     }
 
     /// `lines` are those of one model.
-    fn mae_chart(&self, lines: &[Line]) -> Figure {
+    fn mae_chart(&self, lines: &[ComparedError]) -> Figure {
         let curve = |report: usize| {
             let of_report = lines.iter().filter(|line| line.report == report);
             let points = of_report.map(|line| (f64::from(line.turn), line.mae));

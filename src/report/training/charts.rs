@@ -2,9 +2,9 @@
 
 use super::TrainingReport;
 use crate::learn::kinds::ModelKind;
-use crate::learn::results::{Estimate, Measure, Outcome, TurnResults};
+use crate::learn::results::{Estimate, Measure, ModelOutcome, TurnResults};
 use crate::report::board;
-use crate::report::chart::{self, Axis, Chart, Figure, Level, Series};
+use crate::report::chart::{self, Axis, Chart, Figure, ReferenceLine, Series};
 
 const FLOOR: &str = "noise floor";
 
@@ -63,7 +63,7 @@ fn model_line(
 fn over_turns(
     report: &TrainingReport,
     model: ModelKind,
-    value: impl Fn(&Outcome) -> Option<Estimate>,
+    value: impl Fn(&ModelOutcome) -> Option<Estimate>,
 ) -> Vec<(f64, Estimate)> {
     let point = |turn: &TurnResults| Some((f64::from(turn.turn), value(turn.outcome(model)?)?));
     report.results.turns.iter().filter_map(point).collect()
@@ -100,7 +100,7 @@ pub fn of_turn(turn: &TurnResults, metric: Metric) -> Figure {
     }
     let floor = turn.outcome(ModelKind::Floor).and_then(|floor| metric.of(&floor.test));
     let chart = metric.chart(&format!("-turn-{}", turn.turn), &format!("at turn {}", turn.turn), None);
-    chart.bars(&labels, &[train, test], floor.map(|height| Level { name: FLOOR, height }))
+    chart.bars(&labels, &[train, test], floor.map(|height| ReferenceLine { name: FLOOR, height }))
 }
 
 /// For each model, its results on the three splits by turn.

@@ -8,7 +8,7 @@ use crate::learn::results::TurnResults;
 use crate::report::chart::Figure;
 use crate::report::document::{Block, Document};
 use crate::report::text::{counted, decimal, interval};
-use crate::report::{CommandLine, Table};
+use crate::report::{CommandLine, TextTable};
 
 pub fn document(report: &TrainingReport, commands: Vec<CommandLine>) -> Document {
     let mut page = Page { report, blocks: Vec::new(), loose_figures: Vec::new() };
@@ -47,7 +47,7 @@ impl Page<'_> {
         self.blocks.push(Block::Text(text.into()));
     }
 
-    fn table(&mut self, table: Table) {
+    fn table(&mut self, table: TextTable) {
         self.blocks.push(Block::Table(table));
     }
 
@@ -187,7 +187,7 @@ impl Page<'_> {
 
     fn pairings(&mut self) {
         self.heading("Pairings");
-        self.table(Table::of_pairings(&self.report.results.pairings));
+        self.table(TextTable::of_pairings(&self.report.results.pairings));
         self.text("Test MAE of each turn's best model, by pairing. No model is told who is playing.");
         self.table(tables::mae_by_pairing(self.report));
     }

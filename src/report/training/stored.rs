@@ -6,8 +6,8 @@ use serde_json::Value;
 use super::TrainingReport;
 use crate::data::dataset::Run;
 use crate::data::generate::PairingSummary;
-use crate::learn::options::{Alpha, Experiment, Options};
-use crate::learn::results::{Estimate, Measure, Outcome, Results, TurnResults};
+use crate::learn::options::{Alpha, Experiment, TrainingOptions};
+use crate::learn::results::{Estimate, Measure, ModelOutcome, Results, TurnResults};
 use crate::report::index::IndexContent;
 
 impl IndexContent for TrainingReport {
@@ -68,7 +68,7 @@ enum AlphaV1 {
 }
 
 impl OptionsV1 {
-    fn of(options: &Options) -> Self {
+    fn of(options: &TrainingOptions) -> Self {
         Self {
             models: options.models.iter().map(ToString::to_string).collect(),
             every: options.every,
@@ -83,8 +83,8 @@ impl OptionsV1 {
         }
     }
 
-    fn restore(self) -> Option<Options> {
-        let options = Options {
+    fn restore(self) -> Option<TrainingOptions> {
+        let options = TrainingOptions {
             models: self.models.iter().map(|name| name.parse().ok()).collect::<Option<_>>()?,
             every: self.every,
             test_fraction: self.test_fraction,
@@ -159,7 +159,7 @@ struct OutcomeV1 {
 }
 
 impl OutcomeV1 {
-    fn of(outcome: &Outcome) -> Self {
+    fn of(outcome: &ModelOutcome) -> Self {
         Self {
             model: outcome.model.to_string(),
             train: MeasureV1::of(&outcome.train),
@@ -170,8 +170,8 @@ impl OutcomeV1 {
         }
     }
 
-    fn restore(self) -> Option<Outcome> {
-        Some(Outcome {
+    fn restore(self) -> Option<ModelOutcome> {
+        Some(ModelOutcome {
             model: self.model.parse().ok()?,
             train: self.train.restore(),
             test: self.test.restore(),

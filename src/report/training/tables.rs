@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::TrainingReport;
 use crate::learn::kinds::ModelKind;
-use crate::learn::results::{Estimate, Outcome, TurnResults};
+use crate::learn::results::{Estimate, ModelOutcome, TurnResults};
 use crate::report::text::{decimal, interval, percent, thousands};
-use crate::report::{ReportFile, Table};
+use crate::report::{ReportFile, TextTable};
 
 /// A row of `curve.csv`.
 #[derive(Default, Serialize)]
@@ -58,14 +58,14 @@ impl<'a> TurnTable<'a> {
         }
     }
 
-    fn finish(self) -> Table {
+    fn finish(self) -> TextTable {
         let turns = self.report.featured_turns().map(|turn| format!("Turn {}", turn.turn));
-        Table::new(iter::once(self.corner.to_owned()).chain(turns), self.rows)
+        TextTable::new(iter::once(self.corner.to_owned()).chain(turns), self.rows)
     }
 }
 
 /// A row for each model, the baseline first.
-pub fn by_model(report: &TrainingReport, cell: impl Fn(&Outcome) -> Option<String>) -> Table {
+pub fn by_model(report: &TrainingReport, cell: impl Fn(&ModelOutcome) -> Option<String>) -> TextTable {
     let mut table = TurnTable::new(report, "Model");
     for model in report.baseline_and_models() {
         table.add_row(model, |turn| cell(turn.outcome(model)?));
@@ -74,18 +74,18 @@ pub fn by_model(report: &TrainingReport, cell: impl Fn(&Outcome) -> Option<Strin
 }
 
 /// The test MAE without its intervals, to fit a terminal.
-pub fn mae_table(report: &TrainingReport) -> Table {
+pub fn mae_table(report: &TrainingReport) -> TextTable {
     by_model(report, |outcome| outcome.test.mae.map(|mae| decimal(mae.value, 2)))
 }
 
-pub fn rows_seen(report: &TrainingReport, rows: impl Fn(&Outcome) -> u64) -> Table {
+pub fn rows_seen(report: &TrainingReport, rows: impl Fn(&ModelOutcome) -> u64) -> TextTable {
     by_model(report, |outcome| match rows(outcome) {
         0 => None,
         count => Some(thousands(count)),
     })
 }
 
-pub fn best_models<'a>(report: &TrainingReport, turns: impl Iterator<Item = &'a TurnResults>) -> Table {
+pub fn best_models<'a>(report: &TrainingReport, turns: impl Iterator<Item = &'a TurnResults>) -> TextTable {
     let has_floor = report.models().any(|model| model == ModelKind::Floor);
     let mut headers = vec!["Turn", "Best model", "Its MAE", "Beats mean by"];
     if has_floor {
@@ -102,23 +102,23 @@ pub fn best_models<'a>(report: &TrainingReport, turns: impl Iterator<Item = &'a 
         }
         cells
     };
-    Table::new(headers, turns.map(row))
+    TextTable::new(headers, turns.map(row))
 }
 
-pub fn repeats(report: &TrainingReport) -> Table {
+pub fn repeats(report: &TrainingReport) -> TextTable {
     let mut table = TurnTable::new(report, "Test rows");
     table.add_row("repeated", |turn| turn.repeats.map(percent));
     table.finish()
 }
 
-pub fn win(report: &TrainingReport) -> Table {
+pub fn win(report: &TrainingReport) -> TextTable {
     let mut table = TurnTable::new(report, "Test rows");
     table.add_row("accuracy", |turn| Some(decimal(turn.outcome(ModelKind::Win)?.test.score?, 3)));
     table.add_row("log-loss", |turn| Some(decimal(turn.outcome(ModelKind::Win)?.test.log_loss?, 3)));
     table.finish()
 }
 
-pub fn mae_by_pairing(report: &TrainingReport) -> Table {
+pub fn mae_by_pairing(report: &TrainingReport) -> TextTable {
     let mut table = TurnTable::new(report, "Black v White");
     for (index, pairing) in report.results.pairings.iter().enumerate() {
         table.add_row(format!("{} v {}", pairing.black, pairing.white), |turn| {

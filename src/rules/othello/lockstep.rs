@@ -33,7 +33,7 @@ impl Snapshot {
     }
 
     #[inline(always)]
-    fn take<V: Lanes>(&mut self, blocks: &[Block<V>], to_move: &[Side]) {
+    fn take<V: Lanes>(&mut self, blocks: &[GameBlock<V>], to_move: &[Side]) {
         self.mover.reset(to_move.len());
         self.waiter.reset(to_move.len());
         to_move.clone_into(&mut self.to_move);
@@ -52,7 +52,7 @@ pub struct Choice<'a> {
     pub moves: &'a mut [u64],
     /// The state of each game's [`Stream`].
     pub streams: &'a mut [u64],
-    /// The games whose other side has just passed.
+    /// The games whose other side has just passed, or found that the game is over.
     pub passed: &'a [usize],
 }
 
@@ -60,17 +60,18 @@ pub struct Choice<'a> {
 pub type Choose<'a> = &'a mut dyn FnMut(Choice) -> Result<()>;
 
 /// The games that share a vector.
-struct Block<V> {
+struct GameBlock<V> {
     first_game: usize,
     boards: SlicedBoards<V>,
     runs: SlicedRuns<V>,
     moves: Planes<V>,
     /// The square indexes of the last few moves, as the bytes of one word a game.
     recent_moves: Planes<V>,
+    /// The games that are not known to be over.
     unfinished: V,
 }
 
-impl<V: Lanes> Block<V> {
+impl<V: Lanes> GameBlock<V> {
     /// Finds the legal moves, after a pass where there are none, and lists the games that passed.
     #[inline(always)]
     fn find_moves(&mut self, passed: &mut Vec<usize>) {
@@ -145,6 +146,7 @@ impl Lockstep {
         let mut blocks = self.slice(lanes);
         for step in 0..=MAX_TURNS {
             self.passed.clear();
+            // After the last possible move there is nothing to look for.
             let mut is_over = true;
             if step < MAX_TURNS {
                 for block in &mut blocks {
@@ -176,14 +178,14 @@ impl Lockstep {
     }
 
     #[inline(always)]
-    fn slice<V: Lanes>(&self, lanes: V) -> Vec<Block<V>> {
+    fn slice<V: Lanes>(&self, lanes: V) -> Vec<GameBlock<V>> {
         let mut blocks = Vec::with_capacity(self.len.div_ceil(block_len::<V>()));
         for first_game in (0..self.len).step_by(block_len::<V>()) {
             let mut boards = SlicedBoards::empty(lanes);
             boards.load(&self.boards.mover[first_game..], &self.boards.waiter[first_game..]);
-            // Every real board has a disc on d4.
-            let unfinished = boards.mover[27] | boards.waiter[27];
-            blocks.push(Block {
+            // The empty boards that fill the last block are finished from the start.
+            let unfinished = sliced::any_square(&boards.mover) | sliced::any_square(&boards.waiter);
+            blocks.push(GameBlock {
                 first_game,
                 boards,
                 runs: SlicedRuns::new(lanes),
@@ -207,7 +209,7 @@ impl Lockstep {
 
     /// Stores what is due after `step` moves.
     #[inline(always)]
-    fn record<V: Lanes>(&mut self, blocks: &[Block<V>], step: usize, every: usize, is_over: bool) {
+    fn record<V: Lanes>(&mut self, blocks: &[GameBlock<V>], step: usize, every: usize, is_over: bool) {
         if step == 0 {
             return;
         }
@@ -218,6 +220,7 @@ impl Lockstep {
                 planes_to_words(&block.recent_moves, &mut words[block.first_game..]);
             }
         }
+        // `moves` reads every word of a game, whatever its length.
         if is_over {
             for unreached in &mut self.recorded_moves[step.div_ceil(MOVES_PER_WORD)..] {
                 unreached.reset(self.to_move.len());
@@ -233,7 +236,7 @@ impl Lockstep {
 
     /// Shows the games to `choose` as bitboards, and slices the moves that it leaves.
     #[inline(always)]
-    fn narrow_moves<V: Lanes>(&mut self, blocks: &mut [Block<V>], choose: &mut Choose) -> Result<()> {
+    fn narrow_moves<V: Lanes>(&mut self, blocks: &mut [GameBlock<V>], choose: &mut Choose) -> Result<()> {
         self.boards.take(blocks, &self.to_move);
         self.moves.reset(self.to_move.len());
         for block in blocks.iter() {

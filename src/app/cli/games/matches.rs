@@ -12,7 +12,7 @@ use crate::base::error::{Result, printable, shown};
 use crate::play::arena::{Hypothesis, MAX_GAMES, Sprt};
 use crate::play::player::Player;
 use crate::report::games::rating_text;
-use crate::report::{Table, counted, decimal, signed, thousands};
+use crate::report::{TextTable, counted, decimal, signed, thousands};
 use crate::rules::game::Side;
 
 #[derive(clap::Args)]
@@ -79,7 +79,7 @@ impl Task for Ruled<MatchArgs> {
 fn describe(played: &MatchPlayed, sprt: Option<Sprt>) -> String {
     let headers =
         ["Player", "Against", "Wins", "Draws", "Losses", "Score", "Elo", "95% interval", "Distinct"];
-    let mut text = Table::new(headers, played.pairs.iter().map(row)).to_string();
+    let mut text = TextTable::new(headers, played.pairs.iter().map(row)).to_string();
     if played.forfeits > 0 {
         text += "\n";
         text.extend(played.pairs.iter().map(describe_forfeits));
@@ -92,7 +92,7 @@ fn describe(played: &MatchPlayed, sprt: Option<Sprt>) -> String {
             .ratings
             .iter()
             .map(|rating| vec![rating.player.clone(), rating_text(rating.elo, rating.margin)]);
-        text += &format!("\n{}\nChart: {}\n", Table::new(["Player", "Rating"], rows), shown(chart));
+        text += &format!("\n{}\nChart: {}\n", TextTable::new(["Player", "Rating"], rows), shown(chart));
     }
     text
 }

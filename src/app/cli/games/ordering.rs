@@ -12,7 +12,7 @@ use crate::play::any_game::Scoring;
 use crate::play::any_game::ordering::{NodeCount, OrderingTrial};
 use crate::play::player::Player;
 use crate::report::games::{self, nodes_text};
-use crate::report::{Picture, Table};
+use crate::report::{Picture, TextTable};
 use crate::rules::game::Rules;
 use crate::rules::game::notation::board_text;
 
@@ -65,7 +65,7 @@ impl OnAnyGame for OrderingArgs {
         let chart_name = chart.to_string_lossy();
         let entries: Vec<_> = counts.iter().map(|count| ChartedCount { count, chart: &chart_name }).collect();
         let table =
-            Table::new(["Ordering", "Scoring", "Nodes", "Pruned", "Of natural"], counts.iter().map(row));
+            TextTable::new(["Ordering", "Scoring", "Nodes", "Pruned", "Of natural"], counts.iter().map(row));
         Ok(Answer::new(&entries, format!("{table}\nChart: {}\n", shown(&chart))))
     }
 }

@@ -8,7 +8,7 @@ use super::{PositionArgs, Ruled};
 use crate::app::cli::Context;
 use crate::app::cli::args::positive;
 use crate::app::cli::task::Answer;
-use crate::app::operations::{GamePosition, SolveRequest, Solved, solve_each};
+use crate::app::operations::solve::{GamePosition, SolveRequest, Solved, solve_each};
 use crate::base::error::Result;
 use crate::play::solving::MAX_TABLE_MEGABYTES;
 use crate::report::{counted, signed};

@@ -9,7 +9,7 @@ use crate::base::error::{Result, printable};
 use crate::play::any_game::tabular::{Studied, Study};
 use crate::play::player::Player;
 use crate::report::games::learning_curve;
-use crate::report::{Picture, Table, counted, thousands};
+use crate::report::{Picture, TextTable, counted, thousands};
 use crate::rules::game::{Rules, Side};
 
 #[derive(clap::Args)]
@@ -67,7 +67,7 @@ fn describe(studied: &Studied) -> String {
             percent(trial.best_win_rate, 1),
         ]
     });
-    let table = Table::new(["Side", "Against", "Trial games", "Wins", "Draws", "Best possible"], rows);
+    let table = TextTable::new(["Side", "Against", "Trial games", "Wins", "Draws", "Best possible"], rows);
     let moves = counted(studied.entries as u64, "move");
     let games = counted(studied.games, "game");
     format!(

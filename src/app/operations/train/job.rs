@@ -9,7 +9,7 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::files::fingerprint;
 use crate::data::dataset::{self, Dataset};
-use crate::learn::options::{Experiment, Options};
+use crate::learn::options::{Experiment, TrainingOptions};
 use crate::report::CommandLine;
 
 /// Trains on the games of `games`, in place of `training.data`. A request with no `out` gets a
@@ -19,7 +19,7 @@ pub fn main_job(games: &GenerateRequest, training: &TrainRequest, control: &Cont
     run.check()?;
     let options = training.options(run.every())?;
     options.turns(&[&run])?;
-    let defaults = Options { every: run.every(), seed: run.seed(), ..Options::default() };
+    let defaults = TrainingOptions { every: run.every(), seed: run.seed(), ..TrainingOptions::default() };
     let command = CommandLine::main_job()
         .playing(&run)
         .changed_flags(options.flags(), &defaults.flags())

@@ -8,7 +8,7 @@ mod shards;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 pub(crate) use self::job::main_job;
 pub use self::metrics::MetricRow;
@@ -17,6 +17,7 @@ pub(crate) use self::shards::{
     SavedStats, SumsReportRequest, add_sums, gather_sums, measure_errors, train_on_sums,
 };
 use super::generate::with_mean_scores;
+use super::paths::{optional_path_as_text, paths_as_text};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::workload::Workload;
@@ -24,7 +25,7 @@ use crate::data::dataset::{Dataset, Run};
 use crate::data::generate::PairingSummary;
 use crate::learn;
 use crate::learn::kinds::ModelKind;
-use crate::learn::options::{Alpha, Experiment, Options, Target};
+use crate::learn::options::{Alpha, Experiment, Target, TrainingOptions};
 use crate::learn::results::Results;
 use crate::play::endgame::seconds_to_solve;
 use crate::play::eval::Model;
@@ -65,7 +66,7 @@ pub struct TrainRequest {
 impl TrainRequest {
     /// Fits the default models to these datasets, and writes no report.
     pub fn new(data: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
-        let defaults = Options::default();
+        let defaults = TrainingOptions::default();
         Self {
             data: data.into_iter().map(Into::into).collect(),
             out: None,
@@ -86,13 +87,13 @@ impl TrainRequest {
         if self.data.is_empty() {
             return Err(Error::Invalid("there must be a dataset to train on".into()));
         }
-        self.options(Options::default().every)?;
+        self.options(TrainingOptions::default().every)?;
         Ok(())
     }
 
     /// `stored_every` is the sampling interval of the first dataset.
-    pub(crate) fn options(&self, stored_every: u8) -> Result<Options> {
-        let options = Options {
+    pub(crate) fn options(&self, stored_every: u8) -> Result<TrainingOptions> {
+        let options = TrainingOptions {
             models: ModelKind::parse_list(&self.models)?,
             every: self.every.unwrap_or(stored_every),
             test_fraction: self.test_fraction,
@@ -133,8 +134,8 @@ pub struct Trained {
 }
 
 impl Trained {
-    fn new(experiment: Experiment, fitted: learn::Trained) -> Self {
-        let learn::Trained { results, models } = fitted;
+    fn new(experiment: Experiment, fitted: learn::FittedModels) -> Self {
+        let learn::FittedModels { results, models } = fitted;
         Self {
             games: results.games,
             pairings: results.pairings.clone(),
@@ -146,18 +147,6 @@ impl Trained {
             results,
         }
     }
-}
-
-fn paths_as_text<S: Serializer>(paths: &[PathBuf], to: S) -> Result<S::Ok, S::Error> {
-    to.collect_seq(paths.iter().map(|path| path.to_string_lossy()))
-}
-
-pub(super) fn optional_path_as_text<S: Serializer>(path: &Option<PathBuf>, to: S) -> Result<S::Ok, S::Error> {
-    path.as_ref().map(|path| path.to_string_lossy()).serialize(to)
-}
-
-pub(super) fn path_as_text<S: Serializer>(path: &Path, to: S) -> Result<S::Ok, S::Error> {
-    to.serialize_str(&path.to_string_lossy())
 }
 
 /// Fits models that predict how a game will end, and measures each on games that it never saw.
@@ -221,7 +210,7 @@ fn fit(datasets: &[Dataset], experiment: Experiment, curve: bool, control: &Cont
 }
 
 /// The two passes over the games. The fits take a bounded sample, and so never take hours.
-fn workload(runs: &[Run], options: &Options) -> Workload {
+fn workload(runs: &[Run], options: &TrainingOptions) -> Workload {
     const PASSES: f64 = 2.0;
     const SECONDS_PER_ROW: f64 = 2e-8;
     let empties_of_samples =

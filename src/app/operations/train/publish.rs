@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{TrainRequest, Trained};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::learn::options::{Experiment, Options};
+use crate::learn::options::{Experiment, TrainingOptions};
 use crate::report::training::{self, Attachments, TrainingReport};
 use crate::report::{CommandLine, ReportFile, ReportFolder};
 
@@ -54,7 +54,7 @@ pub fn commands_for(request: &TrainRequest, experiment: &Experiment) -> Vec<Comm
     let datasets = experiment.datasets.iter().zip(&request.data);
     let mut commands: Vec<CommandLine> =
         datasets.map(|(run, folder)| CommandLine::making(run, folder)).collect();
-    let defaults = Options { every: experiment.datasets[0].every(), ..Options::default() };
+    let defaults = TrainingOptions { every: experiment.datasets[0].every(), ..TrainingOptions::default() };
     let train = CommandLine::new("train")
         .paths(&request.data)
         .changed_flags(experiment.options.flags(), &defaults.flags())

@@ -6,12 +6,13 @@ use std::slice;
 use serde::Serialize;
 
 use super::publish::{Publisher, commands_for};
-use super::{TrainRequest, Trained, path_as_text, workload};
+use super::{TrainRequest, Trained, workload};
+use crate::app::operations::paths::path_as_text;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::files::OutputFile;
 use crate::data::dataset::Dataset;
-use crate::learn::options::Options;
+use crate::learn::options::TrainingOptions;
 use crate::learn::shards::{self, RunSums, ShardFile};
 
 /// Where the commands of a report put the dataset that no machine holds.
@@ -57,7 +58,7 @@ pub fn measure_errors(
     save(out, force, || total.measure(&shard, control))
 }
 
-fn check_duration(shard: &Dataset, options: &Options, control: &Control) -> Result<()> {
+fn check_duration(shard: &Dataset, options: &TrainingOptions, control: &Control) -> Result<()> {
     let workload = workload(slice::from_ref(shard.run()), options);
     workload.refuse_years()?;
     workload.announce_hours(control);

@@ -56,7 +56,7 @@ pub struct ZipWriter<W> {
     sink: W,
     length: u64,
     /// The central directory so far.
-    directory: Record,
+    directory: ZipRecord,
     entries: u16,
 }
 
@@ -72,12 +72,12 @@ pub struct ZipEntry<'a, W> {
 
 impl<W: Write> ZipWriter<W> {
     pub fn new(sink: W) -> Self {
-        Self { sink, length: 0, directory: Record::default(), entries: 0 }
+        Self { sink, length: 0, directory: ZipRecord::default(), entries: 0 }
     }
 
     pub fn start_entry(&mut self, name: String) -> io::Result<ZipEntry<'_, W>> {
         let offset = self.length;
-        let mut header = Record::default();
+        let mut header = ZipRecord::default();
         header.u32(LOCAL_HEADER).entry_fields(0, &name, 2);
         header.bytes(name.as_bytes()).zip64_field(&[0, 0]);
         self.put(&header.0)?;
@@ -119,7 +119,7 @@ impl<W: Write> ZipEntry<'_, W> {
         let Self { zip, name, offset, size, .. } = self;
         let crc = self.crc.sum();
         let deflated_size = self.deflated_size + LAST_BLOCK.len() as u64;
-        let mut ending = Record(LAST_BLOCK.into());
+        let mut ending = ZipRecord(LAST_BLOCK.into());
         ending.u32(DATA_DESCRIPTOR).u32(crc).u64(deflated_size).u64(size);
 
         zip.entries += 1;
@@ -132,9 +132,9 @@ impl<W: Write> ZipEntry<'_, W> {
 
 /// Fields in little-endian order.
 #[derive(Default)]
-struct Record(Vec<u8>);
+struct ZipRecord(Vec<u8>);
 
-impl Record {
+impl ZipRecord {
     fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
         self.0.extend(bytes);
         self

@@ -71,7 +71,7 @@ impl ColumnValues {
             let mut protocol = TCompactInputProtocol::new(&mut rest, HEADER_LIMIT);
             let header = PageHeader::read_from_in_protocol(&mut protocol).map_err(invalid)?;
             let body = take(&mut rest, usize::try_from(header.compressed_page_size).map_err(invalid)?)?;
-            let page = Page { rest: body, end: self.bytes.len() - rest.len() };
+            let page = PageBody { rest: body, end: self.bytes.len() - rest.len() };
             match (header.data_page_header, header.dictionary_page_header) {
                 (Some(header), _) => decoder.data_page(page, &header, shape)?,
                 (None, Some(header)) if decoder.values.is_empty() => {
@@ -87,14 +87,14 @@ impl ColumnValues {
 }
 
 /// What is left to read of a page.
-struct Page<'a> {
+struct PageBody<'a> {
     rest: &'a [u8],
     /// Its offset among the column's bytes.
     end: usize,
 }
 
 impl Decoder {
-    fn data_page(&mut self, mut page: Page, header: &DataPageHeader, shape: &Shape) -> io::Result<()> {
+    fn data_page(&mut self, mut page: PageBody, header: &DataPageHeader, shape: &Shape) -> io::Result<()> {
         let start = self.values.len();
         let rows = usize::try_from(header.num_values).map_err(invalid)?;
         if rows > shape.rows - start {
@@ -121,7 +121,7 @@ impl Decoder {
         Ok(())
     }
 
-    fn plain(&mut self, mut page: Page, physical_type: Type, count: usize) -> io::Result<()> {
+    fn plain(&mut self, mut page: PageBody, physical_type: Type, count: usize) -> io::Result<()> {
         match physical_type {
             Type::INT32 => {
                 let values = page.rest.as_chunks().0.get(..count).ok_or_else(cut_short)?;

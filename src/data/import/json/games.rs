@@ -74,13 +74,13 @@ pub fn has_games(value: &Value) -> bool {
 }
 
 /// Finds the games in one value of the file.
-pub struct Games<'a, 'b> {
+pub struct JsonGames<'a, 'b> {
     pub line: usize,
     pub passed_over: &'a mut PassedOver,
     pub sink: &'a mut (dyn FnMut(Verdict) -> Result<()> + 'b),
 }
 
-impl Games<'_, '_> {
+impl JsonGames<'_, '_> {
     pub fn read(&mut self, value: &Value) -> Result<()> {
         match value {
             Value::Object(object) if has_games(value) => self.read_object(object),

@@ -5,7 +5,7 @@ mod games;
 
 use serde_json::Value;
 
-use self::games::{Games, MOVES, as_move, has_games, starts_like_game};
+use self::games::{JsonGames, MOVES, as_move, has_games, starts_like_game};
 use super::verdict::{Sink, Verdict};
 use crate::base::error::Result;
 use crate::base::files::table::is_comment;
@@ -107,7 +107,7 @@ pub fn read(text: &str, passed_over: &mut PassedOver, sink: Sink) -> Result<()> 
             match value {
                 Ok(value) => {
                     cursor.advance(length);
-                    Games { line, passed_over, sink }.read(&value)?;
+                    JsonGames { line, passed_over, sink }.read(&value)?;
                 }
                 Err(cause) => {
                     sink(skip_damaged(&mut cursor, &cause))?;

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock, Mutex};
 
 use self::written::*;
-use super::haul::Counts;
+use super::haul::RecordCounts;
 use super::importer::FileOutcome;
 use super::{Haul, ImportFormat, ImportOptions, Importer};
 use crate::base::control::{Control, Progress};
@@ -67,7 +67,7 @@ fn as_saved(text: &str) -> Vec<Vec<u8>> {
 #[test]
 fn games_written_in_any_format_read_back_the_same() {
     let games = games(300);
-    let clean = Counts { read: 300, imported: 300, ..Counts::default() };
+    let clean = RecordCounts { read: 300, imported: 300, ..RecordCounts::default() };
     let table = csv(&games);
     let named = [
         &pgn_dialects(&games)[..],
@@ -115,7 +115,7 @@ fn games_written_in_any_format_read_back_the_same() {
 #[test]
 fn sgf_json_and_every_layout_of_moves_read_back_the_same() {
     let games = games(6);
-    let clean = Counts { read: 6, imported: 6, ..Counts::default() };
+    let clean = RecordCounts { read: 6, imported: 6, ..RecordCounts::default() };
     let tables = table_dialects(&games);
     let tabbed = tables.iter().map(|table| table.replace(',', "\t")).collect();
     let named = [sgf_dialects(&games).into(), json_dialects(&games).into(), tabbed, tables].concat();
@@ -199,8 +199,8 @@ fn the_four_spellings_of_a_game_are_duplicates() {
 fn the_board_decides_what_is_finished_and_a_wrong_result_is_counted() {
     let moves = "B[f5]W[d6]B[c5]W[f6]B[e7]W[f4]B[g5]W[e6]B[e3]";
     let pgn = |tag: &str, moves: &str| format!("[Event \"\"]\n[{tag}]\n{moves}\n");
-    let one = |change: fn(&mut Counts)| {
-        let mut counts = Counts { read: 1, ..Counts::default() };
+    let one = |change: fn(&mut RecordCounts)| {
+        let mut counts = RecordCounts { read: 1, ..RecordCounts::default() };
         change(&mut counts);
         counts
     };
@@ -325,7 +325,7 @@ fn the_public_files_have_their_published_counts() {
             .read_all(&files.iter().map(|file| data.join(file)).collect::<Vec<_>>(), Path::new(""))
             .unwrap();
         let haul = importer.finish();
-        let Counts { read, imported, duplicates, unfinished, .. } = haul.counts;
+        let RecordCounts { read, imported, duplicates, unfinished, .. } = haul.counts;
         ([read, imported, duplicates, unfinished], haul.roster.players(0).map(str::to_owned))
     };
     let (as_both, as_pgn) =

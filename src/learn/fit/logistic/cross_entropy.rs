@@ -12,7 +12,7 @@ use ndarray::Array2;
 use crate::base::simd::{Simd, with_lanes};
 use crate::learn::observation::Observation;
 use crate::play::eval::classes::{ClassTile, TILE};
-use crate::play::eval::discs::{COLUMNS, Discs};
+use crate::play::eval::discs::{COLUMNS, DiscColumns};
 
 const GROUP_SQUARES: usize = 4;
 const GROUPS: usize = 64 / GROUP_SQUARES;
@@ -104,7 +104,7 @@ impl CrossEntropy {
     }
 }
 
-fn codes(discs: Discs) -> [u8; GROUPS] {
+fn codes(discs: DiscColumns) -> [u8; GROUPS] {
     let mut codes = [0; GROUPS];
     for square in (0..64).rev() {
         let digit = if discs.has(square) { 1 } else { 2 * u8::from(discs.has(64 + square)) };

@@ -17,7 +17,7 @@ use crate::base::error::Result;
 use crate::base::simd::{Simd, with_lanes};
 use crate::learn::observation::Observation;
 use crate::play::eval::classes::ClassWeights;
-use crate::play::eval::discs::{COLUMNS, DiscWeights, Discs};
+use crate::play::eval::discs::{COLUMNS, DiscColumns, DiscWeights};
 use crate::play::eval::predictor::Predictor;
 
 const WEIGHTS: usize = COLUMNS + 1;
@@ -66,7 +66,8 @@ struct OneAgainstRest<'a> {
 impl<'a> OneAgainstRest<'a> {
     /// `all_negative` are the sums over all the rows, each labelled -1.
     fn new(rows: &'a [Observation], score: i8, all_negative: Moments, simd: Simd) -> Self {
-        let members: Vec<Discs> = rows.iter().filter(|row| row.label == score).map(|row| row.discs).collect();
+        let members: Vec<DiscColumns> =
+            rows.iter().filter(|row| row.label == score).map(|row| row.discs).collect();
         let mut inside = all_negative;
         inside.remove(members.iter().map(|&discs| (discs, -1)), simd);
         inside.add(members.iter().map(|&discs| (discs, 1)), simd);

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Checkpoint, MoveRecord, StudyTable, UnfinishedRun};
-use crate::base::files::{Format, Stored, to_postcard};
+use crate::base::files::{FileFormat, Stored, to_postcard};
 use crate::rules::game::Side;
 
 #[derive(Serialize, Deserialize)]
@@ -45,7 +45,7 @@ struct StudyTableV2 {
 }
 
 impl Stored for StudyTable {
-    const FORMAT: Format = Format { name: "selfplay study table", version: 2 };
+    const FORMAT: FileFormat = FileFormat { name: "selfplay study table", version: 2 };
 
     fn encode(&self) -> Vec<u8> {
         let table = StudyTableV1::from(self);
@@ -59,7 +59,7 @@ impl Stored for StudyTable {
 
     fn to_file_bytes(&self) -> Vec<u8> {
         let version = if self.unfinished.is_some() { 2 } else { 1 };
-        Format { version, ..Self::FORMAT }.frame(&self.encode())
+        FileFormat { version, ..Self::FORMAT }.frame(&self.encode())
     }
 
     fn decode(version: u32, body: &[u8]) -> Option<Self> {
