@@ -1,4 +1,4 @@
-//! The command line. It is public only so that the binary can call it.
+//! The command line. It is public only so that the binary and the Python package can call it.
 
 mod args;
 mod commands;
@@ -19,6 +19,7 @@ mod stats;
 mod task;
 mod train;
 
+use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -53,7 +54,13 @@ impl Context {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let matches = commands::with_grouped_help().get_matches();
+    ExitCode::from(run_command(std::env::args_os()))
+}
+
+/// Runs a command line, which starts with the program's name, and gives its exit status. It takes
+/// over the process's signals and may end the process, so nothing should run after it.
+pub fn run_command(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let matches = commands::with_grouped_help().get_matches_from(arguments);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let console = Arc::new(Console::new(cli.common.json));
     let control = Control::default().with_progress(console.clone());
@@ -63,12 +70,12 @@ pub fn main() -> ExitCode {
     let outcome = context.and_then(|context| cli.common.on_threads(|| execute(&cli, &context)));
     console.clear_progress();
     match outcome {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) => 0,
         Err(Error::Cancelled) => signals::end_as_signalled(),
         Err(error) => {
             console::say(&format!("error: {}", printable(&error.to_string())));
             let is_misuse = matches!(error, Error::Invalid(_));
-            ExitCode::from(if is_misuse { 2 } else { 1 })
+            if is_misuse { 2 } else { 1 }
         }
     }
 }

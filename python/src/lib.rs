@@ -1,0 +1,26 @@
+//! `selfplay._native`: the library's types and operations, as the Python package calls them.
+
+#![forbid(unsafe_code)]
+
+mod error;
+mod pool;
+mod progress;
+#[expect(dead_code, reason = "nothing is bound yet")]
+mod work;
+
+use std::ffi::OsString;
+
+use pyo3::prelude::*;
+
+/// Runs the `selfplay` command, and gives its exit status.
+#[pyfunction]
+fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| selfplay::cli::run_command(arguments))
+}
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_function(wrap_pyfunction!(run_command, module)?)?;
+    Ok(())
+}
