@@ -4,9 +4,10 @@
 pub mod cli;
 #[cfg(feature = "cli")]
 mod explore;
-#[cfg(any(test, fuzzing))]
+#[cfg(all(feature = "cli", any(test, fuzzing)))]
 pub mod fuzzing;
 pub mod operations;
 #[cfg(feature = "cli")]
 mod pipeline;
+#[cfg(feature = "cli")]
 mod protocol;

@@ -4,6 +4,7 @@ pub mod control;
 pub mod error;
 pub mod files;
 pub mod random;
+#[cfg(feature = "report")]
 pub mod shell;
 pub mod simd;
 pub mod workload;

@@ -3,6 +3,7 @@
 #[cfg(feature = "dataset")]
 pub mod dataset;
 pub mod generate;
+#[cfg(feature = "dataset")]
 pub mod import;
 pub mod label;
 pub mod record;

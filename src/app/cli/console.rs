@@ -49,15 +49,6 @@ impl Console {
         if self.json { Ok(()) } else { self.print(text) }
     }
 
-    /// Prints one side of a conversation, which must not get into JSON.
-    pub fn converse(&self, text: &str) -> Result<()> {
-        if !self.json {
-            return self.print(text);
-        }
-        let _ = io::stderr().write_all(text.as_bytes());
-        Ok(())
-    }
-
     pub fn print(&self, text: &str) -> Result<()> {
         self.clear_progress();
         let mut stdout = io::stdout().lock();

@@ -49,7 +49,7 @@ impl Task for JobArgs {
 
     fn perform(&self, context: &Context) -> Result<Answer> {
         let games = GenerateRequest { out: self.data.clone(), ..self.play.request(context)? };
-        let trained = operations::train::main_job(&games, &self.training(context), &context.control)?;
+        let trained = operations::train::job::main_job(&games, &self.training(context), &context.control)?;
         Ok(training_answer(&trained))
     }
 }

@@ -8,7 +8,8 @@ use super::Context;
 use super::learn_args::{ChartArgs, LearnArgs};
 use super::task::Answer;
 use super::train::training_answer;
-use crate::app::operations::train::{self, SavedStats, SumsReportRequest, TrainRequest};
+use crate::app::operations::TrainRequest;
+use crate::app::operations::train::shards::{self, SavedStats, SumsReportRequest};
 use crate::base::error::{Result, shown};
 use crate::report::counted;
 
@@ -76,16 +77,16 @@ impl Stats {
         let answer = match self {
             Self::Gather { data, out, every, learn } => {
                 let request = TrainRequest { every: *every, ..learn.request(context) };
-                file_answer(&train::gather_sums(data, &request, out, control)?)
+                file_answer(&shards::gather_sums(data, &request, out, control)?)
             }
-            Self::Add { sums, out } => file_answer(&train::add_sums(sums, out, force, control)?),
+            Self::Add { sums, out } => file_answer(&shards::add_sums(sums, out, force, control)?),
             Self::Measure { data, sums, out } => {
-                file_answer(&train::measure_errors(data, sums, out, force, control)?)
+                file_answer(&shards::measure_errors(data, sums, out, force, control)?)
             }
             Self::Report { errors, sums, out, charts } => {
                 let ChartArgs { curve, png } = *charts;
                 let request = SumsReportRequest { sums, errors, out, curve, png, force };
-                training_answer(&train::train_on_sums(&request, control)?)
+                training_answer(&shards::train_on_sums(&request, control)?)
             }
         };
         context.console.answer(answer)

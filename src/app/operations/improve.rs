@@ -1,5 +1,11 @@
 //! `improve`.
 
+#[cfg(feature = "report")]
+mod publish;
+#[cfg(not(feature = "report"))]
+#[path = "improve/no_report.rs"]
+mod publish;
+
 use std::io::ErrorKind;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -7,6 +13,7 @@ use std::time::Instant;
 
 use serde::Serialize;
 
+use self::publish::LoopPublisher;
 use super::paths::{optional_path_as_text, path_as_text};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
@@ -16,7 +23,6 @@ pub use crate::learn::improve::RoundRow;
 use crate::learn::improve::{History, Improver, LoopSettings, Round};
 use crate::play::eval::Model;
 use crate::play::player::{DEEPEST, MOST_EMPTIES};
-use crate::report::{CommandLine, ReportFolder, improvement};
 
 /// How [`improve`] trains its player, and for how long.
 #[derive(Clone, Debug)]
@@ -40,7 +46,7 @@ pub struct ImproveRequest {
     pub match_games: u32,
     /// The file of a model to start from. With `None`, the first model knows nothing.
     pub from: Option<PathBuf>,
-    /// The report's folder. With `None`, it is `FILE.report`.
+    /// The report's folder. With `None`, it is `FILE.report`, or there is none without the feature `report`.
     pub report: Option<PathBuf>,
     /// The seed of every random choice.
     pub seed: u64,
@@ -184,35 +190,11 @@ pub fn improve(request: &ImproveRequest, control: &Control) -> Result<Improved> 
         control.note(&news(&round));
         latest = Some(round);
     }
-    Ok(Improved { file: out.clone(), report: Some(publisher.path), rounds: improver.history().rows() })
+    Ok(Improved { file: out.clone(), report: publisher.into_path(), rounds: improver.history().rows() })
 }
 
 fn news(round: &Round) -> String {
     let gain = round.gain.value.round() as i64;
     let verdict = if round.kept { "is kept" } else { "is dropped" };
     format!("Round {}: the new model gains {gain:+} Elo, and {verdict}", round.number)
-}
-
-/// The loop's report, locked for as long as the loop runs.
-struct LoopPublisher<'a> {
-    request: &'a ImproveRequest,
-    path: PathBuf,
-    folder: ReportFolder,
-}
-
-impl<'a> LoopPublisher<'a> {
-    fn claim(request: &'a ImproveRequest, settings: &LoopSettings) -> Result<Self> {
-        let path = request.report.clone().unwrap_or_else(|| files::beside(&request.out, ".report"));
-        let folder = improvement::claim(&path, settings, request.force)?;
-        Ok(Self { request, path, folder })
-    }
-
-    fn publish(&mut self, history: &History, control: &Control) -> Result<()> {
-        let command = CommandLine::new("improve")
-            .flags(history.settings.flags())
-            .option("--rounds", history.rounds.len())
-            .path_option("--from", self.request.from.as_deref())
-            .path_option("--out", Some(&self.request.out));
-        improvement::publish(&mut self.folder, history, command, control)
-    }
 }

@@ -20,7 +20,7 @@ const MOST_TRIES: usize = 20;
 pub(super) struct LockFile {
     /// What the lock guards, to name it in errors.
     output: PathBuf,
-    path: PathBuf,
+    lock_path: PathBuf,
     /// Written into the file. A writer that takes the lock from us puts its own there.
     token: String,
     /// A folder that we may not write to has no lock. An output there can still be found finished.
@@ -40,14 +40,14 @@ impl LockFile {
             Err(cause) if is_read_only(&cause) => Err(cause.kind()),
             Err(cause) => return Err(cause).writing(output),
         };
-        let mut lock = Self { output: output.to_owned(), path, token, file };
+        let mut lock = Self { output: output.to_owned(), lock_path: path, token, file };
         if let Ok(file) = &mut lock.file {
             let file = file.get_mut().unwrap_or_else(PoisonError::into_inner);
             if let Err(cause) = file.write_all(lock.token.as_bytes()) {
-                let _ = fs::remove_file(&lock.path);
+                let _ = fs::remove_file(&lock.lock_path);
                 return Err(cause).writing(output);
             }
-            staged::in_progress().push(lock.path.clone());
+            staged::in_progress().push(lock.lock_path.clone());
         }
         Ok(lock)
     }
@@ -61,7 +61,7 @@ impl LockFile {
         };
         let mut found = vec![0; self.token.len()];
         let read = file.rewind().and_then(|()| file.read_exact(&mut found));
-        if read.is_ok() && found == self.token.as_bytes() && is_at(&file, &self.path) {
+        if read.is_ok() && found == self.token.as_bytes() && is_at(&file, &self.lock_path) {
             return Ok(());
         }
         let cause = "was taken over by another selfplay process, so this one stopped writing";
@@ -86,9 +86,9 @@ impl Drop for LockFile {
     fn drop(&mut self) {
         let mut in_progress = staged::in_progress();
         if cfg!(unix) && self.check_held().is_ok() {
-            let _ = fs::remove_file(&self.path);
+            let _ = fs::remove_file(&self.lock_path);
         }
-        in_progress.retain(|path| *path != self.path);
+        in_progress.retain(|path| *path != self.lock_path);
     }
 }
 

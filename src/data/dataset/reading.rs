@@ -115,7 +115,7 @@ impl<'a> PartReader<'a> {
         self.check(&part.samples, control)?;
         let mut summary = self.run.empty_summary();
         for group in self.row_groups(&part.games, control)? {
-            summary.add_all(part.first_game + summary.games(), games::read_scores(&group)?.into_iter());
+            summary.add_all(part.first_game + summary.games(), games::read_scores(&group)?);
         }
         Ok(summary)
     }

@@ -2,6 +2,7 @@
 
 mod batches;
 mod outputs;
+#[cfg(feature = "learn")]
 mod rollouts;
 mod summary;
 #[cfg(test)]
@@ -10,6 +11,7 @@ mod worker;
 
 use std::ops::RangeInclusive;
 
+#[cfg(feature = "learn")]
 pub(crate) use rollouts::{Rollout, rollouts};
 pub use summary::{PairingSummary, Summary};
 

@@ -8,7 +8,9 @@ pub mod subtree;
 pub mod tabular;
 
 pub use alpha_beta::best_move;
-pub use book::{Book, make_book};
+pub use book::Book;
+#[cfg(feature = "cli")]
+pub use book::make_book;
 pub use exact::{GameSolver, Scoring, check_solvable, perfect_moves};
 
 use crate::rules::game::{Square, Squares};

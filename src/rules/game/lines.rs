@@ -1,22 +1,13 @@
 //! The number of lines of play to a depth: counted (perft), or estimated.
 
 use rayon::prelude::*;
-use serde::Serialize;
 
-use super::{Game, NEVER, Next, Rules, Stop, until_cancelled};
-use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use super::{Game, NEVER, Next, Rules, Stop};
 use crate::base::random::{Purpose, Stream};
-use crate::base::workload::Workload;
 
 /// Smaller subtrees cost less than handing them to another thread.
 const PARALLEL_DEPTH: u32 = 7;
 const ASK_TO_STOP_FROM: u32 = 5;
-
-/// The most lines that the command counts, as a power of ten.
-const MOST_DIGITS: u8 = 15;
-/// The last ply is counted without being played, so the cost is that of the ply before it.
-const SECONDS_PER_POSITION: f64 = 3e-8;
 
 /// Counts the lines of `depth` plies. A pass is a ply, and a finished game is a leaf.
 ///
@@ -29,7 +20,7 @@ pub fn perft<G: Game>(position: G, depth: u32) -> u64 {
     count_leaves(position, depth, NEVER).expect("nothing stops the count")
 }
 
-fn count_leaves<G: Game>(position: G, depth: u32, stop: Stop) -> Option<u64> {
+pub(super) fn count_leaves<G: Game>(position: G, depth: u32, stop: Stop) -> Option<u64> {
     if depth == 0 {
         return Some(1);
     } else if depth >= ASK_TO_STOP_FROM && stop() {
@@ -43,30 +34,6 @@ fn count_leaves<G: Game>(position: G, depth: u32, stop: Stop) -> Option<u64> {
         Next::Moves(moves) if depth < PARALLEL_DEPTH => moves.map(after).sum(),
         Next::Moves(moves) => moves.collect::<Vec<_>>().into_par_iter().map(after).sum(),
     }
-}
-
-/// The result of the `perft` command.
-#[derive(Serialize)]
-pub struct LineCount {
-    pub depth: u8,
-    pub leaves: u64,
-}
-
-/// As [`perft`], but long work is announced or refused, and can be cancelled.
-pub fn count_lines<G: Rules>(start: G, depth: u8, control: &Control) -> Result<LineCount> {
-    let deepest = start.deepest(MOST_DIGITS);
-    if depth > deepest {
-        let rules = start.name();
-        return Err(Error::Invalid(format!(
-            "depth {depth} would never finish: in {rules} it is at most {deepest}"
-        )));
-    }
-    let cpu_seconds = SECONDS_PER_POSITION * estimate_lines(&start, depth.saturating_sub(1));
-    let workload = Workload { subject: "this count", cpu_seconds, advice: "lower the depth" };
-    workload.refuse_years()?;
-    workload.announce_hours(control);
-    let leaves = until_cancelled(control, |stop| count_leaves(start, depth.into(), stop))?;
-    Ok(LineCount { depth, leaves })
 }
 
 /// Roughly how many lines of `depth` moves there are, by Knuth's estimator: the product of the

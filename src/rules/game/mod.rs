@@ -1,5 +1,7 @@
 //! Squares, sides, and the small trait that every game implements.
 
+#[cfg(feature = "cli")]
+mod line_count;
 mod lines;
 pub(crate) mod notation;
 mod openings;
@@ -9,8 +11,10 @@ mod stop;
 pub(crate) mod symmetry;
 pub(crate) mod transcripts;
 
+#[cfg(feature = "cli")]
+pub(crate) use line_count::count_lines;
+pub(crate) use lines::estimate_lines;
 pub use lines::perft;
-pub(crate) use lines::{count_lines, estimate_lines};
 pub(crate) use openings::Openings;
 pub(crate) use rules::{Key, OwnSolver, Rules, Solution, moves_along};
 pub use square::{Square, Squares};

@@ -1,21 +1,19 @@
 //! `train`.
 
-mod job;
+#[cfg(feature = "cli")]
+pub(crate) mod job;
 mod metrics;
+#[cfg(feature = "report")]
 mod publish;
-mod shards;
+#[cfg(feature = "cli")]
+pub(crate) mod shards;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 
-pub(crate) use self::job::main_job;
 pub use self::metrics::MetricRow;
-use self::publish::{Publisher, commands_for};
-pub(crate) use self::shards::{
-    SavedStats, SumsReportRequest, add_sums, gather_sums, measure_errors, train_on_sums,
-};
 use super::generate::with_mean_scores;
 use super::paths::{optional_path_as_text, paths_as_text};
 use crate::base::control::Control;
@@ -182,22 +180,12 @@ pub fn train(request: &TrainRequest, control: &Control) -> Result<Trained> {
     let options = request.options(runs[0].every())?;
     let experiment = Experiment { datasets: runs, options };
     match &request.out {
-        Some(out) => fit_and_publish(request, out, &datasets, experiment, control),
+        #[cfg(feature = "report")]
+        Some(out) => publish::fit_and_publish(request, out, &datasets, experiment, control),
+        #[cfg(not(feature = "report"))]
+        Some(_) => Err(Error::Invalid("a report needs selfplay's feature `report`".into())),
         None => fit(&datasets, experiment, false, control),
     }
-}
-
-fn fit_and_publish(
-    request: &TrainRequest,
-    out: &Path,
-    datasets: &[Dataset],
-    experiment: Experiment,
-    control: &Control,
-) -> Result<Trained> {
-    let publisher = Publisher::claim(out, &experiment, request.force)?;
-    let commands = commands_for(request, &experiment);
-    let trained = fit(datasets, experiment, request.curve, control)?;
-    publisher.publish(trained, commands, request.png, control)
 }
 
 fn fit(datasets: &[Dataset], experiment: Experiment, curve: bool, control: &Control) -> Result<Trained> {

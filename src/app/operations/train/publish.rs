@@ -2,12 +2,26 @@
 
 use std::path::Path;
 
-use super::{TrainRequest, Trained};
+use super::{TrainRequest, Trained, fit};
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::data::dataset::Dataset;
 use crate::learn::options::{Experiment, TrainingOptions};
 use crate::report::training::{self, Attachments, TrainingReport};
 use crate::report::{CommandLine, ReportFile, ReportFolder};
+
+pub fn fit_and_publish(
+    request: &TrainRequest,
+    out: &Path,
+    datasets: &[Dataset],
+    experiment: Experiment,
+    control: &Control,
+) -> Result<Trained> {
+    let publisher = Publisher::claim(out, &experiment, request.force)?;
+    let commands = commands_for(request, &experiment);
+    let trained = fit(datasets, experiment, request.curve, control)?;
+    publisher.publish(trained, commands, request.png, control)
+}
 
 /// A report's folder, claimed before the work so that a conflict costs no time.
 pub struct Publisher<'a> {
