@@ -187,6 +187,9 @@ fn counts_up(text: &str) -> bool {
 }
 
 fn is_legal_from<G: Rules>(position: G, text: &str) -> bool {
+    if find_board(&position, text).is_some() {
+        return false;
+    }
     let mut replay = Replay::new(position);
     replay.extend(without_name(text)).is_ok() && !replay.moves.is_empty()
 }
