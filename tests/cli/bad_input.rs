@@ -43,7 +43,9 @@ fn bad_files_are_named_with_their_cause() {
     workspace.write("foreign/manifest.json", "{\"name\": \"a web app\", \"version\": \"1.0\"}");
     workspace.write("cut/manifest.json", &manifest[..100]);
     workspace.write("newer/manifest.json", manifest.replace("\"version\": 1", "\"version\": 2"));
-    workspace.write("astray/manifest.json", manifest.replace("games/part", "../d/games/part"));
+    // The first release's manifests have no checksum to give an edit away.
+    let unchecked = include_str!("../fixtures/dataset-v1/manifest.json");
+    workspace.write("astray/manifest.json", unchecked.replace("games/part", "../d/games/part"));
     workspace.write("empty/notes.txt", "");
     for (arguments, expected) in [
         ("--games 10 --players table:file=bad.csv", "bad.csv, line 2: cell 2: 'zero' is not a number"),

@@ -11,6 +11,8 @@ mod stored;
 pub mod table;
 mod text;
 
+use std::path::Path;
+
 pub use folder::{Folder, list};
 pub use framed::FileFormat;
 pub use grid::*;
@@ -23,6 +25,8 @@ pub use output::{
 pub use staged::{StagedFile, abandon_staged_files};
 pub use stored::{Loaded, Stored, to_postcard};
 pub use text::*;
+
+use super::error::{Error, Result};
 
 /// The checksum of stored content: XXH3, 64 bits, in hexadecimal, as `xxhsum -H3` gives it.
 pub fn checksum(bytes: &[u8]) -> String {
@@ -39,11 +43,11 @@ fn hexadecimal(hash: u64) -> String {
 }
 
 /// Refuses a stored format that a later release wrote.
-pub fn check_version(path: &std::path::Path, found: u64, newest: u64) -> crate::Result<()> {
+pub fn check_version(path: &Path, found: u64, newest: u64) -> Result<()> {
     if (1..=newest).contains(&found) {
         return Ok(());
     }
     let advice = if found > newest { "; a newer selfplay wrote it, so upgrade" } else { "" };
     let cause = format!("has format version {found}, and this selfplay reads up to version {newest}{advice}");
-    Err(crate::Error::file(path, cause))
+    Err(Error::file(path, cause))
 }
