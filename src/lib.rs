@@ -66,3 +66,7 @@ pub use data::dataset;
 pub use data::{generate, record};
 pub use play::{arena, eval, player};
 pub use rules::{game, othello};
+
+#[cfg(all(doctest, feature = "learn"))]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryGuide;

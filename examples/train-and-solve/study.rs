@@ -1,0 +1,35 @@
+//! Plays games, trains a model on them, saves it, loads it, and sets its guesses beside the solver's
+//! exact scores.
+
+use selfplay::Control;
+use selfplay::dataset::{Dataset, DatasetTable};
+use selfplay::eval::Model;
+use selfplay::game::Game;
+use selfplay::operations::{
+    GenerateRequest, PredictRequest, SolveRequest, TrainRequest, generate, predict, solve, train,
+};
+use selfplay::othello::Board;
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let control = Control::default();
+    let folder = tempfile::tempdir()?;
+    let data = folder.path().join("games");
+    let model_file = folder.path().join("patterns.model");
+
+    generate(&GenerateRequest::new(2000, &data), &control)?;
+    let samples = Dataset::open(&data)?.frame(DatasetTable::Samples)?;
+    println!("{} samples, with the columns {:?}", samples.height(), samples.get_column_names());
+
+    let mut training = TrainRequest::new([&data]);
+    training.models = vec!["patterns".into()];
+    let trained = train(&training, &control)?;
+    trained.models["patterns"].save(&model_file)?;
+    let model = Model::load(&model_file)?;
+
+    let boards: [Board; 1] = ["--OX-OO---OOOO-X-OOOO-OX-OOOOOXXXOOXXOXX-OOOOOOXXOXX-O-XO--XXXXX X".parse()?];
+    let guess = &predict(&PredictRequest::new(&model, &boards), &control)?[0];
+    let exact = &solve(&SolveRequest::new(boards), &control)?[0];
+    let black_exact_score = boards[0].to_move().sign() * exact.score;
+    println!("The model expects {:+.1}, and perfect play gives {black_exact_score:+}", guess.black_score);
+    Ok(())
+}
