@@ -28,6 +28,7 @@
 //! ```
 //!
 //! [`player::Player::from_fn`] makes a player of your own, and [`arena::Match`] rates it.
+//! [`environment::Environment`] steps a batch of games for reinforcement learning.
 //! [`eval::Model`] predicts from the built-in model, or from one that `selfplay` saved. The default
 //! feature, `full`, adds the binary and the modules `dataset` and `learn`, which need polars and linfa.
 
@@ -64,7 +65,7 @@ pub use base::simd::Simd;
 #[cfg(feature = "dataset")]
 pub use data::dataset;
 pub use data::{generate, record};
-pub use play::{arena, eval, player};
+pub use play::{arena, environment, eval, player};
 pub use rules::{game, othello};
 
 #[cfg(all(doctest, feature = "learn"))]

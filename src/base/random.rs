@@ -16,6 +16,8 @@ pub(crate) enum Purpose {
     Study = 8,
     Choice = 9,
     Round = 10,
+    Action = 11,
+    Reply = 12,
 }
 
 /// The finaliser of SplitMix64: a bijection in which every input bit reaches every output bit.

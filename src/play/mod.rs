@@ -5,6 +5,7 @@ pub mod arena;
 #[cfg(test)]
 mod conformance;
 pub mod endgame;
+pub mod environment;
 pub mod eval;
 mod flips;
 pub mod midgame;

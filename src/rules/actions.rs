@@ -1,7 +1,7 @@
 //! A board as a network sees it: planes of discs, and 65 actions.
 
 use crate::base::error::{Error, Result};
-use crate::rules::game::{Game, Next, Square};
+use crate::rules::game::{Game, Next, Rules, Square};
 use crate::rules::othello::Board;
 
 /// The action that passes. Every other action is a square's index, from 0 for a1 to 63 for h8.
@@ -57,22 +57,54 @@ pub struct Child {
     pub board: Board,
 }
 
-/// Refuses an action that is not among `moves`, or a pass while there is a move.
-#[inline]
-pub(crate) fn check_action(game: usize, moves: u64, action: u8) -> Result<()> {
-    let is_legal = if action < PASS { moves >> action & 1 == 1 } else { action == PASS && moves == 0 };
-    if is_legal { Ok(()) } else { Err(illegal_action(game, moves, action)) }
+/// The board after a legal action. The other side is to move in it, even if that side must pass.
+/// A finished game takes only [`PASS`], and stays as it is.
+///
+/// ```
+/// use selfplay::environment::{PASS, after_action};
+/// use selfplay::othello::Board;
+///
+/// assert_eq!(after_action(&Board::START, 37)?, Board::from_moves("f5")?);
+/// assert!(after_action(&Board::START, PASS).is_err());
+/// # Ok::<(), selfplay::Error>(())
+/// ```
+///
+/// # Errors
+/// [`Error::Invalid`] if the action is not legal.
+pub fn after_action(board: &Board, action: u8) -> Result<Board> {
+    if !is_legal(board.moves().0, action) {
+        return Err(Error::Invalid(refusal(board, action)));
+    }
+    Ok(match Square::new(action) {
+        Some(square) => board.place(square),
+        None => board.after_forced_pass(),
+    })
 }
 
+/// Whether an action is among `moves`, or is a pass while there is none.
+#[inline]
+pub(crate) fn is_legal(moves: u64, action: u8) -> bool {
+    if action < PASS { moves >> action & 1 == 1 } else { action == PASS && moves == 0 }
+}
+
+/// Why an action is not legal.
 #[cold]
-fn illegal_action(game: usize, moves: u64, action: u8) -> Error {
-    let cause = match Square::new(action) {
-        Some(square) if moves == 0 => format!("({square}) is not legal, as the side to move must pass"),
-        Some(square) => format!("({square}) is not legal"),
-        None if action == PASS => "(a pass) is not legal, as there is a move".to_owned(),
-        None => format!("is not from 0 to {PASS}"),
+pub(crate) fn refusal(board: &Board, action: u8) -> String {
+    let name = match Square::new(action) {
+        Some(square) => square.to_string(),
+        None if action == PASS => "a pass".to_owned(),
+        None => return format!("action {action} is not from 0 to {PASS}"),
     };
-    Error::Invalid(format!("game {game}: action {action} {cause}"))
+    let side = board.to_move().name();
+    let legal = match board.next() {
+        Next::Moves(moves) => {
+            let actions: Vec<String> = moves.map(|square| square.index().to_string()).collect();
+            format!("{side} can play {}", actions.join(", "))
+        }
+        Next::Pass => format!("{side} must pass, with action {PASS}"),
+        Next::Over { .. } => format!("the game is over, and takes only action {PASS}"),
+    };
+    format!("action {action} ({name}) is not legal: {legal}")
 }
 
 /// The bits of each byte, lowest first.
@@ -119,4 +151,39 @@ pub(crate) fn mask_of(moves: u64) -> ActionMask {
     }
     mask[usize::from(PASS)] = moves == 0;
     mask
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::othello::naive::{NaiveBoard, scattered_boards};
+
+    #[test]
+    fn planes_masks_and_children_match_the_naive_board() {
+        for board in scattered_boards(500) {
+            let naive = NaiveBoard::from(board);
+            let owners = [naive.to_move(), naive.to_move().opponent()].map(Some);
+            for (planes, cell) in observation(&board).as_flattened().iter().zip(naive.cells) {
+                assert_eq!(*planes, owners.map(|owner| owner == cell), "{board}");
+            }
+
+            let mut expected: Vec<_> =
+                naive.moves().into_iter().map(|square| (square.index(), naive.place(square))).collect();
+            if naive.next() == Next::Pass {
+                expected.push((PASS, naive.pass()));
+            }
+            let found: Vec<_> = children(&board).map(|child| (child.action, child.board.into())).collect();
+            assert_eq!(found, expected, "{board}");
+
+            if expected.is_empty() {
+                expected.push((PASS, naive));
+            }
+            let mask = legal_action_mask(&board);
+            for action in 0..=u8::MAX {
+                let after = expected.iter().find(|(legal, _)| *legal == action).map(|&(_, after)| after);
+                assert_eq!(after_action(&board, action).ok().map(NaiveBoard::from), after, "{board}");
+                assert_eq!(mask.get(usize::from(action)) == Some(&true), after.is_some(), "{board}");
+            }
+        }
+    }
 }

@@ -1,9 +1,12 @@
 //! Matches between players.
 
+mod game;
+mod lockstep;
 mod ratings;
 mod round_robin;
 mod statistics;
 
+use game::{GameInPlay, GameResult};
 pub(crate) use ratings::Rating;
 use rayon::prelude::*;
 pub(crate) use round_robin::{PlayedPair, RoundRobin, rate_pairs};
@@ -13,8 +16,8 @@ pub use statistics::{Hypothesis, Sprt};
 
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::random::{Purpose, Stream, mix};
-use crate::play::player::{MoveError, Player};
+use crate::base::random::{Purpose, Stream};
+use crate::play::player::Player;
 use crate::rules::game::{Openings, Rules, Side, Square};
 use crate::rules::othello::Board;
 
@@ -24,6 +27,8 @@ pub(crate) const MAX_GAMES: u64 = 10_000_000;
 const WAVE: usize = 1024;
 /// A test that may stop at any opening should not play far ahead of it.
 const SPRT_WAVE: usize = 8;
+/// The same in lock-step, where smaller batches would waste a policy's calls.
+const LOCKSTEP_SPRT_WAVE: usize = 64;
 
 pub(crate) fn check_games(games: u64) -> Result<()> {
     if (1..=MAX_GAMES).contains(&games) {
@@ -70,16 +75,6 @@ pub struct Outcome {
 pub(crate) struct Forfeits {
     pub games: u64,
     pub first_reason: Option<String>,
-}
-
-/// One game, from the first player's side.
-struct GameResult {
-    /// Above zero for a win.
-    score: i32,
-    /// Of the moves and the colours.
-    hash: u64,
-    /// Why the loser gave up, if it did.
-    forfeit: Option<String>,
 }
 
 impl Outcome {
@@ -146,17 +141,23 @@ impl Match {
         check_games(self.games)?;
         players.iter().try_for_each(|player| player.check(&start))?;
         let openings = self.games.div_ceil(self.colours().len() as u64) as usize;
-        let wave = rayon::current_num_threads() * if self.sprt.is_some() { SPRT_WAVE } else { WAVE };
+        let in_lockstep = players.iter().any(|player| player.is_policy());
+        let wave = self.wave(in_lockstep);
 
         let mut outcome =
             Outcome { tally: Tally::default(), distinct_games: 0, forfeits: Default::default() };
         let mut distinct = FxHashSet::default();
         for first in (0..openings).step_by(wave) {
-            let played: Vec<Vec<GameResult>> = (first..openings.min(first + wave))
-                .into_par_iter()
-                .with_max_len(4)
-                .map(|opening| self.play_opening(start, opening as u64, players, control))
-                .collect::<Result<_>>()?;
+            let indexes = first..openings.min(first + wave);
+            let set_up = |opening: usize| self.games_of(start, opening as u64);
+            let played = if in_lockstep {
+                lockstep::play(indexes.map(set_up).collect(), players, control)?
+            } else {
+                let play = |games: Vec<GameInPlay<G>>| -> Result<Vec<GameResult>> {
+                    games.into_iter().map(|game| game.play_to_end(players, control)).collect()
+                };
+                indexes.into_par_iter().with_max_len(4).map(set_up).map(play).collect::<Result<_>>()?
+            };
             for games in played {
                 distinct.extend(games.iter().map(|game| game.hash));
                 outcome.distinct_games = distinct.len() as u64;
@@ -169,27 +170,28 @@ impl Match {
         Ok(outcome)
     }
 
+    /// The number of openings that are played before any is counted. A policy's batches do not
+    /// depend on the threads, since its choices may depend on its batches.
+    fn wave(&self, in_lockstep: bool) -> usize {
+        match (in_lockstep, self.sprt) {
+            (true, Some(_)) => LOCKSTEP_SPRT_WAVE,
+            (true, None) => WAVE,
+            (false, Some(_)) => SPRT_WAVE * rayon::current_num_threads(),
+            (false, None) => WAVE * rayon::current_num_threads(),
+        }
+    }
+
     /// The first player's colour in each game of an opening.
     fn colours(&self) -> &[Side] {
         if self.colour.is_some() { self.colour.as_slice() } else { &[Side::Black, Side::White] }
     }
 
-    fn play_opening<G: Rules>(
-        &self,
-        start: G,
-        opening: u64,
-        players: [&Player; 2],
-        control: &Control,
-    ) -> Result<Vec<GameResult>> {
+    /// The games of one opening, with its moves made.
+    fn games_of<G: Rules>(&self, start: G, opening: u64) -> Vec<GameInPlay<G>> {
         let moves = self.opening(start, opening);
         let first_game = opening * self.colours().len() as u64;
-        let mut results = Vec::new();
-        for (game, &colour) in (first_game..self.games).zip(self.colours()) {
-            let stream = Stream::new(Purpose::Match, self.seed, game);
-            results.push(play_game(start, &moves, players, colour, stream, control)?);
-            control.advance(1);
-        }
-        Ok(results)
+        let set_up = |(game, &colour)| GameInPlay::new(start, &moves, colour, self.seed, game);
+        (first_game..self.games).zip(self.colours()).map(set_up).collect()
     }
 
     fn opening<G: Rules>(&self, mut position: G, index: u64) -> Vec<Square> {
@@ -204,39 +206,5 @@ impl Match {
             moves.push(square);
         }
         moves
-    }
-}
-
-/// `colour` is the first player's.
-fn play_game<G: Rules>(
-    start: G,
-    opening: &[Square],
-    [first, second]: [&Player; 2],
-    colour: Side,
-    mut stream: Stream,
-    control: &Control,
-) -> Result<GameResult> {
-    control.stop_if_cancelled()?;
-    let mut history = Vec::with_capacity(start.open().len());
-    let mut first_is_to_move = true;
-    let ending = start.play_out(|position| {
-        first_is_to_move = position.to_move() == colour;
-        let player = if first_is_to_move { first } else { second };
-        let square = match opening.get(history.len()) {
-            Some(&square) => square,
-            None => {
-                player.choose_or_forfeit(position, &history, &mut stream, control)?.expect("there is a move")
-            }
-        };
-        history.push(square);
-        Ok(square)
-    });
-    let hash = history.iter().fold(colour as u64, |hash, square| mix(hash) ^ square.bit());
-    match ending {
-        Ok(ending) => Ok(GameResult { score: colour.sign() * ending.black_score, hash, forfeit: None }),
-        Err(MoveError::Forfeit(reason)) => {
-            Ok(GameResult { score: if first_is_to_move { -1 } else { 1 }, hash, forfeit: Some(reason) })
-        }
-        Err(MoveError::Fatal(cause)) => Err(cause),
     }
 }

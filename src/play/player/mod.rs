@@ -1,6 +1,7 @@
 //! The players, and how each chooses a move.
 
 mod average;
+mod batch;
 mod chooser;
 mod command;
 mod gtp;
@@ -9,6 +10,7 @@ mod lookahead;
 mod model;
 #[cfg(test)]
 pub(crate) mod naive;
+mod policy;
 mod process;
 mod spec;
 mod stored;
@@ -17,6 +19,7 @@ mod table;
 
 use std::sync::Arc;
 
+pub(crate) use batch::Question;
 pub(crate) use chooser::{Chooser, GameEntry, Lineup, Pairing};
 pub(crate) use model::{DEEPEST, MOST_EMPTIES, Searcher, Worth};
 pub(crate) use process::end_all as end_outside_engines;
@@ -118,12 +121,12 @@ impl Player {
 
     /// The moves that this player rates highest. In a game it picks one of them at random, or with
     /// the chance `epsilon` any legal move. One that cannot judge a lone Othello board, such as an
-    /// outside engine, rates all moves alike.
+    /// outside engine or a policy that fails, rates all moves alike.
     pub fn best_moves(&self, board: &Board) -> Squares {
         if self.check_alone(board).is_err() {
             return board.moves();
         }
-        self.candidates(board, &[], &Control::default()).expect("only an engine fails, and nothing cancels")
+        self.candidates(board, &[], &Control::default()).unwrap_or_else(|_| board.moves())
     }
 
     /// As [`best_moves`](Self::best_moves) in any game that [`check`](Self::check) allows.
@@ -177,7 +180,8 @@ impl Player {
         Ok(stream.pick(moves))
     }
 
-    fn explores(&self, stream: &mut Stream) -> bool {
+    /// Whether it moves at random this time. Only a player with an `epsilon` draws a number.
+    pub(crate) fn explores(&self, stream: &mut Stream) -> bool {
         self.epsilon > 0.0 && stream.happens(self.epsilon)
     }
 

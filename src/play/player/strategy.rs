@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::gtp::GtpEngine;
 use super::lookahead::Search;
 use super::model::Searcher;
-use super::{MoveError, POSITIONS_PER_SECOND, average, chooser};
+use super::policy::BatchPolicy;
+use super::{MoveError, POSITIONS_PER_SECOND, Question, average, chooser};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::play::any_game::tabular::StudyTable;
@@ -31,6 +32,7 @@ pub enum Strategy {
     Model(Searcher),
     Gtp(Arc<GtpEngine>),
     Custom(MoveRater),
+    Policy(BatchPolicy),
     Human,
     /// Named in a manifest, which holds no large file and never starts a program.
     Absent,
@@ -82,8 +84,9 @@ impl Strategy {
             (Self::Custom(MoveRater(rate)), Some(board)) => {
                 any_game::highest(moves, |square| rate(board, square))
             }
+            (Self::Policy(policy), Some(&board)) => policy.ask(name, &[Question { game: 0, board }])?[0],
             (Self::Random | Self::Human | Self::Absent, _) => moves,
-            (Self::Model(_) | Self::Gtp(_) | Self::Custom(_), None) => moves,
+            (Self::Model(_) | Self::Gtp(_) | Self::Custom(_) | Self::Policy(_), None) => moves,
         })
     }
 
@@ -110,7 +113,9 @@ impl Strategy {
             Self::Average(search) if search.plies > position.deepest(AVERAGE_LIMIT) => {
                 refuse(format!("would never finish in {rules}; lower its depth"))
             }
-            Self::Model(_) | Self::Gtp(_) | Self::Custom(_) if as_othello(position).is_none() => {
+            Self::Model(_) | Self::Gtp(_) | Self::Custom(_) | Self::Policy(_)
+                if as_othello(position).is_none() =>
+            {
                 refuse(format!("plays only othello, not {rules}"))
             }
             Self::Human => Err(Error::Invalid("human can play only in selfplay play".into())),

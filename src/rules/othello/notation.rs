@@ -22,6 +22,16 @@ impl Board {
     pub fn from_moves(transcript: &str) -> Result<Self> {
         notation::after_moves(Self::START, transcript)
     }
+
+    /// The board as rows of text under the columns' letters, with `*` on each legal move.
+    ///
+    /// ```
+    /// let diagram = selfplay::othello::Board::START.diagram();
+    /// assert_eq!(diagram.lines().nth(4), Some("4 . . * O X . . ."));
+    /// ```
+    pub fn diagram(&self) -> String {
+        notation::diagram(self, 1, |square| self.moves().contains(square).then(|| "*".into()))
+    }
 }
 
 /// Writes the 64 squares as `X` (Black), `O` and `-`, then the side to move.

@@ -1,0 +1,109 @@
+//! One game of a match.
+
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::base::random::{Purpose, Stream, mix};
+use crate::play::player::{MoveError, Player};
+use crate::rules::game::{Next, Rules, Side, Square, Squares};
+
+/// A game that has started. Forced passes are made at once.
+pub struct GameInPlay<G> {
+    /// Its index in the match.
+    pub number: u64,
+    pub position: G,
+    history: Vec<Square>,
+    /// The first player's.
+    colour: Side,
+    stream: Stream,
+    /// The first player's, once the game is over.
+    score: Option<i32>,
+    forfeit: Option<String>,
+}
+
+/// A finished game, from the first player's side.
+pub struct GameResult {
+    /// Above zero for a win.
+    pub score: i32,
+    /// Of the moves and the colours.
+    pub hash: u64,
+    /// Why the loser gave up, if it did.
+    pub forfeit: Option<String>,
+}
+
+impl<G: Rules> GameInPlay<G> {
+    /// The game after its opening. `colour` is the first player's, and `seed` the match's.
+    pub fn new(start: G, opening: &[Square], colour: Side, seed: u64, number: u64) -> Self {
+        let mut game = Self {
+            number,
+            position: start,
+            history: Vec::with_capacity(start.open().len()),
+            colour,
+            stream: Stream::new(Purpose::Match, seed, number),
+            score: None,
+            forfeit: None,
+        };
+        game.pass_or_end();
+        for &square in opening {
+            game.place(square);
+        }
+        game
+    }
+
+    /// Who is to move: 0 for the first player and 1 for the second. `None` once the game is over.
+    pub fn seat_to_move(&self) -> Option<usize> {
+        self.score.is_none().then(|| usize::from(self.position.to_move() != self.colour))
+    }
+
+    pub fn play_to_end(mut self, players: [&Player; 2], control: &Control) -> Result<GameResult> {
+        control.stop_if_cancelled()?;
+        while let Some(seat) = self.seat_to_move() {
+            self.play_move(players[seat], control)?;
+        }
+        control.advance(1);
+        Ok(self.result())
+    }
+
+    /// Asks the player who is to move.
+    pub fn play_move(&mut self, player: &Player, control: &Control) -> Result<()> {
+        match player.choose_or_forfeit(&self.position, &self.history, &mut self.stream, control) {
+            Ok(square) => self.place(square.expect("there is a move")),
+            Err(MoveError::Forfeit(reason)) => {
+                self.score = Some(if self.position.to_move() == self.colour { -1 } else { 1 });
+                self.forfeit = Some(reason);
+            }
+            Err(MoveError::Fatal(cause)) => return Err(cause),
+        }
+        Ok(())
+    }
+
+    /// Plays one of some legal moves, drawing from the stream as [`play_move`](Self::play_move) does.
+    pub fn play_one_of(&mut self, candidates: Squares) {
+        let square = self.stream.pick(candidates).expect("there is a move");
+        self.place(square);
+    }
+
+    fn place(&mut self, square: Square) {
+        self.history.push(square);
+        self.position = self.position.place(square);
+        self.pass_or_end();
+    }
+
+    fn pass_or_end(&mut self) {
+        loop {
+            match self.position.next() {
+                Next::Moves(_) => return,
+                Next::Pass => self.position = self.position.pass(),
+                Next::Over { black_score } => {
+                    self.score = Some(self.colour.sign() * black_score);
+                    return;
+                }
+            }
+        }
+    }
+
+    /// The game must be over.
+    pub fn result(self) -> GameResult {
+        let hash = self.history.iter().fold(self.colour as u64, |hash, square| mix(hash) ^ square.bit());
+        GameResult { score: self.score.expect("the game is over"), hash, forfeit: self.forfeit }
+    }
+}

@@ -1,0 +1,106 @@
+//! Plays many games of a match a move at a time, so that a policy is asked for whole batches.
+//!
+//! Each game has its own random stream, so it goes as it would if it were played alone.
+
+use rayon::prelude::*;
+
+use super::game::{GameInPlay, GameResult};
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::play::player::{Player, Question};
+use crate::rules::game::Rules;
+use crate::rules::othello::as_othello;
+
+/// Plays the games of each opening. A policy is called on this thread alone.
+pub fn play<G: Rules>(
+    mut openings: Vec<Vec<GameInPlay<G>>>,
+    players: [&Player; 2],
+    control: &Control,
+) -> Result<Vec<Vec<GameResult>>> {
+    let mut unfinished: Vec<&mut GameInPlay<G>> = openings.iter_mut().flatten().collect();
+    while !unfinished.is_empty() {
+        for (seat, player) in players.into_iter().enumerate() {
+            let games = unfinished.iter_mut().map(|game| &mut **game);
+            let mut waiting: Vec<_> = games.filter(|game| game.seat_to_move() == Some(seat)).collect();
+            play_a_move(&mut waiting, player, control)?;
+        }
+        let before = unfinished.len();
+        unfinished.retain(|game| game.seat_to_move().is_some());
+        control.advance((before - unfinished.len()) as u64);
+    }
+    Ok(openings.into_iter().map(|games| games.into_iter().map(GameInPlay::result).collect()).collect())
+}
+
+fn play_a_move<G: Rules>(games: &mut [&mut GameInPlay<G>], player: &Player, control: &Control) -> Result<()> {
+    if !player.is_policy() {
+        return games.par_iter_mut().try_for_each(|game| game.play_move(player, control));
+    }
+    let question = |game: &&mut GameInPlay<G>| Question {
+        game: game.number as usize,
+        board: *as_othello(&game.position).expect("a policy plays only Othello"),
+    };
+    let questions: Vec<Question> = games.iter().map(question).collect();
+    for (game, candidates) in games.iter_mut().zip(player.candidates_of_all(&questions, control)?) {
+        game.play_one_of(candidates);
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use super::*;
+    use crate::base::error::Error;
+    use crate::play::arena::Match;
+    use crate::rules::game::Side;
+    use crate::rules::othello::Board;
+
+    fn lowest_square(board: &Board) -> u8 {
+        board.moves().next().unwrap().index()
+    }
+
+    #[test]
+    fn a_policy_has_the_match_that_it_would_have_one_board_at_a_time() {
+        let calls = Arc::new(AtomicUsize::new(0));
+        let counter = calls.clone();
+        let policy = Player::from_policy("lowest", move |boards| {
+            counter.fetch_add(1, Ordering::Relaxed);
+            Ok(boards.iter().map(lowest_square).collect())
+        });
+        let alone = Player::from_fn("lowest", |_, square| -f64::from(square.index()));
+        let other: Player = "nhand:epsilon=0.3".parse().unwrap();
+        let as_white = Match { colour: Some(Side::White), opening_moves: 58, ..Match::new(40) };
+        for terms in [Match::new(301), as_white] {
+            let play = |first, second| {
+                let outcome = terms.play(first, second).unwrap();
+                (format!("{:?}", outcome.tally), outcome.distinct_games)
+            };
+            calls.store(0, Ordering::Relaxed);
+            assert_eq!(play(&policy, &other), play(&alone, &other));
+            assert!((1..=60).contains(&calls.load(Ordering::Relaxed)));
+            assert_eq!(play(&other, &policy), play(&other, &alone));
+            assert_eq!(play(&policy, &policy), play(&alone, &alone));
+        }
+    }
+
+    #[test]
+    fn a_policy_that_goes_wrong_ends_the_match() {
+        let error_of = |policy: fn(&[Board]) -> Result<Vec<u8>>| {
+            Match::new(6).play(&"random".parse().unwrap(), &Player::from_policy("mine", policy)).unwrap_err()
+        };
+        let own = error_of(|_| Err(Error::Failed("out of memory".into())));
+        assert!(matches!(own, Error::Failed(message) if message == "out of memory"));
+
+        let short = error_of(|_| Ok(vec![0])).to_string();
+        assert_eq!(short, "mine must give an action for each of 6 boards, and gave 1");
+
+        let illegal = error_of(|boards| {
+            let mut actions: Vec<u8> = boards.iter().map(lowest_square).collect();
+            actions[4] = 27;
+            Ok(actions)
+        });
+        assert!(illegal.to_string().starts_with("mine, in game 4: action 27 (d4) is not legal"), "{illegal}");
+    }
+}
