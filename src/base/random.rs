@@ -18,6 +18,8 @@ pub(crate) enum Purpose {
     Round = 10,
     Action = 11,
     Reply = 12,
+    #[cfg(feature = "learn")]
+    Network = 20,
 }
 
 /// The finaliser of SplitMix64: a bijection in which every input bit reaches every output bit.

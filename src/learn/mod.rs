@@ -9,6 +9,8 @@ pub(crate) mod improve;
 pub(crate) mod kinds;
 mod learner;
 pub(crate) mod measure;
+#[cfg_attr(not(test), expect(dead_code))]
+mod network;
 mod observation;
 pub(crate) mod options;
 mod phases;

@@ -10,7 +10,7 @@ use super::task::Answer;
 use crate::app::operations::{PredictRequest, Predicted, PredictedMove, predict};
 use crate::base::error::{Result, printable};
 use crate::data::import::{PositionSource, read_positions};
-use crate::play::eval::Model;
+use crate::play::eval::{Model, Players};
 use crate::report::{TextTable, decimal, signed};
 use crate::rules::game::Side;
 use crate::rules::game::notation::diagram;
@@ -37,6 +37,12 @@ pub struct PredictArgs {
     /// 64 of X, O and -, then the side to move
     #[arg(long, group = "position", allow_hyphen_values = true)]
     pub board: Option<String>,
+    /// Who plays Black, for a network-players model
+    #[arg(long, value_name = "NAME", requires = "white")]
+    pub black: Option<String>,
+    /// Who plays White
+    #[arg(long, value_name = "NAME", requires = "black")]
+    pub white: Option<String>,
 }
 
 pub fn run(context: &Context, args: &PredictArgs) -> Result<()> {
@@ -52,9 +58,16 @@ pub fn run(context: &Context, args: &PredictArgs) -> Result<()> {
         Cow::Owned(Model::load(&args.model)?)
     };
 
+    let names = args.black.as_deref().zip(args.white.as_deref());
+    let mut request = PredictRequest::new(&model, &[]);
+    request.players = names.map(|(black, white)| Players { black, white });
+
     let mut separator = "";
     for batch in boards.chunks(BATCH) {
-        let results = predict(&PredictRequest::new(&model, batch), &context.control)?;
+        request.boards = batch;
+        let results = predict(&request, &context.control)?;
+        // Players that are of no use are noted once, and not for every batch.
+        request.players = request.players.filter(|_| results[0].players_used);
         for (given, predicted) in batch.iter().zip(&results) {
             let text = format!("{separator}{}", describe(predicted, given, &model));
             context.console.answer(Answer::new(predicted, text))?;

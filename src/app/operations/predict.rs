@@ -6,9 +6,9 @@ use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
 use crate::base::control::Control;
-use crate::base::error::Result;
+use crate::base::error::{Result, printable};
 use crate::base::simd::Simd;
-use crate::play::eval::{Model, Prediction};
+use crate::play::eval::{Model, Players, Prediction};
 use crate::rules::game::{Game, Rules, Side, Square};
 use crate::rules::othello::Board;
 
@@ -25,12 +25,31 @@ pub struct PredictRequest<'a> {
     pub boards: &'a [Board],
     /// Whether to predict the position after each legal move too, which is about ten times the work.
     pub all_moves: bool,
+    /// Who is playing. Unless the model [knows](Model::players) them both, it predicts from the board
+    /// alone, and the control is given a note.
+    pub players: Option<Players<'a>>,
 }
 
 impl<'a> PredictRequest<'a> {
     /// A request for each board and each of its moves, as `selfplay predict` makes.
     pub fn new(model: &'a Model, boards: &'a [Board]) -> Self {
-        Self { model, boards, all_moves: true }
+        Self { model, boards, all_moves: true, players: None }
+    }
+
+    /// The first of the players that the model does not know.
+    fn stranger(&self) -> Option<&'a str> {
+        let Players { black, white } = self.players?;
+        [black, white].into_iter().find(|name| !self.model.players().iter().any(|known| known == name))
+    }
+
+    fn note_stranger(&self, control: &Control) {
+        let Some(stranger) = self.stranger() else { return };
+        let model = self.model.name();
+        let cause = match self.model.players() {
+            [] => format!("{model} knows no players"),
+            known => format!("{model} does not know '{stranger}' (it knows {})", known.join(", ")),
+        };
+        control.note(&printable(&format!("{cause}, so it predicts from the board alone")));
     }
 }
 
@@ -54,6 +73,8 @@ pub struct Predicted {
     pub moves: Vec<PredictedMove>,
     /// The trained turn that answered for the moves, or `None` if none needed the model.
     pub moves_turn_used: Option<u8>,
+    /// Whether the request named two players that the model knows.
+    pub players_used: bool,
 }
 
 /// What a model expects after one legal move.
@@ -85,6 +106,7 @@ pub struct PredictedMove {
 ///
 /// [`Error::Cancelled`](crate::Error::Cancelled) if the control is cancelled.
 pub fn predict(request: &PredictRequest, control: &Control) -> Result<Vec<Predicted>> {
+    request.note_stranger(control);
     control.start("Predicting", request.boards.len() as u64);
     let task = |boards: &[Board]| {
         control.stop_if_cancelled()?;
@@ -100,12 +122,13 @@ pub fn predict(request: &PredictRequest, control: &Control) -> Result<Vec<Predic
 impl Predicted {
     fn new(request: &PredictRequest, given: &Board, simd: Simd) -> Self {
         let board = given.after_forced_pass();
-        let Prediction { black_score, black_win, turn_used } = request.model.predict_with(&board, simd);
+        let Prediction { black_score, black_win, turn_used } =
+            request.model.predict_with(&board, request.players, simd);
         let mut moves = Vec::new();
         let mut moves_turn_used = None;
         if request.all_moves {
             for square in board.moves() {
-                let after = request.model.predict_with(&board.place(square), simd);
+                let after = request.model.predict_with(&board.place(square), request.players, simd);
                 moves.push(PredictedMove {
                     square,
                     black_score: after.black_score,
@@ -115,7 +138,18 @@ impl Predicted {
             }
         }
         let to_move = (!board.moves().is_empty()).then(|| board.to_move());
-        Self { board, to_move, turn: board.turn(), turn_used, black_score, black_win, moves, moves_turn_used }
+        let players_used = request.players.is_some() && request.stranger().is_none();
+        Self {
+            board,
+            to_move,
+            turn: board.turn(),
+            turn_used,
+            black_score,
+            black_win,
+            moves,
+            moves_turn_used,
+            players_used,
+        }
     }
 
     fn by_square(&self, value: impl Fn(&PredictedMove) -> f64) -> BTreeMap<String, f64> {
@@ -134,6 +168,7 @@ struct PredictedJson {
     moves: BTreeMap<String, f64>,
     moves_black_win: BTreeMap<String, f64>,
     moves_turn_used: Option<u8>,
+    players_used: bool,
 }
 
 impl Serialize for Predicted {
@@ -148,6 +183,7 @@ impl Serialize for Predicted {
             moves: self.by_square(|after| after.black_score),
             moves_black_win: self.by_square(|after| after.black_win),
             moves_turn_used: self.moves_turn_used,
+            players_used: self.players_used,
         };
         json.serialize(serializer)
     }

@@ -6,6 +6,7 @@ mod evaluator;
 pub(crate) mod features;
 mod model;
 pub(crate) mod neighbours;
+pub(crate) mod network;
 pub(crate) mod patterns;
 pub(crate) mod predictor;
 mod stored;
@@ -13,4 +14,4 @@ pub(crate) mod tree;
 
 pub(crate) use evaluator::{Accumulator, DISC, Evaluator, final_value};
 pub(crate) use model::{Calibration, TrainedTurn};
-pub use model::{Model, Prediction};
+pub use model::{Model, Players, Prediction};

@@ -54,6 +54,15 @@ pub struct Model {
     predictors: Vec<Predictor>,
 }
 
+/// Who is playing a game, by the names in its dataset, such as `nleast` or `random`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Players<'a> {
+    /// The name of Black's player.
+    pub black: &'a str,
+    /// The name of White's player.
+    pub white: &'a str,
+}
+
 /// What a model expects of a position.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -115,6 +124,16 @@ impl Model {
         files::write_whole(path.as_ref(), &self.to_file_bytes())
     }
 
+    /// The content of its file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.to_file_bytes()
+    }
+
+    /// As [`load`](Self::load), from the content of a file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::from_file_bytes(bytes, Path::new("the model's bytes"))
+    }
+
     /// The kind of model, such as `ridge`.
     pub fn name(&self) -> &str {
         &self.name
@@ -127,10 +146,22 @@ impl Model {
 
     /// Predicts the end of the game from any position.
     pub fn predict(&self, board: &Board) -> Prediction {
-        self.predict_with(board, Simd::default())
+        self.predict_with(board, None, Simd::default())
     }
 
-    pub(crate) fn predict_with(&self, board: &Board, simd: Simd) -> Prediction {
+    /// As [`predict`](Self::predict), for a game between these players. Unless both are among the
+    /// model's [`players`](Self::players), it predicts from the board alone.
+    pub fn predict_between(&self, board: &Board, players: Players) -> Prediction {
+        self.predict_with(board, Some(players), Simd::default())
+    }
+
+    /// The players that it knows, those with the most games first. Only `network-players` knows any.
+    pub fn players(&self) -> &[String] {
+        let networks = self.predictors.iter().filter_map(Predictor::network);
+        networks.map(|network| network.players()).next().unwrap_or_default()
+    }
+
+    pub(crate) fn predict_with(&self, board: &Board, players: Option<Players>, simd: Simd) -> Prediction {
         if let Next::Over { black_score } = board.next() {
             return Prediction {
                 black_score: black_score.into(),
@@ -139,9 +170,13 @@ impl Model {
             };
         }
         let trained = self.nearest(board.turn());
-        let black_score = self.predictor(trained).predict(&board.after_forced_pass(), simd);
+        let predictor = self.predictor(trained);
+        let black_score = predictor.predict_between(&board.after_forced_pass(), players, simd);
         let black_win = trained.calibration.black_win(black_score);
-        Prediction { black_score, black_win, turn_used: Some(trained.turn) }
+        // A network learns the turns between those at which it was measured and calibrated.
+        let turn_used =
+            predictor.network().map_or(trained.turn, |network| network.nearest_turn(board.turn()));
+        Prediction { black_score, black_win, turn_used: Some(turn_used) }
     }
 
     pub(super) fn trained_turns(&self) -> &[TrainedTurn] {
@@ -215,7 +250,7 @@ mod tests {
         }
         assert!(read(b"PAR1 and so on").unwrap_err().contains("not a selfplay model"));
         let mut newer = bytes;
-        newer[Model::FORMAT.name.len() + 1] = 2;
+        newer[Model::FORMAT.name.len() + 1] = 3;
         assert!(read(&newer).unwrap_err().contains("a newer selfplay"));
     }
 

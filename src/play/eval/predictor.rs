@@ -1,9 +1,11 @@
 //! What each kind of fit leaves behind, and how it predicts Black's final score.
 
+use super::Players;
 use super::classes::ClassWeights;
 use super::discs::DiscWeights;
 use super::features::{self, black_features};
 use super::neighbours::Neighbours;
+use super::network::Network;
 use super::patterns::PatternWeights;
 use super::tree::DecisionTree;
 use crate::base::simd::{Simd, with_lanes};
@@ -21,6 +23,7 @@ pub enum Predictor {
     Patterns(PatternWeights),
     /// Pattern weights after [`PatternWeights::rounded`], which store smaller.
     Rounded(PatternWeights),
+    Network(Network),
 }
 
 impl Predictor {
@@ -39,8 +42,28 @@ impl Predictor {
         }
     }
 
-    pub fn predict(&self, board: &Board, simd: Simd) -> f64 {
+    pub fn network(&self) -> Option<&Network> {
         match self {
+            Self::Network(network) => Some(network),
+            _ => None,
+        }
+    }
+
+    /// The same predictor, with all that it knows of players left out.
+    #[cfg(feature = "learn")]
+    pub fn board_alone(&self) -> Self {
+        self.network().map_or_else(|| self.clone(), |network| Self::Network(network.board_alone()))
+    }
+
+    /// From the board alone.
+    pub fn predict(&self, board: &Board, simd: Simd) -> f64 {
+        self.predict_between(board, None, simd)
+    }
+
+    /// Only a network reads the players.
+    pub fn predict_between(&self, board: &Board, players: Option<Players>, simd: Simd) -> f64 {
+        match self {
+            Self::Network(network) => network.predict(board, players, simd),
             Self::Constant(score) => *score,
             Self::Discs(weights) => weights.predict(board.into()),
             Self::Classes(classes) => with_lanes!(simd, |_| classes.predict(board.into())).into(),
@@ -57,7 +80,7 @@ impl Predictor {
     /// Whether predicting is sure to end, and to stay within its tables.
     pub fn is_sound(&self) -> bool {
         match self {
-            Self::Constant(_) | Self::Discs(_) => true,
+            Self::Constant(_) | Self::Discs(_) | Self::Network(_) => true,
             Self::Classes(classes) => classes.is_sound(),
             Self::Tree(tree) => tree.is_sound(),
             Self::Neighbours(rows) => !rows.scores().is_empty(),

@@ -7,13 +7,20 @@ use super::classes::ClassWeights;
 use super::discs::{COLUMNS, DiscColumns, DiscWeights};
 use super::model::{Calibration, Model, TrainedTurn};
 use super::neighbours::Neighbours;
+use super::network::stored::NetworkV1;
 use super::patterns::{PatternWeights, TurnWeights, from_steps, to_steps};
 use super::predictor::Predictor;
 use super::tree::{DecisionTree, TreeNode};
 use crate::base::files::{FileFormat, Stored, to_postcard};
 
 impl Stored for Model {
-    const FORMAT: FileFormat = FileFormat { name: "selfplay model", version: 1 };
+    const FORMAT: FileFormat = FileFormat { name: "selfplay model", version: 2 };
+
+    /// In the oldest version that can hold it, so that older releases read all that they can.
+    fn to_file_bytes(&self) -> Vec<u8> {
+        let version = if self.predictors().iter().any(needs_version_2) { 2 } else { 1 };
+        FileFormat { version, ..Self::FORMAT }.frame(&self.encode())
+    }
 
     fn encode(&self) -> Vec<u8> {
         to_postcard(&ModelV1 {
@@ -29,6 +36,10 @@ impl Stored for Model {
         let predictors = stored.predictors.into_iter().map(PredictorV1::read).collect::<Option<_>>()?;
         Self::new(stored.name, turns, predictors)
     }
+}
+
+fn needs_version_2(predictor: &Predictor) -> bool {
+    matches!(predictor, Predictor::Network(_))
 }
 
 #[derive(Serialize, Deserialize)]
@@ -70,6 +81,8 @@ enum PredictorV1 {
     Patterns(PatternsV1<f32>),
     /// In 64ths of a disc.
     Rounded(PatternsV1<i16>),
+    /// From version 2.
+    Network(NetworkV1),
 }
 
 impl PredictorV1 {
@@ -83,6 +96,7 @@ impl PredictorV1 {
             Predictor::Features(weights) => Self::Features(weights.clone()),
             Predictor::Patterns(weights) => Self::Patterns(PatternsV1::new(weights, |weight| weight)),
             Predictor::Rounded(weights) => Self::Rounded(PatternsV1::new(weights, to_steps)),
+            Predictor::Network(network) => Self::Network(NetworkV1::new(network)),
         }
     }
 
@@ -98,6 +112,7 @@ impl PredictorV1 {
             Self::Features(weights) => Predictor::Features(weights),
             Self::Patterns(weights) => Predictor::Patterns(weights.read(|weight| weight)),
             Self::Rounded(weights) => Predictor::Rounded(weights.read(from_steps)),
+            Self::Network(network) => Predictor::Network(network.read()?),
         })
     }
 }

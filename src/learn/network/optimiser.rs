@@ -1,0 +1,126 @@
+//! The steps that follow a batch: Adam for the layers, and Adagrad for the embeddings.
+
+use std::ops::Range;
+
+use fearless_simd::Simd;
+
+use super::matrix::Matrix;
+use super::trace::Tracer;
+use crate::play::eval::network::layers::input_bias;
+use crate::play::eval::network::tile::Tile;
+use crate::play::eval::patterns::{self, PatternInputs};
+use crate::rules::game::Side;
+use crate::rules::othello::Board;
+
+const MEAN_DECAY: f32 = 0.9;
+const SQUARE_DECAY: f32 = 0.999;
+const EPSILON: f32 = 1e-3;
+
+/// Keeps the running means of an unused weight from decaying into subnormal numbers, which are slow.
+const TINY: f32 = 1e-20;
+
+/// Adagrad starts as if each pattern had been seen this often, so that a rare one moves little.
+const PRIOR_SIGHTINGS: f32 = 10.0;
+
+/// Adam, for one matrix.
+pub struct Adam {
+    matrix: Matrix,
+    gradient: Vec<Tile>,
+    means: Vec<Tile>,
+    squares: Vec<Tile>,
+    /// The share of `squares` that is still their starting zeros.
+    unfilled: f32,
+}
+
+impl Adam {
+    pub fn new(matrix: Matrix, weights: &[Tile]) -> Self {
+        let zeros = vec![Tile::default(); weights.len()];
+        Self { matrix, gradient: zeros.clone(), means: zeros.clone(), squares: zeros, unfilled: 1.0 }
+    }
+
+    #[inline(always)]
+    pub fn step(&mut self, cpu: impl Simd, tiles: usize, batch: &[Tracer], rate: f32, weights: &mut [Tile]) {
+        self.gradient.fill(Tile::default());
+        for tracer in batch {
+            self.matrix.add_gradient(cpu, tiles, tracer.traces(), &mut self.gradient);
+        }
+        self.unfilled = self.unfilled * SQUARE_DECAY + TINY;
+        let correction = 1.0 / (1.0 - self.unfilled);
+        for (index, weights) in weights.iter_mut().enumerate() {
+            let gradient = self.gradient[index].load(cpu);
+            let mean = self.means[index].load(cpu) * MEAN_DECAY + gradient * (1.0 - MEAN_DECAY) + TINY;
+            let new_square = gradient * gradient * (1.0 - SQUARE_DECAY);
+            let square = self.squares[index].load(cpu) * SQUARE_DECAY + new_square + TINY;
+            self.means[index].store(mean);
+            self.squares[index].store(square);
+            weights.increase(mean / ((square * correction).sqrt() + EPSILON) * -rate);
+        }
+    }
+}
+
+/// Adagrad, for the embeddings of one shape. Each embedding has one step size for all its numbers.
+pub struct Adagrad {
+    /// Among a position's slots, those of this shape.
+    placements: Range<usize>,
+    first_slot: usize,
+    /// For each embedding, the sum of its squared gradients, in units of a typical one.
+    squares: Vec<f32>,
+}
+
+/// What sets the size of Adagrad's steps in one batch.
+#[derive(Clone, Copy)]
+pub struct AdagradRate {
+    pub rate: f32,
+    /// The batch's mean of [`Trace::squared_delta`](super::trace::Trace::squared_delta).
+    pub typical_square: f32,
+}
+
+impl Adagrad {
+    /// One for each shape, in the order of their slots.
+    pub fn for_each_shape() -> Vec<Self> {
+        // A board with no discs uses the first slot of every shape.
+        let first_slots = PatternInputs::new(&Board::from_discs(0, 0, Side::Black)).slots;
+        let mut shapes = Vec::new();
+        let mut start = 0;
+        for placements in first_slots.chunk_by(|a, b| a == b) {
+            let end = start + placements.len();
+            let first_slot = placements[0] as usize;
+            let end_slot = first_slots.get(end).map_or(patterns::weight_count(), |&slot| slot as usize);
+            let squares = vec![PRIOR_SIGHTINGS; end_slot - first_slot];
+            shapes.push(Self { placements: start..end, first_slot, squares });
+            start = end;
+        }
+        shapes
+    }
+
+    pub fn slot_count(&self) -> usize {
+        self.squares.len()
+    }
+
+    /// Takes a step for each use of an embedding, in order. `embeddings` are this shape's.
+    #[inline(always)]
+    pub fn step(
+        &mut self,
+        cpu: impl Simd,
+        tiles: usize,
+        batch: &[Tracer],
+        size: AdagradRate,
+        embeddings: &mut [Tile],
+    ) {
+        let rate = size.rate / size.typical_square.sqrt();
+        let per_typical = 1.0 / size.typical_square;
+        for tracer in batch {
+            for trace in tracer.traces() {
+                let square = trace.squared_delta * per_typical;
+                for &slot in &trace.slots[self.placements.clone()] {
+                    let index = slot as usize - self.first_slot;
+                    self.squares[index] += square;
+                    let step = -rate / self.squares[index].sqrt();
+                    for (tile, embedding) in embeddings[index * tiles..][..tiles].iter_mut().enumerate() {
+                        embedding.increase(trace.deltas[input_bias(tile)].load(cpu) * step);
+                    }
+                }
+            }
+        }
+    }
+}

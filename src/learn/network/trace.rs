@@ -1,0 +1,203 @@
+//! The forward and backward passes over some episodes.
+
+use fearless_simd::Simd;
+
+use super::float::FloatNetwork;
+use super::loss::Targets;
+use crate::base::random::Stream;
+use crate::base::simd;
+use crate::play::eval::features;
+use crate::play::eval::network::context::{ContextRows, KnownPlayers};
+use crate::play::eval::network::layers::{
+    Activations, Context, FIRST_BIAS, Layers, OUTPUT, SECOND_BIAS, input_bias, shortcut,
+};
+use crate::play::eval::network::tile::{Floats, TILE, Tile, weighted_sum, with_floats};
+use crate::play::eval::patterns::{ACTIVE, PatternInputs};
+use crate::rules::game::Game;
+use crate::rules::othello::Board;
+
+/// The share of rows whose players are hidden, so that the network learns to do without them.
+const HIDDEN_SHARE: f64 = 0.25;
+
+/// One position on its way through the network and back.
+#[derive(Clone)]
+pub struct Trace {
+    pub slots: [u32; ACTIVE],
+    pub features: [f32; features::COUNT],
+    pub context_rows: ContextRows,
+    pub values: Activations,
+    /// The mover's expected final lead.
+    pub output: f32,
+    /// Whether the network was told all that is known of the players.
+    is_informed: bool,
+    /// The gradient by the context. That by a bias is also the gradient by what it is added to.
+    pub deltas: Context,
+    /// The squared length of the gradient by each of the embeddings.
+    pub squared_delta: f32,
+}
+
+impl Default for Trace {
+    fn default() -> Self {
+        Self {
+            slots: [0; ACTIVE],
+            features: [0.0; features::COUNT],
+            context_rows: ContextRows::default(),
+            values: Activations::default(),
+            output: 0.0,
+            is_informed: false,
+            deltas: Context::default(),
+            squared_delta: 0.0,
+        }
+    }
+}
+
+impl Trace {
+    #[inline(always)]
+    pub fn read_board(&mut self, network: &FloatNetwork, board: &Board, players: Option<KnownPlayers>) {
+        let inputs = PatternInputs::new(board);
+        self.slots = inputs.slots;
+        self.features = network.scaled_features(&inputs.features, board.turn());
+        self.context_rows = network.layout.rows(board.turn(), board.to_move(), players);
+    }
+
+    #[inline(always)]
+    pub fn embed(&mut self, cpu: impl Simd, network: &FloatNetwork) {
+        let tiles = network.layers.tiles;
+        for (tile, input) in self.values.input[..tiles].iter_mut().enumerate() {
+            let mut sum = Floats::splat(cpu, 0.0);
+            for &slot in &self.slots {
+                sum = sum + network.embeddings[slot as usize * tiles + tile].load(cpu);
+            }
+            input.store(sum);
+        }
+    }
+
+    #[inline(always)]
+    pub fn forward(&mut self, cpu: impl Simd, layers: &Layers) {
+        self.output = layers.forward(cpu, &self.features, &self.context_rows, &mut self.values);
+    }
+
+    /// `slope` is the derivative of the loss by the output, before that is scaled to discs.
+    #[inline(always)]
+    pub fn backward(&mut self, cpu: impl Simd, transposed: &Transposed, slope: f32) {
+        let values = &self.values;
+        let deltas = &mut self.deltas;
+        let second = values.second.load(cpu);
+        deltas[OUTPUT].store(second * slope);
+        deltas[SECOND_BIAS].store((values.context[OUTPUT].load(cpu) * slope).where_positive(second));
+        let of_first = weighted_sum(cpu, &deltas[SECOND_BIAS].0, &transposed.second);
+        deltas[FIRST_BIAS].store(of_first.where_positive(values.first.load(cpu)));
+
+        let mut squares = Floats::splat(cpu, 0.0);
+        for (tile, matrix) in transposed.first.chunks_exact(TILE).enumerate() {
+            let input = values.input[tile].load(cpu);
+            let through_layers = weighted_sum(cpu, &deltas[FIRST_BIAS].0, matrix).where_positive(input);
+            let of_input = through_layers + values.context[shortcut(tile)].load(cpu) * slope;
+            deltas[input_bias(tile)].store(of_input);
+            deltas[shortcut(tile)].store(input * slope);
+            squares = squares + of_input * of_input;
+        }
+        self.squared_delta = squares.total();
+    }
+}
+
+/// The hidden layers' weights, with each block of 32 by 32 transposed.
+pub struct Transposed {
+    first: Vec<Tile>,
+    second: Vec<Tile>,
+}
+
+impl Transposed {
+    pub fn new(layers: &Layers) -> Self {
+        let transpose = |matrix: &[Tile]| {
+            let column = |index: usize| {
+                let block = &matrix[index / TILE * TILE..][..TILE];
+                Tile(std::array::from_fn(|row| block[row].0[index % TILE]))
+            };
+            (0..matrix.len()).map(column).collect()
+        };
+        Self { first: transpose(&layers.first), second: transpose(&layers.second) }
+    }
+}
+
+/// What all the positions of an episode share.
+#[derive(Clone, Copy)]
+pub struct EpisodeFacts {
+    /// Black's score.
+    pub label: i8,
+    pub players: Option<KnownPlayers>,
+}
+
+/// The traces of the episodes that one thread takes. Its buffers are used again for each batch.
+#[derive(Default)]
+pub struct Tracer {
+    /// The positions of the episode at hand.
+    pub boards: Vec<Board>,
+    traces: Vec<Trace>,
+    used: usize,
+    /// A bit for each turn that it has ever traced.
+    pub turns: u64,
+}
+
+impl Tracer {
+    pub fn traces(&self) -> &[Trace] {
+        &self.traces[..self.used]
+    }
+
+    pub fn clear(&mut self) {
+        self.used = 0;
+    }
+
+    /// Traces [`boards`](Self::boards). `stream` chooses the rows whose players are hidden.
+    pub fn add_episode(
+        &mut self,
+        simd: simd::Simd,
+        network: &FloatNetwork,
+        transposed: &Transposed,
+        facts: EpisodeFacts,
+        stream: Stream,
+    ) {
+        with_floats!(simd, |cpu| self.trace_boards(cpu, network, transposed, facts, stream));
+    }
+
+    #[inline(always)]
+    fn trace_boards(
+        &mut self,
+        cpu: impl Simd,
+        network: &FloatNetwork,
+        transposed: &Transposed,
+        facts: EpisodeFacts,
+        mut stream: Stream,
+    ) {
+        let start = self.used;
+        self.used += self.boards.len();
+        if self.traces.len() < self.used {
+            self.traces.resize(self.used, Trace::default());
+        }
+        let traces = &mut self.traces[start..self.used];
+
+        for (trace, board) in traces.iter_mut().zip(&self.boards) {
+            let players = if stream.happens(HIDDEN_SHARE) { None } else { facts.players };
+            trace.read_board(network, board, players);
+            trace.is_informed = players == facts.players;
+            self.turns |= 1 << board.turn();
+        }
+        // In a loop of their own, the look-ups wait for memory together and not in turn.
+        for trace in &mut *traces {
+            trace.embed(cpu, network);
+        }
+        for trace in &mut *traces {
+            trace.forward(cpu, &network.layers);
+        }
+
+        let mut targets = Targets::of_label(facts.label);
+        for (trace, board) in traces.iter_mut().zip(&self.boards).rev() {
+            let sign = board.to_move().sign() as f32;
+            let black_score = sign * trace.output;
+            trace.backward(cpu, transposed, sign * targets.slope(cpu, black_score));
+            if trace.is_informed {
+                targets.add_prediction(cpu, board.turn(), black_score);
+            }
+        }
+    }
+}

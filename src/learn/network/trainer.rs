@@ -1,0 +1,118 @@
+//! One batch of training, on every thread.
+//!
+//! First the threads share out the episodes, and only read the weights. Then they share out the
+//! weights, and each goes through all the batch's rows in order. No sum is ever split between
+//! threads, so the result does not depend on them.
+
+use rayon::prelude::*;
+
+use super::episode::Episode;
+use super::float::FloatNetwork;
+use super::matrix::Matrix;
+use super::optimiser::{Adagrad, AdagradRate, Adam};
+use super::roll::PlayerRoll;
+use super::trace::{EpisodeFacts, Tracer, Transposed};
+use crate::base::random::{Purpose, Stream};
+use crate::base::simd::Simd;
+use crate::play::eval::network::Network;
+use crate::play::eval::network::tile::{Tile, with_floats};
+
+/// The learning rates at the start. They fall in a straight line to zero.
+const LAYER_RATE: f32 = 0.003;
+const EMBEDDING_RATE: f32 = 0.03;
+
+/// A batch's episodes are traced in at most this many parts.
+const TRACERS: usize = 16;
+
+/// Stands in for the typical squared gradient of a batch that has none.
+const LEAST_SQUARE: f32 = 1e-6;
+
+pub struct Trainer<'a> {
+    network: FloatNetwork,
+    roll: &'a PlayerRoll,
+    /// The episodes trained on so far, counting each epoch's again.
+    episodes_done: u64,
+    seed: u64,
+    simd: Simd,
+    tracers: Vec<Tracer>,
+    /// In the order of [`Matrix::ALL`].
+    matrices: Vec<Adam>,
+    shapes: Vec<Adagrad>,
+}
+
+/// Some weights, and their optimiser.
+enum Update<'a> {
+    Matrix(&'a mut Adam, &'a mut [Tile]),
+    Shape(&'a mut Adagrad, &'a mut [Tile]),
+}
+
+impl<'a> Trainer<'a> {
+    pub fn new(mut network: FloatNetwork, roll: &'a PlayerRoll, seed: u64, simd: Simd) -> Self {
+        let weights = Matrix::ALL.into_iter().zip(Matrix::all_of(&mut network.layers));
+        let matrices = weights.map(|(matrix, weights)| Adam::new(matrix, weights)).collect();
+        let tracers = (0..TRACERS).map(|_| Tracer::default()).collect();
+        let shapes = Adagrad::for_each_shape();
+        Self { network, roll, episodes_done: 0, seed, simd, tracers, matrices, shapes }
+    }
+
+    /// `total` is the number of episodes in the whole training, counting each epoch's again.
+    pub fn train_batch(&mut self, episodes: &[impl Episode], total: u64) {
+        self.trace(episodes);
+        self.update(total.saturating_sub(self.episodes_done) as f32 / total as f32);
+        self.episodes_done += episodes.len() as u64;
+    }
+
+    /// `None` if the weights have diverged.
+    pub fn finish(self) -> Option<Network> {
+        let turns = self.tracers.iter().fold(0, |turns, tracer| turns | tracer.turns);
+        self.network.quantised(turns, self.roll.names.clone())
+    }
+
+    fn trace(&mut self, episodes: &[impl Episode]) {
+        let transposed = Transposed::new(&self.network.layers);
+        let part_length = episodes.len().div_ceil(TRACERS);
+        for tracer in &mut self.tracers {
+            tracer.clear();
+        }
+        let parts = self.tracers.par_iter_mut().zip(episodes.par_chunks(part_length));
+        parts.enumerate().for_each(|(part, (tracer, episodes))| {
+            for (index, episode) in (self.episodes_done + (part * part_length) as u64..).zip(episodes) {
+                let facts =
+                    EpisodeFacts { label: episode.label(), players: self.roll.players(episode.pairing()) };
+                let stream = Stream::new(Purpose::Network, self.seed, index);
+                episode.write_boards(&mut tracer.boards);
+                tracer.add_episode(self.simd, &self.network, &transposed, facts, stream);
+            }
+        });
+    }
+
+    /// `share_left` is the share of the whole training that is still to come.
+    fn update(&mut self, share_left: f32) {
+        let batch = &self.tracers;
+        let squares = batch.iter().flat_map(Tracer::traces).map(|trace| trace.squared_delta);
+        let typical_square = (squares.clone().sum::<f32>() / squares.count().max(1) as f32).max(LEAST_SQUARE);
+        let embedding_rate = AdagradRate { rate: EMBEDDING_RATE * share_left, typical_square };
+        let layer_rate = LAYER_RATE * share_left;
+
+        let tiles = self.network.layers.tiles;
+        let mut updates = Vec::new();
+        for (adam, weights) in self.matrices.iter_mut().zip(Matrix::all_of(&mut self.network.layers)) {
+            updates.push(Update::Matrix(adam, weights));
+        }
+        let mut embeddings = &mut self.network.embeddings[..];
+        for shape in &mut self.shapes {
+            let (own, later) = embeddings.split_at_mut(shape.slot_count() * tiles);
+            updates.push(Update::Shape(shape, own));
+            embeddings = later;
+        }
+
+        updates.into_par_iter().with_max_len(1).for_each(|update| match update {
+            Update::Matrix(adam, weights) => {
+                with_floats!(self.simd, |cpu| adam.step(cpu, tiles, batch, layer_rate, weights));
+            }
+            Update::Shape(shape, weights) => {
+                with_floats!(self.simd, |cpu| shape.step(cpu, tiles, batch, embedding_rate, weights));
+            }
+        });
+    }
+}
