@@ -11,6 +11,7 @@ mod imports;
 mod improving;
 #[cfg(unix)]
 mod interruptions;
+mod labels;
 mod matches;
 mod models;
 #[cfg(unix)]

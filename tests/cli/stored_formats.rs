@@ -1,5 +1,6 @@
 //! Files written by a released version must open in every later one. Never rewrite a fixture.
 
+use crate::labels::{MoveKey, MoveValue, stored_values};
 use crate::workspace::{Workspace, number};
 
 #[test]
@@ -17,6 +18,19 @@ fn a_version_1_dataset_opens_and_extends() {
         workspace.run(&format!("export {out} --out {out}-45.txt"));
         assert!(workspace.read(&format!("{out}-45.txt")).starts_with(&workspace.read("games.txt")));
     }
+}
+
+#[test]
+fn a_version_2_dataset_opens_with_its_values() {
+    let workspace = Workspace::with_copy_of("tests/fixtures");
+    workspace.run("verify labelled-v2");
+    let rows = workspace.csv("labelled-v2-values.csv");
+    let expected = rows.iter().map(|row| {
+        let whole = |column| number(row, column) as i32;
+        let key = MoveKey { game: whole("game").into(), turn: whole("turn"), square: whole("square") };
+        (key, MoveValue { value: row["value"].parse().unwrap(), exact: row["exact"] == "true" })
+    });
+    assert_eq!(stored_values(&workspace, "labelled-v2"), expected.collect());
 }
 
 #[test]

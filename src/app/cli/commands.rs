@@ -9,6 +9,7 @@ use super::games::GameCommand;
 use super::import::Import;
 use super::improve::Improve;
 use super::job::JobArgs;
+use super::label::LabelArgs;
 use super::predict::PredictArgs;
 use super::run::RunArgs;
 use super::stats::Stats;
@@ -18,7 +19,7 @@ use crate::app::protocol::Protocol;
 use crate::base::error::{Error, Result};
 
 const GROUPS: [(&str, &[&str]); 5] = [
-    ("Make datasets", &["generate", "import", "export", "merge", "verify"]),
+    ("Make datasets", &["generate", "import", "label", "export", "merge", "verify"]),
     ("Learn from them", &["train", "compare", "predict", "improve"]),
     ("Play", &["explore", "play", "match", "engine"]),
     ("Search and solve", &["solve", "tree", "ordering", "study", "book", "perft"]),
@@ -95,6 +96,11 @@ pub enum Command {
     /// Read real games into a dataset: WTHOR, PGN, GGF, transcripts or CSV
     #[command(after_help = "Example: selfplay import WTH_2015.wtb games.pgn --out data/real")]
     Import(Import),
+    /// Copy a dataset, with the value of every legal move by a player
+    #[command(
+        after_help = "Example: selfplay label data/example --player model:depth=4:exact=12 --out data/labelled"
+    )]
+    Label(LabelArgs),
     /// Write a dataset as one CSV, Parquet, NumPy or transcript file
     #[command(after_help = "Example: selfplay export data/example --out table.csv --with game,split")]
     Export(ExportArgs),
@@ -154,6 +160,7 @@ impl Command {
         match self {
             Self::Generate(task) => Some(task),
             Self::Import(task) => Some(task),
+            Self::Label(task) => Some(task),
             Self::Export(task) => Some(task),
             Self::Merge(task) => Some(task),
             Self::Verify(task) => Some(task),

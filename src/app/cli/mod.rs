@@ -10,6 +10,7 @@ mod games;
 mod import;
 mod improve;
 mod job;
+mod label;
 mod learn_args;
 mod play_args;
 mod predict;

@@ -30,7 +30,8 @@ impl MergeRequest {
     }
 }
 
-/// Joins shards into the dataset that one run would have written.
+/// Joins the shards of [`generate`](super::generate()) or [`label`](super::label()) into the dataset
+/// that one run would have written.
 ///
 /// ```
 /// use selfplay::operations::{GenerateRequest, MergeRequest, generate, merge};

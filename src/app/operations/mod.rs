@@ -28,6 +28,8 @@ pub(crate) mod generate;
 pub(crate) mod import;
 #[cfg(feature = "learn")]
 pub(crate) mod improve;
+#[cfg(feature = "dataset")]
+pub(crate) mod label;
 pub(crate) mod matches;
 #[cfg(feature = "dataset")]
 pub(crate) mod merge;
@@ -47,6 +49,7 @@ pub use self::{
     export::{ExportRequest, Exported, export},
     generate::{GenerateRequest, Generated, generate},
     import::{ImportFormat, ImportRequest, Imported, import},
+    label::{LabelRequest, Labelled, label},
     merge::{MergeRequest, merge},
     verify::{Verified, VerifyRequest, verify},
 };

@@ -33,6 +33,9 @@ pub struct Verified {
     pub games: u64,
     /// The number of samples that it lists.
     pub samples: u64,
+    /// The number of values that it lists, if the dataset is labelled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub values: Option<u64>,
     /// The number of parts that it lists.
     pub parts: u64,
     /// The first fault of each damaged part, and then each file that is not listed.
@@ -40,6 +43,9 @@ pub struct Verified {
 }
 
 /// Checks every checksum of a dataset, replays every game, and recomputes its score and samples.
+///
+/// Values must be those of the legal moves, and the exact ones must agree with each other and with how
+/// the game ended. The first game of each part is labelled again, if the player needs no file.
 ///
 /// ```
 /// use selfplay::Control;
@@ -61,6 +67,7 @@ pub fn verify(request: &VerifyRequest, control: &Control) -> Result<Verified> {
         ok: faults.is_empty(),
         games: dataset.game_count(),
         samples: dataset.sample_count(),
+        values: dataset.has_values().then(|| dataset.value_count()),
         parts: dataset.parts().len() as u64,
         faults,
     })

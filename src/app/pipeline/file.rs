@@ -14,7 +14,7 @@ const VERSION: u64 = 1;
 const SIZE_LIMIT: u64 = 1 << 20;
 
 const STAGES: &[&str] =
-    &["generate", "import", "merge", "verify", "export", "train", "compare", "improve", "match"];
+    &["generate", "import", "label", "merge", "verify", "export", "train", "compare", "improve", "match"];
 /// The options that may stand above the stages, and then hold for them all.
 const SHARED: &[&str] = &["seed", "threads", "simd"];
 

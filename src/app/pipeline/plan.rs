@@ -13,7 +13,9 @@ use crate::base::files::argument;
 use crate::play::player::Player;
 
 const OUTPUTS: &[&str] = &["out", "report"];
-const PLAYERS: &[&str] = &["players", "black", "white"];
+const PLAYERS: &[&str] = &["player", "players", "black", "white"];
+/// These take a list, which the command itself splits.
+const LISTS: &[&str] = &["players", "black", "white", "sprt"];
 /// These belong to `run` itself.
 const NOT_KEYS: &[&str] = &["help", "json", "force"];
 
@@ -43,8 +45,7 @@ impl Matched<'_> {
             return Ok(values.to_vec());
         }
         let key = self.key();
-        let takes_list =
-            self.option.get_value_delimiter().is_some() || PLAYERS.contains(&key) || key == "sprt";
+        let takes_list = self.option.get_value_delimiter().is_some() || LISTS.contains(&key);
         if values.len() > 1 && !takes_list {
             let advice = "to sweep it, put the list under [variables]";
             return Err(Error::Invalid(format!("{key} takes one value; {advice}")));

@@ -14,8 +14,8 @@ use rayon::prelude::*;
 use super::manifest::{Manifest, Part};
 use super::reading::PartReader;
 use super::tables::games::last_scores;
-use super::writing::PartWriter;
-use super::{MOST_WORKERS, Run, earlier};
+use super::writing::{GroupRows, PartWriter};
+use super::{Labelling, MOST_WORKERS, Run, earlier};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, shown};
 use crate::base::files::Folder;
@@ -30,10 +30,11 @@ const SAVE_INTERVAL: Duration = Duration::from_millis(250);
 pub fn play_into(run: &Run, out: &Path, force: bool, control: &Control) -> Result<Summary> {
     let settings = run.playable_settings()?;
     run.check()?;
-    let build = Build { run, roster: &settings.roster(), out, force, stage: "Playing", control };
+    let build =
+        Build { run, labelling: None, roster: &settings.roster(), out, force, stage: "Playing", control };
     build.fill(|games, writer| {
         let mut summary = run.empty_summary();
-        let part = writer.write(games, |games, columns| {
+        let part = writer.write(games, |games, GroupRows { columns, .. }| {
             settings.play_columns(games, control, columns)?;
             summary.add_all(columns.first_game, last_scores(columns).map(i32::from));
             Ok(())
@@ -53,10 +54,10 @@ pub fn store(run: &Run, haul: &Haul, out: &Path, force: bool, control: &Control)
         let samples = haul.samples[before(games.start)..before(games.end)].to_vec();
         Ok(Games { first_game: games.start, records: Vec::new(), samples })
     };
-    let build = Build { run, roster: &haul.roster, out, force, stage: "Writing", control };
+    let build = Build { run, labelling: None, roster: &haul.roster, out, force, stage: "Writing", control };
     build.fill(|games, writer| {
-        let part = writer.write(games, |games, columns| {
-            columns.fill_from(&games_of(&games)?);
+        let part = writer.write(games, |games, rows| {
+            rows.columns.fill_from(&games_of(&games)?);
             control.advance(games.end - games.start);
             Ok(())
         })?;
@@ -68,6 +69,7 @@ pub fn store(run: &Run, haul: &Haul, out: &Path, force: bool, control: &Control)
 /// A run, and the folder that is to hold it.
 pub struct Build<'a> {
     pub run: &'a Run,
+    pub labelling: Option<&'a Labelling>,
     pub roster: &'a Roster,
     pub out: &'a Path,
     pub force: bool,
@@ -100,6 +102,15 @@ impl Build<'_> {
         &self,
         make: impl Fn(Range<u64>, &mut PartWriter) -> Result<MadePart> + Sync,
     ) -> Result<Summary> {
+        self.fill_with(|| (), |(), games, writer| make(games, writer))
+    }
+
+    /// As [`fill`](Self::fill), with some state for each thread. A thread's parts come in game order.
+    pub fn fill_with<State>(
+        &self,
+        new_state: impl Fn() -> State + Sync,
+        make: impl Fn(&mut State, Range<u64>, &mut PartWriter) -> Result<MadePart> + Sync,
+    ) -> Result<Summary> {
         let Self { run, control, .. } = *self;
         run.check()?;
         control.stop_if_cancelled()?;
@@ -120,12 +131,14 @@ impl Build<'_> {
             PartQueue { missing: missing.into_iter(), finished, saved: Instant::now(), failure: None };
         let queue = Mutex::new(queue);
         let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
+        let wanted = self.empty_manifest();
         rayon::broadcast(|thread| {
-            let mut writer = PartWriter::new(&folder, run, self.roster, control);
+            let mut state = new_state();
+            let mut writer = PartWriter::new(&folder, &wanted, self.roster, control);
             // The other threads help the writers to play their games.
             while thread.index() < MOST_WORKERS {
                 let Some(games) = lock().next_part() else { break };
-                let made = make(games, &mut writer);
+                let made = make(&mut state, games, &mut writer);
                 lock().record(made, &folder);
             }
         });
@@ -138,10 +151,14 @@ impl Build<'_> {
         }
     }
 
+    fn empty_manifest(&self) -> Manifest {
+        Manifest { run: self.run.clone(), labelling: self.labelling.cloned(), parts: Vec::new() }
+    }
+
     /// Leaves the folder with a manifest of this run, and only the sound parts that it lists.
     fn take_over(&self, folder: &mut Folder) -> Result<Finished> {
-        let finished = self.keep_sound(earlier::parts(self.out, self.run, self.force)?)?;
-        earlier::check_room(self.out, self.run)?;
+        let finished = self.keep_sound(earlier::parts(self.out, &self.empty_manifest(), self.force)?)?;
+        earlier::check_room(self.out, &finished.manifest)?;
         if !Manifest::read(self.out).is_ok_and(|stored| stored == finished.manifest) {
             finished.manifest.write(folder)?;
         }
@@ -149,22 +166,23 @@ impl Build<'_> {
         Ok(finished)
     }
 
-    fn keep_sound(&self, earlier: Vec<Part>) -> Result<Finished> {
+    fn keep_sound(&self, mut earlier: Vec<Part>) -> Result<Finished> {
         let Self { run, control, .. } = *self;
+        let manifest = self.empty_manifest();
+        earlier.retain(|part| manifest.includes(part));
         if !earlier.is_empty() {
             control.start("Checking", earlier.len() as u64);
         }
         let reader = PartReader { folder: self.out, run };
-        let manifest = Manifest { run: run.clone(), parts: Vec::new() };
         let finished = Mutex::new(Finished { manifest, summary: run.empty_summary() });
-        earlier.into_par_iter().filter(|part| run.includes(part)).try_for_each(|part| {
-            match reader.summarise(&part, control) {
+        earlier.into_par_iter().try_for_each(|part| {
+            match reader.summarise_intact(&part, control) {
                 Ok(summary) => {
                     finished.lock().unwrap_or_else(PoisonError::into_inner).add(MadePart { part, summary });
                 }
                 Err(Error::Cancelled) => return Err(Error::Cancelled),
                 Err(_) => {
-                    let files = format!("{} and {}", part.games.file, part.samples.file);
+                    let files = part.files().map(|file| file.file.as_str()).collect::<Vec<_>>().join(" and ");
                     control.note(&format!("Rebuilding {files}: one is damaged or missing"));
                 }
             }

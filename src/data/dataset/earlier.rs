@@ -12,13 +12,14 @@ use crate::base::files::{self, Folder};
 use crate::rules::othello::MAX_TURNS;
 
 /// The parts that an earlier go at this run listed. Anything else in the way is an error.
-pub fn parts(out: &Path, run: &Run, force: bool) -> Result<Vec<Part>> {
+pub fn parts(out: &Path, wanted: &Manifest, force: bool) -> Result<Vec<Part>> {
     let path = out.join(manifest::FILE);
     let manifest = Manifest::read(out);
     if manifest.is_err() && path.exists() && !files::mentions(&path, stored::FORMAT) {
         return Err(files::not_ours(&path));
     }
-    let part_files = part_files(out)?;
+    let run = &wanted.run;
+    let part_files = part_files(out, wanted)?;
     check_ours(out, &part_files, manifest.as_ref().ok())?;
 
     let conflict = match manifest {
@@ -26,7 +27,7 @@ pub fn parts(out: &Path, run: &Run, force: bool) -> Result<Vec<Part>> {
             // The count may rise. It may fall too, if that drops no finished game.
             let keeps_all = earlier.parts.last().is_none_or(|last| last.range().end <= run.games);
             let games = if keeps_all { run.games } else { earlier.run.games };
-            match (Run { games, ..earlier.run }).differences(run) {
+            match earlier.begun_for(Run { games, ..earlier.run.clone() }).differences(wanted) {
                 Some(differences) => format!("holds another run, with {differences}"),
                 None => return Ok(earlier.parts),
             }
@@ -67,14 +68,19 @@ fn ends_as_parquet(path: &Path) -> io::Result<bool> {
 }
 
 /// Refuses a run that cannot fit, before it fills the disk. The estimate errs low.
-pub fn check_room(out: &Path, run: &Run) -> Result<()> {
+pub fn check_room(out: &Path, manifest: &Manifest) -> Result<()> {
     const BYTES_PER_GAME: u64 = 60;
     const BYTES_PER_SAMPLE: u64 = 16;
-    let samples = (MAX_TURNS as u64 - 5) / u64::from(run.every());
-    let per_game =
+    const BYTES_PER_LABELLED_POSITION: u64 = 30;
+    let run = &manifest.run;
+    let positions = |every: u8| (MAX_TURNS as u64 - 5) / u64::from(every);
+    let samples = positions(run.every());
+    let labelled = manifest.labelling.as_ref().map_or(0, |labelling| positions(labelling.every));
+    let unlabelled_bytes =
         if run.has_moves() { BYTES_PER_GAME + BYTES_PER_SAMPLE * samples } else { BYTES_PER_SAMPLE };
+    let per_game = unlabelled_bytes + BYTES_PER_LABELLED_POSITION * labelled;
     let size = |file: &String| out.join(file).metadata().map_or(0, |metadata| metadata.len());
-    let reusable: u64 = part_files(out)?.iter().map(size).sum();
+    let reusable: u64 = part_files(out, manifest)?.iter().map(size).sum();
     let needed = (run.game_count() * per_game).saturating_sub(reusable);
     let free = fs4::available_space(out).unwrap_or(u64::MAX);
     if needed <= free {
@@ -86,31 +92,40 @@ pub fn check_room(out: &Path, run: &Run) -> Result<()> {
     Err(Error::io(out, ErrorKind::StorageFull, format_args!("not enough space: {amounts}")))
 }
 
-/// The files in the tables' folders whose names are `wanted`, as paths within the dataset.
-pub fn table_files(dataset: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<String>> {
-    let mut files = Vec::new();
-    for table in DatasetTable::ALL {
-        let names = files::list(&dataset.join(table.name()))?;
-        files.extend(names.iter().filter(|name| wanted(name)).map(|name| format!("{table}/{name}")));
-    }
-    Ok(files)
+/// The files in a table's folder, as paths within the dataset.
+pub fn table_files(dataset: &Path, table: DatasetTable) -> Result<Vec<String>> {
+    let names = files::list(&dataset.join(table.name()))?;
+    Ok(names.iter().map(|name| format!("{table}/{name}")).collect())
 }
 
-fn part_files(dataset: &Path) -> Result<Vec<String>> {
-    table_files(dataset, |name| {
-        let digits = name.strip_prefix("part-").and_then(|rest| rest.strip_suffix(".parquet"));
-        digits.is_some_and(|digits| digits.len() == 5 && digits.bytes().all(|digit| digit.is_ascii_digit()))
-    })
+/// The files that are named as parts. Under a table that `wanted` lacks, only our own are in the way.
+fn part_files(dataset: &Path, wanted: &Manifest) -> Result<Vec<String>> {
+    let mut found = Vec::new();
+    for table in DatasetTable::ALL {
+        let is_in_the_way = |file: &String| {
+            wanted.tables().contains(&table) || files::mentions(&dataset.join(file), parquet::MARKER)
+        };
+        let named = table_files(dataset, table)?.into_iter().filter(|file| is_named_as_part(file));
+        found.extend(named.filter(is_in_the_way));
+    }
+    Ok(found)
+}
+
+fn is_named_as_part(file: &str) -> bool {
+    let digits = file.split_once("/part-").and_then(|(_, rest)| rest.strip_suffix(".parquet"));
+    digits.is_some_and(|digits| digits.len() == 5 && digits.bytes().all(|digit| digit.is_ascii_digit()))
 }
 
 /// Other programs read the folders as they are, so no part of another run may stay.
 pub fn remove_unlisted_parts(folder: &mut Folder, manifest: &Manifest) -> Result<()> {
     folder.prepare("")?;
     for table in DatasetTable::ALL {
-        folder.prepare(table.name())?;
+        if manifest.tables().contains(&table) || folder.path().join(table.name()).is_dir() {
+            folder.prepare(table.name())?;
+        }
     }
     let listed = manifest.files();
-    for file in part_files(folder.path())? {
+    for file in part_files(folder.path(), manifest)? {
         if !listed.contains(file.as_str()) {
             folder.remove(Path::new(&file))?;
         }

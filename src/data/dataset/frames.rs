@@ -29,7 +29,7 @@ impl Dataset {
     ///
     /// # Errors
     ///
-    /// If a file is missing or damaged.
+    /// If a file is missing or damaged, or the values are asked of a dataset that is not labelled.
     pub fn frame(&self, table: DatasetTable) -> Result<DataFrame> {
         let columns = table.columns(self.run());
         let empty = columns.iter().map(|column| to_column(column, &ColumnValues::default()));
@@ -86,6 +86,10 @@ fn to_column(column: &StoredColumn, values: &ColumnValues) -> io::Result<Column>
         ValueType::Int64 => Int64Chunked::from_vec(name, integers.collect()).into_column(),
         ValueType::UInt64 => {
             UInt64Chunked::from_vec(name, integers.map(i64::cast_unsigned).collect()).into_column()
+        }
+        ValueType::Float32 => Float32Chunked::from_vec(name, values.floats().collect()).into_column(),
+        ValueType::Boolean => {
+            BooleanChunked::from_iter_values(name, integers.map(|bit| bit == 1)).into_column()
         }
         ValueType::Binary => BinaryChunked::from_iter_options(name, values.byte_strings()).into_column(),
         ValueType::Text => StringChunked::from_iter_options(name, values.texts()?.into_iter()).into_column(),

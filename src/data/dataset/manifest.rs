@@ -7,9 +7,9 @@ use std::path::Path;
 
 use super::reading::damaged;
 use super::stored::{self, FORMAT, VERSION};
-use super::{DatasetTable, Run};
+use super::{DatasetTable, Labelling, Run};
 use crate::base::error::{Error, Result};
-use crate::base::files::{Folder, StoredJson};
+use crate::base::files::{self, Flags, Folder, StoredJson};
 
 pub const FILE: &str = "manifest.json";
 
@@ -29,6 +29,8 @@ pub struct Part {
     pub first_game: u64,
     pub games: PartFile,
     pub samples: PartFile,
+    /// Only in a labelled dataset.
+    pub values: Option<PartFile>,
 }
 
 impl Part {
@@ -36,21 +38,23 @@ impl Part {
         self.first_game..self.first_game.saturating_add(self.games.rows)
     }
 
-    pub fn file(&self, table: DatasetTable) -> &PartFile {
+    pub fn file(&self, table: DatasetTable) -> Option<&PartFile> {
         match table {
-            DatasetTable::Games => &self.games,
-            DatasetTable::Samples => &self.samples,
+            DatasetTable::Games => Some(&self.games),
+            DatasetTable::Samples => Some(&self.samples),
+            DatasetTable::Values => self.values.as_ref(),
         }
     }
 
     pub fn files(&self) -> impl Iterator<Item = &PartFile> {
-        DatasetTable::ALL.into_iter().map(|table| self.file(table))
+        DatasetTable::ALL.into_iter().filter_map(|table| self.file(table))
     }
 }
 
 #[derive(Debug, PartialEq)]
 pub struct Manifest {
     pub run: Run,
+    pub labelling: Option<Labelling>,
     /// The finished parts, in game order.
     pub parts: Vec<Part>,
 }
@@ -67,8 +71,11 @@ impl Manifest {
         }
         let manifest = stored::decode(StoredJson::read(&path, FORMAT, VERSION)?)?;
         manifest.run.check().map_err(|cause| damaged(&path, cause))?;
+        if let Some(labelling) = &manifest.labelling {
+            labelling.check_interval().map_err(|cause| damaged(&path, cause))?;
+        }
         let in_order = manifest.parts.is_sorted_by(|a, b| a.first_game < b.first_game);
-        if !in_order || !manifest.parts.iter().all(|part| manifest.run.includes(part)) {
+        if !in_order || !manifest.parts.iter().all(|part| manifest.includes(part)) {
             return Err(damaged(&path, "its parts do not fit its settings"));
         }
         Ok(manifest)
@@ -77,6 +84,37 @@ impl Manifest {
     /// It fails if the folder's lock is lost, and so never replaces another writer's manifest.
     pub fn write(&self, folder: &Folder) -> Result<()> {
         folder.save(FILE, &stored::encode(self))
+    }
+
+    /// The tables that this dataset has.
+    pub fn tables(&self) -> &'static [DatasetTable] {
+        match self.labelling {
+            Some(_) => &DatasetTable::ALL,
+            None => &[DatasetTable::Games, DatasetTable::Samples],
+        }
+    }
+
+    /// Whether `part` is one that this dataset has when it is finished.
+    pub fn includes(&self, part: &Part) -> bool {
+        let games = part.range();
+        let names = self.tables().iter().map(|&table| self.run.file_name(table, &games));
+        self.run.has_part(&games) && names.eq(part.files().map(|file| file.file.as_str()))
+    }
+
+    /// The settings that differ, as in "--seed 1, not 2", unless there are none.
+    pub fn differences(&self, other: &Self) -> Option<String> {
+        files::differences(&self.flags(), &other.flags())
+    }
+
+    fn flags(&self) -> Flags {
+        let mut flags = self.run.flags();
+        flags.extend(self.labelling.iter().flat_map(Labelling::flags));
+        flags
+    }
+
+    /// The manifest of another run with the same labelling, and no parts yet.
+    pub fn begun_for(&self, run: Run) -> Self {
+        Self { run, labelling: self.labelling.clone(), parts: Vec::new() }
     }
 
     pub fn insert(&mut self, part: Part) {

@@ -4,41 +4,37 @@ use std::io::Write;
 use std::ops::Range;
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::build::{Build, MadePart};
+use super::cursor::{GameCursor, StoredPart};
 use super::manifest::Part;
-use super::reading::{PartReader, damaged};
-use super::tables::games::read_records;
-use super::tables::samples::SampleReader;
+use super::reading::PartReader;
 use super::writing::PartWriter;
-use super::{Dataset, DatasetTable, Run};
+use super::{Dataset, Run};
 use crate::base::control::Control;
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::files::{Folder, StagedFile, check_not_an_input};
-use crate::data::generate::Summary;
-use crate::data::record::{Games, Sample};
-
-/// A part of a shard, which is all or some of a part of the whole run.
-struct Piece<'a> {
-    shard: PartReader<'a>,
-    part: &'a Part,
-}
+use crate::data::generate::{Settings, Summary};
+use crate::data::record::Roster;
 
 /// There must be at least one shard.
 pub fn merge(mut shards: Vec<Dataset>, out: &Path, force: bool, control: &Control) -> Result<Summary> {
     shards.sort_by_key(|shard| (shard.run().game_range().start, shard.run().game_range().end));
     let run = whole_run(&shards)?;
-    let Some(settings) = run.settings() else {
-        return Err(Error::file(shards[0].path(), "was imported, and only shards of generate can be merged"));
-    };
-    check_not_an_input(out, shards.iter().map(Dataset::path))?;
-    let mut pieces = Vec::new();
-    for shard in &shards {
-        // A damaged shard is found before the output is touched.
-        shard.summary(control)?;
-        pieces.extend(shard.parts().iter().map(|part| Piece { shard: shard.reader(), part }));
+    let labelling = shards[0].manifest.labelling.as_ref();
+    if run.settings().is_none() && labelling.is_none() {
+        let cause = "was imported, and only shards of generate or label can be merged";
+        return Err(Error::file(shards[0].path(), cause));
     }
+    check_not_an_input(out, shards.iter().map(Dataset::path))?;
+    // Each is all or some of a part of the whole run.
+    let pieces: Vec<StoredPart> = shards.iter().flat_map(Dataset::stored_parts).collect();
+    // A damaged shard is found before the output is touched.
+    pieces.par_iter().try_for_each(|piece| piece.reader.summarise_intact(piece.part, control).map(drop))?;
 
-    let build = Build { run: &run, roster: &settings.roster(), out, force, stage: "Merging", control };
+    let roster = &whole_roster(&shards, control)?;
+    let build = Build { run: &run, labelling, roster, out, force, stage: "Merging", control };
     build.fill(|games, writer| {
         let before = |game| pieces.partition_point(|piece| piece.part.first_game < game);
         let part = match &pieces[before(games.start)..before(games.end)] {
@@ -51,17 +47,29 @@ pub fn merge(mut shards: Vec<Dataset>, out: &Path, force: bool, control: &Contro
     })
 }
 
+fn whole_roster(shards: &[Dataset], control: &Control) -> Result<Roster> {
+    if let Some(roster) = shards[0].run().settings().map(Settings::roster) {
+        return Ok(roster);
+    }
+    let mut roster = Roster::default();
+    for shard in shards {
+        shard.add_players(&mut roster, control)?;
+    }
+    Ok(roster)
+}
+
 /// The run that `shards`, in game order, cover exactly once.
 fn whole_run(shards: &[Dataset]) -> Result<Run> {
-    let whole = |shard: &Dataset| Run { shard: None, ..shard.run().clone() };
+    let whole = |shard: &Dataset| shard.manifest.begun_for(Run { shard: None, ..shard.run().clone() });
     let first = &shards[0];
-    let run = whole(first);
+    let wanted = whole(first);
     for shard in shards {
-        if let Some(differences) = whole(shard).differences(&run) {
+        if let Some(differences) = whole(shard).differences(&wanted) {
             let cause = format!("has other settings than {}: {differences}", first.path.display());
             return Err(Error::file(&shard.path, cause));
         }
     }
+    let run = wanted.run;
     let mut covered = 0;
     let mut furthest = first;
     let mut faults = Vec::new();
@@ -90,11 +98,11 @@ fn whole_run(shards: &[Dataset]) -> Result<Run> {
     }
 }
 
-fn copy(piece: &Piece, out: &Folder, control: &Control) -> Result<Part> {
+fn copy(piece: &StoredPart, out: &Folder, control: &Control) -> Result<Part> {
     for file in piece.part.files() {
         let path = out.path().join(&file.file);
         let mut staged = StagedFile::create(&path)?;
-        piece.shard.check_and_visit(file, control, |bytes| staged.write_all(bytes).writing(&path))?;
+        piece.reader.check_and_visit(file, control, |bytes| staged.write_all(bytes).writing(&path))?;
         out.check_held()?;
         staged.commit()?;
     }
@@ -102,36 +110,19 @@ fn copy(piece: &Piece, out: &Folder, control: &Control) -> Result<Part> {
 }
 
 /// Writes a part that the shards' boundaries cut in pieces.
-fn join(pieces: &[Piece], games: Range<u64>, writer: &mut PartWriter, control: &Control) -> Result<Part> {
-    let groups_of =
-        |table| pieces.iter().flat_map(move |piece| piece.shard.table_groups(table, [piece.part], control));
-    let mut game_groups = groups_of(DatasetTable::Games);
-    let mut sample_groups = groups_of(DatasetTable::Samples);
-    let mut sample_reader = SampleReader::default();
-    // The pieces' row groups end at other games than the part's, so some rows wait for the next.
-    let mut waiting_records = Vec::new();
-    let mut waiting_samples: Vec<Sample> = Vec::new();
-    writer.write(games, |games, columns| {
-        let count = (games.end - games.start) as usize;
-        while waiting_records.len() < count {
-            let group = game_groups.next().expect("the pieces hold every game of the part")?;
-            waiting_records.extend(read_records(&group)?);
+fn join(
+    pieces: &[StoredPart],
+    games: Range<u64>,
+    writer: &mut PartWriter,
+    control: &Control,
+) -> Result<Part> {
+    let is_labelled = pieces[0].part.values.is_some();
+    let mut cursor = GameCursor::new(pieces, control);
+    writer.write(games, |games, rows| {
+        rows.columns.fill_from(&cursor.games(games.clone())?);
+        if is_labelled {
+            rows.values = cursor.values(games)?;
         }
-        while waiting_samples.last().is_none_or(|last| last.game < games.end) {
-            let Some(group) = sample_groups.next() else { break };
-            waiting_samples.extend(sample_reader.read_one(group?)?);
-        }
-        let due = waiting_samples.partition_point(|sample| sample.game < games.end);
-        let samples: Vec<Sample> = waiting_samples.drain(..due).collect();
-        if !samples.is_sorted_by_key(|sample| sample.game) || samples.iter().any(|s| !games.contains(&s.game))
-        {
-            return Err(damaged(
-                pieces[0].shard.folder,
-                "its samples, or the next shard's, are out of order",
-            ));
-        }
-        let records = waiting_records.drain(..count).collect();
-        columns.fill_from(&Games { first_game: games.start, records, samples });
         Ok(())
     })
 }

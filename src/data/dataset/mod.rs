@@ -4,9 +4,13 @@
 //! row or as polars dataframes.
 
 mod build;
+mod cursor;
 mod earlier;
 pub(crate) mod export;
+#[cfg(feature = "full")]
 mod frames;
+mod label;
+mod labelling;
 mod manifest;
 mod merge;
 mod pairings;
@@ -21,18 +25,23 @@ mod writing;
 
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 pub(crate) use build::{play_into, store};
 pub use export::ExportColumn;
+pub(crate) use labelling::Labelling;
 use manifest::Manifest;
 pub(crate) use manifest::Part;
 pub(crate) use merge::merge;
 /// The version of polars whose dataframes a [`Dataset`] gives.
+#[cfg(feature = "full")]
 pub use polars;
+#[cfg(feature = "full")]
 #[doc(no_inline)]
 pub use polars::frame::DataFrame;
 use reading::{PartReader, RowGroup};
 pub use run::Shard;
-pub(crate) use run::{DEFAULT_PART_GAMES, Import, Run, Source};
+pub(crate) use run::{DEFAULT_PART_GAMES, Import, Run, Source, check_part_games};
 pub(crate) use split::{DEFAULT_TEST_FRACTION, is_test_game};
 pub use tables::DatasetTable;
 use tables::games::read_records;
@@ -41,7 +50,7 @@ pub use verify::{Fault, FaultKind};
 
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::data::label;
+use crate::data::label::solve_rows;
 use crate::data::record::{self, GameRecord, Sample};
 
 /// The most threads that write at once. Each holds a row group, so this bounds memory.
@@ -104,6 +113,21 @@ impl Dataset {
         self.parts().iter().map(|part| part.samples.rows).fold(0, u64::saturating_add)
     }
 
+    /// Whether it is labelled, and so has the table [`DatasetTable::Values`].
+    pub fn has_values(&self) -> bool {
+        self.label_interval().is_some()
+    }
+
+    /// In a labelled dataset, the turns that are multiples of this have values.
+    pub(crate) fn label_interval(&self) -> Option<u8> {
+        self.manifest.labelling.as_ref().map(|labelling| labelling.every)
+    }
+
+    /// The number of moves that have a value.
+    pub(crate) fn value_count(&self) -> u64 {
+        self.parts().iter().flat_map(|part| &part.values).map(|file| file.rows).fold(0, u64::saturating_add)
+    }
+
     /// Visits every game with its number, in order and in bounded memory.
     ///
     /// # Errors
@@ -135,6 +159,22 @@ impl Dataset {
             }
         }
         Ok(())
+    }
+
+    /// The Parquet files of a table in order, for another library to read, once their checksums are
+    /// found right.
+    ///
+    /// # Errors
+    ///
+    /// If a file is missing or damaged, or the values are asked of a dataset that is not labelled.
+    pub fn table_files(&self, table: DatasetTable, control: &Control) -> Result<Vec<PathBuf>> {
+        let reader = self.reader();
+        let checked = |part| {
+            let file = reader.file_of(part, table)?;
+            reader.check(file, control)?;
+            Ok(reader.path_of(file))
+        };
+        self.parts().par_iter().map(checked).collect()
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -172,7 +212,7 @@ impl Dataset {
         &'a self,
         table: DatasetTable,
         control: &Control,
-    ) -> impl Iterator<Item = Result<RowGroup<'a>>> + use<'a> {
+    ) -> impl Iterator<Item = Result<RowGroup>> + use<'a> {
         self.reader().table_groups(table, self.parts(), control)
     }
 
@@ -219,7 +259,7 @@ impl Dataset {
         let games = record::replay(first, records, sampling.every, control.simd());
         let mut samples = games.map_err(|cause| group.damaged(cause))?.samples;
         if let Some(empties) = self.run().exact_empties().filter(|_| sampling.exact) {
-            label::solve_rows(&mut samples, empties, control)?;
+            solve_rows(&mut samples, empties, control)?;
         }
         Ok(samples)
     }

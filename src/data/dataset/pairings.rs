@@ -23,13 +23,13 @@ pub struct Pairings {
 }
 
 impl Dataset {
-    /// The results of each pairing of the settings. This checks the checksum of every file.
-    pub(super) fn summary(&self, control: &Control) -> Result<Summary> {
+    /// The results of each pairing of the settings. This checks the files of the games and the samples.
+    fn summary(&self, control: &Control) -> Result<Summary> {
         let summaries = self.parts().par_iter().map(|part| self.reader().summarise(part, control));
         summaries.try_reduce(|| self.run().empty_summary(), |all, part| Ok(all.merged(part)))
     }
 
-    /// This checks the checksum of every file.
+    /// This checks the files of the games and the samples.
     pub(crate) fn read_pairings(&self, control: &Control) -> Result<Pairings> {
         let summary = self.summary(control)?;
         if self.run().settings().is_some() {
@@ -40,16 +40,20 @@ impl Dataset {
         let named = commonest_pairings(&roster);
         let shown = |name: &str| if name.is_empty() { "(unknown)" } else { name }.to_owned();
         let mut summary = Summary::of_pairings(named.iter().map(|players| players.map(shown)));
+        let games = self.run().game_range();
         let mut of_games = Vec::new();
         for group in self.row_groups(DatasetTable::Games, control) {
             control.stop_if_cancelled()?;
             for score in read_scores(&group?)? {
-                let players = roster.players(of_games.len() as u64);
+                let players = roster.players(games.start + of_games.len() as u64);
                 let index = named.iter().position(|named| *named == players).unwrap_or(MOST_NAMED);
                 summary.pairings[index].add(score);
                 of_games.push(index as u16);
             }
         }
+        // A shard's first game is not game 0.
+        let first_place = games.start.checked_rem(of_games.len() as u64).unwrap_or(0);
+        of_games.rotate_right(first_place as usize);
         Ok(Pairings { summary, of_games })
     }
 
@@ -59,6 +63,12 @@ impl Dataset {
             return Ok(settings.roster());
         }
         let mut roster = Roster::default();
+        self.add_players(&mut roster, control)?;
+        roster.start_at(self.run().game_range().start);
+        Ok(roster)
+    }
+
+    pub(super) fn add_players(&self, roster: &mut Roster, control: &Control) -> Result<()> {
         for group in self.row_groups(DatasetTable::Games, control) {
             control.stop_if_cancelled()?;
             read_players(&group?, |players| {
@@ -66,7 +76,7 @@ impl Dataset {
                 Ok(())
             })?;
         }
-        Ok(roster)
+        Ok(())
     }
 }
 

@@ -28,15 +28,15 @@ pub struct PartReader<'a> {
 }
 
 /// Some rows of a checked file, not yet read.
-pub struct RowGroup<'a> {
-    file: Arc<OpenFile<'a>>,
+pub struct RowGroup {
+    file: Arc<OpenFile>,
     index: usize,
     pub rows: usize,
 }
 
-struct OpenFile<'a> {
+struct OpenFile {
     path: PathBuf,
-    run: &'a Run,
+    run: Run,
     parquet: ParquetFile,
 }
 
@@ -47,6 +47,10 @@ pub fn damaged(path: &Path, cause: impl Display) -> Error {
 impl<'a> PartReader<'a> {
     pub fn path_of(self, file: &PartFile) -> PathBuf {
         self.folder.join(&file.file)
+    }
+
+    pub fn file_of(self, part: &Part, table: DatasetTable) -> Result<&PartFile> {
+        part.file(table).ok_or_else(|| Error::file(self.folder, "has no values; selfplay label adds them"))
     }
 
     /// Checks a file's size and checksum against the manifest, and shows `visit` each piece of it.
@@ -87,13 +91,18 @@ impl<'a> PartReader<'a> {
     }
 
     /// Checks a file, and lists its row groups.
-    pub fn row_groups(self, file: &PartFile, control: &Control) -> Result<Vec<RowGroup<'a>>> {
+    pub fn row_groups(self, file: &PartFile, control: &Control) -> Result<Vec<RowGroup>> {
         let path = self.path_of(file);
         let checked = self.check(file, control)?;
         let parquet = ParquetFile::open(checked, file.rows).map_err(|cause| damaged(&path, cause))?;
-        let file = Arc::new(OpenFile { path, run: self.run, parquet });
+        let file = Arc::new(OpenFile { path, run: self.run.clone(), parquet });
         let sizes = file.parquet.group_sizes().enumerate();
         Ok(sizes.map(|(index, rows)| RowGroup { file: file.clone(), index, rows }).collect())
+    }
+
+    /// Checks a part's file of one table, and lists its row groups.
+    pub fn part_groups(self, part: &Part, table: DatasetTable, control: &Control) -> Result<Vec<RowGroup>> {
+        self.row_groups(self.file_of(part, table)?, control)
     }
 
     /// The row groups of a table over several parts. A file is opened only when it is reached.
@@ -102,15 +111,23 @@ impl<'a> PartReader<'a> {
         table: DatasetTable,
         parts: P,
         control: &Control,
-    ) -> impl Iterator<Item = Result<RowGroup<'a>>> + use<'a, P> {
+    ) -> impl Iterator<Item = Result<RowGroup>> + use<'a, P> {
         let control = control.clone();
-        parts.into_iter().flat_map(move |part| match self.row_groups(part.file(table), &control) {
+        parts.into_iter().flat_map(move |part| match self.part_groups(part, table, &control) {
             Ok(groups) => groups.into_iter().map(Ok).collect(),
             Err(error) => vec![Err(error)],
         })
     }
 
-    /// A part's results. It fails unless both of its files are intact.
+    /// A part's results. It fails unless all of its files are intact.
+    pub fn summarise_intact(self, part: &Part, control: &Control) -> Result<Summary> {
+        if let Some(values) = &part.values {
+            self.check(values, control)?;
+        }
+        self.summarise(part, control)
+    }
+
+    /// A part's results. It fails unless its games and its samples are intact.
     pub fn summarise(self, part: &Part, control: &Control) -> Result<Summary> {
         self.check(&part.samples, control)?;
         let mut summary = self.run.empty_summary();
@@ -121,9 +138,9 @@ impl<'a> PartReader<'a> {
     }
 }
 
-impl RowGroup<'_> {
+impl RowGroup {
     pub fn run(&self) -> &Run {
-        self.file.run
+        &self.file.run
     }
 
     pub fn damaged(&self, cause: impl Display) -> Error {

@@ -7,10 +7,9 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::DatasetTable;
-use super::manifest::Part;
 use super::stored::RunV1;
 use crate::base::error::{Error, Result};
-use crate::base::files::{self, Flags};
+use crate::base::files::Flags;
 use crate::base::workload::Workload;
 use crate::data::generate::{Settings, Summary};
 use crate::play::player::{POSITIONS_PER_SECOND, Player};
@@ -19,7 +18,7 @@ use crate::rules::othello::MAX_TURNS;
 pub const DEFAULT_PART_GAMES: u64 = 100_000;
 const MAX_PART_GAMES: u64 = 10_000_000;
 /// File names have five digits, so that they sort in game order.
-const MAX_PARTS: u64 = 100_000;
+pub(super) const MAX_PARTS: u64 = 100_000;
 
 /// One of several equal, consecutive shares of a run's games. As text it is `I/N`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +47,13 @@ impl Shard {
 
     fn is_valid(self) -> bool {
         (1..=self.count).contains(&self.index)
+    }
+
+    /// A share of this shard's games, as a shard of the whole run.
+    pub(super) fn share(self, share: Self) -> Result<Self> {
+        let too_many = || Error::Invalid(format!("shard {self} cannot be cut into {} shares", share.count));
+        let count = self.count.checked_mul(share.count).ok_or_else(too_many)?;
+        Ok(Self { index: (self.index - 1) * share.count + share.index, count })
     }
 
     /// `None` for the one shard that is the whole run.
@@ -129,6 +135,15 @@ impl Run {
         self.settings()?.exact_empties
     }
 
+    /// No game has more first moves than this that were played at random or from a list. A manifest
+    /// knows only the longest line of its list.
+    #[expect(dead_code)]
+    pub fn opening_turns(&self) -> u8 {
+        let Some(settings) = self.settings() else { return 0 };
+        let listed = settings.openings.as_ref().map_or(0, |openings| openings.longest);
+        listed.saturating_add(settings.opening_moves).min(MAX_TURNS as u8)
+    }
+
     pub fn has_moves(&self) -> bool {
         !matches!(self.source, Source::Imported(Import { has_moves: false, .. }))
     }
@@ -150,8 +165,6 @@ impl Run {
         }
         let problem = if !(1..=MAX_TURNS).contains(&self.every().into()) {
             format!("the sampling interval must be from 1 to {MAX_TURNS}")
-        } else if self.shard.is_some() && self.settings().is_none() {
-            "an import has no shards".to_owned()
         } else if self.games == 0 {
             "a run needs at least one game".to_owned()
         } else if let Some(shard) = self.shard.filter(|shard| !shard.is_valid()) {
@@ -164,10 +177,7 @@ impl Run {
 
     pub fn check_part_count(&self) -> Result<()> {
         let Self { games, part_games, .. } = *self;
-        if !(1..=MAX_PART_GAMES).contains(&part_games) {
-            let problem = format!("a part holds from 1 to {MAX_PART_GAMES} games, not {part_games}");
-            return Err(Error::Invalid(problem));
-        }
+        check_part_games(part_games)?;
         if games.div_ceil(part_games) > MAX_PARTS {
             return Err(Error::Invalid(format!(
                 "{games} games in parts of {part_games} are more than the limit of {MAX_PARTS} parts; \
@@ -216,12 +226,9 @@ impl Run {
         format!("{table}/part-{:05}.parquet", games.start / self.part_games)
     }
 
-    /// Whether `part` is one that this run has.
-    pub(super) fn includes(&self, part: &Part) -> bool {
-        let games = part.range();
-        !games.is_empty()
-            && self.part_range(games.start / self.part_games) == games
-            && DatasetTable::ALL.iter().all(|&table| part.file(table).file == self.file_name(table, &games))
+    /// Whether these games are one of its parts.
+    pub(super) fn has_part(&self, games: &Range<u64>) -> bool {
+        !games.is_empty() && self.part_range(games.start / self.part_games) == *games
     }
 
     /// The numbers of the games that both runs hold, move for move.
@@ -251,7 +258,13 @@ impl Run {
         let settings = match &self.source {
             Source::Played(settings) => settings,
             Source::Imported(import) => {
-                return [flags, vec![every, ("imported content", import.content_hash.clone())]].concat();
+                flags.extend([every, ("imported content", import.content_hash.clone())]);
+                // Only `label` cuts an import in another way.
+                if self.part_games != DEFAULT_PART_GAMES {
+                    flags.push(("--part-games", self.part_games.to_string()));
+                }
+                flags.extend(self.shard.map(|shard| ("--shard", shard.to_string())));
+                return flags;
             }
         };
         let name = if hashes { Player::identity } else { Player::to_string };
@@ -274,11 +287,13 @@ impl Run {
         }
         flags
     }
+}
 
-    /// The settings that differ, as in "--seed 1, not 2", unless there are none.
-    pub fn differences(&self, other: &Self) -> Option<String> {
-        files::differences(&self.flags(), &other.flags())
+pub fn check_part_games(part_games: u64) -> Result<()> {
+    if (1..=MAX_PART_GAMES).contains(&part_games) {
+        return Ok(());
     }
+    Err(Error::Invalid(format!("a part holds from 1 to {MAX_PART_GAMES} games, not {part_games}")))
 }
 
 #[cfg(test)]

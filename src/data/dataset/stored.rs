@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::manifest::{Manifest, Part, PartFile};
-use super::{Import, Run, Shard, Source};
+use super::{Import, Labelling, Run, Shard, Source};
 use crate::base::error::Result;
 use crate::base::files::{StoredJson, to_checked_json};
 use crate::data::generate::Settings;
@@ -12,22 +12,36 @@ use crate::play::player::Player;
 use crate::rules::game::Openings;
 
 pub const FORMAT: &str = "selfplay dataset";
-pub const VERSION: u64 = 1;
+pub const VERSION: u64 = 2;
 
+/// Only a labelled dataset takes version 2, so that earlier releases still read the others.
 pub fn encode(manifest: &Manifest) -> Vec<u8> {
-    to_checked_json(&ManifestV1 {
-        format: FORMAT.into(),
-        version: VERSION,
-        run: manifest.run.clone().into(),
-        parts: manifest.parts.iter().cloned().map(PartV1::from).collect(),
-    })
+    let format = FORMAT.into();
+    let run = manifest.run.clone().into();
+    let parts = manifest.parts.iter().cloned();
+    let Some(Labelling { player, every }) = manifest.labelling.clone() else {
+        return to_checked_json(&ManifestV1 {
+            format,
+            version: 1,
+            run,
+            parts: parts.map(PartV1::from).collect(),
+        });
+    };
+    let labels = LabellingV2 { player, every };
+    to_checked_json(&ManifestV2 { format, version: 2, run, labels, parts: parts.map(PartV2::from).collect() })
 }
 
 pub fn decode(json: StoredJson) -> Result<Manifest> {
     match json.version {
         1 => {
             let ManifestV1 { run, parts, .. } = json.decode()?;
-            Ok(Manifest { run: run.into(), parts: parts.into_iter().map(Part::from).collect() })
+            let parts = parts.into_iter().map(Part::from).collect();
+            Ok(Manifest { run: run.into(), labelling: None, parts })
+        }
+        2 => {
+            let ManifestV2 { run, labels: LabellingV2 { player, every }, parts, .. } = json.decode()?;
+            let parts = parts.into_iter().map(Part::from).collect();
+            Ok(Manifest { run: run.into(), labelling: Some(Labelling { player, every }), parts })
         }
         version => unreachable!("version {version} was refused when the file was read"),
     }
@@ -40,6 +54,29 @@ struct ManifestV1 {
     #[serde(flatten)]
     run: RunV1,
     parts: Vec<PartV1>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct ManifestV2 {
+    format: String,
+    version: u64,
+    #[serde(flatten)]
+    run: RunV1,
+    labels: LabellingV2,
+    parts: Vec<PartV2>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct LabellingV2 {
+    player: Player,
+    every: u8,
+}
+
+#[derive(Serialize, Deserialize)]
+struct PartV2 {
+    #[serde(flatten)]
+    unlabelled: PartV1,
+    values: PartFileV1,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -133,15 +170,38 @@ impl From<RunV1> for Run {
 }
 
 impl From<Part> for PartV1 {
-    fn from(Part { first_game, games, samples }: Part) -> Self {
-        let stored = |PartFile { file, rows, bytes, checksum }| PartFileV1 { file, rows, bytes, checksum };
-        Self { first_game, games: stored(games), samples: stored(samples) }
+    fn from(Part { first_game, games, samples, .. }: Part) -> Self {
+        Self { first_game, games: games.into(), samples: samples.into() }
     }
 }
 
 impl From<PartV1> for Part {
     fn from(PartV1 { first_game, games, samples }: PartV1) -> Self {
-        let working = |PartFileV1 { file, rows, bytes, checksum }| PartFile { file, rows, bytes, checksum };
-        Self { first_game, games: working(games), samples: working(samples) }
+        Self { first_game, games: games.into(), samples: samples.into(), values: None }
+    }
+}
+
+impl From<Part> for PartV2 {
+    fn from(mut part: Part) -> Self {
+        let values = part.values.take().expect("a labelled dataset's parts have values");
+        Self { values: values.into(), unlabelled: part.into() }
+    }
+}
+
+impl From<PartV2> for Part {
+    fn from(PartV2 { unlabelled, values }: PartV2) -> Self {
+        Self { values: Some(values.into()), ..unlabelled.into() }
+    }
+}
+
+impl From<PartFile> for PartFileV1 {
+    fn from(PartFile { file, rows, bytes, checksum }: PartFile) -> Self {
+        Self { file, rows, bytes, checksum }
+    }
+}
+
+impl From<PartFileV1> for PartFile {
+    fn from(PartFileV1 { file, rows, bytes, checksum }: PartFileV1) -> Self {
+        Self { file, rows, bytes, checksum }
     }
 }

@@ -3,9 +3,11 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::manifest::{Part, PartFile};
+use super::labelling::LABELLED_PART_GAMES;
+use super::manifest::{Manifest, Part, PartFile};
 use super::parquet::{ParquetWriter, RowGroupEncoder};
 use super::tables::GameBlock;
+use super::tables::values::ValueRow;
 use super::{DatasetTable, Run};
 use crate::base::control::Control;
 use crate::base::error::{IoContext, Result};
@@ -16,16 +18,32 @@ use crate::data::record::{Columns, Roster};
 /// cost a page fault for each 4 KiB.
 pub struct PartWriter<'a> {
     pub folder: &'a Folder,
-    run: &'a Run,
+    manifest: &'a Manifest,
     roster: &'a Roster,
     control: &'a Control,
-    columns: Columns,
+    rows: GroupRows,
     group: RowGroupEncoder,
 }
 
+/// What one row group of each table is made of.
+#[derive(Default)]
+pub struct GroupRows {
+    pub columns: Columns,
+    /// Only a labelled dataset stores these.
+    pub values: Vec<ValueRow>,
+}
+
 impl<'a> PartWriter<'a> {
-    pub fn new(folder: &'a Folder, run: &'a Run, roster: &'a Roster, control: &'a Control) -> Self {
-        Self { folder, run, roster, control, columns: Columns::default(), group: RowGroupEncoder::default() }
+    /// Only the settings of `manifest` matter.
+    pub fn new(folder: &'a Folder, manifest: &'a Manifest, roster: &'a Roster, control: &'a Control) -> Self {
+        Self {
+            folder,
+            manifest,
+            roster,
+            control,
+            rows: GroupRows::default(),
+            group: RowGroupEncoder::default(),
+        }
     }
 
     /// Writes a part, asking `fill` for one row group of games at a time.
@@ -34,33 +52,43 @@ impl<'a> PartWriter<'a> {
     pub fn write(
         &mut self,
         games: Range<u64>,
-        mut fill: impl FnMut(Range<u64>, &mut Columns) -> Result<()>,
+        mut fill: impl FnMut(Range<u64>, &mut GroupRows) -> Result<()>,
     ) -> Result<Part> {
-        let mut games_file = TableFile::create(DatasetTable::Games, self.folder, self.run, &games)?;
-        let mut samples_file = TableFile::create(DatasetTable::Samples, self.folder, self.run, &games)?;
-        let step = group_games(self.run.every());
+        let run = &self.manifest.run;
+        let create = |&table| TableFile::create(table, self.folder, run, &games);
+        let mut files: Vec<TableFile> = self.manifest.tables().iter().map(create).collect::<Result<_>>()?;
+        let step = group_games(self.manifest);
         for first in games.clone().step_by(step as usize) {
             self.control.stop_if_cancelled()?;
             let end = games.end.min(first + step);
-            fill(first..end, &mut self.columns)?;
-            let game_count = (end - first) as usize;
-            let block = GameBlock { run: self.run, roster: self.roster, columns: &self.columns, game_count };
-            games_file.append(&block, &mut self.group)?;
-            samples_file.append(&block, &mut self.group)?;
+            fill(first..end, &mut self.rows)?;
+            let GroupRows { columns, values } = &self.rows;
+            let block =
+                GameBlock { run, roster: self.roster, columns, values, game_count: (end - first) as usize };
+            for file in &mut files {
+                file.append(&block, &mut self.group)?;
+            }
         }
-        let (staged_games, games_entry) = games_file.finish()?;
-        let (staged_samples, samples_entry) = samples_file.finish()?;
+        self.commit(games.start, files)
+    }
+
+    fn commit(&self, first_game: u64, files: Vec<TableFile>) -> Result<Part> {
+        let (staged, entries): (Vec<_>, Vec<_>) =
+            files.into_iter().map(TableFile::finish).collect::<Result<_>>()?;
         self.folder.check_held()?;
-        staged_samples.commit()?;
-        staged_games.commit()?;
-        Ok(Part { first_game: games.start, games: games_entry, samples: samples_entry })
+        staged.into_iter().rev().try_for_each(StagedFile::commit)?;
+        let mut entries = entries.into_iter();
+        let games = entries.next().expect("every dataset has games");
+        let samples = entries.next().expect("every dataset has samples");
+        Ok(Part { first_game, games, samples, values: entries.next() })
     }
 }
 
 /// The games in a row group: a few megabytes at any interval. The largest size gives each of the 25
 /// default pairings a full batch of the kernel.
-fn group_games(every: u8) -> u64 {
-    match every {
+fn group_games(manifest: &Manifest) -> u64 {
+    match manifest.run.every() {
+        _ if manifest.labelling.is_some() => LABELLED_PART_GAMES,
         0..=2 => 2560,
         3..=4 => 6400,
         _ => 12_800,

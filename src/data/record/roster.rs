@@ -29,6 +29,13 @@ impl Roster {
         index
     }
 
+    /// Makes the game that was added first the one with this number.
+    #[cfg(feature = "dataset")]
+    pub fn start_at(&mut self, first_game: u64) {
+        let first_place = first_game.checked_rem(self.games()).unwrap_or(0);
+        self.seats.rotate_right(first_place as usize);
+    }
+
     pub fn games(&self) -> u64 {
         self.seats.len() as u64
     }

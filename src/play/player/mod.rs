@@ -16,6 +16,8 @@ mod spec;
 mod stored;
 mod strategy;
 mod table;
+#[cfg(feature = "dataset")]
+mod values;
 
 use std::sync::Arc;
 

@@ -98,6 +98,10 @@ impl Searcher {
             for Valued { square, value: score } in analysis.moves {
                 rated.push(Worth { square, discs: score.proven()?.into(), exact: true });
             }
+        } else if self.depth == 1 {
+            for square in board.moves() {
+                rated.push(Worth { square, discs: self.predicted(board, square), exact: false });
+            }
         } else {
             let mut midgame = MidgameSearch::new(self.evaluator(), simd, stop);
             for Valued { square, value } in midgame.move_values(board, self.depth)? {

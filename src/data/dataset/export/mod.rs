@@ -161,10 +161,10 @@ impl Export<'_> {
 }
 
 /// The next groups that have at least `rows` rows, or else all that are left.
-fn next_block<'a>(
-    groups: &mut impl Iterator<Item = Result<RowGroup<'a>>>,
+fn next_block(
+    groups: &mut impl Iterator<Item = Result<RowGroup>>,
     rows: usize,
-) -> Result<Option<Vec<RowGroup<'a>>>> {
+) -> Result<Option<Vec<RowGroup>>> {
     /// Each group may keep a file open.
     const MOST_GROUPS: usize = 8;
     let mut block = Vec::new();

@@ -40,10 +40,14 @@ struct Decoder {
 }
 
 impl ColumnValues {
-    /// One for each row. A bitboard is given by its bits, and a byte string by its index among the
-    /// [`entries`](Self::entries).
+    /// One for each row. A bitboard or a float is given by its bits, and a byte string by its index
+    /// among the [`entries`](Self::entries).
     pub fn integers(&self) -> &[i64] {
         &self.decoder.values
+    }
+
+    pub fn floats(&self) -> impl Iterator<Item = f32> {
+        self.integers().iter().map(|&bits| f32::from_bits(bits as u32))
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &[u8]> {
@@ -123,7 +127,8 @@ impl Decoder {
 
     fn plain(&mut self, mut page: PageBody, physical_type: Type, count: usize) -> io::Result<()> {
         match physical_type {
-            Type::INT32 => {
+            Type::BOOLEAN => take_packed(&mut page.rest, 1, count, count, &mut self.values)?,
+            Type::INT32 | Type::FLOAT => {
                 let values = page.rest.as_chunks().0.get(..count).ok_or_else(cut_short)?;
                 self.values.extend(values.iter().map(|&value| i64::from(i32::from_le_bytes(value))));
             }

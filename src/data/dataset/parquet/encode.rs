@@ -69,6 +69,21 @@ impl RowGroupEncoder {
         });
     }
 
+    /// `Float32`s, which are stored as they are.
+    pub fn floats(&mut self, values: impl ExactSizeIterator<Item = f32>) {
+        debug_assert_eq!(values.len(), self.rows);
+        self.plain(values.len() * size_of::<f32>(), |out| out.extend(values.flat_map(f32::to_le_bytes)));
+    }
+
+    /// `Boolean`s, at a bit each.
+    pub fn booleans(&mut self, values: impl Iterator<Item = bool>) {
+        self.indexes.clear();
+        self.indexes.extend(values.map(u8::from));
+        debug_assert_eq!(self.indexes.len(), self.rows);
+        pack(&self.indexes, 1, &mut self.page);
+        self.finish_column(self.bytes.len(), Encoding::PLAIN);
+    }
+
     /// `Binary` values, each after its length in four bytes.
     pub fn byte_strings(&mut self, encoded: &[u8]) {
         self.plain(encoded.len(), |out| out.extend_from_slice(encoded));

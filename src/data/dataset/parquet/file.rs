@@ -134,6 +134,8 @@ fn physical_type(value_type: ValueType) -> Type {
     match value_type {
         ValueType::Int8 | ValueType::Int32 => Type::INT32,
         ValueType::Int64 | ValueType::UInt64 => Type::INT64,
+        ValueType::Float32 => Type::FLOAT,
+        ValueType::Boolean => Type::BOOLEAN,
         ValueType::Binary | ValueType::Text => Type::BYTE_ARRAY,
     }
 }
@@ -149,7 +151,11 @@ fn schema(fields: &[Field]) -> Vec<SchemaElement> {
             ValueType::Int8 => Some((ConvertedType::INT_8, integer(8, true))),
             ValueType::UInt64 => Some((ConvertedType::UINT_64, integer(64, false))),
             ValueType::Text => Some((ConvertedType::UTF8, LogicalType::STRING(StringType {}))),
-            ValueType::Int32 | ValueType::Int64 | ValueType::Binary => None,
+            ValueType::Int32
+            | ValueType::Int64
+            | ValueType::Float32
+            | ValueType::Boolean
+            | ValueType::Binary => None,
         };
         let (converted_type, logical_type) = annotation.unzip();
         let repetition =

@@ -27,6 +27,8 @@ pub enum ValueType {
     Int32,
     Int64,
     UInt64,
+    Float32,
+    Boolean,
     Binary,
     Text,
 }

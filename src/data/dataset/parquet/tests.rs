@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{Cursor, Seek, Write};
 
-use polars::prelude::{ParquetReader, SerReader};
+use polars::prelude::{AnyValue, ParquetReader, SerReader};
 
 use super::*;
 use crate::base::random::{Purpose, hash};
@@ -40,6 +40,14 @@ fn example(rows: usize, spread: u64) -> Example {
 
     group.bitboards(&random);
     expect(ValueType::UInt64, false, texts(random.iter().map(Some)));
+
+    let floats = random.iter().map(|value| (value % spread) as f32 / 256.0 - 0.125);
+    group.floats(floats.clone());
+    expect(ValueType::Float32, false, texts(floats.map(|value| Some(value.to_bits()))));
+
+    let booleans = random.iter().map(|value| value % spread == 0);
+    group.booleans(booleans.clone());
+    expect(ValueType::Boolean, false, texts(booleans.map(Some)));
 
     let small = random.iter().map(|value| ((value % spread) as i8).wrapping_sub(64));
     group.small(small.clone());
@@ -78,6 +86,8 @@ fn read_back(file: &mut File, bytes: &[u8], fields: &[Field], rows: usize) -> io
         cells.push(match field.value_type {
             ValueType::Text | ValueType::Binary => texts(values.texts()?.into_iter()),
             ValueType::UInt64 => texts(integers.map(|value| Some(value.cast_unsigned()))),
+            ValueType::Float32 => texts(values.floats().map(|value| Some(value.to_bits()))),
+            ValueType::Boolean => texts(integers.map(|&bit| Some(bit == 1))),
             _ => texts(integers.map(|&value| (value != NULL).then_some(value))),
         });
     }
@@ -93,7 +103,10 @@ fn polars_and_we_read_what_was_written() {
             let frame = ParquetReader::new(Cursor::new(bytes)).finish().unwrap();
             assert_eq!(frame.shape(), (rows, fields.len()));
             for (column, expected) in frame.columns().iter().zip(&cells) {
-                let found = (0..rows).map(|row| Some(column.get(row).unwrap().str_value().into_owned()));
+                let found = (0..rows).map(|row| match column.get(row).unwrap() {
+                    AnyValue::Float32(value) => Some(value.to_bits().to_string()),
+                    other => Some(other.str_value().into_owned()),
+                });
                 assert_eq!(&texts(found), expected, "{} of {rows} rows, spread {spread}", column.name());
             }
         }

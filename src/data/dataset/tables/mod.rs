@@ -3,10 +3,12 @@
 
 pub mod games;
 pub mod samples;
+pub mod values;
 
 use std::fmt;
 use std::str::FromStr;
 
+use self::values::ValueRow;
 use super::Run;
 use super::parquet::{Field, RowGroupEncoder, ValueType};
 use crate::base::error::{Error, Result, find_named};
@@ -22,15 +24,19 @@ pub enum DatasetTable {
     /// A row for each sampled board: `game`, `turn`, `to_move`, `black_board`, `white_board`,
     /// `last_score`, and `exact_score` if the run asked for it.
     Samples,
+    /// Only in a labelled dataset, a row for each legal move: `game`, `turn`, `square`, `value` and
+    /// `exact`.
+    Values,
 }
 
 impl DatasetTable {
-    pub(super) const ALL: [Self; 2] = [Self::Games, Self::Samples];
+    pub(super) const ALL: [Self; 3] = [Self::Games, Self::Samples, Self::Values];
 
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Games => "games",
             Self::Samples => "samples",
+            Self::Values => "values",
         }
     }
 
@@ -39,6 +45,7 @@ impl DatasetTable {
         match self {
             Self::Games => games::COLUMNS.into(),
             Self::Samples => samples::columns(run).map(|column| &column.stored).collect(),
+            Self::Values => values::COLUMNS.into(),
         }
     }
 
@@ -46,6 +53,7 @@ impl DatasetTable {
         match self {
             Self::Games => block.game_count,
             Self::Samples => block.columns.samples.turn.len(),
+            Self::Values => block.values.len(),
         }
     }
 }
@@ -69,6 +77,7 @@ pub struct GameBlock<'a> {
     pub run: &'a Run,
     pub roster: &'a Roster,
     pub columns: &'a Columns,
+    pub values: &'a [ValueRow],
     pub game_count: usize,
 }
 

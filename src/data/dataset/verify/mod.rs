@@ -1,5 +1,7 @@
 //! Checks all of a dataset against the rules of the game.
 
+mod values;
+
 use std::collections::VecDeque;
 use std::fmt;
 use std::io::ErrorKind;
@@ -8,6 +10,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
+use super::cursor::StoredPart;
 use super::manifest::Part;
 use super::reading::{RowGroup, damaged};
 use super::tables::games::{self, read_players, read_records};
@@ -68,35 +71,42 @@ impl Serialize for Fault {
 }
 
 impl Dataset {
-    /// Checks every checksum, replays every game, and recomputes its score and samples. Gives the
-    /// first fault of each damaged part, and then the files that are not listed.
+    /// Checks every checksum, replays every game, and recomputes its score and samples, and checks its values.
+    /// Gives the first fault of each damaged part, and then the files that are not listed.
     pub(crate) fn faults(&self, control: &Control) -> Result<Vec<Fault>> {
         control.start("Verifying", self.game_count());
         let of_parts = self.parts().par_iter().map(|part| self.first_fault(part, control));
         let mut faults: Vec<Fault> = of_parts.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
         let listed = self.manifest.files();
-        for file in earlier::table_files(&self.path, |name| name.ends_with(".parquet"))? {
-            if !listed.contains(file.as_str()) {
-                let cause = "is not in the manifest, yet other programs would read it".into();
-                faults.push(Fault { path: self.path.join(file), kind: FaultKind::Unlisted, cause });
+        for &table in self.manifest.tables() {
+            for file in earlier::table_files(&self.path, table)? {
+                if file.ends_with(".parquet") && !listed.contains(file.as_str()) {
+                    let cause = "is not in the manifest, yet other programs would read it".into();
+                    faults.push(Fault { path: self.path.join(file), kind: FaultKind::Unlisted, cause });
+                }
             }
         }
         Ok(faults)
     }
 
     fn first_fault(&self, part: &Part, control: &Control) -> Result<Option<Fault>> {
-        for file in [&part.samples, &part.games] {
+        for file in [&part.samples, &part.games].into_iter().chain(&part.values) {
             if let Err(error) = self.reader().check(file, control) {
                 control.advance(part.games.rows);
                 return Fault::from_error(error, FaultKind::Checksum).map(Some);
             }
         }
         let checked = if self.run().has_moves() {
-            self.check_games(part, control)
+            self.check_games(part, control).and_then(|()| self.check_values(part, control))
         } else {
             self.check_samples(part, control)
         };
         checked.err().map(|error| Fault::from_error(error, FaultKind::Content)).transpose()
+    }
+
+    fn check_values(&self, part: &Part, control: &Control) -> Result<()> {
+        let Some(labelling) = &self.manifest.labelling else { return Ok(()) };
+        values::check(StoredPart { reader: self.reader(), part }, labelling, control)
     }
 
     /// With no moves to replay, the samples can only be found possible.

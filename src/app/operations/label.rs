@@ -1,0 +1,117 @@
+//! `label`.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::paths::path_as_text;
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::data::dataset::{Dataset, Labelling, Shard, check_part_games};
+use crate::play::player::Player;
+
+/// Whose moves [`label`] values, by which player, and where the values go.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LabelRequest {
+    /// The folder of the games, which may be generated, imported or already labelled.
+    pub data: PathBuf,
+    /// A player that has values in discs, such as `model:depth=4:exact=12`.
+    pub player: Player,
+    /// The folder of the labelled dataset.
+    pub out: PathBuf,
+    /// The turns that are multiples of this get values, from turn 0. From 1 to 60.
+    pub every: u8,
+    /// The games in each file. With `None` it is 1,000, or fewer if the files of `data` hold fewer.
+    pub part_games: Option<u64>,
+    /// Labels only this share of the games.
+    pub shard: Option<Shard>,
+    /// Replaces a dataset that holds another run.
+    pub force: bool,
+}
+
+impl LabelRequest {
+    /// Labels every turn of the games in `data` into the folder `out`.
+    pub fn new(data: impl Into<PathBuf>, player: Player, out: impl Into<PathBuf>) -> Self {
+        Self {
+            data: data.into(),
+            player,
+            out: out.into(),
+            every: 1,
+            part_games: None,
+            shard: None,
+            force: false,
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let labelling = self.labelling();
+        labelling.check_interval()?;
+        self.part_games.map(check_part_games).transpose()?;
+        labelling.workload(1)?.refuse_years()
+    }
+
+    fn labelling(&self) -> Labelling {
+        Labelling { player: self.player.clone(), every: self.every }
+    }
+}
+
+/// What [`label`] wrote.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Labelled {
+    /// The number of games, with those that an earlier call left.
+    pub games: u64,
+    /// The number of their moves that have a value: the rows of the `values` table.
+    pub values: u64,
+    /// The name of the player that valued them.
+    pub player: String,
+    /// The turns that are multiples of this have values.
+    pub every: u8,
+    /// The labelled dataset's folder.
+    #[serde(serialize_with = "path_as_text")]
+    pub dataset: PathBuf,
+}
+
+/// Copies a dataset, and adds a table with the value of every legal move, for the side that makes it.
+/// The sound parts that the output already holds are kept, so the same request resumes an interrupted run.
+///
+/// ```
+/// use selfplay::Control;
+/// use selfplay::dataset::{Dataset, DatasetTable};
+/// use selfplay::operations::{LabelRequest, label};
+///
+/// let folder = tempfile::tempdir().unwrap();
+/// let mut request = LabelRequest::new("data/example", "model:depth=2:exact=6".parse()?, folder.path());
+/// request.every = 30;
+/// let labelled = label(&request, &Control::default())?;
+/// let values = Dataset::open(&labelled.dataset)?.frame(DatasetTable::Values)?;
+/// assert_eq!(values.shape(), (labelled.values as usize, 5));
+/// # Ok::<(), selfplay::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Invalid`](crate::Error::Invalid) for a player with no values, a setting out of range, or work that
+/// would take years. [`File`](crate::Error::File) if the dataset is damaged or has no moves, or the output
+/// holds another run, has another writer or cannot be written. [`Cancelled`](crate::Error::Cancelled)
+/// keeps the finished parts.
+pub fn label(request: &LabelRequest, control: &Control) -> Result<Labelled> {
+    request.check()?;
+    let games = Dataset::open(&request.data)?;
+    let run = games.labelled_run(request.part_games, request.shard)?;
+    let labelling = request.labelling();
+    let workload = labelling.workload(run.game_count())?;
+    workload.refuse_years()?;
+    workload.announce_hours(control);
+    games.label_into(&run, &labelling, &request.out, request.force, control)?;
+
+    let labelled = Dataset::open(&request.out)?;
+    Ok(Labelled {
+        games: labelled.game_count(),
+        values: labelled.value_count(),
+        player: request.player.to_string(),
+        every: request.every,
+        dataset: request.out.clone(),
+    })
+}

@@ -1,0 +1,17 @@
+//! The players that can say what each move is worth.
+
+use super::{Player, Searcher, Strategy};
+use crate::base::error::{Error, Result};
+
+impl Player {
+    /// What values this player's moves in discs. Its `epsilon` plays no part in that.
+    pub(crate) fn valuer(&self) -> Result<&Searcher> {
+        let reason = match &self.strategy {
+            Strategy::Model(searcher) => return Ok(searcher),
+            Strategy::Perfect => "would never solve an opening",
+            Strategy::Absent => "cannot be restored from a dataset alone",
+            _ => "has no values in discs for its moves",
+        };
+        Err(Error::Invalid(format!("{self} {reason}; use a model, such as model:depth=4:exact=12")))
+    }
+}
