@@ -2,10 +2,16 @@
 
 #![forbid(unsafe_code)]
 
+mod arrays;
+mod board;
+mod boards;
+mod drawing;
+mod environment;
 mod error;
+mod indexing;
+mod policy;
 mod pool;
 mod progress;
-#[expect(dead_code, reason = "nothing is bound yet")]
 mod work;
 
 use std::ffi::OsString;
@@ -22,5 +28,10 @@ fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(run_command, module)?)?;
+    module.add_class::<board::Board>()?;
+    module.add_class::<boards::Boards>()?;
+    module.add_class::<boards::Children>()?;
+    module.add_class::<environment::State>()?;
+    module.add_class::<environment::VecEnv>()?;
     Ok(())
 }
