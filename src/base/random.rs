@@ -18,6 +18,8 @@ pub(crate) enum Purpose {
     Round = 10,
     Action = 11,
     Reply = 12,
+    #[cfg(feature = "dataset")]
+    Batches = 13,
     #[cfg(feature = "learn")]
     Network = 20,
 }

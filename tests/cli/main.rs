@@ -12,6 +12,7 @@ mod improving;
 #[cfg(unix)]
 mod interruptions;
 mod labels;
+mod layouts;
 mod matches;
 mod models;
 #[cfg(unix)]

@@ -101,7 +101,7 @@ pub enum Command {
         after_help = "Example: selfplay label data/example --player model:depth=4:exact=12 --out data/labelled"
     )]
     Label(LabelArgs),
-    /// Write a dataset as one CSV, Parquet, NumPy or transcript file
+    /// Write a dataset as a table, as arrays for a network, or as PGN, GGF or transcripts
     #[command(after_help = "Example: selfplay export data/example --out table.csv --with game,split")]
     Export(ExportArgs),
     /// Join the shards of a run into one dataset

@@ -10,7 +10,7 @@ use super::play_args::PlayArgs;
 use super::task::{Answer, Task};
 use crate::app::operations::{self, ExportRequest, GenerateRequest, Generated, MergeRequest, VerifyRequest};
 use crate::base::error::{Error, Result, shown};
-use crate::data::dataset::{DEFAULT_TEST_FRACTION, ExportColumn};
+use crate::data::dataset::{ArrayLayout, DEFAULT_TEST_FRACTION, ExportColumn, Split};
 use crate::report::{TextTable, counted};
 
 #[derive(Args)]
@@ -29,15 +29,34 @@ pub struct GenerateArgs {
 pub struct ExportArgs {
     /// The dataset's folder
     pub data: PathBuf,
-    /// The file to write: .csv, .parquet, .npz, or .txt for transcripts
+    /// The file to write: .csv, .parquet, .npz, or for whole games .txt, .pgn or .ggf
     #[arg(long, value_name = "FILE")]
     pub out: PathBuf,
-    /// More columns, from game, split, to_move, black, white and exact_score
+    /// Write arrays for a network: planes (a row a position) or tokens (a row a game)
+    #[arg(long)]
+    layout: Option<ArrayLayout>,
+    /// More columns, from game, split, to_move, black, white, exact_score and action; or for tokens,
+    /// from boards, legal and action
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     pub with: Vec<ExportColumn>,
-    /// The share of the games that the split column marks as test
+    /// Keep the turns that are multiples of N [default: 1 for planes, or else the dataset's own]
+    #[arg(long, value_name = "N")]
+    every: Option<u8>,
+    /// Keep only the train or the test games, as the train command divides them
+    #[arg(long, value_name = "SIDE")]
+    split: Option<Split>,
+    /// The share of the games that the split holds out for testing
     #[arg(long, default_value_t = DEFAULT_TEST_FRACTION, value_name = "SHARE", value_parser = test_fraction)]
     pub test_fraction: f64,
+    /// The seed of the split [default: the dataset's own]
+    #[arg(long, value_name = "N")]
+    split_seed: Option<u64>,
+    /// Write each row in all eight symmetries
+    #[arg(long)]
+    augment: bool,
+    /// Leave out the turns that were played at random or from a list
+    #[arg(long)]
+    skip_opening: bool,
 }
 
 #[derive(Args)]
@@ -119,8 +138,14 @@ impl Task for VerifyArgs {
 impl ExportArgs {
     fn request(&self, context: &Context) -> ExportRequest {
         ExportRequest {
+            layout: self.layout,
             with: self.with.clone(),
+            every: self.every,
+            split: self.split,
             test_fraction: self.test_fraction,
+            split_seed: self.split_seed,
+            augment: self.augment,
+            skip_opening: self.skip_opening,
             force: context.force,
             ..ExportRequest::new(&self.data, &self.out)
         }

@@ -8,7 +8,7 @@ use super::paths::path_as_text;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::dataset::export::ExportPlan;
-use crate::data::dataset::{DEFAULT_TEST_FRACTION, Dataset, ExportColumn};
+use crate::data::dataset::{ArrayLayout, DEFAULT_TEST_FRACTION, Dataset, ExportColumn, RowOptions, Split};
 
 /// What [`export`] writes.
 #[derive(Clone, Debug)]
@@ -16,12 +16,25 @@ use crate::data::dataset::{DEFAULT_TEST_FRACTION, Dataset, ExportColumn};
 pub struct ExportRequest {
     /// The dataset's folder.
     pub data: PathBuf,
-    /// The file to write: `.csv`, `.parquet`, `.npz`, or `.txt` for transcripts.
+    /// The file to write: `.csv`, `.parquet`, `.npz`, or for whole games `.txt`, `.pgn` or `.ggf`.
     pub out: PathBuf,
-    /// More columns, after the turn, the board and the final score.
+    /// Arrays for a network, in place of the 130-column table: in `.npz`, or planes in `.parquet`.
+    pub layout: Option<ArrayLayout>,
+    /// More columns, after the turn, the board and the final score; or more arrays.
     pub with: Vec<ExportColumn>,
-    /// The share of the games that [`ExportColumn::Split`] marks as test, above 0 and below 1.
+    /// Keeps the turns that are multiples of this, from 1 to 60. By default the planes have every
+    /// turn, and the table has the dataset's own.
+    pub every: Option<u8>,
+    /// Keeps the games of one side of the split.
+    pub split: Option<Split>,
+    /// The share of the games that the split holds out for testing, above 0 and below 1.
     pub test_fraction: f64,
+    /// The seed of the split, in place of the dataset's own.
+    pub split_seed: Option<u64>,
+    /// Writes each row in all eight symmetries.
+    pub augment: bool,
+    /// Leaves out the turns that were played at random or from a list.
+    pub skip_opening: bool,
     /// Replaces a file that holds something else.
     pub force: bool,
 }
@@ -29,8 +42,19 @@ pub struct ExportRequest {
 impl ExportRequest {
     /// Writes the dataset in `data` to the file `out`, with no added columns.
     pub fn new(data: impl Into<PathBuf>, out: impl Into<PathBuf>) -> Self {
-        let test_fraction = DEFAULT_TEST_FRACTION;
-        Self { data: data.into(), out: out.into(), with: Vec::new(), test_fraction, force: false }
+        Self {
+            data: data.into(),
+            out: out.into(),
+            layout: None,
+            with: Vec::new(),
+            every: None,
+            split: None,
+            test_fraction: DEFAULT_TEST_FRACTION,
+            split_seed: None,
+            augment: false,
+            skip_opening: false,
+            force: false,
+        }
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -38,7 +62,9 @@ impl ExportRequest {
     }
 
     fn plan(&self) -> Result<ExportPlan<'_>> {
-        ExportPlan::new(&self.out, &self.with, self.test_fraction)
+        let Self { every, split, test_fraction, split_seed, augment, skip_opening, .. } = *self;
+        let options = RowOptions { every, split, test_fraction, split_seed, augment, skip_opening };
+        ExportPlan::new(&self.out, self.layout, options, &self.with)
     }
 }
 
@@ -46,7 +72,7 @@ impl ExportRequest {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Exported {
-    /// The number of samples, or of games in a file of transcripts.
+    /// The rows of the table or of each array, or the games in a file of whole games.
     pub rows: u64,
     /// The file.
     #[serde(serialize_with = "path_as_text")]
@@ -69,7 +95,7 @@ pub struct Exported {
 ///
 /// # Errors
 ///
-/// [`Invalid`](crate::Error::Invalid) for an unknown extension, or columns that it cannot take.
+/// [`Invalid`](crate::Error::Invalid) for an unknown extension, or options that it cannot take.
 /// [`File`](crate::Error::File) if the dataset is damaged or lacks a column, or the file holds something
 /// else, has another writer or cannot be written. After any error, the file is as it was.
 pub fn export(request: &ExportRequest, control: &Control) -> Result<Exported> {

@@ -3,6 +3,7 @@
 //! [`operations::generate`](crate::operations::generate()) writes one, and [`Dataset`] reads it, row by
 //! row or as polars dataframes.
 
+mod arrays;
 mod build;
 mod cursor;
 mod earlier;
@@ -27,6 +28,8 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+pub(crate) use arrays::RowOptions;
+pub use arrays::{Array, ArrayLayout, Batching, Elements, Selection, ShuffledBatches, Split};
 pub(crate) use build::{play_into, store};
 pub use export::ExportColumn;
 pub(crate) use labelling::Labelling;

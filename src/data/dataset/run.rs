@@ -137,7 +137,6 @@ impl Run {
 
     /// No game has more first moves than this that were played at random or from a list. A manifest
     /// knows only the longest line of its list.
-    #[expect(dead_code)]
     pub fn opening_turns(&self) -> u8 {
         let Some(settings) = self.settings() else { return 0 };
         let listed = settings.openings.as_ref().map_or(0, |openings| openings.longest);

@@ -1,5 +1,6 @@
 //! GGF, the format of the Generic Game Server and of NBoard.
 
+use super::names;
 pub use super::properties::{Record, Records};
 use super::recorded::Recorded;
 use super::verdict::{LeftOut, PlayerNames, Verdict};
@@ -79,12 +80,12 @@ pub(super) fn verdict(record: &Record) -> Verdict {
         Ok(_) if record.is_anti() => return Verdict::left_out(LeftOut::Anti),
         Ok(Some(start)) => start,
     };
-    let name = |key| record.value(key).unwrap_or("");
+    let name = |key| names::decode(record.value(key).unwrap_or(""), record.value("NE"));
     // A resignation, a time-out or an agreement says nothing of the board, and is not a number.
     let komi = record.number("KM").unwrap_or(0.0);
     let recorded = record.number("RE").map_or(Recorded::Nothing, |margin| Recorded::Margin(margin + komi));
     match record.replay(start) {
-        Ok(replay) => Verdict::of(&replay, PlayerNames::new(name("PB"), name("PW")), recorded),
+        Ok(replay) => Verdict::of(&replay, PlayerNames::new(&name("PB"), &name("PW")), recorded),
         Err((line, cause)) => Verdict::illegal(start, line, cause),
     }
 }

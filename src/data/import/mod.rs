@@ -7,6 +7,7 @@ mod importer;
 mod input;
 mod json;
 mod lists;
+pub mod names;
 mod pgn;
 mod positions;
 mod properties;

@@ -1,6 +1,7 @@
 //! PGN: tags as in chess, then numbered moves. Othello has no standard for it, so this takes what
 //! the WTHOR conversions, PlayOK, FlyOrDie and Edax write.
 
+use super::names;
 use super::recorded::Recorded;
 use super::verdict::{LeftOut, PlayerNames, Sink, Verdict};
 use crate::base::error::Result;
@@ -25,7 +26,7 @@ fn split_tag(text: &str) -> Option<(Tag<'_>, &str)> {
     rest.match_indices(['"', '”']).find_map(|(at, quote)| {
         let value = &rest[..at];
         let after = rest[at + quote.len()..].trim_start().strip_prefix(']')?;
-        let is_escaped = value.ends_with('\\') && !value.ends_with("\\\\");
+        let is_escaped = value.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1;
         (after.is_empty() || !is_escaped).then(|| (Tag { name: name.trim().to_lowercase(), value }, after))
     })
 }
@@ -127,7 +128,8 @@ impl<'a> Draft<'a> {
             return fault;
         }
         let name = |side| self.tag(side).unwrap_or("").replace("\\\"", "\"").replace("\\\\", "\\");
-        let players = PlayerNames::new(&name("black"), &name("white"));
+        let decoded = |side| names::decode(&name(side), self.tag("nameencoding")).into_owned();
+        let players = PlayerNames::new(&decoded("black"), &decoded("white"));
         let recorded = Recorded::from_pair(self.tag("result").or(self.ending).unwrap_or(""));
         Verdict::of(&self.take_replay(), players, recorded)
     }

@@ -35,7 +35,9 @@ impl SampleTable {
     }
 
     fn with_header(line: &str, header_line: usize, path: &Path) -> Option<Self> {
-        if !line.contains("w0") && !line.contains("W0") {
+        // A player's name in PGN or GGF may be any text.
+        let is_record = line.starts_with("(;") || super::pgn::detect(line);
+        if is_record || !line.contains("w0") && !line.contains("W0") {
             return None;
         }
         let header = line.trim_start_matches(['#', ' ']);

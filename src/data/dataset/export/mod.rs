@@ -1,45 +1,66 @@
 //! Streams a dataset into one file that other tools read.
 
 mod columns;
+mod csv;
+mod layouts;
 mod npz;
 mod ordered;
 mod parquet;
-mod text;
+mod records;
+mod samples;
 mod zip;
 
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 pub use columns::ExportColumn;
-use columns::Extra;
+use records::RecordFormat;
+use samples::SampleExport;
 
-use super::reading::RowGroup;
-use super::tables::samples::SampleReader;
-use super::{Dataset, DatasetTable};
+use super::arrays::{GameChunk, GameSource, Joined, KeptGame, PlayedPosition, WholeGame};
+use super::{ArrayLayout, Dataset, DatasetTable, RowOptions};
 use crate::base::control::Control;
 use crate::base::error::{Error, IoContext, Result, shown};
 use crate::base::files::OutputFile;
-use crate::data::record::{Roster, Sample};
 
-/// Small row groups are gathered until they have this many samples, to be worth a thread's while.
-const BLOCK_ROWS: usize = 30_000;
+/// The most games in a block, however few of them are kept.
+const MOST_BLOCK_GAMES: u64 = 1 << 20;
 
-#[derive(Clone, Copy, PartialEq)]
-enum ExportFormat {
-    Csv,
-    Parquet,
-    Npz,
-    Transcripts,
+/// What a file holds, and in which format.
+#[derive(Clone, Copy)]
+enum Product {
+    TableCsv,
+    TableParquet,
+    TableNpz,
+    ArraysNpz(ArrayLayout),
+    PlanesParquet,
+    Records(RecordFormat),
 }
 
-impl ExportFormat {
-    fn of(path: &Path) -> Result<Self> {
-        match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-            "csv" => Ok(Self::Csv),
-            "parquet" => Ok(Self::Parquet),
-            "npz" => Ok(Self::Npz),
-            "txt" => Ok(Self::Transcripts),
-            _ => Err(Error::Invalid(format!("{} must end in .csv, .parquet, .npz or .txt", shown(path)))),
+impl Product {
+    fn of(path: &Path, layout: Option<ArrayLayout>) -> Result<Self> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let refusal = |endings: &str| Err(Error::Invalid(format!("{} must end in {endings}", shown(path))));
+        match (layout, extension.as_str()) {
+            (None, "csv") => Ok(Self::TableCsv),
+            (None, "parquet") => Ok(Self::TableParquet),
+            (None, "npz") => Ok(Self::TableNpz),
+            (None, "txt") => Ok(Self::Records(RecordFormat::Transcripts)),
+            (None, "pgn") => Ok(Self::Records(RecordFormat::Pgn)),
+            (None, "ggf") => Ok(Self::Records(RecordFormat::Ggf)),
+            (None, _) => refusal(".csv, .parquet, .npz, .txt, .pgn or .ggf"),
+            (Some(layout), "npz") => Ok(Self::ArraysNpz(layout)),
+            (Some(ArrayLayout::Planes), "parquet") => Ok(Self::PlanesParquet),
+            (Some(ArrayLayout::Planes), _) => refusal(".npz or .parquet for the planes layout"),
+            (Some(ArrayLayout::Tokens), _) => refusal(".npz for the tokens layout"),
+        }
+    }
+
+    fn layout(self) -> Option<ArrayLayout> {
+        match self {
+            Self::ArraysNpz(layout) => Some(layout),
+            Self::PlanesParquet => Some(ArrayLayout::Planes),
+            Self::TableCsv | Self::TableParquet | Self::TableNpz | Self::Records(_) => None,
         }
     }
 }
@@ -47,64 +68,61 @@ impl ExportFormat {
 /// What to write, of any dataset.
 pub struct ExportPlan<'a> {
     out: &'a Path,
-    format: ExportFormat,
+    product: Product,
+    options: RowOptions,
     with: &'a [ExportColumn],
-    test_fraction: f64,
 }
 
 impl<'a> ExportPlan<'a> {
     /// The extension of `out` names the format. This touches no file.
-    pub fn new(out: &'a Path, with: &'a [ExportColumn], test_fraction: f64) -> Result<Self> {
-        let format = ExportFormat::of(out)?;
-        if format == ExportFormat::Transcripts && !with.is_empty() {
-            return Err(Error::Invalid(
-                "a .txt file holds transcripts alone, so --with does not apply".into(),
-            ));
+    pub fn new(
+        out: &'a Path,
+        layout: Option<ArrayLayout>,
+        options: RowOptions,
+        with: &'a [ExportColumn],
+    ) -> Result<Self> {
+        let product = Product::of(out, layout)?;
+        match (layout, product) {
+            (Some(layout), _) => layout.check(options, with)?,
+            (None, Product::Records(format)) => format.check(options, with)?,
+            (None, _) => SampleExport::check(options, with)?,
         }
-        for (place, column) in with.iter().enumerate() {
-            if with[..place].contains(column) {
-                return Err(Error::Invalid(format!("--with names {column} twice")));
-            }
-        }
-        if !(test_fraction > 0.0 && test_fraction < 1.0) {
-            let problem = format!("the test fraction must be above 0 and below 1, not {test_fraction}");
-            return Err(Error::Invalid(problem));
-        }
-        Ok(Self { out, format, with, test_fraction })
+        Ok(Self { out, product, options, with })
     }
 
     /// Gives the number of rows written.
     pub fn write(&self, dataset: &Dataset, force: bool, control: &Control) -> Result<u64> {
-        self.check_against(dataset)?;
-        let has_players =
-            self.with.contains(&ExportColumn::Black) || self.with.contains(&ExportColumn::White);
-        let roster = if has_players { dataset.roster(control)? } else { Roster::default() };
-        let extra =
-            |column: &ExportColumn| column.describe(dataset.run().seed(), self.test_fraction, &roster);
-        let export =
-            Export { dataset, out: self.out, extras: self.with.iter().map(extra).collect(), control };
-
+        let export = Export { dataset, out: self.out, options: self.options, with: self.with, control };
+        self.check_against(&export)?;
+        dataset.note_surprises(self.product.layout(), self.options, control);
         let mut file = OutputFile::create(self.out, force)?;
-        let written = match self.format {
-            ExportFormat::Csv => text::write_csv(&export, &mut file),
-            ExportFormat::Parquet => parquet::write(&export, &mut file),
-            ExportFormat::Npz => npz::write(&export, &mut file),
-            ExportFormat::Transcripts => text::write_transcripts(&export, &mut file),
-        };
+        let mut rows = 0;
+        let written = self.write_to(&export, &mut file).map(|count| rows = count);
         file.finish(written)?;
-        Ok(if self.format == ExportFormat::Transcripts {
-            dataset.game_count()
-        } else {
-            dataset.sample_count()
-        })
+        Ok(rows)
     }
 
-    fn check_against(&self, dataset: &Dataset) -> Result<()> {
-        if self.with.contains(&ExportColumn::ExactScore) {
-            dataset.check_has_exact_score()?;
+    fn write_to(&self, export: &Export, file: &mut OutputFile) -> Result<u64> {
+        match self.product {
+            Product::TableCsv => SampleExport::run(export, |table| csv::write(table, file)),
+            Product::TableParquet => SampleExport::run(export, |table| parquet::write(table, file)),
+            Product::TableNpz => SampleExport::run(export, |table| npz::write(table, file)),
+            Product::ArraysNpz(ArrayLayout::Planes) => layouts::write_npz::<PlayedPosition>(export, file),
+            Product::ArraysNpz(ArrayLayout::Tokens) => layouts::write_npz::<WholeGame>(export, file),
+            Product::PlanesParquet => layouts::write_parquet(export, file),
+            Product::Records(format) => records::write(export, format, file),
         }
-        if self.format == ExportFormat::Transcripts {
-            dataset.check_has_moves("so it has no transcripts")?;
+    }
+
+    fn check_against(&self, export: &Export) -> Result<()> {
+        let dataset = export.dataset;
+        match self.product {
+            Product::TableCsv | Product::TableParquet | Product::TableNpz => {
+                SampleExport::check_dataset(export)?
+            }
+            Product::ArraysNpz(layout) => dataset.check_has_layout(layout)?,
+            Product::PlanesParquet => dataset.check_has_layout(ArrayLayout::Planes)?,
+            Product::Records(_) => dataset.check_has_moves("so it has no transcripts")?,
         }
         let Ok(folder) = self.out.with_file_name(".").canonicalize() else { return Ok(()) };
         for table in DatasetTable::ALL {
@@ -118,88 +136,65 @@ impl<'a> ExportPlan<'a> {
 }
 
 /// An export under way.
+#[derive(Clone, Copy)]
 struct Export<'a> {
     dataset: &'a Dataset,
     out: &'a Path,
-    extras: Vec<Extra<'a>>,
+    options: RowOptions,
+    with: &'a [ExportColumn],
     control: &'a Control,
 }
 
-/// What each thread keeps from one block to the next.
-#[derive(Default)]
-struct Workspace<T> {
-    reader: SampleReader,
-    encoded: T,
+/// How the games are cut into blocks, and what is read with them.
+struct Blocking {
+    /// A block has at least this many rows, unless it is the last or its games are mostly left out.
+    rows: usize,
+    /// Before any symmetry.
+    rows_of_game: fn(&KeptGame) -> usize,
+    joined: Joined,
 }
 
 impl Export<'_> {
-    /// Encodes the samples in blocks of at least `rows`, on all threads, and writes the blocks in order.
-    /// Where a block ends depends on the dataset alone, so the threads do not change the bytes.
-    fn for_each_block<T: Default>(
+    /// Encodes the games in blocks, on all threads, and writes the blocks in order. Where a block ends
+    /// depends on the dataset alone, so the threads do not change the bytes. Progress is in games.
+    fn for_each_game_block<T: Default>(
         &self,
-        rows: usize,
-        encode: impl Fn(&[Sample], &mut T) + Sync,
+        blocking: &Blocking,
+        encode: impl Fn(&GameChunk, &mut T) -> Result<()> + Sync,
         mut write: impl FnMut(&T) -> std::io::Result<()> + Send,
     ) -> Result<()> {
-        let mut groups = self.dataset.row_groups(DatasetTable::Samples, self.control);
+        let source = GameSource::new(self.dataset, self.options, blocking.joined, self.control);
+        let mut chunks = source.chunks(self.dataset.parts());
         ordered::run(
-            std::iter::from_fn(|| next_block(&mut groups, rows).transpose()),
-            |block, workspace: &mut Workspace<T>| {
+            std::iter::from_fn(|| self.next_game_block(&mut chunks, blocking).transpose()),
+            |block, encoded| {
                 self.control.stop_if_cancelled()?;
-                let samples = workspace.reader.read(&block)?;
-                encode(samples, &mut workspace.encoded);
-                self.control.advance(samples.len() as u64);
+                encode(&block, encoded)?;
+                self.control.advance(block.span);
                 Ok(())
             },
-            |workspace| write(&workspace.encoded).writing(self.out),
+            |encoded| write(encoded).writing(self.out),
         )
+    }
+
+    fn next_game_block(
+        &self,
+        chunks: &mut impl Iterator<Item = Result<GameChunk>>,
+        blocking: &Blocking,
+    ) -> Result<Option<GameChunk>> {
+        let rows_of =
+            |chunk: &GameChunk| chunk.rows(blocking.rows_of_game) * usize::from(self.options.symmetries());
+        let Some(mut block) = chunks.next().transpose()? else { return Ok(None) };
+        let mut rows = rows_of(&block);
+        while rows < blocking.rows && block.span < MOST_BLOCK_GAMES {
+            let Some(chunk) = chunks.next().transpose()? else { break };
+            rows += rows_of(&chunk);
+            block.append(chunk);
+        }
+        Ok(Some(block))
     }
 
     fn put(&self, bytes: &[u8], file: &mut impl Write) -> Result<()> {
         file.write_all(bytes).writing(self.out)
     }
-}
-
-/// The next groups that have at least `rows` rows, or else all that are left.
-fn next_block(
-    groups: &mut impl Iterator<Item = Result<RowGroup>>,
-    rows: usize,
-) -> Result<Option<Vec<RowGroup>>> {
-    /// Each group may keep a file open.
-    const MOST_GROUPS: usize = 8;
-    let mut block = Vec::new();
-    let mut gathered = 0;
-    while gathered < rows && block.len() < MOST_GROUPS {
-        let Some(group) = groups.next().transpose()? else { break };
-        gathered += group.rows;
-        block.push(group);
-    }
-    Ok((!block.is_empty()).then_some(block))
-}
-
-/// The names `b0, w0, b1, w1, ...` of the cells of a board.
-fn disc_names() -> impl Iterator<Item = String> {
-    (0..64).flat_map(|square| [format!("b{square}"), format!("w{square}")])
-}
-
-/// The cells of a sample's board, in the order of [`disc_names`].
-fn disc_cells(sample: &Sample) -> [u8; 128] {
-    /// Each bit of a byte, as the low byte of a pair.
-    static SPREAD: [u128; 256] = {
-        let mut table = [0; 256];
-        let mut byte = 1;
-        while byte < 256 {
-            table[byte] = table[byte >> 1] << 16 | (byte & 1) as u128;
-            byte += 1;
-        }
-        table
-    };
-    let black_rows = sample.black_board.to_le_bytes();
-    let white_rows = sample.white_board.to_le_bytes();
-    let mut cells = [0; 128];
-    for (row, cells) in cells.as_chunks_mut().0.iter_mut().enumerate() {
-        let pairs = SPREAD[usize::from(black_rows[row])] | SPREAD[usize::from(white_rows[row])] << 8;
-        *cells = pairs.to_le_bytes();
-    }
-    cells
 }

@@ -1,8 +1,8 @@
 //! The 130-column table as Parquet. A column of cells is stored as one bit a row, which is a
 //! transposition of the bitboards.
 
-use super::columns::{Cells, Extra};
-use super::{Export, disc_names};
+use super::columns::{Cells, Extra, disc_names};
+use super::samples::{SampleBlock, SampleExport};
 use crate::base::error::{IoContext, Result};
 use crate::base::files::OutputFile;
 use crate::data::dataset::parquet::{Field, ParquetWriter, RowGroupEncoder, ValueType};
@@ -18,16 +18,16 @@ struct Encoder {
     white: Planes,
 }
 
-pub fn write(export: &Export, file: &mut OutputFile) -> Result<()> {
-    export.control.start("Exporting", export.dataset.sample_count());
-    let mut writer = ParquetWriter::new(file, fields(&export.extras)).writing(export.out)?;
-    export.for_each_block(
+pub fn write(table: &SampleExport, file: &mut OutputFile) -> Result<u64> {
+    table.start("Exporting", 1);
+    let mut writer = ParquetWriter::new(file, fields(&table.extras)).writing(table.export.out)?;
+    let rows = table.for_each_block(
         GROUP_ROWS,
-        |samples, encoder: &mut Encoder| encoder.encode(samples, &export.extras),
+        |block, encoder: &mut Encoder| encoder.encode(block, &table.extras),
         |encoder| writer.write(&encoder.group),
     )?;
-    writer.finish().writing(export.out)?;
-    Ok(())
+    writer.finish().writing(table.export.out)?;
+    Ok(rows)
 }
 
 fn fields(extras: &[Extra]) -> Vec<Field> {
@@ -38,14 +38,15 @@ fn fields(extras: &[Extra]) -> Vec<Field> {
     fields.push(required("last_score", ValueType::Int32));
     fields.extend(extras.iter().map(|Extra { name, cells }| match cells {
         Cells::GameNumber => required(name, ValueType::Int64),
-        Cells::OptionalScore(_) => nullable(name, ValueType::Int32),
+        Cells::Action | Cells::OptionalScore(_) => nullable(name, ValueType::Int32),
         Cells::Text { .. } => nullable(name, ValueType::Text),
     }));
     fields
 }
 
 impl Encoder {
-    fn encode(&mut self, samples: &[Sample], extras: &[Extra]) {
+    fn encode(&mut self, block: SampleBlock, extras: &[Extra]) {
+        let SampleBlock { samples, actions } = block;
         let Self { group, black, white } = self;
         black.fill(samples, |sample| sample.black_board);
         white.fill(samples, |sample| sample.white_board);
@@ -64,6 +65,7 @@ impl Encoder {
                         samples.iter().map(|sample| (sample.game - first) as u32).collect();
                     group.rising(first, &offsets);
                 }
+                Cells::Action => group.optional_small(actions.iter().copied()),
                 Cells::OptionalScore(score_of) => group.optional_small(samples.iter().map(score_of)),
                 Cells::Text { labels, label_of } => group.labels(labels, samples.iter().map(label_of)),
             }

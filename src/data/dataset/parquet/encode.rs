@@ -75,6 +75,17 @@ impl RowGroupEncoder {
         self.plain(values.len() * size_of::<f32>(), |out| out.extend(values.flat_map(f32::to_le_bytes)));
     }
 
+    /// Nullable `Float32`s, given as whether each row has one, and the values of those that do.
+    pub fn optional_floats(&mut self, present: impl Iterator<Item = bool>, values: &[f32]) {
+        self.present.clear();
+        self.present.extend(present.map(u8::from));
+        debug_assert_eq!(self.present.len(), self.rows);
+        self.nulls = Some(self.rows - values.len());
+        self.put_levels();
+        self.page.extend(values.iter().flat_map(|value| value.to_le_bytes()));
+        self.finish_column(self.bytes.len(), Encoding::PLAIN);
+    }
+
     /// `Boolean`s, at a bit each.
     pub fn booleans(&mut self, values: impl Iterator<Item = bool>) {
         self.indexes.clear();

@@ -1,0 +1,88 @@
+//! An array in memory, laid out as NumPy lays it out.
+
+use std::collections::TryReserveError;
+
+/// A named array, whose first axis is its rows.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Array {
+    /// Its name in a `.npz` file.
+    pub name: &'static str,
+    /// The length of each axis.
+    pub shape: Vec<usize>,
+    /// Its elements, with the last axis changing fastest.
+    pub elements: Elements,
+}
+
+/// The elements of an [`Array`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Elements {
+    /// NumPy's `bool`.
+    Bool(Vec<bool>),
+    /// NumPy's `int8`.
+    I8(Vec<i8>),
+    /// NumPy's `int32`.
+    I32(Vec<i32>),
+    /// NumPy's `int64`.
+    I64(Vec<i64>),
+    /// NumPy's `float32`.
+    F32(Vec<f32>),
+}
+
+impl Array {
+    pub(super) fn reserve_rows(&mut self, rows: usize) -> Result<(), TryReserveError> {
+        let count = rows.saturating_mul(self.shape[1..].iter().product());
+        match &mut self.elements {
+            Elements::Bool(elements) => elements.try_reserve_exact(count),
+            Elements::I8(elements) => elements.try_reserve_exact(count),
+            Elements::I32(elements) => elements.try_reserve_exact(count),
+            Elements::I64(elements) => elements.try_reserve_exact(count),
+            Elements::F32(elements) => elements.try_reserve_exact(count),
+        }
+    }
+
+    /// Adds more rows of the same array.
+    pub(super) fn append(&mut self, more: Self) {
+        self.shape[0] += more.shape[0];
+        match (&mut self.elements, more.elements) {
+            (Elements::Bool(elements), Elements::Bool(more)) => elements.extend(more),
+            (Elements::I8(elements), Elements::I8(more)) => elements.extend(more),
+            (Elements::I32(elements), Elements::I32(more)) => elements.extend(more),
+            (Elements::I64(elements), Elements::I64(more)) => elements.extend(more),
+            (Elements::F32(elements), Elements::F32(more)) => elements.extend(more),
+            _ => unreachable!("an array has one type"),
+        }
+    }
+}
+
+impl Elements {
+    /// NumPy's code for the type of [`to_le_bytes`](Self::to_le_bytes).
+    pub(crate) fn dtype(&self) -> &'static str {
+        match self {
+            Self::Bool(_) => "|b1",
+            Self::I8(_) => "|i1",
+            Self::I32(_) => "<i4",
+            Self::I64(_) => "<i8",
+            Self::F32(_) => "<f4",
+        }
+    }
+
+    /// The bytes in one element.
+    pub(super) fn width(&self) -> usize {
+        match self {
+            Self::Bool(_) | Self::I8(_) => 1,
+            Self::I32(_) | Self::F32(_) => 4,
+            Self::I64(_) => 8,
+        }
+    }
+
+    pub(crate) fn to_le_bytes(&self) -> Vec<u8> {
+        match self {
+            Self::Bool(elements) => bytemuck::cast_slice(elements).to_vec(),
+            Self::I8(elements) => bytemuck::cast_slice(elements).to_vec(),
+            Self::I32(elements) => elements.iter().flat_map(|element| element.to_le_bytes()).collect(),
+            Self::I64(elements) => elements.iter().flat_map(|element| element.to_le_bytes()).collect(),
+            Self::F32(elements) => elements.iter().flat_map(|element| element.to_le_bytes()).collect(),
+        }
+    }
+}

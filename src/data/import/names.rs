@@ -1,0 +1,85 @@
+//! Players' names in PGN and GGF. Neither format can hold every text, so a game with such a name has
+//! both of its names percent-encoded, and says so.
+
+use std::borrow::Cow;
+
+/// The value of the tag or property that marks such a game.
+pub const PERCENT: &str = "percent";
+
+const UNKNOWN: &str = "?";
+
+/// The names of a game as they stand in a file.
+pub struct WrittenNames {
+    pub black: String,
+    pub white: String,
+    pub are_encoded: bool,
+}
+
+impl WrittenNames {
+    pub fn for_pgn(players: [&str; 2]) -> Self {
+        // Some programs close a tag with a curly quotation mark, and so it is read as one.
+        let Self { black, white, are_encoded } = Self::new(players, &['”']);
+        let escaped = |name: String| name.replace('\\', "\\\\").replace('"', "\\\"");
+        Self { black: escaped(black), white: escaped(white), are_encoded }
+    }
+
+    pub fn for_ggf(players: [&str; 2]) -> Self {
+        Self::new(players, &['[', ']', ';'])
+    }
+
+    fn new(players: [&str; 2], reserved: &[char]) -> Self {
+        let is_unsafe = |character: char| {
+            character.is_control() || character == '\u{feff}' || reserved.contains(&character)
+        };
+        let are_encoded = players.iter().any(|name| name.contains(is_unsafe));
+        let [black, white] = players.map(|name| match name {
+            "" => UNKNOWN.to_owned(),
+            name if are_encoded => encode(name, is_unsafe),
+            name => name.to_owned(),
+        });
+        Self { black, white, are_encoded }
+    }
+}
+
+fn encode(name: &str, is_unsafe: impl Fn(char) -> bool) -> String {
+    let mut encoded = String::new();
+    for character in name.chars() {
+        if character == '%' || is_unsafe(character) {
+            encoded.extend(character.to_string().bytes().map(|byte| format!("%{byte:02X}")));
+        } else {
+            encoded.push(character);
+        }
+    }
+    encoded
+}
+
+/// A name as it was before it was written, in a game that is marked with this `encoding`.
+pub fn decode<'a>(name: &'a str, encoding: Option<&str>) -> Cow<'a, str> {
+    if encoding != Some(PERCENT) {
+        return name.into();
+    }
+    let mut bytes = Vec::new();
+    let mut rest = name.as_bytes();
+    while let [first, after @ ..] = rest {
+        let escaped = if *first == b'%' { leading_hexadecimal_byte(after) } else { None };
+        bytes.push(escaped.unwrap_or(*first));
+        rest = if escaped.is_some() { &after[2..] } else { after };
+    }
+    String::from_utf8_lossy(&bytes).into_owned().into()
+}
+
+fn leading_hexadecimal_byte(text: &[u8]) -> Option<u8> {
+    let digit = |place: usize| char::from(*text.get(place)?).to_digit(16);
+    Some((digit(0)? << 4 | digit(1)?) as u8)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_marked_game_is_decoded_and_a_stray_percent_sign_stays() {
+        assert_eq!(decode("a%5Db", None), "a%5Db");
+        assert_eq!(decode("a%5db%E2%80%9D 100% %4", Some(PERCENT)), "a]b” 100% %4");
+    }
+}
