@@ -1,4 +1,4 @@
-"""Refits the six classic models in scikit-learn on selfplay's exported split.
+"""Refits the six classic models, and three of them as regressors, in scikit-learn on selfplay's exported split.
 
 Prints both MAEs and the CPU times, and fails if the MAEs disagree.
 """
@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.svm import LinearSVC
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.svm import LinearSVC, LinearSVR
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 from timing import build_selfplay, timed
 
@@ -29,6 +29,12 @@ MODELS: dict[str, tuple[list[Any], float]] = {
     "tree": ([DecisionTreeClassifier(random_state=seed) for seed in range(5)], 1.0),
     "knn": ([KNeighborsClassifier()], 1.0),
     "svm": ([LinearSVC(random_state=0)], 1.0),
+}
+# These are checked, and left out of the times.
+REGRESSORS: dict[str, tuple[list[Any], float]] = {
+    "tree:depth=8:task=regress": ([DecisionTreeRegressor(max_depth=8, random_state=seed) for seed in range(5)], 0.2),
+    "knn:k=25:task=regress": ([KNeighborsRegressor(25)], 0.2),
+    "svm:task=regress": ([LinearSVR(random_state=0)], 0.2),
 }
 
 
@@ -52,21 +58,22 @@ def main() -> None:
         job = timed(binary, "--games", arguments.games, "--data", data, "--report", report, "--threads", 1)
         train = timed(binary, "train", data, "--models", ",".join(MODELS), "--out", six, "--threads", 1)
         timed(binary, "export", data, "--out", table, "--with", "split")
+        timed(binary, "train", data, "--models", ",".join(MODELS | REGRESSORS), "--out", six, "--force")
         ours = pd.read_csv(six / "metrics.csv").set_index(["model", "turn", "split"])["mae"]
         turns = pd.read_parquet(table).groupby("turn")
 
     warnings.simplefilter("ignore")
     their_seconds, disagreements = 0.0, 0
-    print(f"{'model':10}{'turn':>4}{'selfplay':>12}{'sklearn':>12}{'difference':>12}")
-    for model, (estimators, tolerance) in MODELS.items():
+    print(f"{'model':26}{'turn':>4}{'selfplay':>12}{'sklearn':>12}{'difference':>12}")
+    for model, (estimators, tolerance) in (MODELS | REGRESSORS).items():
         for turn, rows in turns:
             with threadpool_limits(1):
                 errors, seconds = zip(*(refit(estimator, rows) for estimator in estimators), strict=True)
-            their_seconds += statistics.fmean(seconds)
+            their_seconds += statistics.fmean(seconds) if model in MODELS else 0.0
             mae, theirs = ours[model, turn, "test"], statistics.fmean(errors)
             agrees = abs(mae - theirs) <= tolerance
             disagreements += not agrees
-            print(f"{model:10}{turn:4}{mae:12.6f}{theirs:12.6f}{mae - theirs:12.1e}{'' if agrees else '  too far'}")
+            print(f"{model:26}{turn:4}{mae:12.6f}{theirs:12.6f}{mae - theirs:12.1e}{'' if agrees else '  too far'}")
 
     print(f"\nscikit-learn's six models: {their_seconds:.1f} CPU s")
     for title, timing in [("selfplay train, the same six", train), ("selfplay's whole main job", job)]:

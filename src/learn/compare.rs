@@ -4,14 +4,14 @@ use std::slice;
 
 use super::corpus::{Corpus, Pool};
 use super::fit::Forecast;
-use super::kinds::ModelKind;
 use super::measure::{Sums, forecasts};
 use super::observation::{Observation, subsample};
 use super::options::{Experiment, SplitBy, Target, TrainingOptions};
 use super::results::{Estimate, Results};
+use super::spec::ModelSpec;
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::data::dataset::{Dataset, Run, is_test_game};
+use crate::data::dataset::{Dataset, Run};
 use crate::play::eval::Model;
 use crate::rules::othello::MAX_TURNS;
 
@@ -20,9 +20,9 @@ const ROWS_PER_TURN: usize = 200_000;
 const ROWS_IN_ALL: usize = 3_000_000;
 
 /// One report's model at one turn.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct ComparedError {
-    pub model: ModelKind,
+    pub model: ModelSpec,
     pub turn: u8,
     /// An index among the reports.
     pub report: usize,
@@ -41,8 +41,8 @@ pub fn as_reported(reports: &[&Results]) -> Vec<ComparedError> {
                 let Some(mae) = outcome.test.mae else { continue };
                 let rows = outcome.test.rows;
                 lines.push(ComparedError {
-                    model: outcome.model,
-                    turn: turn.turn,
+                    model: outcome.model.clone(),
+                    turn: turn.turns.last,
                     report,
                     rows,
                     mae,
@@ -51,9 +51,9 @@ pub fn as_reported(reports: &[&Results]) -> Vec<ComparedError> {
             }
         }
     }
-    lines.sort_by_key(|line| (line.model, line.turn));
-    for group in lines.chunk_by_mut(|a, b| a.model == b.model && a.turn == b.turn) {
-        let first = group[0];
+    lines.sort_by_key(|line| (line.model.kind, line.model.name().to_owned(), line.turn));
+    for group in lines.chunk_by_mut(|a, b| a.model.name() == b.model.name() && a.turn == b.turn) {
+        let first = group[0].clone();
         for line in &mut group[1..] {
             let value = line.mae.value - first.mae.value;
             let margin = line.mae.margin.zip(first.mae.margin).map(|(ours, theirs)| ours.hypot(theirs));
@@ -66,7 +66,7 @@ pub fn as_reported(reports: &[&Results]) -> Vec<ComparedError> {
 /// Scores each report's models on the same rows, at the turns that they were trained on. The
 /// differences are taken row by row, which removes most of their noise.
 pub fn paired_on_dataset(
-    reports: &[Vec<(ModelKind, Model)>],
+    reports: &[Vec<(ModelSpec, Model)>],
     dataset: &Dataset,
     target: Target,
     seed: u64,
@@ -79,12 +79,15 @@ pub fn paired_on_dataset(
     let pools =
         corpus.scan("Reading", |pool: &mut Pool, block| pool.add(block, cap, corpus.games), Pool::merge)?;
 
-    control.start("Scoring", (ModelKind::ALL.len() * pools.len()) as u64);
+    let mut specs: Vec<&ModelSpec> = reports.iter().flatten().map(|(spec, _)| spec).collect();
+    specs.sort_by_key(|spec| (spec.kind, spec.name()));
+    specs.dedup_by_key(|spec| spec.name());
+    control.start("Scoring", (specs.len() * pools.len()) as u64);
     let mut lines = Vec::new();
-    for kind in ModelKind::ALL {
-        for (pool, &turn) in pools.iter().zip(&corpus.turns) {
-            let rows = subsample(&pool.test, cap.min(kind.caps().test));
-            lines.extend(paired_on_rows(reports, kind, turn, &rows, control)?);
+    for spec in specs {
+        for (pool, turns) in pools.iter().zip(&corpus.turns) {
+            let rows = subsample(&pool.test, cap.min(spec.kind.caps().test));
+            lines.extend(paired_on_rows(reports, spec, turns.last, &rows, control)?);
             control.advance(1);
         }
     }
@@ -92,16 +95,16 @@ pub fn paired_on_dataset(
 }
 
 /// The greatest `every` whose samples include each turn that a model was trained on.
-fn longest_stride(reports: &[Vec<(ModelKind, Model)>]) -> u8 {
+fn longest_stride(reports: &[Vec<(ModelSpec, Model)>]) -> u8 {
     let turns: Vec<u8> = reports.iter().flatten().flat_map(|(_, model)| model.turns()).collect();
     let divides_all = |&every: &u8| turns.iter().all(|turn| turn.is_multiple_of(every));
     (1..=MAX_TURNS as u8).rev().find(divides_all).unwrap_or(1)
 }
 
-/// One line for each report that has this kind at this turn.
+/// One line for each report that has this model at this turn.
 fn paired_on_rows(
-    reports: &[Vec<(ModelKind, Model)>],
-    kind: ModelKind,
+    reports: &[Vec<(ModelSpec, Model)>],
+    spec: &ModelSpec,
     turn: u8,
     rows: &[Observation],
     control: &Control,
@@ -109,7 +112,9 @@ fn paired_on_rows(
     let mut lines: Vec<ComparedError> = Vec::new();
     let mut first_errors = Vec::new();
     for (report, models) in reports.iter().enumerate() {
-        let Some((_, model)) = models.iter().find(|(stored_kind, _)| *stored_kind == kind) else { continue };
+        let Some((_, model)) = models.iter().find(|(stored, _)| stored.name() == spec.name()) else {
+            continue;
+        };
         let nearest = model.nearest(turn);
         if nearest.turn != turn {
             continue;
@@ -118,8 +123,14 @@ fn paired_on_rows(
         let errors: Vec<f64> = forecasts.iter().map(Forecast::error).map(f64::abs).collect();
         let Some(mae) = errors.iter().copied().collect::<Sums>().estimate() else { continue };
 
-        let mut line =
-            ComparedError { model: kind, turn, report, rows: rows.len() as u64, mae, difference: None };
+        let mut line = ComparedError {
+            model: spec.clone(),
+            turn,
+            report,
+            rows: rows.len() as u64,
+            mae,
+            difference: None,
+        };
         if let Some(first) = lines.first() {
             let differences: Sums =
                 errors.iter().zip(&first_errors).map(|(ours, theirs)| ours - theirs).collect();
@@ -136,8 +147,6 @@ fn paired_on_rows(
 pub fn games_trained_on(experiment: &Experiment, run: &Run) -> usize {
     let options = &experiment.options;
     // A split by position puts some part of nearly every game on the training side.
-    let trained = |&game: &u64| {
-        options.split == SplitBy::Position || !is_test_game(run.seed(), game, options.test_fraction)
-    };
+    let trained = |&game: &u64| options.split == SplitBy::Position || !options.is_test_game(run, game);
     experiment.datasets.iter().map(|theirs| run.shared_games(theirs).filter(trained).count()).sum()
 }

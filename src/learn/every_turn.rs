@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::fit::{self, Forecast, Hyperparameters, calibrate};
+use super::fit::{self, Forecast, calibrate};
+use super::keys::Hyperparameters;
 use super::kinds::ModelKind;
 use super::observation::Observation;
 use super::phases::Phases;

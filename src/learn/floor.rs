@@ -3,12 +3,14 @@
 //! Test positions are played out many times by their own players. The best guess for absolute
 //! error is the median outcome, so the floor is the mean distance from it.
 
+use super::clusters::GroupedSums;
 use super::corpus::Corpus;
-use super::kinds::ModelKind;
 use super::measure::Sums;
-use super::observation::{Observation, subsample};
+use super::observation::{Observation, by_game, subsample};
 use super::options::Target;
 use super::results::{Measure, ModelOutcome};
+use super::spec::ModelSpec;
+use super::turns::TurnRange;
 use crate::base::error::{Error, Result};
 use crate::base::random::{Purpose, Stream, mix};
 use crate::data::generate::{Rollout, Settings, rollouts};
@@ -40,7 +42,7 @@ struct RolloutPlan<'a> {
 }
 
 /// The error says why this turn has no floor.
-fn plan<'a>(corpus: &Corpus<'a>, turn: u8) -> Result<RolloutPlan<'a>, String> {
+fn plan<'a>(corpus: &Corpus<'a>, turns: TurnRange) -> Result<RolloutPlan<'a>, String> {
     let pairings: Option<Vec<Pairing>> = corpus.pairings.iter().copied().collect();
     let pairings = pairings.ok_or("imported games cannot be played again")?;
     for player in pairings.iter().flat_map(|pairing| [pairing.black, pairing.white]) {
@@ -49,7 +51,8 @@ fn plan<'a>(corpus: &Corpus<'a>, turn: u8) -> Result<RolloutPlan<'a>, String> {
     if corpus.options.target == Target::ExactScore {
         return Err("a position has only one exact score".into());
     }
-    if corpus.runs.iter().filter_map(|run| run.settings()).any(|settings| is_in_openings(settings, turn)) {
+    let mut settings = corpus.runs.iter().filter_map(|run| run.settings());
+    if !corpus.options.skip_opening && settings.any(|settings| is_in_openings(settings, turns.first)) {
         return Err("the openings still decide the moves".into());
     }
     let positions = affordable_positions(corpus, &pairings);
@@ -64,22 +67,25 @@ fn is_in_openings(settings: &Settings, turn: u8) -> bool {
     turn < openings.longest.saturating_add(settings.opening_moves)
 }
 
-/// The floor of one turn. Where there can be none, the outcome's note says why.
-pub fn measure(corpus: &Corpus, turn: u8, test: &[Observation]) -> Result<ModelOutcome> {
-    let plan = match plan(corpus, turn) {
+/// The floor of some turns. Where there can be none, the outcome's note says why.
+pub fn measure(
+    corpus: &Corpus,
+    model: &ModelSpec,
+    turns: TurnRange,
+    test: &[Observation],
+) -> Result<ModelOutcome> {
+    let plan = match plan(corpus, turns) {
         Ok(plan) => plan,
         Err(cause) => {
-            return Ok(ModelOutcome::skipped(
-                ModelKind::Floor,
-                format!("there is no noise floor, as {cause}"),
-            ));
+            return Ok(ModelOutcome::skipped(model, format!("there is no noise floor, as {cause}")));
         }
     };
     if test.is_empty() {
-        return Ok(ModelOutcome::skipped(ModelKind::Floor, "there are no test rows"));
+        return Ok(ModelOutcome::skipped(model, "there are no test rows"));
     }
+    let rows = subsample(test, plan.positions);
     let mut games = Vec::new();
-    for (index, row) in (0u64..).zip(subsample(test, plan.positions).iter()) {
+    for (index, row) in (0u64..).zip(rows.iter()) {
         let seed = mix(corpus.options.seed) ^ mix(index << 8 | u64::from(row.turn()));
         for number in 0..ROLLOUTS as u64 {
             let stream = Stream::new(Purpose::Rollout, seed, number);
@@ -89,11 +95,19 @@ pub fn measure(corpus: &Corpus, turn: u8, test: &[Observation]) -> Result<ModelO
     let scores = match rollouts(&plan.pairings, &games, corpus.control) {
         Ok(scores) => scores,
         Err(Error::Cancelled) => return Err(Error::Cancelled),
-        Err(cause) => return Ok(ModelOutcome::skipped(ModelKind::Floor, cause)),
+        Err(cause) => return Ok(ModelOutcome::skipped(model, cause)),
     };
-    let sums: Sums = scores.as_chunks().0.iter().copied().map(distance_from_median).collect();
-    let test = Measure { rows: sums.count, mae: sums.estimate(), ..Measure::default() };
-    Ok(ModelOutcome { test, ..ModelOutcome::empty(ModelKind::Floor, None) })
+    let mut sums = Sums::default();
+    let mut grouped = GroupedSums::default();
+    for (row, &scores) in rows.iter().zip(scores.as_chunks().0) {
+        let distance = distance_from_median(scores);
+        sums.add(distance);
+        grouped.add(row.group, distance);
+    }
+    let has_clusters = corpus.options.has_clusters(turns);
+    let mae = if has_clusters { sums.clustered_estimate(&grouped) } else { sums.estimate() };
+    let test = Measure { rows: sums.count, games: by_game(&rows).count() as u64, mae, ..Measure::default() };
+    Ok(ModelOutcome { test, ..ModelOutcome::empty(model, None) })
 }
 
 /// The distance from the sample's own median reads low, and leaving each score out of its median

@@ -3,16 +3,14 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-
-use super::fit::{self, Fit, Hyperparameters, TrainingMoments};
+use super::fit::{self, Fit, TrainingMoments};
+use super::keys::{Hyperparameters, ModelKey};
 use super::observation::Observation;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, find_named};
 
 /// A kind of model, in the order that reports list them. Files hold its name, not its number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(into = "&str", try_from = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ModelKind {
     Mean,
     Linear,
@@ -24,6 +22,10 @@ pub enum ModelKind {
     Features,
     Win,
     Patterns,
+    Network,
+    NetworkPlayers,
+    /// A user's own, of which only the predictions are given.
+    Own,
     Floor,
 }
 
@@ -32,8 +34,8 @@ const KINDS: &[Description] = &[
     Description {
         kind: ModelKind::Mean,
         name: "mean",
+        keys: &[],
         summary: "The mean score of the training games, whatever the board",
-        by_default: true,
         colour: "#777777",
         dashed: true,
         method: FitMethod::Baseline,
@@ -43,8 +45,8 @@ const KINDS: &[Description] = &[
     Description {
         kind: ModelKind::Linear,
         name: "linear",
+        keys: &[],
         summary: "Least squares, with a weight for each colour of disc on each square",
-        by_default: true,
         colour: "#56b4e9",
         dashed: false,
         method: FitMethod::Streamed(fit::least_squares::linear),
@@ -54,8 +56,8 @@ const KINDS: &[Description] = &[
     Description {
         kind: ModelKind::Ridge,
         name: "ridge",
+        keys: &[ModelKey::Alpha],
         summary: "Least squares on the discs, with a penalty on large weights",
-        by_default: true,
         colour: "#0072b2",
         // A solid line would hide that of `linear`.
         dashed: true,
@@ -66,8 +68,8 @@ const KINDS: &[Description] = &[
     Description {
         kind: ModelKind::Logistic,
         name: "logistic",
-        summary: "Logistic regression on the discs, with each final score a class",
-        by_default: true,
+        keys: &[ModelKey::C],
+        summary: "Logistic regression on the discs",
         colour: "#cc79a7",
         dashed: false,
         method: FitMethod::ByTurn(fit::logistic::fit),
@@ -77,8 +79,8 @@ const KINDS: &[Description] = &[
     Description {
         kind: ModelKind::Tree,
         name: "tree",
-        summary: "A fully grown decision tree on the discs, with each final score a class",
-        by_default: true,
+        keys: &[ModelKey::Depth, ModelKey::Leaf, ModelKey::Task],
+        summary: "A decision tree on the discs",
         colour: "#999933",
         dashed: false,
         method: FitMethod::ByTurn(fit::tree::fit),
@@ -88,8 +90,8 @@ const KINDS: &[Description] = &[
     Description {
         kind: ModelKind::Knn,
         name: "knn",
-        summary: "The commonest final score among the five most similar training boards",
-        by_default: true,
+        keys: &[ModelKey::Neighbours, ModelKey::Task],
+        summary: "Nearest neighbours: the final scores of the most similar training boards",
         colour: "#e69f00",
         dashed: false,
         method: FitMethod::ByTurn(fit::knn::fit),
@@ -100,8 +102,8 @@ const KINDS: &[Description] = &[
     Description {
         kind: ModelKind::Svm,
         name: "svm",
-        summary: "A linear support vector machine on the discs, with each final score a class",
-        by_default: true,
+        keys: &[ModelKey::C, ModelKey::Task],
+        summary: "A linear support vector machine on the discs",
         colour: "#882255",
         dashed: false,
         method: FitMethod::ByTurn(fit::svm::fit),
@@ -111,8 +113,8 @@ const KINDS: &[Description] = &[
     Description {
         kind: ModelKind::Features,
         name: "features",
+        keys: &[],
         summary: "Least squares on 40 counts, such as each side's moves, corners and stable discs",
-        by_default: true,
         colour: "#009e73",
         dashed: false,
         method: FitMethod::ByTurn(fit::features::fit),
@@ -122,8 +124,8 @@ const KINDS: &[Description] = &[
     Description {
         kind: ModelKind::Win,
         name: "win",
+        keys: &[],
         summary: "The chance that Black wins, from the score that features predicts",
-        by_default: true,
         colour: "#332288",
         dashed: false,
         method: FitMethod::ByTurn(fit::features::fit),
@@ -133,8 +135,8 @@ const KINDS: &[Description] = &[
     Description {
         kind: ModelKind::Patterns,
         name: "patterns",
+        keys: &[],
         summary: "A weight for each way to fill an edge, corner, row or diagonal, with the features",
-        by_default: true,
         colour: "#d55e00",
         dashed: false,
         method: FitMethod::ByPhase(fit::patterns::fit),
@@ -142,10 +144,43 @@ const KINDS: &[Description] = &[
         caps: RowCaps::NONE,
     },
     Description {
+        kind: ModelKind::Network,
+        name: "network",
+        keys: &[ModelKey::Width, ModelKey::Epochs, ModelKey::Games],
+        summary: "A small neural network over the patterns, trained on every turn at once",
+        colour: "#44aa99",
+        dashed: false,
+        method: FitMethod::Network,
+        scoring: ModelScoring::Regression,
+        caps: RowCaps::NONE,
+    },
+    Description {
+        kind: ModelKind::NetworkPlayers,
+        name: "network-players",
+        keys: &[ModelKey::Width, ModelKey::Epochs, ModelKey::Games],
+        summary: "The network, also told who is playing",
+        colour: "#5b21b6",
+        dashed: false,
+        method: FitMethod::Network,
+        scoring: ModelScoring::Regression,
+        caps: RowCaps::NONE,
+    },
+    Description {
+        kind: ModelKind::Own,
+        name: "own",
+        keys: &[],
+        summary: "Your own model, from the predictions that you gave",
+        colour: "#b5179e",
+        dashed: false,
+        method: FitMethod::Brought,
+        scoring: ModelScoring::Regression,
+        caps: RowCaps::NONE,
+    },
+    Description {
         kind: ModelKind::Floor,
         name: "floor",
+        keys: &[],
         summary: "The error that chance leaves to any model, measured by replaying test positions",
-        by_default: true,
         colour: "#111111",
         dashed: true,
         method: FitMethod::Rollouts,
@@ -158,13 +193,14 @@ struct Description {
     kind: ModelKind,
     /// In `--models`, in tables, and in the name of its file.
     name: &'static str,
+    /// Besides `name`, which every kind takes.
+    keys: &'static [ModelKey],
     summary: &'static str,
-    /// Whether it is fitted when no model is named.
-    by_default: bool,
     /// Of its line in charts.
     colour: &'static str,
     dashed: bool,
     method: FitMethod,
+    /// Unless it is given `task=regress`.
     scoring: ModelScoring,
     caps: RowCaps,
 }
@@ -182,17 +218,21 @@ pub enum FitMethod {
     Baseline,
     /// From sums over every training row, however many there are.
     Streamed(FitMoments),
-    /// From the pool's rows of one turn. The turns are fitted in parallel.
+    /// From the pool's rows of one range of turns. The ranges are fitted in parallel.
     ByTurn(FitRows),
     /// From the pool's rows of one phase. Such a fit uses every thread and much memory, so the
     /// phases are fitted one after another.
     ByPhase(FitRows),
+    /// From every turn of whole games, where the data has them. One fit serves every range of turns.
+    Network,
+    /// It was fitted elsewhere.
+    Brought,
     /// It is not fitted, but measured by playing test positions out.
     Rollouts,
 }
 
 /// How a kind's predictions are scored.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ModelScoring {
     /// By mean absolute error and R².
     Regression,
@@ -229,21 +269,16 @@ impl ModelKind {
         all
     };
 
-    /// The kinds that are fitted when none is named.
+    /// The kinds that are fitted when none is named, which are all that can be named.
     pub fn defaults() -> Vec<Self> {
-        KINDS.iter().filter(|entry| entry.by_default).map(|entry| entry.kind).collect()
+        Self::ALL.into_iter().filter(|&kind| kind != Self::Own).collect()
     }
 
-    /// The named kinds, in order and each once. No names give the defaults.
-    pub fn parse_list(names: &[impl AsRef<str>]) -> Result<Vec<Self>> {
-        if names.is_empty() {
-            return Ok(Self::defaults());
-        }
-        let mut kinds: Vec<Self> = names.iter().map(|name| name.as_ref().parse()).collect::<Result<_>>()?;
-        kinds.sort();
-        kinds.dedup();
-        Ok(kinds)
-    }
+    /// Those that release 0.1.0 fitted when none was named.
+    pub const FIRST_DEFAULTS: [Self; 11] = {
+        use ModelKind::*;
+        [Mean, Linear, Ridge, Logistic, Tree, Knn, Svm, Features, Win, Patterns, Floor]
+    };
 
     fn description(self) -> &'static Description {
         &KINDS[self as usize]
@@ -251,6 +286,10 @@ impl ModelKind {
 
     pub fn name(self) -> &'static str {
         self.description().name
+    }
+
+    pub fn keys(self) -> &'static [ModelKey] {
+        self.description().keys
     }
 
     /// One line that defines it, with no full stop.
@@ -279,19 +318,9 @@ impl ModelKind {
         self.description().caps
     }
 
-    /// Whether it has training rows and a model's file.
+    /// Whether it predicts, here or elsewhere, as all but the floor do.
     pub fn is_fitted(self) -> bool {
         !matches!(self.method(), FitMethod::Rollouts)
-    }
-
-    /// Whether its `score` is accuracy, and not R².
-    pub fn classifies(self) -> bool {
-        self.scoring() != ModelScoring::Regression
-    }
-
-    /// Whether it has a mean absolute error.
-    pub fn has_mae(self) -> bool {
-        self.scoring() != ModelScoring::WinChance
     }
 }
 
@@ -305,21 +334,7 @@ impl FromStr for ModelKind {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        find_named("model", name.trim(), Self::ALL.map(|kind| (kind.name(), kind)))
-    }
-}
-
-impl From<ModelKind> for &'static str {
-    fn from(kind: ModelKind) -> Self {
-        kind.name()
-    }
-}
-
-impl TryFrom<String> for ModelKind {
-    type Error = Error;
-
-    fn try_from(name: String) -> Result<Self> {
-        name.parse()
+        find_named("model", name.trim(), Self::defaults().into_iter().map(|kind| (kind.name(), kind)))
     }
 }
 
@@ -327,23 +342,14 @@ impl TryFrom<String> for ModelKind {
 mod tests {
     use std::collections::BTreeSet;
 
-    use super::ModelKind::{Mean, Svm};
     use super::*;
 
     #[test]
     fn every_kind_has_its_own_name_and_colour_and_a_row_in_the_manual() {
         assert_eq!(BTreeSet::from(ModelKind::ALL.map(ModelKind::name)).len(), KINDS.len());
         assert_eq!(BTreeSet::from(ModelKind::ALL.map(ModelKind::colour)).len(), KINDS.len());
-        for kind in ModelKind::ALL {
+        for kind in ModelKind::defaults() {
             assert!(include_str!("../../docs/models.md").contains(&format!("| `{kind}` |")), "{kind}");
         }
-    }
-
-    #[test]
-    fn a_list_is_sorted_and_has_each_kind_once() {
-        assert_eq!(ModelKind::parse_list(&["svm", " mean", "svm"]).unwrap(), [Mean, Svm]);
-        assert_eq!(ModelKind::parse_list(&[""; 0]).unwrap(), ModelKind::defaults());
-        let refusal = ModelKind::parse_list(&["rigde"]).unwrap_err().to_string();
-        assert!(refusal.contains("did you mean 'ridge'"), "{refusal}");
     }
 }

@@ -6,11 +6,13 @@ use linfa::traits::{Fit, PredictInplace};
 use ndarray::{Array1, ArrayBase, ArrayView1, Data, Ix2};
 
 use super::corpus::VALIDATION_SHARE;
-use super::fit::{self, Hyperparameters};
+use super::fit;
+use super::keys::Hyperparameters;
 use super::kinds::{ModelKind, ModelScoring};
 use super::measure::forecasts;
 use super::observation::Observation;
 use super::options::Alpha;
+use super::spec::ModelSpec;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::random::{Purpose, hash, within};
@@ -51,18 +53,18 @@ pub struct Learner {
 }
 
 impl Learner {
-    /// The model with this name, such as `ridge`.
+    /// The model with this name and any keys, such as `ridge` or `knn:k=25:task=regress`.
     pub fn new(name: &str) -> Result<Self> {
-        let kind: ModelKind = name.parse()?;
+        let ModelSpec { kind, hyperparameters, .. } = name.parse()?;
         if !kind.is_fitted() {
             return Err(fit::not_fitted());
         }
-        Ok(Self { kind, hyperparameters: Hyperparameters::default() })
+        Ok(Self { kind, hyperparameters })
     }
 
     /// Sets the penalty of `ridge`, which is 1 otherwise.
     pub fn with_alpha(mut self, alpha: f64) -> Result<Self> {
-        self.hyperparameters.alpha = Alpha::fixed(alpha)?;
+        self.hyperparameters.alpha = Some(Alpha::fixed(alpha)?);
         Ok(self)
     }
 }

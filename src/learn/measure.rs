@@ -2,14 +2,16 @@
 
 use rayon::prelude::*;
 
+use super::clusters::GroupedSums;
 use super::fit::Forecast;
-use super::kinds::{ModelKind, ModelScoring};
+use super::kinds::ModelScoring;
 use super::observation::Observation;
-use super::results::{Estimate, Measure};
+use super::results::{ErrorGroup, Estimate, Measure};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::play::eval::Calibration;
+use crate::data::generate::PairingSummary;
 use crate::play::eval::predictor::Predictor;
+use crate::play::eval::{Calibration, Players};
 
 /// The rows that one thread predicts at a time. A few milliseconds' work for the slowest model.
 const TASK_ROWS: usize = 256;
@@ -62,6 +64,11 @@ impl Sums {
         let standard_error = (self.squared_deviations() / (count - 1.0) / count).sqrt();
         Some(Estimate { value, margin: Some(student_quantile(self.count - 1) * standard_error) })
     }
+
+    /// The mean, with the interval that `grouped` gives for the same values.
+    pub fn clustered_estimate(&self, grouped: &GroupedSums) -> Option<Estimate> {
+        Some(Estimate { value: self.mean()?, margin: grouped.margin(self.count) })
+    }
 }
 
 impl FromIterator<f64> for Sums {
@@ -75,20 +82,33 @@ impl FromIterator<f64> for Sums {
 }
 
 /// The 97.5% point of Student's t: tabled while its expansion about the normal is poor.
-fn student_quantile(freedom: u64) -> f64 {
+pub(super) fn student_quantile(freedom: u64) -> f64 {
     const FIRST: [f64; 6] = [12.7062, 4.3027, 3.1824, 2.7764, 2.5706, 2.4469];
     const EXPANSION: [f64; 4] = [1.959_964, 2.372_27, 2.822_5, 2.555_8];
     let expanded = || EXPANSION.iter().rev().fold(0.0, |sum, term| sum / freedom as f64 + term);
     FIRST.get(freedom as usize - 1).copied().unwrap_or_else(expanded)
 }
 
-/// Predicts each row, on every thread.
+/// Predicts each row from its board alone, on every thread.
 pub fn forecasts(predictor: &Predictor, rows: &[Observation], control: &Control) -> Result<Vec<Forecast>> {
+    forecasts_between(predictor, rows, &[], control)
+}
+
+/// As [`forecasts`], telling a model that knows players who they are. The rows index `pairings`.
+pub fn forecasts_between(
+    predictor: &Predictor,
+    rows: &[Observation],
+    pairings: &[PairingSummary],
+    control: &Control,
+) -> Result<Vec<Forecast>> {
     let mut forecasts = vec![Forecast::default(); rows.len()];
     let tasks = forecasts.par_chunks_mut(TASK_ROWS).zip(rows.par_chunks(TASK_ROWS));
     tasks.try_for_each(|(forecasts, rows)| {
         for (forecast, row) in forecasts.iter_mut().zip(rows) {
-            *forecast = Forecast::of(predictor, row, control.simd());
+            let pairing = pairings.get(usize::from(row.pairing));
+            let players = pairing.map(|pairing| Players { black: &pairing.black, white: &pairing.white });
+            let predicted = predictor.predict_between(&row.board(), players, control.simd());
+            *forecast = Forecast { predicted, actual: row.label };
         }
         control.stop_if_cancelled()
     })?;
@@ -114,6 +134,11 @@ pub struct ErrorTally {
     pub(super) log_losses: Sums,
     /// The errors of each pairing.
     pub(super) by_pairing: Vec<Sums>,
+    pub(super) grouped_errors: GroupedSums,
+    pub(super) grouped_gains: GroupedSums,
+    pub(super) games: u64,
+    /// That of the latest row. Rows are added in order of game.
+    pub(super) latest_game: Option<u32>,
 }
 
 impl ErrorTally {
@@ -127,22 +152,26 @@ impl ErrorTally {
         debug_assert_eq!(rows.len(), forecasts.len());
         let mut tally = Self::default();
         for (row, &forecast) in rows.iter().zip(forecasts).filter(|(row, _)| wanted(row)) {
-            tally.add(criterion, forecast, row.pairing);
+            tally.add(criterion, forecast, row);
         }
         tally
     }
 
     #[inline]
-    pub fn add(&mut self, criterion: Criterion, forecast: Forecast, pairing: u16) {
+    pub fn add(&mut self, criterion: Criterion, forecast: Forecast, row: &Observation) {
+        self.games += u64::from(self.latest_game.replace(row.game) != Some(row.game));
         let actual = f64::from(forecast.actual);
         self.labels.add(actual);
         match criterion {
             Criterion::Score { baseline } => {
                 let error = forecast.error().abs();
+                let gain = (baseline - actual).abs() - error;
                 self.errors.add(error);
-                self.gains.add((baseline - actual).abs() - error);
+                self.gains.add(gain);
+                self.grouped_errors.add(row.group, error);
+                self.grouped_gains.add(row.group, gain);
                 self.hits.add(f64::from(forecast.predicted == actual));
-                self.of_pairing(pairing.into()).add(error);
+                self.of_pairing(row.pairing.into()).add(error);
             }
             Criterion::WinChance(calibration) => {
                 let chance = calibration.black_win(forecast.predicted);
@@ -167,24 +196,39 @@ impl ErrorTally {
         self.labels.merge(&other.labels);
         self.hits.merge(&other.hits);
         self.log_losses.merge(&other.log_losses);
+        self.grouped_errors.merge(&other.grouped_errors);
+        self.grouped_gains.merge(&other.grouped_gains);
+        self.games += other.games;
         for (pairing, theirs) in other.by_pairing.iter().enumerate() {
             self.of_pairing(pairing).merge(theirs);
         }
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.labels.count
     }
 
     pub fn mae_by_pairing(&self) -> Vec<Option<f64>> {
         self.by_pairing.iter().map(Sums::mean).collect()
     }
 
-    pub fn measure(&self, kind: ModelKind) -> Measure {
+    pub fn error_groups(&self) -> Vec<ErrorGroup> {
+        self.grouped_errors.reported(self.errors.count)
+    }
+
+    pub fn measure(&self, scoring: ModelScoring, has_clusters: bool) -> Measure {
+        let estimate = |sums: &Sums, grouped| {
+            if has_clusters { sums.clustered_estimate(grouped) } else { sums.estimate() }
+        };
         Measure {
-            rows: self.labels.count,
-            score: match kind.scoring() {
+            rows: self.rows(),
+            games: self.games,
+            score: match scoring {
                 ModelScoring::Regression => self.r_squared(),
                 ModelScoring::Classification | ModelScoring::WinChance => self.hits.mean(),
             },
-            mae: self.errors.estimate(),
-            gain: self.gains.estimate(),
+            mae: estimate(&self.errors, &self.grouped_errors),
+            gain: estimate(&self.gains, &self.grouped_gains),
             log_loss: self.log_losses.mean(),
         }
     }
@@ -240,12 +284,12 @@ mod tests {
         let criterion = Criterion::Score { baseline: 0.0 };
         let all = ErrorTally::of(criterion, &rows, &forecasts, |_| true);
         let unseen = ErrorTally::of(criterion, &rows, &forecasts, |row| row.unseen);
-        let measure = all.measure(ModelKind::Ridge);
+        let measure = all.measure(ModelScoring::Regression, false);
         assert_eq!((measure.mae.unwrap().value, measure.gain.unwrap().value), (10.0 / 3.0, 8.0 / 3.0));
         assert_eq!(
-            (measure.score, all.measure(ModelKind::Tree).score),
+            (measure.score, all.measure(ModelScoring::Classification, false).score),
             (Some(1.0 - 68.0 / 56.0), Some(1.0 / 3.0))
         );
-        assert_eq!(unseen.measure(ModelKind::Ridge).mae.unwrap().value, 5.0);
+        assert_eq!(unseen.measure(ModelScoring::Regression, false).mae.unwrap().value, 5.0);
     }
 }

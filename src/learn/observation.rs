@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::base::random::mix;
+use crate::data::record::Sample;
 use crate::play::eval::discs::DiscColumns;
 use crate::rules::game::{Side, symmetry};
 use crate::rules::othello::Board;
@@ -23,9 +24,24 @@ pub struct Observation {
     pub rank: u16,
     /// An index among the pairings of its corpus.
     pub pairing: u16,
+    /// That of its cluster, which is its game, or its position if the split is by position.
+    pub group: u16,
+    /// Its game's number in its dataset, modulo 2³².
+    pub game: u32,
 }
 
 impl Observation {
+    /// A sample's position and game, and nothing else.
+    #[inline(always)]
+    pub fn of_sample(sample: &Sample) -> Self {
+        Self {
+            discs: DiscColumns { black: sample.black_board, white: sample.white_board },
+            to_move: sample.to_move,
+            game: sample.game as u32,
+            ..Self::default()
+        }
+    }
+
     #[inline(always)]
     pub fn board(&self) -> Board {
         Board::from_discs(self.discs.black, self.discs.white, self.to_move.unwrap_or(Side::Black))
@@ -42,6 +58,11 @@ impl Observation {
         let canonical = symmetry::canonical(self.discs.black, self.discs.white);
         mix(mix(canonical as u64) ^ (canonical >> 64) as u64)
     }
+}
+
+/// The rows of each game, from rows that are in order of game.
+pub fn by_game(rows: &[Observation]) -> impl Iterator<Item = &[Observation]> {
+    rows.chunk_by(|a, b| a.game == b.game)
 }
 
 /// The `cap` rows of lowest rank, in their order.

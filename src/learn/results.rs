@@ -5,7 +5,10 @@ use std::fmt::Display;
 use serde::{Deserialize, Serialize};
 
 use super::kinds::ModelKind;
+use super::spec::ModelSpec;
+use super::turns::TurnRange;
 use crate::data::generate::PairingSummary;
+use crate::rules::othello::MAX_TURNS;
 
 /// A mean, and the half-width of its 95% interval where there are rows enough for one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,9 +40,11 @@ impl Estimate {
 }
 
 /// How a model did on some rows.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Measure {
     pub rows: u64,
+    /// Those that the rows are from.
+    pub games: u64,
     /// R² or accuracy.
     pub score: Option<f64>,
     pub mae: Option<Estimate>,
@@ -48,17 +53,26 @@ pub struct Measure {
     pub log_loss: Option<f64>,
 }
 
-/// One model at one turn.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// The test rows of some games, or of some positions. A game is in the same group in every report.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ErrorGroup {
+    pub rows: u64,
+    /// The sum of their absolute errors.
+    pub errors: f64,
+}
+
+/// One model at one range of turns.
+#[derive(Clone, Debug)]
 pub struct ModelOutcome {
-    pub model: ModelKind,
+    pub model: ModelSpec,
     pub train: Measure,
     pub test: Measure,
     pub unseen: Measure,
+    /// Empty if it has no test error, or the report is of version 1.
+    pub test_groups: Vec<ErrorGroup>,
     pub penalty: Option<f64>,
     /// Why it was skipped, or what else the reader should know.
     pub note: Option<String>,
-    #[serde(skip)]
     pub detail: Detail,
 }
 
@@ -73,31 +87,43 @@ pub struct Detail {
     pub reliability: Vec<(f64, Estimate)>,
     /// For weights on the discs: how much more a black disc is worth than a white one, on each square.
     pub square_weights: Vec<f64>,
+    /// For a turn's best fitted model: how far a black disc in place of a white one moves its
+    /// prediction, on each square.
+    pub square_effects: Vec<f64>,
     /// The test MAE after training on fewer games.
     pub curve: Vec<(u64, Estimate)>,
 }
 
 impl ModelOutcome {
-    pub fn empty(model: ModelKind, note: Option<String>) -> Self {
+    pub fn empty(model: &ModelSpec, note: Option<String>) -> Self {
         let none = Measure::default();
-        Self { model, train: none, test: none, unseen: none, penalty: None, note, detail: Detail::default() }
+        Self {
+            model: model.clone(),
+            train: none,
+            test: none,
+            unseen: none,
+            test_groups: Vec::new(),
+            penalty: None,
+            note,
+            detail: Detail::default(),
+        }
     }
 
-    pub fn skipped(model: ModelKind, reason: impl Display) -> Self {
+    pub fn skipped(model: &ModelSpec, reason: impl Display) -> Self {
         Self::empty(model, Some(format!("skipped: {reason}")))
     }
 
     /// The splits that this model has, by name.
     pub fn splits(&self) -> impl Iterator<Item = (&'static str, &Measure)> {
         let all = [("train", &self.train), ("test", &self.test), ("unseen", &self.unseen)];
-        all.into_iter().filter(|(split, _)| self.model.is_fitted() || *split == "test")
+        all.into_iter().filter(|(split, _)| self.model.kind.is_fitted() || *split == "test")
     }
 }
 
-/// Every model at one turn.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// Every model at one range of turns.
+#[derive(Clone, Debug)]
 pub struct TurnResults {
-    pub turn: u8,
+    pub turns: TurnRange,
     /// The training mean, whether or not `mean` was asked for.
     pub baseline: ModelOutcome,
     /// The share of test rows whose position is also in the training data, under any symmetry.
@@ -106,15 +132,37 @@ pub struct TurnResults {
 }
 
 impl TurnResults {
-    pub fn outcome(&self, model: ModelKind) -> Option<&ModelOutcome> {
-        let asked_for = self.outcomes.iter().find(|outcome| outcome.model == model);
-        if model == ModelKind::Mean { asked_for.or(Some(&self.baseline)) } else { asked_for }
+    /// The baseline answers to `mean`, whether or not that was asked for.
+    pub fn outcome(&self, model: &ModelSpec) -> Option<&ModelOutcome> {
+        self.outcomes.iter().chain([&self.baseline]).find(|outcome| outcome.model.name() == model.name())
+    }
+
+    /// That of the first model of a kind.
+    pub fn of_kind(&self, kind: ModelKind) -> Option<&ModelOutcome> {
+        self.outcomes.iter().find(|outcome| outcome.model.kind == kind)
+    }
+
+    pub fn floor(&self) -> Option<Estimate> {
+        self.of_kind(ModelKind::Floor)?.test.mae
+    }
+
+    /// The best MAE minus the floor. They are of different rows, and taken to be independent.
+    pub fn above_floor(&self) -> Option<Estimate> {
+        let (_, best) = self.best()?;
+        let floor = self.floor()?;
+        let margin = best.margin.zip(floor.margin).map(|(best, floor)| best.hypot(floor));
+        Some(Estimate { value: best.value - floor.value, margin })
+    }
+
+    /// Whether every row is a full board, which shows the answer.
+    pub fn is_over(&self) -> bool {
+        usize::from(self.turns.first) == MAX_TURNS
     }
 
     /// The models that predict a score, `mean` aside, with their test MAE.
     pub fn contenders(&self) -> impl Iterator<Item = (&ModelOutcome, Estimate)> {
         let contends =
-            |outcome: &&ModelOutcome| outcome.model.is_fitted() && outcome.model != ModelKind::Mean;
+            |outcome: &&ModelOutcome| !matches!(outcome.model.kind, ModelKind::Mean | ModelKind::Floor);
         self.outcomes.iter().filter(contends).filter_map(|outcome| Some((outcome, outcome.test.mae?)))
     }
 
@@ -125,15 +173,38 @@ impl TurnResults {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Results {
     pub games: u64,
     pub pairings: Vec<PairingSummary>,
     pub turns: Vec<TurnResults>,
+    /// The test games that have a copy among the training games, where either was imported.
+    pub copied_test_games: u64,
 }
 
-/// Whether a turn gets charts of its own in the page, and a learning curve. At most twelve do.
-pub fn is_featured(turn: u8, every: u8) -> bool {
-    let is_first_of_a_decade = turn >= 10 && turn % 10 < every;
-    every >= 5 || is_first_of_a_decade
+impl Results {
+    /// Why the test errors may flatter the models.
+    pub fn warnings(&self) -> Vec<String> {
+        /// Before this turn it is usual for most positions to repeat.
+        const LATE: u8 = 40;
+        let mut warnings = Vec::new();
+        if self.copied_test_games > 0 {
+            let copied = self.copied_test_games;
+            let subject = if copied == 1 { "test game has" } else { "test games have" };
+            warnings.push(format!(
+                "{copied} {subject} a copy among the training games, perhaps rotated or reflected, so the test \
+                 errors read too low. The split called unseen leaves them out."
+            ));
+        } else if let Some(latest) = self.turns.last().filter(|latest| latest.turns.first >= LATE)
+            && let Some(share) = latest.repeats.filter(|&share| share > 0.5)
+        {
+            warnings.push(format!(
+                "Even at {}, {:.0}% of the test positions are also in training: the games repeat, so the \
+                 test errors partly measure memory. The split called unseen leaves them out.",
+                latest.turns.in_words(),
+                100.0 * share
+            ));
+        }
+        warnings
+    }
 }

@@ -10,6 +10,8 @@ const LEFT: usize = 26;
 const TOP: usize = 54;
 const WIDTH: usize = LEFT + 8 * CELL + 6;
 const HEIGHT: usize = TOP + 8 * CELL + 6;
+/// The most that a title's letters times their size may be, to fit the width.
+const TITLE_ROOM: usize = 700;
 
 /// Blue above zero and orange below, through white.
 pub fn colour(share: f64) -> String {
@@ -18,14 +20,15 @@ pub fn colour(share: f64) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
-pub fn weights(name: String, title: String, weights: &[f64]) -> Figure {
-    let largest = weights.iter().map(|weight| weight.abs()).fold(1e-9, f64::max);
+/// A weight of size `largest` gets the full colour. A square whose weight is not a number is blank.
+pub fn weights(name: String, title: String, weights: &[f64], largest: f64) -> Figure {
+    let title_size = (TITLE_ROOM / title.chars().count().max(1)).min(15);
     let svg = html! {
         svg xmlns="http://www.w3.org/2000/svg" width=(WIDTH) height=(HEIGHT)
             viewBox={ "0 0 " (WIDTH) " " (HEIGHT) } font-family=(FONT) font-size="13" text-anchor="middle"
         {
             rect width=(WIDTH) height=(HEIGHT) fill="#fff" {}
-            text x=(WIDTH / 2) y="22" font-size="15" { (title) }
+            text x=(WIDTH / 2) y="22" font-size=(title_size) { (title) }
             @for (line, letter) in ('a'..='h').enumerate() {
                 text x=(LEFT + line * CELL + CELL / 2) y=(TOP - 8) fill="#555" { (letter) }
                 text x=(LEFT / 2) y=(TOP + line * CELL + CELL / 2 + 5) fill="#555" { (line + 1) }
@@ -33,10 +36,12 @@ pub fn weights(name: String, title: String, weights: &[f64]) -> Figure {
             @for (square, weight) in weights.iter().enumerate() {
                 @let x = LEFT + square % 8 * CELL;
                 @let y = TOP + square / 8 * CELL;
-                @let share = weight / largest;
+                @let share = if weight.is_nan() { 0.0 } else { weight / largest };
                 @let ink = if share > 0.7 { "#fff" } else { "#111" };
                 rect x=(x) y=(y) width=(CELL) height=(CELL) fill=(colour(share)) stroke="#c4c9ce" {}
-                text x=(x + CELL / 2) y=(y + CELL / 2 + 5) fill=(ink) { (signed(*weight, 1)) }
+                @if !weight.is_nan() {
+                    text x=(x + CELL / 2) y=(y + CELL / 2 + 5) fill=(ink) { (signed(*weight, 1)) }
+                }
             }
         }
     };

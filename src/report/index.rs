@@ -14,7 +14,7 @@ use crate::base::files::{self, StoredJson};
 
 pub const FILE: &str = "report.json";
 const FORMAT: &str = "selfplay report";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 /// What one kind of report keeps in its index. Each version has frozen structs of its own.
 pub trait IndexContent: Sized {

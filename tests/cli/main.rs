@@ -5,6 +5,7 @@ mod datasets;
 #[cfg(unix)]
 mod documented;
 mod engines;
+mod experiments;
 mod explore;
 mod exports;
 mod imports;

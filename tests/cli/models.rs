@@ -26,7 +26,9 @@ fn every_loaded_model_gives_the_errors_of_its_report() {
     let metrics = workspace.csv("r/metrics.csv");
     let mut test = rows_at(&workspace, "d", 20);
     test.retain(|row| row["split"] == "test");
-    for name in ["mean", "linear", "ridge", "logistic", "tree", "knn", "svm", "features", "patterns"] {
+    for name in
+        ["mean", "linear", "ridge", "logistic", "tree", "knn", "svm", "features", "patterns", "network"]
+    {
         let model = Model::load(workspace.path(&format!("r/models/{name}.model"))).unwrap();
         let mae = mean(test.iter().map(|row| error(&model, row)));
         assert!((mae - number(metric(&metrics, name, 20, "test"), "mae")).abs() < 1e-8, "{name}");

@@ -44,7 +44,7 @@ fn the_main_job_writes_a_whole_report_that_its_command_reproduces() {
     assert_all_finite(&workspace, report);
 
     let metrics = workspace.csv(&format!("{report}/metrics.csv"));
-    assert_eq!(metrics.len(), 6 * (10 * 3 + 1));
+    assert_eq!(metrics.len(), 6 * (12 * 3 + 1));
     let page = workspace.read(&format!("{report}/index.html"));
     for model in ["linear", "ridge", "logistic", "tree", "knn", "svm"] {
         assert!(
@@ -314,15 +314,17 @@ fn a_changed_figure_in_an_index_is_not_believed() {
 }
 
 #[test]
-fn a_report_that_lacks_a_default_model_is_of_the_same_run_as_the_default_one() {
+fn a_default_run_replaces_the_report_of_an_earlier_releases_defaults_and_no_other() {
     let workspace = Workspace::new();
     let default_run = workspace.json("--games 40 --every 30");
     let report = default_run["report"].as_str().unwrap();
     let data = default_run["data"][0].as_str().unwrap();
     let whole = workspace.read(&format!("{report}/metrics.csv"));
-    let fewer = "mean,linear,ridge,logistic,tree,knn,features,win,patterns,floor";
+    let released = "mean,linear,ridge,logistic,tree,knn,svm,features,win,patterns,floor";
     for command in ["--games 40 --every 30".to_owned(), format!("train {data} --out {report}")] {
-        workspace.run(&format!("train {data} --out {report} --models {fewer} --force"));
+        workspace.run(&format!("train {data} --out {report} --models mean,ridge --force"));
+        workspace.refuses(&command, 1, "train --models mean,ridge, not");
+        workspace.run(&format!("train {data} --out {report} --models {released} --force"));
         drop_checksums(&workspace, report);
         workspace.refuses(&format!("train {data} --out {report} --alpha 2"), 1, "--alpha 1, not 2");
         workspace.run(&command);

@@ -7,7 +7,7 @@ use clap::{Args, value_parser};
 use super::Context;
 use super::learn_args::{ChartArgs, LearnArgs};
 use super::task::{Answer, Task};
-use crate::app::operations::{self, TrainRequest, Trained};
+use crate::app::operations::{self, Predictions, TrainRequest, Trained};
 use crate::base::error::{Result, shown};
 use crate::report::training::mae_table;
 use crate::report::{PAGE, counted};
@@ -20,13 +20,23 @@ pub struct TrainArgs {
     /// The report's folder
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
-    /// Sample the stored games after every N turns [default: as the first dataset does]
+    /// Sample the stored games after every N turns [default: as the first dataset does, or 1 with --turns]
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=60))]
     pub every: Option<u8>,
+    /// Also measure a model of your own, from a CSV or Parquet file of game, turn and prediction
+    #[arg(long, value_name = "NAME=FILE", value_parser = predictions)]
+    pub predictions: Vec<Predictions>,
     #[command(flatten)]
     pub learn: LearnArgs,
     #[command(flatten)]
     pub charts: ChartArgs,
+}
+
+fn predictions(text: &str) -> Result<Predictions, &'static str> {
+    match text.split_once('=') {
+        Some((name, file)) if !file.is_empty() => Ok(Predictions::from_file(name, file)),
+        _ => Err("it must be NAME=FILE"),
+    }
 }
 
 impl TrainArgs {
@@ -35,6 +45,7 @@ impl TrainArgs {
             data: self.data.clone(),
             out: Some(self.out.clone()),
             every: self.every,
+            predictions: self.predictions.clone(),
             curve: self.charts.curve,
             png: self.charts.png,
             ..self.learn.request(context)

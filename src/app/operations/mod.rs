@@ -56,7 +56,7 @@ pub use self::{
 #[cfg(feature = "learn")]
 pub use self::{
     improve::{ImproveRequest, Improved, RoundRow, improve},
-    train::{MetricRow, TrainRequest, Trained, train},
+    train::{MetricRow, Predictions, TrainRequest, Trained, train},
 };
 pub use self::{
     matches::{MatchPlayed, MatchRequest, PairResult, PlayerRating, SprtResult, play_match},

@@ -16,6 +16,8 @@ const OUTPUTS: &[&str] = &["out", "report"];
 const PLAYERS: &[&str] = &["player", "players", "black", "white"];
 /// These take a list, which the command itself splits.
 const LISTS: &[&str] = &["players", "black", "white", "sprt"];
+/// It takes `NAME=FILE`, and is given again for each of a list.
+const PREDICTIONS: &str = "predictions";
 /// These belong to `run` itself.
 const NOT_KEYS: &[&str] = &["help", "json", "force"];
 
@@ -45,6 +47,9 @@ impl Matched<'_> {
             return Ok(values.to_vec());
         }
         let key = self.key();
+        if key == PREDICTIONS {
+            return Ok(values.iter().flat_map(|value| [format!("--{key}"), value.clone()]).collect());
+        }
         let takes_list = self.option.get_value_delimiter().is_some() || LISTS.contains(&key);
         if values.len() > 1 && !takes_list {
             let advice = "to sweep it, put the list under [variables]";
@@ -168,6 +173,8 @@ impl Pipeline {
                         Player::relocate(value, &mut add_input).map_err(|cause| self.fault(line, cause))?;
                 } else if OUTPUTS.contains(&option.key()) {
                     step.outputs.push(PathBuf::from(&value));
+                } else if let (PREDICTIONS, Some((name, file))) = (option.key(), value.split_once('=')) {
+                    *value = format!("{name}={}", add_input(Path::new(file)));
                 } else if option.is_path() {
                     *value = add_input(Path::new(value));
                 }

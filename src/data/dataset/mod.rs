@@ -36,6 +36,8 @@ pub(crate) use labelling::Labelling;
 use manifest::Manifest;
 pub(crate) use manifest::Part;
 pub(crate) use merge::merge;
+#[cfg(feature = "learn")]
+pub(crate) use parquet::foreign::ForeignParquet;
 /// The version of polars whose dataframes a [`Dataset`] gives.
 #[cfg(feature = "full")]
 pub use polars;
@@ -217,6 +219,24 @@ impl Dataset {
         control: &Control,
     ) -> impl Iterator<Item = Result<RowGroup>> + use<'a> {
         self.reader().table_groups(table, self.parts(), control)
+    }
+
+    /// Visits one part's games, with their numbers.
+    #[cfg(feature = "learn")]
+    pub(crate) fn visit_games(
+        &self,
+        part: &Part,
+        control: &Control,
+        mut visit: impl FnMut(u64, GameRecord),
+    ) -> Result<()> {
+        let mut games = part.first_game..;
+        for group in self.reader().row_groups(&part.games, control)? {
+            control.stop_if_cancelled()?;
+            for (record, game) in read_records(&group)?.into_iter().zip(&mut games) {
+                visit(game, record);
+            }
+        }
+        Ok(())
     }
 
     /// Visits one part's samples, in blocks of whole games. If the stored ones will not do, it replays

@@ -1,13 +1,14 @@
 //! `knn`: k-nearest neighbours, whose fit is only to keep the rows.
 
-use super::{Fit, Hyperparameters};
+use super::{Fit, Hyperparameters, Task};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::learn::observation::Observation;
-use crate::play::eval::neighbours::Neighbours;
+use crate::play::eval::neighbours::{Neighbours, Poll};
 use crate::play::eval::predictor::Predictor;
 
-pub fn fit(rows: &[Observation], _: &Hyperparameters, _: &Control) -> Result<Fit> {
+pub fn fit(rows: &[Observation], settings: &Hyperparameters, _: &Control) -> Result<Fit> {
     let neighbours = Neighbours::new(rows.iter().map(|row| (row.discs, row.label)));
-    Ok(Predictor::Neighbours(neighbours).into())
+    let poll = Poll { voters: settings.neighbours, averages: settings.task == Task::Regress };
+    Ok(Predictor::Neighbours(neighbours.with_poll(poll)).into())
 }

@@ -52,7 +52,7 @@ pub fn linear(moments: &TrainingMoments, _: &[Observation], _: &Hyperparameters)
 }
 
 pub fn ridge(moments: &TrainingMoments, sample: &[Observation], hyperparameters: &Hyperparameters) -> Fit {
-    let alpha = match hyperparameters.alpha {
+    let alpha = match hyperparameters.alpha.unwrap_or_default() {
         Alpha::Fixed(alpha) => alpha,
         Alpha::Auto => best_alpha(&moments.fitting, sample),
     };

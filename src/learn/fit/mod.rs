@@ -15,19 +15,14 @@ pub use calibration::calibrate;
 pub use least_squares::TrainingMoments;
 pub use moments::Moments;
 
+use super::keys::{Hyperparameters, Task};
 use super::kinds::{FitMethod, ModelKind};
+use super::network;
 use super::observation::Observation;
-use super::options::Alpha;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::simd::Simd;
 use crate::play::eval::predictor::Predictor;
-
-/// The settings that a user can give to a fit. Each kind reads those that concern it.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Hyperparameters {
-    pub alpha: Alpha,
-}
 
 /// A predictor, and what its user should know about it.
 #[derive(Clone, Debug)]
@@ -87,7 +82,8 @@ pub fn fit(
             Ok(fit(&TrainingMoments::of(rows, control.simd()), rows, hyperparameters))
         }
         FitMethod::ByTurn(fit) | FitMethod::ByPhase(fit) => fit(rows, hyperparameters, control),
-        FitMethod::Rollouts => Err(not_fitted()),
+        FitMethod::Network => network::fit_rows(rows, &[], &hyperparameters.network, control),
+        FitMethod::Brought | FitMethod::Rollouts => Err(not_fitted()),
     }
 }
 

@@ -6,12 +6,17 @@ use ndarray::{Array1, Array2};
 use super::*;
 use crate::data::generate::Settings;
 use crate::data::record::Sample;
+use crate::learn::options::Alpha;
+use crate::learn::spec::ModelSpec;
 use crate::play::eval::discs::{COLUMNS, DiscColumns};
 use crate::play::eval::features::{self, black_features};
 use crate::play::eval::tree::TreeNode;
 
-fn fitted_kinds() -> impl Iterator<Item = ModelKind> {
-    ModelKind::ALL.into_iter().filter(|kind| kind.is_fitted())
+fn fitted_models() -> impl Iterator<Item = ModelSpec> {
+    let regressors = ["tree:task=regress", "knn:k=25:task=regress", "svm:task=regress"].map(spec);
+    let is_fitted_by_turn =
+        |model: &ModelSpec| !matches!(model.kind.method(), FitMethod::Network | FitMethod::Rollouts);
+    ModelSpec::defaults().into_iter().filter(is_fitted_by_turn).chain(regressors)
 }
 
 fn rows_at(turn: u8, games: std::ops::Range<u64>) -> Vec<Observation> {
@@ -26,9 +31,14 @@ fn rows_at(turn: u8, games: std::ops::Range<u64>) -> Vec<Observation> {
     samples.iter().filter(|sample| sample.turn == turn).map(row).collect()
 }
 
-fn fitted(kind: ModelKind, rows: &[Observation]) -> Predictor {
-    let fit = fit(kind, rows, &Hyperparameters::default(), &Control::default()).unwrap();
-    assert!(fit.converged && fit.predictor.is_sound(), "{kind} on {} rows", rows.len());
+fn spec(text: &str) -> ModelSpec {
+    text.parse().unwrap()
+}
+
+fn fitted(model: impl Into<ModelSpec>, rows: &[Observation]) -> Predictor {
+    let model = model.into();
+    let fit = fit(model.kind, rows, &model.hyperparameters, &Control::default()).unwrap();
+    assert!(fit.converged && fit.predictor.is_sound(), "{model} on {} rows", rows.len());
     fit.predictor
 }
 
@@ -52,8 +62,8 @@ fn largest<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
 }
 
 /// The weights, and for each row a 1 at its class.
-fn class_weights(kind: ModelKind, rows: &[Observation]) -> (Array2<f64>, Array2<f64>) {
-    let Predictor::Classes(classes) = fitted(kind, rows) else { panic!("no classes") };
+fn class_weights(model: &str, rows: &[Observation]) -> (Array2<f64>, Array2<f64>) {
+    let Predictor::Classes(classes) = fitted(spec(model), rows) else { panic!("no classes") };
     let scores = &classes.scores;
     let count = scores.len();
     let members = Array2::from_shape_fn((rows.len(), count), |(row, class)| {
@@ -82,7 +92,7 @@ fn linear_is_the_limit_of_ridge_and_ridge_has_no_gradient() {
         let weights = |kind, alpha| match fit(
             kind,
             &rows,
-            &Hyperparameters { alpha: Alpha::Fixed(alpha) },
+            &Hyperparameters { alpha: Some(Alpha::Fixed(alpha)), ..Hyperparameters::default() },
             &Control::default(),
         )
         .unwrap()
@@ -103,29 +113,29 @@ fn linear_is_the_limit_of_ridge_and_ridge_has_no_gradient() {
 #[test]
 fn logistic_has_no_gradient() {
     // At turn 10, many rows share their board.
-    for turn in [10, 30] {
-        assert_logistic_has_no_gradient(rows_at(turn, 0..400));
+    for (turn, c) in [(10, 1.0), (30, 1.0), (30, 0.5)] {
+        assert_logistic_has_no_gradient(rows_at(turn, 0..400), c);
     }
 }
 
-fn assert_logistic_has_no_gradient(rows: Vec<Observation>) {
+fn assert_logistic_has_no_gradient(rows: Vec<Observation>, c: f64) {
     let x = design(&rows);
-    let (mut weights, members) = class_weights(ModelKind::Logistic, &rows);
+    let (mut weights, members) = class_weights(&format!("logistic:c={c}"), &rows);
     let odds = x.dot(&weights).exp();
     let chances = &odds / &odds.sum_axis(ndarray::Axis(1)).insert_axis(ndarray::Axis(1));
     weights.row_mut(COLUMNS).fill(0.0);
-    assert!(largest(&weights) > 0.5);
-    assert!(largest(&(x.t().dot(&(chances - members)) + weights)) < 0.05);
+    assert!(largest(&weights) > 0.5 * c);
+    assert!(largest(&(x.t().dot(&(chances - members)) + weights / c)) < 0.05);
 }
 
 #[test]
 fn svm_has_no_gradient() {
     let rows = rows_at(30, 0..400);
     let x = design(&rows);
-    let (weights, members) = class_weights(ModelKind::Svm, &rows);
+    let (weights, members) = class_weights("svm:c=0.25", &rows);
     let signs = 2.0 * members - 1.0;
     let shortfalls = (1.0 - &signs * &x.dot(&weights)).mapv(|shortfall: f64| shortfall.max(0.0));
-    assert!(largest(&(weights - 2.0 * x.t().dot(&(signs * shortfalls)))) < 0.01);
+    assert!(largest(&(weights - 0.25 * 2.0 * x.t().dot(&(signs * shortfalls)))) < 0.01);
 }
 
 #[test]
@@ -194,11 +204,11 @@ fn patterns_beat_features_which_beat_ridge() {
 #[test]
 fn every_level_gives_the_same_fit() {
     let rows = rows_at(20, 0..300);
-    for kind in fitted_kinds() {
+    for model in fitted_models() {
         for simd in Simd::available() {
             let control = Control::default().with_simd(simd);
-            let on_level = fit(kind, &rows, &Hyperparameters::default(), &control).unwrap();
-            assert!(on_level.predictor == fitted(kind, &rows), "{kind} on {simd}");
+            let on_level = fit(model.kind, &rows, &model.hyperparameters, &control).unwrap();
+            assert!(on_level.predictor == fitted(model.clone(), &rows), "{model} on {simd}");
         }
     }
 }
@@ -210,16 +220,16 @@ fn degenerate_rows_give_finite_predictions_or_a_stated_skip() {
     let one_class: Vec<Observation> = rows.iter().map(|&row| Observation { label: 6, ..row }).collect();
     let one_board: Vec<Observation> =
         rows.iter().map(|&row| Observation { discs: rows[0].discs, ..row }).collect();
-    for kind in fitted_kinds() {
+    for model in fitted_models() {
         for train in [&rows[..1], &rows[1..2], &rows[..2], &rows, &one_class, &one_board, &rows_at(60, 0..9)]
         {
             assert!(
-                predictions(&fitted(kind, train), &others).iter().all(|score| score.abs() < 1e4),
-                "{kind}"
+                predictions(&fitted(model.clone(), train), &others).iter().all(|score| score.abs() < 1e4),
+                "{model}"
             );
         }
         assert_eq!(
-            fit(kind, &[], &Hyperparameters::default(), &Control::default()).unwrap_err().to_string(),
+            fit(model.kind, &[], &model.hyperparameters, &Control::default()).unwrap_err().to_string(),
             "there are no training rows"
         );
     }
@@ -232,5 +242,31 @@ fn each_iterative_fit_stops_from_within() {
     control.cancel();
     for fit in [logistic::fit, tree::fit, svm::fit, patterns::fit] {
         assert!(matches!(fit(&rows, &Hyperparameters::default(), &control), Err(Error::Cancelled)));
+    }
+}
+
+#[test]
+fn a_regression_stump_has_the_least_squared_error_of_any_allowed_split() {
+    let rows = rows_at(40, 0..300);
+    let squared_error = |side: &[Observation]| labels(side).var(0.0) * side.len() as f64;
+    for leaf in [1, 140] {
+        let sides = |column| rows.iter().partition::<Vec<Observation>, _>(|row| row.discs.has(column));
+        let allowed = (0..COLUMNS).map(sides).filter(|(a, b)| a.len().min(b.len()) >= leaf);
+        let least = allowed.map(|(a, b)| squared_error(&a) + squared_error(&b)).fold(f64::MAX, f64::min);
+        let stump = fitted(spec(&format!("tree:depth=1:leaf={leaf}:task=regress")), &rows);
+        let found = (predictions(&stump, &rows) - labels(&rows)).pow2().sum();
+        assert!((found / least - 1.0).abs() < 1e-6, "{found} {least}");
+    }
+}
+
+#[test]
+fn knn_averages_as_a_full_sort_does() {
+    let train = rows_at(30, 0..200);
+    let knn = fitted(spec("knn:k=25:task=regress"), &train);
+    for row in rows_at(30, 200..250) {
+        let mut sorted = train.clone();
+        sorted
+            .sort_by_key(|other| (0..COLUMNS).filter(|&at| other.discs.has(at) != row.discs.has(at)).count());
+        assert_eq!(Some(knn.predict(&row.board(), Simd::default())), labels(&sorted[..25]).mean());
     }
 }

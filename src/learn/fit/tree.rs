@@ -1,8 +1,9 @@
-//! `tree`: a fully grown CART classifier on the disc columns, with Gini impurity.
+//! `tree`: CART on the disc columns. A classifier splits by Gini impurity, and a regressor by
+//! squared error.
 //!
 //! `linfa-trees` breaks ties by hash-map order, so two fits of it differ.
 
-use super::{Fit, Hyperparameters};
+use super::{Fit, Hyperparameters, Task};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::random::mix;
@@ -12,13 +13,13 @@ use crate::play::eval::discs::COLUMNS;
 use crate::play::eval::predictor::Predictor;
 use crate::play::eval::tree::{DecisionTree, TreeNode};
 
-pub fn fit(rows: &[Observation], _: &Hyperparameters, control: &Control) -> Result<Fit> {
+pub fn fit(rows: &[Observation], settings: &Hyperparameters, control: &Control) -> Result<Fit> {
     // Splits keep this order, so each class's rows are always adjacent.
     let mut rows = rows.to_vec();
     rows.sort_by_key(|row| row.label);
-    let mut nodes = Vec::new();
-    grow(rows, &mut nodes, control)?;
-    Ok(Predictor::Tree(DecisionTree { nodes }).into())
+    let mut grower = Grower { settings, control, nodes: Vec::new() };
+    grower.grow(rows, 0)?;
+    Ok(Predictor::Tree(DecisionTree { nodes: grower.nodes }).into())
 }
 
 #[inline(always)]
@@ -26,31 +27,57 @@ fn by_class(rows: &[Observation]) -> impl Iterator<Item = &[Observation]> {
     rows.chunk_by(|a, b| a.label == b.label)
 }
 
-/// A column is used once on a path, so this recurses at most 128 deep.
-fn grow(rows: Vec<Observation>, nodes: &mut Vec<TreeNode>, control: &Control) -> Result<()> {
-    control.stop_if_cancelled()?;
-    let index = nodes.len();
-    let commonest = by_class(&rows).min_by_key(|class| rows.len() - class.len()).unwrap_or(&rows);
-    nodes.push(TreeNode::Leaf(commonest[0].label));
-    if commonest.len() == rows.len() {
-        return Ok(());
-    }
-    // Small nodes have many ties. Were the search always to start at a1, that corner would win them.
-    let first_column = mix(index as u64) as usize % COLUMNS;
-    let Some(column) = with_lanes!(control.simd(), |_| best_column(&rows, first_column)) else {
-        return Ok(());
-    };
-    let (present, absent) = rows.into_iter().partition(|row| row.discs.has(column));
-    grow(absent, nodes, control)?;
-    nodes[index] = TreeNode::Split { column: column as u8, present: nodes.len() as u32 };
-    grow(present, nodes, control)
+struct Grower<'a> {
+    settings: &'a Hyperparameters,
+    control: &'a Control,
+    nodes: Vec<TreeNode>,
 }
 
-/// The column that leaves the least impurity, if any divides the rows. Of equal ones, the first
-/// from `first_column` on.
+impl Grower<'_> {
+    /// A column is used once on a path, so this recurses at most 128 deep.
+    fn grow(&mut self, rows: Vec<Observation>, depth: usize) -> Result<()> {
+        self.control.stop_if_cancelled()?;
+        let settings = self.settings;
+        let index = self.nodes.len();
+        self.nodes.push(leaf(&rows, settings.task));
+        let is_pure = rows[0].label == rows[rows.len() - 1].label;
+        if is_pure || depth == settings.depth {
+            return Ok(());
+        }
+        // Small nodes have many ties. Were the search always to start at a1, that corner would win them.
+        let first_column = mix(index as u64) as usize % COLUMNS;
+        let best =
+            with_lanes!(self.control.simd(), |_| best_column(&purities(&rows, settings), first_column));
+        let Some(column) = best else { return Ok(()) };
+
+        let (present, absent) = rows.into_iter().partition(|row| row.discs.has(column));
+        self.grow(absent, depth + 1)?;
+        self.nodes[index] = TreeNode::Split { column: column as u8, present: self.nodes.len() as u32 };
+        self.grow(present, depth + 1)
+    }
+}
+
+fn leaf(rows: &[Observation], task: Task) -> TreeNode {
+    match task {
+        Task::Classify => {
+            let commonest = by_class(rows).min_by_key(|class| rows.len() - class.len()).unwrap_or(rows);
+            TreeNode::Leaf(commonest[0].label)
+        }
+        Task::Regress => TreeNode::Mean((label_sum(rows) / rows.len() as f64) as f32),
+    }
+}
+
 #[inline(always)]
-fn best_column(rows: &[Observation], first_column: usize) -> Option<usize> {
+fn label_sum(rows: &[Observation]) -> f64 {
+    rows.iter().map(|row| i64::from(row.label)).sum::<i64>() as f64
+}
+
+/// For each column, a figure that is higher the less impurity its split leaves, and -1 if a side
+/// would have too few rows.
+#[inline(always)]
+fn purities(rows: &[Observation], settings: &Hyperparameters) -> [f64; COLUMNS] {
     let mut present = [0.0; COLUMNS];
+    let mut present_sums = [0.0; COLUMNS];
     let mut present_squares = [0.0; COLUMNS];
     let mut absent_squares = [0.0; COLUMNS];
     for class in by_class(rows) {
@@ -59,19 +86,32 @@ fn best_column(rows: &[Observation], first_column: usize) -> Option<usize> {
             let count = f64::from(counts[column]);
             let absent = class.len() as f64 - count;
             present[column] += count;
+            present_sums[column] += count * f64::from(class[0].label);
             present_squares[column] += count * count;
             absent_squares[column] += absent * absent;
         }
     }
-    // Not a number, and so never the best, where one side is empty.
+    // A regressor squares each side's sum of labels, where a classifier squares its count of each class.
+    if settings.task == Task::Regress {
+        let total = label_sum(rows);
+        present_squares = present_sums.map(|sum| sum * sum);
+        absent_squares = present_sums.map(|sum| (total - sum) * (total - sum));
+    }
+
     let mut purities = [0.0; COLUMNS];
     for column in 0..COLUMNS {
         let absent = rows.len() as f64 - present[column];
-        purities[column] = present_squares[column] / present[column] + absent_squares[column] / absent;
+        let purity = present_squares[column] / present[column] + absent_squares[column] / absent;
+        purities[column] = if present[column].min(absent) >= settings.leaf as f64 { purity } else { -1.0 };
     }
+    purities
+}
 
+/// The purest column, if any can divide the rows. Of equal ones, the first from `first_column` on.
+#[inline(always)]
+fn best_column(purities: &[f64; COLUMNS], first_column: usize) -> Option<usize> {
     let mut best = None;
-    let mut best_purity = 0.0;
+    let mut best_purity = -1.0;
     for offset in 0..COLUMNS {
         let column = (first_column + offset) % COLUMNS;
         if purities[column] > best_purity {

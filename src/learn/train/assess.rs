@@ -1,14 +1,14 @@
-//! Measures one fit at one turn.
+//! Measures one model at one range of turns.
 
 use super::passes::TurnBucket;
-use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::learn::corpus::TrainTest;
+use crate::learn::corpus::{Corpus, TrainTest};
 use crate::learn::fit::{self, Fit, Forecast, calibrate};
-use crate::learn::kinds::{ModelKind, ModelScoring};
-use crate::learn::measure::{Criterion, ErrorTally, forecasts, reliability};
+use crate::learn::kinds::ModelScoring;
+use crate::learn::measure::{Criterion, ErrorTally, forecasts_between, reliability};
 use crate::learn::observation::{Observation, subsample, subsample_indexes};
 use crate::learn::results::{Detail, ModelOutcome};
+use crate::learn::spec::ModelSpec;
 use crate::play::eval::Calibration;
 use crate::play::eval::predictor::Predictor;
 
@@ -17,24 +17,90 @@ const CALIBRATION_ROWS: usize = 5000;
 /// More points than this make a scatter plot a blot.
 const PLOTTED_ROWS: usize = 400;
 
-pub struct Assessment {
+/// An outcome whose test rows are still sums, so that those of other folds can join them.
+#[derive(Clone)]
+pub struct Scored {
     pub outcome: ModelOutcome,
+    pub test: ErrorTally,
+    unseen: ErrorTally,
+}
+
+impl From<ModelOutcome> for Scored {
+    fn from(outcome: ModelOutcome) -> Self {
+        Self { outcome, test: ErrorTally::default(), unseen: ErrorTally::default() }
+    }
+}
+
+impl Scored {
+    /// `on_test` are the forecasts of `test`, which are some or all of the rows of `tallies.test`.
+    pub fn new(
+        model: &ModelSpec,
+        bucket: &TurnBucket,
+        criterion: Criterion,
+        tallies: TrainTest<ErrorTally>,
+        test: &[Observation],
+        on_test: &[Forecast],
+    ) -> Self {
+        let plotted = some_forecasts(test, on_test, PLOTTED_ROWS);
+        let points = plotted.iter().map(|forecast| (forecast.predicted, forecast.actual.into())).collect();
+        let outcome = ModelOutcome {
+            train: tallies.train.measure(model.scoring(), bucket.has_clusters),
+            detail: Detail { points, ..Detail::default() },
+            ..ModelOutcome::empty(model, None)
+        };
+        let unseen = ErrorTally::of(criterion, test, on_test, |row| row.unseen);
+        Self { outcome, test: tallies.test, unseen }
+    }
+
+    pub fn add_fold(&mut self, other: &Self) {
+        self.test.merge(&other.test);
+        self.unseen.merge(&other.unseen);
+        if other.outcome.model.kind.is_fitted() && self.outcome.note.is_none() {
+            self.outcome.note = other.outcome.note.as_ref().map(|note| format!("in a later fold, {note}"));
+        }
+    }
+
+    pub fn finish(self, has_clusters: bool) -> ModelOutcome {
+        let Self { mut outcome, test, unseen } = self;
+        let scoring = outcome.model.scoring();
+        if test.rows() > 0 {
+            outcome.test = test.measure(scoring, has_clusters);
+            outcome.unseen = unseen.measure(scoring, has_clusters);
+            outcome.test_groups = test.error_groups();
+            outcome.detail.by_pairing = test.mae_by_pairing();
+        } else if outcome.train.rows > 0 {
+            add_note(&mut outcome, "not tested: there are no test rows");
+        }
+        outcome
+    }
+}
+
+fn add_note(outcome: &mut ModelOutcome, note: &str) {
+    outcome.note = Some(match &outcome.note {
+        Some(earlier) => format!("{earlier}; {note}"),
+        None => note.to_owned(),
+    });
+}
+
+pub struct Assessment {
+    pub scored: Scored,
     /// For the model's file.
     pub calibration: Calibration,
 }
 
-pub fn assess(kind: ModelKind, fit: &Fit, bucket: &TurnBucket, control: &Control) -> Result<Assessment> {
-    let train = subsample(&bucket.pool.train, kind.caps().training);
-    let test = subsample(&bucket.pool.test, kind.caps().test);
+pub fn assess(corpus: &Corpus, model: &ModelSpec, fit: &Fit, bucket: &TurnBucket) -> Result<Assessment> {
+    let caps = model.kind.caps();
+    let train = subsample(&bucket.pool.train, caps.training);
+    let test = subsample(&bucket.pool.test, caps.test);
     if train.is_empty() {
         return Err(fit::no_rows());
     }
-    let on_train = forecasts(&fit.predictor, &train, control)?;
-    let on_test = forecasts(&fit.predictor, &test, control)?;
+    let on_train = forecasts_between(&fit.predictor, &train, &corpus.summaries, corpus.control)?;
+    let on_test = forecasts_between(&fit.predictor, &test, &corpus.summaries, corpus.control)?;
 
     // `win` is measured by its calibration, so that may see training rows alone. No other model's
     // figures use theirs, and on its own training rows an overfitted model would seem sure.
-    let scores_wins = kind.scoring() == ModelScoring::WinChance;
+    let scores_wins = model.scoring() == ModelScoring::WinChance;
     let calibrated = if scores_wins {
         calibrate(&on_train)
     } else if test.is_empty() {
@@ -44,44 +110,28 @@ pub fn assess(kind: ModelKind, fit: &Fit, bucket: &TurnBucket, control: &Control
     };
     let criterion = if scores_wins { Criterion::WinChance(calibrated.curve) } else { bucket.criterion() };
 
-    let tallies = match bucket.streamed(kind) {
+    let tallies = match bucket.streamed(model) {
         Some(streamed) => streamed.tallies.clone(),
         None => TrainTest {
             train: ErrorTally::of(criterion, &train, &on_train, |_| true),
             test: ErrorTally::of(criterion, &test, &on_test, |_| true),
         },
     };
-    let unseen = ErrorTally::of(criterion, &test, &on_test, |row| row.unseen);
+    let mut scored = Scored::new(model, bucket, criterion, tallies, &test, &on_test);
 
-    let mut notes = Vec::new();
+    let outcome = &mut scored.outcome;
+    outcome.penalty = fit.penalty;
+    outcome.detail.square_weights = square_weights(&fit.predictor);
+    if scores_wins {
+        outcome.detail.reliability = reliability(&on_test, calibrated.curve);
+    }
     if !fit.converged {
-        notes.push("did not converge");
+        add_note(outcome, "did not converge");
     }
     if !calibrated.converged {
-        notes.push("its win probability did not converge");
+        add_note(outcome, "its win probability did not converge");
     }
-    if test.is_empty() {
-        notes.push("not tested: there are no test rows");
-    }
-
-    let plotted = some_forecasts(&test, &on_test, PLOTTED_ROWS);
-    let detail = Detail {
-        by_pairing: tallies.test.mae_by_pairing(),
-        points: plotted.iter().map(|forecast| (forecast.predicted, forecast.actual.into())).collect(),
-        reliability: if scores_wins { reliability(&on_test, calibrated.curve) } else { Vec::new() },
-        square_weights: square_weights(&fit.predictor),
-        curve: Vec::new(),
-    };
-    let outcome = ModelOutcome {
-        model: kind,
-        train: tallies.train.measure(kind),
-        test: tallies.test.measure(kind),
-        unseen: unseen.measure(kind),
-        penalty: fit.penalty,
-        note: (!notes.is_empty()).then(|| notes.join("; ")),
-        detail,
-    };
-    Ok(Assessment { outcome, calibration: calibrated.curve })
+    Ok(Assessment { scored, calibration: calibrated.curve })
 }
 
 /// The forecasts of a subsample of the rows.

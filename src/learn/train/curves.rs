@@ -3,54 +3,68 @@
 
 use rayon::prelude::*;
 
+use super::assess::Scored;
+use super::models::{TrainedModel, fit_group, groups};
 use super::passes::TurnBucket;
-use super::{TrainedKind, fit_group, groups};
 use crate::base::error::Result;
 use crate::learn::corpus::Corpus;
-use crate::learn::measure::{ErrorTally, forecasts};
-use crate::learn::observation::subsample;
-use crate::learn::results::{Estimate, ModelOutcome, is_featured};
+use crate::learn::measure::{ErrorTally, forecasts_between};
+use crate::learn::observation::{by_game, subsample};
+use crate::learn::results::Estimate;
+use crate::learn::spec::ModelSpec;
 
 const GAME_COUNTS: [u64; 9] = [100, 300, 1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000];
 
-/// Gives a curve to each fitted model at each featured turn.
-pub fn add(corpus: &Corpus, buckets: &[TurnBucket], trained: &mut [TrainedKind]) -> Result<()> {
-    let mut wanted: Vec<(&TurnBucket, &mut ModelOutcome)> =
-        trained.iter_mut().flat_map(|kind| buckets.iter().zip(&mut kind.outcomes)).collect();
-    wanted.retain(|(bucket, outcome)| {
-        is_featured(bucket.turn, corpus.options.every) && outcome.model.is_fitted()
-    });
-    corpus.control.start("Learning curve", wanted.len() as u64);
-    wanted.into_par_iter().try_for_each(|(bucket, outcome)| {
-        outcome.detail.curve = curve(corpus, buckets, bucket, outcome)?;
+/// Gives a curve to each fitted model at each featured range of turns.
+pub fn add(corpus: &Corpus, buckets: &[TurnBucket], trained: &mut [TrainedModel]) -> Result<()> {
+    corpus.control.start("Learning curve", trained.len() as u64);
+    trained.par_iter_mut().zip(&corpus.options.models).try_for_each(|(trained, model)| {
+        if trained.model.is_some() && model.has_mae() {
+            let mut scores = trained.scores.as_mut_slice();
+            for group in groups(corpus, model, buckets) {
+                let of_group = scores.split_off_mut(..group.len()).expect("each bucket has a score");
+                add_to_group(corpus, model, group, of_group)?;
+            }
+        }
         corpus.control.advance(1);
         Ok(())
     })
 }
 
-/// The test error after each number of games. The last point is `outcome` itself.
-fn curve(
+/// The last point of each curve is the model's own outcome.
+fn add_to_group(
     corpus: &Corpus,
-    buckets: &[TurnBucket],
-    bucket: &TurnBucket,
-    outcome: &ModelOutcome,
-) -> Result<Vec<(u64, Estimate)>> {
-    let Some(last_mae) = outcome.test.mae else { return Ok(Vec::new()) };
-    let kind = outcome.model;
-    let has_turn = |group: &&[TurnBucket]| group.iter().any(|member| member.turn == bucket.turn);
-    let group = groups(corpus, kind, buckets).into_iter().find(has_turn).expect("each turn is in a group");
-    let test = subsample(&bucket.pool.test, kind.caps().test);
-    let most_games = outcome.train.rows.min(bucket.pool.train.len() as u64);
+    model: &ModelSpec,
+    group: &[TurnBucket],
+    scores: &mut [Scored],
+) -> Result<()> {
+    let mae =
+        |tally: &ErrorTally, bucket: &TurnBucket| tally.measure(model.scoring(), bucket.has_clusters).mae;
+    let point = |games: u64, mae: Option<Estimate>| mae.map(|mae| (games, mae));
+    let mut wanted: Vec<_> = group.iter().zip(scores).collect();
+    wanted.retain(|(bucket, scored)| corpus.options.is_featured(bucket.turns) && scored.test.rows() > 0);
 
-    let mut points = Vec::new();
-    for games in GAME_COUNTS.into_iter().take_while(|&games| games < most_games) {
-        let fit = fit_group(corpus, kind, group, games as usize);
+    for games in GAME_COUNTS {
+        let has_more = |(bucket, scored): &&mut (&TurnBucket, &mut Scored)| {
+            games < scored.outcome.train.games && games < by_game(&bucket.pool.train).count() as u64
+        };
+        let larger: Vec<_> = wanted.iter_mut().filter(has_more).collect();
+        if larger.is_empty() {
+            break;
+        }
+        let fit = fit_group(corpus, model, group, games as usize);
         corpus.control.stop_if_cancelled()?;
         let Ok(fit) = fit else { continue };
-        let forecasts = forecasts(&fit.predictor, &test, corpus.control)?;
-        let tally = ErrorTally::of(bucket.criterion(), &test, &forecasts, |_| true);
-        points.extend(tally.measure(kind).mae.map(|mae| (games, mae)));
+        for (bucket, scored) in larger {
+            let test = subsample(&bucket.pool.test, model.kind.caps().test);
+            let forecasts = forecasts_between(&fit.predictor, &test, &corpus.summaries, corpus.control)?;
+            let tally = ErrorTally::of(bucket.criterion(), &test, &forecasts, |_| true);
+            scored.outcome.detail.curve.extend(point(games, mae(&tally, bucket)));
+        }
     }
-    points.push((outcome.train.rows, last_mae));
-    Ok(points)
+    for (bucket, scored) in wanted {
+        let last = point(scored.outcome.train.games, mae(&scored.test, bucket));
+        scored.outcome.detail.curve.extend(last);
+    }
+    Ok(())
 }

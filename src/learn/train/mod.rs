@@ -1,170 +1,188 @@
-//! A training run: every model at every turn, fitted and measured.
+//! A training run: every model at every range of turns, fitted and measured.
 //!
-//! The data is read twice. The first pass sums what the streamed models need, and fills a bounded
-//! pool of rows for the rest. The second measures the streamed models on every row, and finds the
-//! test positions that the training data also has.
+//! The data is read twice for each fold. The first pass sums what the streamed models need, and fills
+//! a bounded pool of rows for the rest. The second measures the streamed models on every row, and
+//! finds the test positions that the training data also has.
 
 mod assess;
 mod curves;
+mod effects;
+mod models;
+mod networks;
 mod passes;
 pub mod shards;
 mod stored;
 
 use rayon::prelude::*;
 
-use self::assess::{Assessment, assess};
+use self::assess::{Scored, assess};
+use self::effects::{PROBED_ROWS, square_effects};
+use self::models::{TrainedModel, train_model};
+use self::networks::Networks;
 use self::passes::{Measured, TurnBucket};
+use super::brought::PredictionTable;
 use super::corpus::Corpus;
-use super::fit::{self, Fit};
-use super::floor;
-use super::kinds::{FitMethod, ModelKind};
-use super::observation::subsample;
-use super::options::{SplitBy, TrainingOptions};
-use super::phases::Phases;
+use super::kinds::ModelKind;
+use super::measure::Sums;
+use super::observation::{Observation, subsample};
+use super::options::TrainingOptions;
 use super::results::{ModelOutcome, Results, TurnResults};
+use super::spec::ModelSpec;
+use super::turns::TurnRange;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::dataset::Dataset;
-use crate::play::eval::predictor::Predictor;
-use crate::play::eval::{Model, TrainedTurn};
+use crate::play::eval::Model;
 
 pub struct FittedModels {
     pub results: Results,
     pub models: Vec<Model>,
 }
 
-/// With `curve`, it also measures learning curves.
+/// With `curve`, it also measures learning curves. With folds, the test figures are over all of
+/// them, and everything else is the first's.
 pub fn train_models(
     datasets: &[Dataset],
     options: &TrainingOptions,
+    brought: &[PredictionTable],
     curve: bool,
     control: &Control,
 ) -> Result<FittedModels> {
-    let corpus = Corpus::open(datasets, options, control)?;
-    let buckets = passes::fit_streamed(&corpus, passes::gather(&corpus)?)?;
-    let measured = passes::measure(&corpus, &buckets)?;
-    finish(corpus, buckets, measured, curve)
+    let mut corpus = Corpus::open(datasets, options, control)?;
+    brought.iter().try_for_each(|table| table.check_covers(&corpus))?;
+    corpus.brought = brought;
+    let mut all = Fold::train(&corpus, curve)?;
+    for fold in 1..options.folds.unwrap_or(1) {
+        corpus.fold = fold;
+        all.add(&Fold::train(&corpus, false)?);
+    }
+    all.finish(corpus)
 }
 
-/// All that follows the two passes, and needs the data no more.
-fn finish(
-    corpus: Corpus,
-    mut buckets: Vec<TurnBucket>,
-    measured: Vec<Measured>,
-    curve: bool,
-) -> Result<FittedModels> {
-    for (bucket, measured) in buckets.iter_mut().zip(measured) {
-        bucket.record(measured);
-    }
-    let kinds = &corpus.options.models;
-    corpus.control.start("Fitting", (kinds.len() * buckets.len()) as u64);
-    let train = |&kind: &ModelKind| train_kind(&corpus, kind, &buckets);
-    let mut trained: Vec<TrainedKind> = kinds.par_iter().map(train).collect::<Result<_>>()?;
-    if curve {
-        curves::add(&corpus, &buckets, &mut trained)?;
-    }
-
-    let mut turns = Vec::new();
-    for (index, bucket) in buckets.iter().enumerate() {
-        turns.push(TurnResults {
-            turn: bucket.turn,
-            baseline: bucket.baseline_outcome(corpus.control)?,
-            repeats: bucket.repeats(),
-            outcomes: trained.iter().map(|kind| kind.outcomes[index].clone()).collect(),
-        });
-    }
-    Ok(FittedModels {
-        results: Results { games: corpus.games, pairings: corpus.summaries, turns },
-        models: trained.into_iter().filter_map(|kind| kind.model).collect(),
-    })
+/// Every model, trained and tested on one split.
+struct Fold {
+    turns: Vec<TurnScores>,
+    models: Vec<Model>,
+    copied_test_games: u64,
 }
 
-/// One kind at every turn.
-struct TrainedKind {
-    /// One for each bucket.
-    outcomes: Vec<ModelOutcome>,
-    /// `None` if no turn was fitted.
-    model: Option<Model>,
+/// Every model at one range of turns.
+struct TurnScores {
+    turns: TurnRange,
+    baseline: Scored,
+    /// For each test row, 1 if a training row has its position.
+    repeats: Sums,
+    scores: Vec<Scored>,
+    /// A few test rows, to show what the best model has learned.
+    probes: Vec<Observation>,
 }
 
-fn train_kind(corpus: &Corpus, kind: ModelKind, buckets: &[TurnBucket]) -> Result<TrainedKind> {
-    let groups = groups(corpus, kind, buckets);
-    let train = |group: &[TurnBucket]| train_group(corpus, kind, group);
-    let trained_groups: Vec<TrainedGroup> = match kind.method() {
-        FitMethod::Rollouts => return measure_floor(corpus, buckets),
-        FitMethod::ByPhase(_) => groups.into_iter().map(train).collect::<Result<_>>()?,
-        FitMethod::Baseline | FitMethod::Streamed(_) | FitMethod::ByTurn(_) => {
-            groups.into_par_iter().map(train).collect::<Result<_>>()?
+impl Fold {
+    fn train(corpus: &Corpus, curve: bool) -> Result<Self> {
+        let buckets = passes::fit_streamed(corpus, passes::gather(corpus)?)?;
+        let measured = passes::measure(corpus, &buckets)?;
+        Self::after_passes(corpus, buckets, measured, curve)
+    }
+
+    fn after_passes(
+        corpus: &Corpus,
+        mut buckets: Vec<TurnBucket>,
+        measured: Vec<Measured>,
+        curve: bool,
+    ) -> Result<Self> {
+        for (bucket, measured) in buckets.iter_mut().zip(measured) {
+            bucket.record(measured);
         }
-    };
+        let copied_test_games = corpus.copied_test_games()?;
+        let networks = Networks::fit(corpus, &buckets)?;
+        let wanted = &corpus.options.models;
+        corpus.control.start("Fitting", (wanted.len() * buckets.len()) as u64);
+        let train = |model: &ModelSpec| train_model(corpus, model, &buckets, &networks);
+        let mut trained: Vec<TrainedModel> = wanted.par_iter().map(train).collect::<Result<_>>()?;
+        if curve {
+            curves::add(corpus, &buckets, &mut trained)?;
+        }
 
-    let mut outcomes = Vec::new();
-    let mut trained_turns = Vec::new();
-    let mut predictors = Vec::new();
-    for group in trained_groups {
-        for assessment in group.assessments {
-            let turn = buckets[outcomes.len()].turn;
-            match assessment {
-                Ok(Assessment { outcome, calibration }) => {
-                    trained_turns.push(TrainedTurn { turn, predictor_index: predictors.len(), calibration });
-                    outcomes.push(outcome);
-                }
-                Err(cause) => outcomes.push(ModelOutcome::skipped(kind, cause)),
+        let mut turns: Vec<TurnScores> =
+            buckets.iter().map(|bucket| TurnScores::new(corpus, bucket)).collect::<Result<_>>()?;
+        let mut models = Vec::new();
+        for TrainedModel { scores, model } in trained {
+            models.extend(model);
+            for (turn, scored) in turns.iter_mut().zip(scores) {
+                turn.scores.push(scored);
             }
         }
-        predictors.extend(group.predictor);
+        Ok(Self { turns, models, copied_test_games })
     }
-    Ok(TrainedKind { outcomes, model: Model::new(kind.name().into(), trained_turns, predictors) })
-}
 
-fn measure_floor(corpus: &Corpus, buckets: &[TurnBucket]) -> Result<TrainedKind> {
-    let mut outcomes = Vec::new();
-    for bucket in buckets {
-        outcomes.push(floor::measure(corpus, bucket.turn, &bucket.pool.test)?);
-        corpus.control.advance(1);
+    fn add(&mut self, other: &Self) {
+        self.copied_test_games += other.copied_test_games;
+        for (ours, theirs) in self.turns.iter_mut().zip(&other.turns) {
+            ours.baseline.add_fold(&theirs.baseline);
+            ours.repeats.merge(&theirs.repeats);
+            for (ours, theirs) in ours.scores.iter_mut().zip(&theirs.scores) {
+                ours.add_fold(theirs);
+            }
+        }
     }
-    Ok(TrainedKind { outcomes, model: None })
-}
 
-/// The runs of turns that have one fit each. A split by position leaves a test row's own game on
-/// the training side at the next turn, so there sharing a fit would give its result away.
-fn groups<'a>(corpus: &Corpus, kind: ModelKind, buckets: &'a [TurnBucket]) -> Vec<&'a [TurnBucket]> {
-    let by_phase = matches!(kind.method(), FitMethod::ByPhase(_)) && corpus.options.split == SplitBy::Game;
-    buckets.chunk_by(|a, b| by_phase && Phases::AROUND_FIVES.are_together(a.turn, b.turn)).collect()
-}
-
-/// One kind's fit to one of its [`groups`].
-struct TrainedGroup {
-    /// `None` if the fit failed.
-    predictor: Option<Predictor>,
-    /// For each turn of the group: its figures, or why it was skipped.
-    assessments: Vec<Result<Assessment, String>>,
-}
-
-/// A fit that fails is a note in the report, and no error.
-fn train_group(corpus: &Corpus, kind: ModelKind, group: &[TurnBucket]) -> Result<TrainedGroup> {
-    let control = corpus.control;
-    let fit = match group[0].streamed(kind) {
-        Some(streamed) => Ok(streamed.fit.clone()),
-        None => fit_group(corpus, kind, group, kind.caps().training),
-    };
-    let assess_turn = |bucket: &TurnBucket| match &fit {
-        Ok(fit) => assess(kind, fit, bucket, control).map_err(|cause| cause.to_string()),
-        Err(cause) => Err(cause.to_string()),
-    };
-    let assessments = group.iter().map(assess_turn).collect();
-    control.stop_if_cancelled()?;
-    control.advance(group.len() as u64);
-    Ok(TrainedGroup { predictor: fit.ok().map(|fit| fit.predictor), assessments })
-}
-
-/// Fits at most `cap` of the pool's training rows a turn.
-fn fit_group(corpus: &Corpus, kind: ModelKind, group: &[TurnBucket], cap: usize) -> Result<Fit> {
-    let mut rows = subsample(&group[0].pool.train, cap);
-    for bucket in &group[1..] {
-        rows.to_mut().extend_from_slice(&subsample(&bucket.pool.train, cap));
+    fn finish(self, corpus: Corpus) -> Result<FittedModels> {
+        let Self { turns, models, copied_test_games } = self;
+        let turns = turns.into_par_iter().map(|turn| turn.finish(&corpus, &models)).collect::<Result<_>>()?;
+        let results = Results { games: corpus.games, pairings: corpus.summaries, turns, copied_test_games };
+        Ok(FittedModels { results, models })
     }
-    fit::fit(kind, &rows, &corpus.options.hyperparameters(), corpus.control)
+}
+
+impl TurnScores {
+    /// With no model yet but the baseline.
+    fn new(corpus: &Corpus, bucket: &TurnBucket) -> Result<Self> {
+        let mean = ModelSpec::from(ModelKind::Mean);
+        let baseline = match bucket.streamed(&mean) {
+            Some(streamed) if !bucket.pool.train.is_empty() => {
+                assess(corpus, &mean, &streamed.fit, bucket)?.scored
+            }
+            _ => ModelOutcome::empty(&mean, None).into(),
+        };
+        Ok(Self {
+            turns: bucket.turns,
+            baseline,
+            repeats: bucket.pool.test.iter().map(|row| f64::from(!row.unseen)).collect(),
+            scores: Vec::new(),
+            probes: subsample(&bucket.pool.test, PROBED_ROWS).into_owned(),
+        })
+    }
+
+    fn finish(self, corpus: &Corpus, models: &[Model]) -> Result<TurnResults> {
+        let has_clusters = corpus.options.has_clusters(self.turns);
+        let mut results = TurnResults {
+            turns: self.turns,
+            baseline: self.baseline.finish(has_clusters),
+            repeats: self.repeats.mean(),
+            outcomes: self.scores.into_iter().map(|scored| scored.finish(has_clusters)).collect(),
+        };
+        if results.is_over() || !corpus.options.is_featured(self.turns) {
+            return Ok(results);
+        }
+
+        let fitted = results.contenders().filter_map(|(outcome, mae)| {
+            let model = models.iter().find(|model| model.name() == outcome.model.name())?;
+            Some((model, mae.value))
+        });
+        let Some((best, _)) = fitted.min_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(results) };
+        let Some(turn) = self.turns.sampled(corpus.options.every).next() else { return Ok(results) };
+        let effects = square_effects(
+            best.predictor(best.nearest(turn)),
+            &self.probes,
+            &corpus.summaries,
+            corpus.control,
+        )?;
+        if let Some(outcome) = results.outcomes.iter_mut().find(|outcome| outcome.model.name() == best.name())
+        {
+            outcome.detail.square_effects = effects;
+        }
+        Ok(results)
+    }
 }
 
 #[cfg(test)]

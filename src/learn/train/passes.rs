@@ -5,36 +5,38 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::learn::corpus::{Corpus, Pool, RowBlock, TrainTest};
 use crate::learn::fit::{Fit, Forecast, TrainingMoments};
 use crate::learn::kinds::{FitMethod, ModelKind};
-use crate::learn::measure::{Criterion, ErrorTally, Sums, forecasts};
+use crate::learn::measure::{Criterion, ErrorTally, Sums};
 use crate::learn::observation::Observation;
-use crate::learn::results::ModelOutcome;
+use crate::learn::spec::ModelSpec;
+use crate::learn::turns::TurnRange;
 use crate::play::eval::predictor::Predictor;
 
-/// The most rows held in memory, at 24 bytes each: for one turn, and for all together.
+/// The most rows held in memory, at 32 bytes each: for one range of turns, and for all together.
 const POOL_PER_TURN: usize = 1_000_000;
 const POOL_IN_ALL: usize = 16_000_000;
 
 /// A model that was fitted and measured on every row.
 pub struct Streamed {
-    kind: ModelKind,
+    model: ModelSpec,
     pub fit: Fit,
     pub tallies: TrainTest<ErrorTally>,
 }
 
 impl Streamed {
-    fn new(kind: ModelKind, fit: Fit) -> Self {
-        Self { kind, fit, tallies: TrainTest::default() }
+    fn new(model: ModelSpec, fit: Fit) -> Self {
+        Self { model, fit, tallies: TrainTest::default() }
     }
 }
 
-/// All that is known of one turn.
+/// All that is known of one range of turns.
 pub struct TurnBucket {
-    pub turn: u8,
+    pub turns: TurnRange,
+    /// Whether its rows are not independent.
+    pub has_clusters: bool,
     pub pool: Pool,
     /// The training mean, or zero if there are no training rows.
     baseline: f64,
@@ -43,25 +45,15 @@ pub struct TurnBucket {
 }
 
 impl TurnBucket {
-    pub fn streamed(&self, kind: ModelKind) -> Option<&Streamed> {
-        self.streamed.iter().find(|streamed| streamed.kind == kind)
+    pub fn streamed(&self, model: &ModelSpec) -> Option<&Streamed> {
+        match model.kind {
+            ModelKind::Mean => self.streamed.first(),
+            _ => self.streamed.iter().find(|streamed| streamed.model == *model),
+        }
     }
 
     pub fn criterion(&self) -> Criterion {
         Criterion::Score { baseline: self.baseline }
-    }
-
-    pub fn baseline_outcome(&self, control: &Control) -> Result<ModelOutcome> {
-        let kind = ModelKind::Mean;
-        let mut outcome = ModelOutcome::empty(kind, None);
-        if let Some(mean) = self.streamed(kind) {
-            let on_test = forecasts(&mean.fit.predictor, &self.pool.test, control)?;
-            let unseen = ErrorTally::of(self.criterion(), &self.pool.test, &on_test, |row| row.unseen);
-            outcome.train = mean.tallies.train.measure(kind);
-            outcome.test = mean.tallies.test.measure(kind);
-            outcome.unseen = unseen.measure(kind);
-        }
-        Ok(outcome)
     }
 
     pub fn record(&mut self, measured: Measured) {
@@ -72,14 +64,9 @@ impl TurnBucket {
             row.unseen = !seen;
         }
     }
-
-    /// The share of test rows whose position a training row has.
-    pub fn repeats(&self) -> Option<f64> {
-        self.pool.test.iter().map(|row| f64::from(!row.unseen)).collect::<Sums>().mean()
-    }
 }
 
-/// What the first pass finds of one turn.
+/// What the first pass finds of one range of turns.
 #[derive(Default)]
 pub struct Gathered {
     pub pool: Pool,
@@ -99,7 +86,7 @@ impl Gathered {
     }
 }
 
-/// What the second pass finds of one turn.
+/// What the second pass finds of one range of turns.
 #[derive(Default)]
 pub struct Measured {
     /// For each streamed model, in the order of its [`TurnBucket`].
@@ -130,9 +117,9 @@ fn pool_cap(corpus: &Corpus) -> usize {
 pub fn gather(corpus: &Corpus) -> Result<Vec<Gathered>> {
     let cap = pool_cap(corpus);
     let wants_moments =
-        corpus.options.models.iter().any(|kind| matches!(kind.method(), FitMethod::Streamed(_)));
+        corpus.options.models.iter().any(|model| matches!(model.kind.method(), FitMethod::Streamed(_)));
     let add = |gathered: &mut Gathered, block: RowBlock| {
-        gathered.pool.add(block, cap, corpus.games);
+        gathered.pool.add(block, cap, corpus.most_rows(block.turn_index));
         if block.is_test {
             return;
         }
@@ -147,31 +134,33 @@ pub fn gather(corpus: &Corpus) -> Result<Vec<Gathered>> {
 }
 
 pub fn fit_streamed(corpus: &Corpus, gathered: Vec<Gathered>) -> Result<Vec<TurnBucket>> {
-    let bucket = |(gathered, &turn)| {
+    let bucket = |(gathered, &turns)| {
         corpus.control.stop_if_cancelled()?;
-        Ok(fit_bucket(corpus, turn, gathered))
+        Ok(fit_bucket(corpus, turns, gathered))
     };
     gathered.into_par_iter().zip(&corpus.turns).map(bucket).collect()
 }
 
-fn fit_bucket(corpus: &Corpus, turn: u8, gathered: Gathered) -> TurnBucket {
+fn fit_bucket(corpus: &Corpus, turns: TurnRange, gathered: Gathered) -> TurnBucket {
     let Gathered { mut pool, labels, moments } = gathered;
     pool.trim(pool_cap(corpus));
+    let has_clusters = corpus.options.has_clusters(turns);
     let Some(baseline) = labels.mean() else {
-        return TurnBucket { turn, pool, baseline: 0.0, streamed: Vec::new() };
+        return TurnBucket { turns, has_clusters, pool, baseline: 0.0, streamed: Vec::new() };
     };
-    let mut streamed = vec![Streamed::new(ModelKind::Mean, Predictor::Constant(baseline).into())];
-    for &kind in &corpus.options.models {
-        if let FitMethod::Streamed(fit) = kind.method()
+    let mut streamed = vec![Streamed::new(ModelKind::Mean.into(), Predictor::Constant(baseline).into())];
+    for model in &corpus.options.models {
+        if let FitMethod::Streamed(fit) = model.kind.method()
             && let Some(moments) = &moments
         {
-            streamed.push(Streamed::new(kind, fit(moments, &pool.train, &corpus.options.hyperparameters())));
+            let fit = fit(moments, &pool.train, &corpus.options.hyperparameters(model));
+            streamed.push(Streamed::new(model.clone(), fit));
         }
     }
-    TurnBucket { turn, pool, baseline, streamed }
+    TurnBucket { turns, has_clusters, pool, baseline, streamed }
 }
 
-/// The positions of one turn's test rows, and whether a training row has each. Only these are kept,
+/// The positions of one range's test rows, and whether a training row has each. Only these are kept,
 /// so memory does not grow with the training data.
 struct TestPositions(FxHashMap<u64, AtomicBool>);
 
@@ -209,7 +198,7 @@ pub fn measure(corpus: &Corpus, buckets: &[TurnBucket]) -> Result<Vec<Measured>>
             let tally = tallies.side(block.is_test);
             for row in block.rows {
                 let forecast = Forecast::of(&streamed.fit.predictor, row, control.simd());
-                tally.add(bucket.criterion(), forecast, row.pairing);
+                tally.add(bucket.criterion(), forecast, row);
             }
         }
         if !block.is_test {

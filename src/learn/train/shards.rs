@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::slice;
 
 use super::passes::{self, Gathered, Measured};
-use super::{FittedModels, finish};
+use super::{FittedModels, Fold};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, FileFormat, Stored};
@@ -106,6 +106,9 @@ fn check_follows(first_game: u64, path: &Path, wanted: u64) -> Result<()> {
 }
 
 fn open<'a>(shard: &'a Dataset, options: &'a TrainingOptions, control: &'a Control) -> Result<Corpus<'a>> {
+    if options.folds.is_some() {
+        return Err(Error::Invalid("stats measures one split; for --folds, use train".into()));
+    }
     if shard.run().settings().is_none() {
         return Err(Error::file(shard.path(), "was imported and has no shards; use train"));
     }
@@ -165,6 +168,6 @@ impl RunSums {
         corpus.add_pairings(run, run.empty_summary().pairings)?;
         corpus.summaries = self.pairings;
         let buckets = passes::fit_streamed(&corpus, self.turns)?;
-        finish(corpus, buckets, measured.turns, curve)
+        Fold::after_passes(&corpus, buckets, measured.turns, curve)?.finish(corpus)
     }
 }

@@ -36,7 +36,11 @@ fn dataset() -> Dataset {
 }
 
 fn options(models: &[ModelKind]) -> TrainingOptions {
-    TrainingOptions { models: models.to_vec(), every: 20, ..TrainingOptions::default() }
+    TrainingOptions {
+        models: models.iter().map(|&kind| kind.into()).collect(),
+        every: 20,
+        ..TrainingOptions::default()
+    }
 }
 
 #[test]
@@ -44,17 +48,17 @@ fn training_stops_in_every_stage_and_never_takes_that_for_a_skipped_model() {
     let data = [dataset()];
     for stage in ["Reading", "Measuring", "Learning curve"] {
         assert_cancelled_at(stage, |control| {
-            train_models(&data, &options(&[ModelKind::Tree]), true, control)
+            train_models(&data, &options(&[ModelKind::Tree]), &[], true, control)
         });
     }
-    for kind in ModelKind::ALL {
-        assert_cancelled_at("Fitting", |control| train_models(&data, &options(&[kind]), false, control));
+    for kind in ModelKind::defaults() {
+        assert_cancelled_at("Fitting", |control| train_models(&data, &options(&[kind]), &[], false, control));
     }
 }
 
 #[test]
 fn comparing_stops() {
-    let reports = [vec![(ModelKind::Patterns, Model::built_in().clone())]];
+    let reports = [vec![(ModelKind::Patterns.into(), Model::built_in().clone())]];
     for stage in ["Reading", "Scoring"] {
         assert_cancelled_at(stage, |control| {
             paired_on_dataset(&reports, &dataset(), Target::LastScore, 0, control)

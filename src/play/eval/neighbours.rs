@@ -1,9 +1,7 @@
-//! A vote of the nearest training rows, by the Hamming distance of their disc columns.
+//! A vote or the mean of the nearest training rows, by the Hamming distance of their disc columns.
 
 use super::discs::{COLUMNS, DiscColumns};
 use crate::base::simd::{Lanes, WIDEST};
-
-const VOTERS: usize = 5;
 
 /// Rows are compared this many at a time, with one branch for them all.
 const STRIDE: usize = 4 * WIDEST;
@@ -17,6 +15,25 @@ pub struct Neighbours {
     /// The boards, padded with empty ones.
     strides: Vec<BoardStride>,
     scores: Vec<i8>,
+    poll: Poll,
+}
+
+/// How the nearest rows make a prediction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Poll {
+    pub voters: usize,
+    /// Whether it is their mean score, and not their commonest.
+    pub averages: bool,
+}
+
+impl Poll {
+    pub const MOST_VOTERS: usize = 1000;
+}
+
+impl Default for Poll {
+    fn default() -> Self {
+        Self { voters: 5, averages: false }
+    }
 }
 
 /// Aligned, so that no vector lies across two cache lines.
@@ -43,7 +60,19 @@ impl Neighbours {
             strides[index / STRIDE].white[index % STRIDE] = discs.white;
             scores.push(score);
         }
-        Self { strides, scores }
+        Self { strides, scores, poll: Poll::default() }
+    }
+
+    pub fn with_poll(self, poll: Poll) -> Self {
+        Self { poll, ..self }
+    }
+
+    pub fn poll(&self) -> Poll {
+        self.poll
+    }
+
+    pub fn is_sound(&self) -> bool {
+        !self.scores.is_empty() && (1..=Poll::MOST_VOTERS).contains(&self.poll.voters)
     }
 
     pub fn boards(&self) -> impl Iterator<Item = DiscColumns> {
@@ -59,20 +88,23 @@ impl Neighbours {
 
     /// A tied vote goes to the lowest score.
     #[inline(always)]
-    pub(super) fn predict<V: Lanes>(&self, lanes: V, discs: DiscColumns) -> i8 {
-        let nearest = self.nearest(lanes, discs);
-        let voters = &nearest[..VOTERS.min(self.scores.len())];
-        let votes_against = |score| voters.iter().filter(|voter| voter.score != score).count();
-        let scores = voters.iter().map(|voter| voter.score);
-        scores.min_by_key(|&score| (votes_against(score), score)).unwrap_or(0)
+    pub(super) fn predict<V: Lanes>(&self, lanes: V, discs: DiscColumns) -> f64 {
+        let mut voters = self.nearest(lanes, discs);
+        if self.poll.averages {
+            return voters.iter().map(|voter| f64::from(voter.score)).sum::<f64>() / voters.len() as f64;
+        }
+        voters.sort_unstable_by_key(|voter| voter.score);
+        let parties = voters.chunk_by(|a, b| a.score == b.score);
+        parties.min_by_key(|party| voters.len() - party.len()).map_or(0.0, |party| party[0].score.into())
     }
 
     /// The nearest first. Among equally near rows the earliest wins.
     #[inline(always)]
-    fn nearest<V: Lanes>(&self, lanes: V, discs: DiscColumns) -> [Voter; VOTERS] {
+    fn nearest<V: Lanes>(&self, lanes: V, discs: DiscColumns) -> Vec<Voter> {
         let black = lanes.splat(discs.black);
         let white = lanes.splat(discs.white);
-        let mut nearest = [Voter { distance: FAR, score: 0 }; VOTERS];
+        let count = self.poll.voters.min(self.scores.len());
+        let mut nearest = vec![Voter { distance: FAR, score: 0 }; count];
         let mut limit = lanes.splat(FAR);
         for (index, stride) in self.strides.iter().enumerate() {
             // A distance under the limit sets the sign bit of their difference.
@@ -91,10 +123,10 @@ impl Neighbours {
             for (&distance, &score) in distances.iter().zip(&self.scores[index * STRIDE..]) {
                 insert(&mut nearest, Voter { distance, score });
             }
-            if nearest[VOTERS - 1].distance == 0 {
+            if nearest[count - 1].distance == 0 {
                 break;
             }
-            limit = lanes.splat(nearest[VOTERS - 1].distance);
+            limit = lanes.splat(nearest[count - 1].distance);
         }
         nearest
     }
@@ -112,8 +144,8 @@ impl BoardStride {
 
 /// Puts `voter` after all that are as near, if that is among the nearest.
 #[inline(always)]
-fn insert(nearest: &mut [Voter; VOTERS], voter: Voter) {
-    let mut place = VOTERS - 1;
+fn insert(nearest: &mut [Voter], voter: Voter) {
+    let mut place = nearest.len() - 1;
     if voter.distance >= nearest[place].distance {
         return;
     }

@@ -67,8 +67,8 @@ impl Predictor {
             Self::Constant(score) => *score,
             Self::Discs(weights) => weights.predict(board.into()),
             Self::Classes(classes) => with_lanes!(simd, |_| classes.predict(board.into())).into(),
-            Self::Tree(tree) => tree.predict(board.into()).into(),
-            Self::Neighbours(rows) => with_lanes!(simd, |lanes| rows.predict(lanes, board.into())).into(),
+            Self::Tree(tree) => tree.predict(board.into()),
+            Self::Neighbours(rows) => with_lanes!(simd, |lanes| rows.predict(lanes, board.into())),
             Self::Features(weights) => {
                 let features = with_lanes!(simd, |_| black_features(board));
                 features.iter().zip(weights).map(|(&feature, weight)| f64::from(feature) * weight).sum()
@@ -83,7 +83,7 @@ impl Predictor {
             Self::Constant(_) | Self::Discs(_) | Self::Network(_) => true,
             Self::Classes(classes) => classes.is_sound(),
             Self::Tree(tree) => tree.is_sound(),
-            Self::Neighbours(rows) => !rows.scores().is_empty(),
+            Self::Neighbours(rows) => rows.is_sound(),
             Self::Features(weights) => weights.len() == features::COUNT,
             Self::Patterns(weights) | Self::Rounded(weights) => weights.is_sound(),
         }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::classes::ClassWeights;
 use super::discs::{COLUMNS, DiscColumns, DiscWeights};
 use super::model::{Calibration, Model, TrainedTurn};
-use super::neighbours::Neighbours;
+use super::neighbours::{Neighbours, Poll};
 use super::network::stored::NetworkV1;
 use super::patterns::{PatternWeights, TurnWeights, from_steps, to_steps};
 use super::predictor::Predictor;
@@ -39,7 +39,11 @@ impl Stored for Model {
 }
 
 fn needs_version_2(predictor: &Predictor) -> bool {
-    matches!(predictor, Predictor::Network(_))
+    match predictor {
+        Predictor::Tree(tree) => tree.nodes.iter().any(|node| matches!(node, TreeNode::Mean(_))),
+        Predictor::Neighbours(rows) => rows.poll() != Poll::default(),
+        other => other.network().is_some(),
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -83,6 +87,12 @@ enum PredictorV1 {
     Rounded(PatternsV1<i16>),
     /// From version 2.
     Network(NetworkV1),
+    /// From version 2.
+    Polled {
+        rows: NeighboursV1,
+        voters: usize,
+        averages: bool,
+    },
 }
 
 impl PredictorV1 {
@@ -92,7 +102,13 @@ impl PredictorV1 {
             Predictor::Discs(discs) => Self::Discs(discs.weights().to_vec()),
             Predictor::Classes(classes) => Self::Classes(ClassesV1::new(classes)),
             Predictor::Tree(tree) => Self::Tree(tree.nodes.iter().copied().map(TreeNodeV1::new).collect()),
-            Predictor::Neighbours(rows) => Self::Neighbours(NeighboursV1::new(rows)),
+            Predictor::Neighbours(rows) if rows.poll() == Poll::default() => {
+                Self::Neighbours(NeighboursV1::new(rows))
+            }
+            Predictor::Neighbours(rows) => {
+                let Poll { voters, averages } = rows.poll();
+                Self::Polled { rows: NeighboursV1::new(rows), voters, averages }
+            }
             Predictor::Features(weights) => Self::Features(weights.clone()),
             Predictor::Patterns(weights) => Self::Patterns(PatternsV1::new(weights, |weight| weight)),
             Predictor::Rounded(weights) => Self::Rounded(PatternsV1::new(weights, to_steps)),
@@ -109,6 +125,9 @@ impl PredictorV1 {
                 Predictor::Tree(DecisionTree { nodes: nodes.into_iter().map(TreeNodeV1::read).collect() })
             }
             Self::Neighbours(rows) => Predictor::Neighbours(rows.read()?),
+            Self::Polled { rows, voters, averages } => {
+                Predictor::Neighbours(rows.read()?.with_poll(Poll { voters, averages }))
+            }
             Self::Features(weights) => Predictor::Features(weights),
             Self::Patterns(weights) => Predictor::Patterns(weights.read(|weight| weight)),
             Self::Rounded(weights) => Predictor::Rounded(weights.read(from_steps)),
@@ -159,13 +178,19 @@ impl ClassesV1 {
 #[derive(Serialize, Deserialize)]
 enum TreeNodeV1 {
     Leaf(i8),
-    Split { column: u8, present: u32 },
+    Split {
+        column: u8,
+        present: u32,
+    },
+    /// From version 2.
+    Mean(f32),
 }
 
 impl TreeNodeV1 {
     fn new(node: TreeNode) -> Self {
         match node {
             TreeNode::Leaf(score) => Self::Leaf(score),
+            TreeNode::Mean(score) => Self::Mean(score),
             TreeNode::Split { column, present } => Self::Split { column, present },
         }
     }
@@ -173,6 +198,7 @@ impl TreeNodeV1 {
     fn read(self) -> TreeNode {
         match self {
             Self::Leaf(score) => TreeNode::Leaf(score),
+            Self::Mean(score) => TreeNode::Mean(score),
             Self::Split { column, present } => TreeNode::Split { column, present },
         }
     }

@@ -4,12 +4,12 @@ use super::discs::{COLUMNS, DiscColumns};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TreeNode {
+    /// A classifier's leaf.
     Leaf(i8),
+    /// A regressor's leaf.
+    Mean(f32),
     /// Goes to node `present` if the column is 1, and otherwise to the next node.
-    Split {
-        column: u8,
-        present: u32,
-    },
+    Split { column: u8, present: u32 },
 }
 
 /// The root is the first node.
@@ -19,11 +19,12 @@ pub struct DecisionTree {
 }
 
 impl DecisionTree {
-    pub fn predict(&self, discs: DiscColumns) -> i8 {
+    pub fn predict(&self, discs: DiscColumns) -> f64 {
         let mut index = 0;
         loop {
             index = match self.nodes[index] {
-                TreeNode::Leaf(score) => return score,
+                TreeNode::Leaf(score) => return score.into(),
+                TreeNode::Mean(score) => return score.into(),
                 TreeNode::Split { column, present } if discs.has(column.into()) => present as usize,
                 TreeNode::Split { .. } => index + 1,
             };
@@ -34,6 +35,7 @@ impl DecisionTree {
     pub fn is_sound(&self) -> bool {
         let leads_on = |(index, node): (usize, &TreeNode)| match *node {
             TreeNode::Leaf(_) => true,
+            TreeNode::Mean(score) => score.is_finite(),
             TreeNode::Split { column, present } => {
                 usize::from(column) < COLUMNS && (index + 1..self.nodes.len()).contains(&(present as usize))
             }

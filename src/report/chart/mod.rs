@@ -1,6 +1,6 @@
 //! Line, bar and scatter charts as SVG.
 //!
-//! kuva reads `$` in a label as mathematics, so no label holds a user's text.
+//! kuva reads `$` in a label as mathematics, so no label may hold one. A model's name cannot.
 
 mod axis;
 mod legend;
@@ -136,11 +136,18 @@ pub struct Chart {
     name: String,
     title: String,
     y: Axis,
+    /// Values that the vertical axis must reach, besides the chart's own.
+    reach: Vec<f64>,
 }
 
 impl Chart {
     pub fn new(name: impl ToString, title: impl ToString, y: Axis) -> Self {
-        Self { name: name.to_string(), title: visible(&title.to_string()), y }
+        Self { name: name.to_string(), title: visible(&title.to_string()), y, reach: Vec::new() }
+    }
+
+    /// Charts that reach the values of them all have one scale.
+    pub fn reaching(self, values: impl IntoIterator<Item = Estimate>) -> Self {
+        Self { reach: values.into_iter().map(top).collect(), ..self }
     }
 
     /// Lines, with a band for each interval.
@@ -189,7 +196,7 @@ impl Chart {
     }
 
     fn y_span(&self, series: &[Series]) -> Span {
-        self.y.span(series.iter().flat_map(Series::estimates).map(top))
+        self.y.span(series.iter().flat_map(Series::estimates).map(top).chain(self.reach.iter().copied()))
     }
 
     fn layout(&self, plots: &[Plot], series: &[Series]) -> Layout {

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::index::IndexContent;
 use super::text::{counted, thousands};
-use super::training::ExperimentV1;
+use super::training::ExperimentV2;
 use super::{CommandLine, ReportFile, ReportFolder};
 use crate::base::control::Control;
 use crate::base::error::Result;
@@ -45,19 +45,19 @@ impl Subjects {
 /// Frozen: a change needs a new version.
 #[derive(Serialize, Deserialize)]
 struct SubjectsV1 {
-    experiments: Vec<ExperimentV1>,
+    experiments: Vec<ExperimentV2>,
     on: Option<Run>,
 }
 
 impl IndexContent for Subjects {
     fn encode(&self) -> impl Serialize {
-        let experiments = self.experiments.iter().map(ExperimentV1::of).collect();
+        let experiments = self.experiments.iter().map(ExperimentV2::of).collect();
         SubjectsV1 { experiments, on: self.on.clone() }
     }
 
     fn decode(_version: u64, content: &Value) -> Option<Self> {
         let stored = SubjectsV1::deserialize(content).ok()?;
-        let experiments = stored.experiments.into_iter().map(ExperimentV1::restore).collect::<Option<_>>()?;
+        let experiments = stored.experiments.into_iter().map(ExperimentV2::restore).collect::<Option<_>>()?;
         Some(Self { experiments, on: stored.on })
     }
 }

@@ -5,7 +5,8 @@ use std::iter;
 use super::{Comparison, letter};
 use crate::learn::compare::ComparedError;
 use crate::learn::options::Experiment;
-use crate::learn::results::{Estimate, is_featured};
+use crate::learn::results::Estimate;
+use crate::learn::turns::TurnRange;
 use crate::report::chart::{self, Axis, Chart, Figure, Series};
 use crate::report::document::{Block, Document};
 use crate::report::text::{counted, interval, signed_interval};
@@ -29,7 +30,7 @@ fn difference_from_first_report(line: &ComparedError) -> Option<Estimate> {
 impl Comparison {
     pub(super) fn document(&self, command: CommandLine) -> Document {
         let verdicts: Vec<String> = (1..self.names.len()).map(|report| self.verdict(report)).collect();
-        let by_model = self.lines.chunk_by(|a, b| a.model == b.model);
+        let by_model = self.lines.chunk_by(|a, b| a.model.name() == b.model.name());
         let reading = "In discs, with 95% intervals. Below zero, the later report has the lower error.";
 
         let mut blocks = vec![Block::Lead(verdicts.join(" "))];
@@ -52,7 +53,7 @@ impl Comparison {
 
     fn verdict(&self, report: usize) -> String {
         let letter = letter(report);
-        let lines = self.lines.iter().filter(|line| line.report == report && line.model.is_fitted());
+        let lines = self.lines.iter().filter(|line| line.report == report && line.model.kind.is_fitted());
         let differences: Vec<Estimate> = lines.filter_map(difference_from_first_report).collect();
         if differences.is_empty() {
             return format!("{letter} shares no tested model and turn with A.");
@@ -101,9 +102,11 @@ impl Comparison {
         headers.extend(self.letters().skip(1).map(|letter| format!("{letter} - A")));
 
         let experiments = &self.subjects.experiments;
-        let every = experiments.iter().map(|experiment| experiment.options.every).max().unwrap_or(1);
-        let is_shown = |turn: u8| turn.is_multiple_of(every) && is_featured(turn, every);
-        let groups = self.lines.chunk_by(|a, b| a.model == b.model && a.turn == b.turn);
+        let is_shown = |turn: u8| {
+            let mut options = experiments.iter().map(|experiment| &experiment.options);
+            options.any(|options| !options.turns.is_empty() || options.is_featured(TurnRange::single(turn)))
+        };
+        let groups = self.lines.chunk_by(|a, b| a.model.name() == b.model.name() && a.turn == b.turn);
         let rows = groups.filter(|group| is_shown(group[0].turn)).map(|group| self.mae_row(group));
         TextTable::new(headers, rows)
     }
@@ -144,9 +147,9 @@ impl Comparison {
             let points = of_report.map(|line| (f64::from(line.turn), line.mae));
             Series::new(letter(report), COLOURS[report % COLOURS.len()], points)
         };
-        let model = lines[0].model;
+        let model = &lines[0].model;
         let title = format!("Mean absolute error of {model}");
-        let chart = Chart::new(format!("mae-model-{model}"), title, Axis::Mae);
+        let chart = Chart::new(format!("mae-model-{}", model.file_stem()), title, Axis::Mae);
         chart.lines(Axis::Turn, (0..self.names.len()).map(curve).collect())
     }
 }

@@ -1,155 +1,192 @@
 //! The charts of a training report.
 
 use super::TrainingReport;
-use crate::learn::kinds::ModelKind;
+use crate::learn::kinds::{ModelKind, ModelScoring};
 use crate::learn::results::{Estimate, Measure, ModelOutcome, TurnResults};
-use crate::report::board;
+use crate::learn::spec::ModelSpec;
 use crate::report::chart::{self, Axis, Chart, Figure, ReferenceLine, Series};
 
 const FLOOR: &str = "noise floor";
 
-/// The two things that are measured of every model.
+/// For a model whose kind's colour is taken.
+const SPARE_COLOURS: [&str; 10] = [
+    "#e6194b", "#3cb44b", "#4363d8", "#911eb4", "#9a6324", "#00a3b4", "#f032e6", "#556b2f", "#000075",
+    "#c9a800",
+];
+
+/// What is measured of the models. One chart has one of them.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Metric {
     Mae,
-    Score,
+    /// R², or the accuracy of one kind of class.
+    Score(ModelScoring),
 }
 
 impl Metric {
-    fn of(self, measure: &Measure) -> Option<Estimate> {
+    pub const R_SQUARED: Self = Self::Score(ModelScoring::Regression);
+    pub const ACCURACY: Self = Self::Score(ModelScoring::Classification);
+
+    /// `None` if the model does not have this metric.
+    fn of(self, outcome: &ModelOutcome, measure: &Measure) -> Option<Estimate> {
         match self {
             Self::Mae => measure.mae,
-            Self::Score => measure.score.map(Estimate::exact),
+            Self::Score(scoring) => {
+                measure.score.filter(|_| outcome.model.scoring() == scoring).map(Estimate::exact)
+            }
         }
     }
 
-    fn applies_to(self, model: ModelKind) -> bool {
-        model.is_fitted() && (model.has_mae() || self == Self::Score)
+    fn applies_to(self, model: &ModelSpec) -> bool {
+        let has_it = if self == Self::Mae { model.has_mae() } else { self == Self::Score(model.scoring()) };
+        has_it && model.kind.is_fitted()
     }
 
-    /// A chart of this metric for one model, or for several. `suffix` follows the metric in its name.
-    fn chart(self, suffix: &str, subject: &str, model: Option<ModelKind>) -> Chart {
-        if self == Self::Mae {
-            return Chart::new(format!("mae{suffix}"), format!("Mean absolute error {subject}"), Axis::Mae);
-        }
-        let axis = match model {
-            None => "Score (R² or accuracy)",
-            Some(model) if model.classifies() => "Score (accuracy)",
-            Some(_) => "Score (R²)",
-        };
-        Chart::new(format!("score{suffix}"), format!("Score {subject}"), Axis::Score(axis))
-    }
-
-    /// Where scores of both kinds are shown, each says which it is.
-    fn label(self, model: ModelKind) -> String {
+    /// Starts the names of the charts that set models side by side.
+    fn file_prefix(self) -> &'static str {
         match self {
-            Self::Mae => model.to_string(),
-            Self::Score if model.classifies() => format!("{model} (accuracy)"),
-            Self::Score => format!("{model} (R²)"),
+            Self::Mae => "mae",
+            Self::R_SQUARED => "score",
+            Self::Score(_) => "accuracy",
         }
+    }
+
+    /// An empty chart, on the scale that all of this metric's have.
+    fn chart(self, report: &TrainingReport, name: String, subject: &str) -> Chart {
+        let (title, axis) = match self {
+            Self::Mae => ("MAE", Axis::Mae),
+            Self::Score(ModelScoring::Regression) => ("R²", Axis::Score("R²")),
+            Self::Score(ModelScoring::Classification) => {
+                ("Accuracy", Axis::Score("Share of scores exactly right"))
+            }
+            Self::Score(ModelScoring::WinChance) => ("Accuracy", Axis::Score("Share of winners right")),
+        };
+        let outcomes =
+            report.results.turns.iter().flat_map(|turn| turn.outcomes.iter().chain([&turn.baseline]));
+        let values =
+            outcomes.flat_map(|outcome| [&outcome.train, &outcome.test].map(|side| self.of(outcome, side)));
+        Chart::new(name, format!("{title} {subject}"), axis).reaching(values.flatten())
     }
 }
 
 /// A line in a model's own colour and style.
-fn model_line(
-    model: ModelKind,
-    name: impl ToString,
-    points: impl IntoIterator<Item = (f64, Estimate)>,
-) -> Series {
-    Series { dashed: model.is_dashed(), ..Series::new(name, model.colour(), points) }
+fn model_line(report: &TrainingReport, model: &ModelSpec, points: Vec<(f64, Estimate)>) -> Series {
+    let is_first_of_kind = |model: &ModelSpec| {
+        report.baseline_and_models().find(|first| first.kind == model.kind) == Some(model)
+    };
+    let mut later_ones = report.models().filter(|model| !is_first_of_kind(model));
+    let colour = match later_ones.position(|later| later == model) {
+        Some(index) => SPARE_COLOURS[index % SPARE_COLOURS.len()],
+        None => model.kind.colour(),
+    };
+    Series { dashed: model.kind.is_dashed(), ..Series::new(model, colour, points) }
 }
 
-/// A point for each turn at which a model has the value.
+fn floor_line(points: impl IntoIterator<Item = (f64, Estimate)>) -> Series {
+    Series::new(FLOOR, ModelKind::Floor.colour(), points).dashed()
+}
+
+/// A point in the middle of each range of turns that has the value.
 fn over_turns(
     report: &TrainingReport,
-    model: ModelKind,
-    value: impl Fn(&ModelOutcome) -> Option<Estimate>,
+    value: impl Fn(&TurnResults) -> Option<Estimate>,
 ) -> Vec<(f64, Estimate)> {
-    let point = |turn: &TurnResults| Some((f64::from(turn.turn), value(turn.outcome(model)?)?));
-    report.results.turns.iter().filter_map(point).collect()
+    report.results.turns.iter().filter_map(|turn| Some((turn.turns.middle(), value(turn)?))).collect()
 }
 
-fn floor_line(report: &TrainingReport, metric: Metric) -> Series {
-    model_line(ModelKind::Floor, FLOOR, over_turns(report, ModelKind::Floor, |floor| metric.of(&floor.test)))
+fn measured_over_turns(
+    report: &TrainingReport,
+    model: &ModelSpec,
+    metric: Metric,
+    split: fn(&ModelOutcome) -> &Measure,
+) -> Vec<(f64, Estimate)> {
+    over_turns(report, |turn| turn.outcome(model).and_then(|outcome| metric.of(outcome, split(outcome))))
 }
 
-/// Every model's test result, with the baseline.
-pub fn overview(report: &TrainingReport, metric: Metric) -> Figure {
-    let mut lines = Vec::new();
-    for model in report.baseline_and_models().filter(|&model| metric.applies_to(model)) {
-        let points = over_turns(report, model, |outcome| metric.of(&outcome.test));
-        lines.push(model_line(model, metric.label(model), points));
+fn floor_of(turn: &TurnResults, metric: Metric) -> Option<Estimate> {
+    turn.floor().filter(|_| metric == Metric::Mae)
+}
+
+/// Every model's test result, with the baseline. `None` if no model has the metric.
+pub fn overview(report: &TrainingReport, metric: Metric) -> Option<Figure> {
+    let models = report.baseline_and_models().filter(|model| metric.applies_to(model));
+    let line = |model| {
+        model_line(report, model, measured_over_turns(report, model, metric, |outcome| &outcome.test))
+    };
+    let mut lines: Vec<Series> = models.map(line).collect();
+    if lines.is_empty() {
+        return None;
     }
-    lines.push(floor_line(report, metric));
-    metric.chart("", "on test games", None).lines(Axis::Turn, lines)
+    lines.push(floor_line(over_turns(report, |turn| floor_of(turn, metric))));
+    Some(metric.chart(report, metric.file_prefix().into(), "on test games").lines(Axis::Turn, lines))
 }
 
-/// Each model's training and test result at one turn, as bars.
-pub fn of_turn(turn: &TurnResults, metric: Metric) -> Figure {
+/// Each model's training and test result at one turn, as bars. `None` if no model has the metric.
+pub fn of_turn(report: &TrainingReport, turn: &TurnResults, metric: Metric) -> Option<Figure> {
+    let mut models = report.baseline_and_models().filter(|model| metric.applies_to(model)).peekable();
+    models.peek()?;
     let mut labels = Vec::new();
     let mut train = Series::new("train", chart::SKY, []);
     let mut test = Series::new("test", chart::RED, []);
-    for outcome in &turn.outcomes {
-        let is_measured = outcome.splits().any(|(_, measure)| metric.of(measure).is_some());
-        if is_measured && metric.applies_to(outcome.model) {
+    for outcome in models.filter_map(|model| turn.outcome(model)) {
+        if outcome.splits().any(|(_, measure)| metric.of(outcome, measure).is_some()) {
             let group = labels.len() as f64;
-            train.points.extend(metric.of(&outcome.train).map(|height| (group, height)));
-            test.points.extend(metric.of(&outcome.test).map(|height| (group, height)));
-            labels.push(metric.label(outcome.model));
+            train.points.extend(metric.of(outcome, &outcome.train).map(|height| (group, height)));
+            test.points.extend(metric.of(outcome, &outcome.test).map(|height| (group, height)));
+            labels.push(outcome.model.to_string());
         }
     }
-    let floor = turn.outcome(ModelKind::Floor).and_then(|floor| metric.of(&floor.test));
-    let chart = metric.chart(&format!("-turn-{}", turn.turn), &format!("at turn {}", turn.turn), None);
-    chart.bars(&labels, &[train, test], floor.map(|height| ReferenceLine { name: FLOOR, height }))
+    let name = format!("{}-turn-{}", metric.file_prefix(), turn.turns);
+    let chart = metric.chart(report, name, &format!("at {}", turn.turns.in_words()));
+    let floor = floor_of(turn, metric).map(|height| ReferenceLine { name: FLOOR, height });
+    Some(chart.bars(&labels, &[train, test], floor))
 }
 
-/// For each model, its results on the three splits by turn.
-pub fn of_models(report: &TrainingReport, metric: Metric) -> Vec<Figure> {
-    let of_model = |model: ModelKind| {
-        let train = over_turns(report, model, |outcome| metric.of(&outcome.train));
-        let test = over_turns(report, model, |outcome| metric.of(&outcome.test));
-        let unseen = over_turns(report, model, |outcome| metric.of(&outcome.unseen));
-        let lines = vec![
-            Series::new("train", chart::SKY, train),
-            Series::new("test", chart::RED, test),
-            Series::new("unseen", chart::INDIGO, unseen).dashed(),
-            floor_line(report, metric),
-        ];
-        let chart = metric.chart(&format!("-model-{model}"), &format!("of {model}"), Some(model));
-        chart.lines(Axis::Turn, lines)
-    };
-    report.models().filter(|&model| metric.applies_to(model)).map(of_model).collect()
+/// For each model, its MAE on the three splits by turn.
+pub fn errors_of_models(report: &TrainingReport) -> Vec<Figure> {
+    report.models().filter_map(|model| of_model(report, model, Metric::Mae, "mae")).collect()
 }
 
-pub fn ridge_weights(turn: &TurnResults) -> Option<Figure> {
-    let weights = &turn.outcome(ModelKind::Ridge)?.detail.square_weights;
-    if weights.is_empty() {
+/// For each model, its own kind of score on the three splits by turn.
+pub fn scores_of_models(report: &TrainingReport) -> Vec<Figure> {
+    report
+        .models()
+        .filter_map(|model| of_model(report, model, Metric::Score(model.scoring()), "score"))
+        .collect()
+}
+
+fn of_model(report: &TrainingReport, model: &ModelSpec, metric: Metric, prefix: &str) -> Option<Figure> {
+    if !metric.applies_to(model) {
         return None;
     }
-    let name = format!("weights-turn-{}", turn.turn);
-    let title = format!("Ridge's weights at turn {} (discs)", turn.turn);
-    Some(board::weights(name, title, weights))
+    let points = |split| measured_over_turns(report, model, metric, split);
+    let lines = vec![
+        Series::new("train", chart::SKY, points(|outcome| &outcome.train)),
+        Series::new("test", chart::RED, points(|outcome| &outcome.test)),
+        Series::new("unseen", chart::INDIGO, points(|outcome| &outcome.unseen)).dashed(),
+        floor_line(over_turns(report, |turn| floor_of(turn, metric))),
+    ];
+    let name = format!("{prefix}-model-{}", model.file_stem());
+    Some(metric.chart(report, name, &format!("of {model}")).lines(Axis::Turn, lines))
 }
 
 /// For the best model other than the baseline.
 pub fn predicted_against_actual(turn: &TurnResults) -> Option<Figure> {
-    let best_contender = || turn.contenders().min_by(|(_, a), (_, b)| a.value.total_cmp(&b.value));
-    let (best, _) = turn.best().filter(|(best, _)| best.model != ModelKind::Mean).or_else(best_contender)?;
-    let name = format!("predicted-turn-{}", turn.turn);
-    let title = format!("Predictions of {} at turn {}", best.model, turn.turn);
+    let (best, _) = turn.contenders().min_by(|(_, a), (_, b)| a.value.total_cmp(&b.value))?;
+    let name = format!("predicted-turn-{}", turn.turns);
+    let title = format!("{} at {}", best.model, turn.turns.in_words());
     let chart = Chart::new(name, title, Axis::Discs("Actual final score (discs)"));
     Some(chart.scatter(Axis::Discs("Predicted final score (discs)"), best.detail.points.iter().copied()))
 }
 
-/// The reliability diagram of `win`, with a line for each featured turn.
+/// The reliability diagram of `win`, with a line for each turn that the page shows.
 pub fn calibration(report: &TrainingReport) -> Option<Figure> {
     const COLOURS: [&str; 6] =
         [chart::SKY, chart::BLUE, chart::GREEN, chart::ORANGE, chart::RED, chart::WINE];
     let mut lines = Vec::new();
-    for (turn, colour) in report.featured_turns().zip(COLOURS.into_iter().cycle()) {
-        let tenths = &turn.outcome(ModelKind::Win)?.detail.reliability;
+    for (turn, colour) in report.telling_turns().zip(COLOURS.into_iter().cycle()) {
+        let tenths = &turn.of_kind(ModelKind::Win)?.detail.reliability;
         let points = tenths.iter().map(|&(chance, won)| (chance, Estimate::exact(won.value)));
-        lines.push(Series::new(format!("turn {}", turn.turn), colour, points));
+        lines.push(Series::new(turn.turns.in_words(), colour, points));
     }
     if lines.iter().all(|line| line.points.is_empty()) {
         return None;
@@ -161,19 +198,20 @@ pub fn calibration(report: &TrainingReport) -> Option<Figure> {
     Some(chart.lines(Axis::Chance("Predicted chance that Black wins"), lines))
 }
 
-pub fn learning_curve(turn: &TurnResults) -> Option<Figure> {
+pub fn learning_curve(report: &TrainingReport, turn: &TurnResults) -> Option<Figure> {
     let mut lines = Vec::new();
     for outcome in &turn.outcomes {
         let points = outcome.detail.curve.iter().map(|&(games, mae)| (games as f64, mae));
-        lines.push(model_line(outcome.model, outcome.model, points));
+        lines.push(model_line(report, &outcome.model, points.collect()));
     }
     let sizes = lines.iter().flat_map(|line| &line.points).map(|&(games, _)| games);
     let fewest = sizes.clone().reduce(f64::min)?;
     let most = sizes.reduce(f64::max)?;
-    if let Some(floor) = turn.outcome(ModelKind::Floor).and_then(|floor| floor.test.mae) {
-        lines.push(model_line(ModelKind::Floor, FLOOR, [(fewest, floor), (most, floor)]));
-    }
-    let name = format!("curve-turn-{}", turn.turn);
-    let title = format!("Test MAE by training games at turn {}", turn.turn);
-    Some(Chart::new(name, title, Axis::Mae).lines(Axis::Games, lines))
+    lines.extend(turn.floor().map(|floor| floor_line([(fewest, floor), (most, floor)])));
+
+    let curves =
+        report.telling_turns().flat_map(|turn| &turn.outcomes).flat_map(|outcome| &outcome.detail.curve);
+    let name = format!("curve-turn-{}", turn.turns);
+    let title = format!("Test MAE by training games at {}", turn.turns.in_words());
+    Some(Chart::new(name, title, Axis::Mae).reaching(curves.map(|&(_, mae)| mae)).lines(Axis::Games, lines))
 }

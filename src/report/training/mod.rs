@@ -1,15 +1,17 @@
 //! The report of a training run.
 
+mod boards;
 mod charts;
+mod definitions;
 mod page;
 mod stored;
 mod tables;
 mod verdicts;
 
-use std::iter;
+use std::collections::BTreeMap;
 use std::path::Path;
 
-pub(super) use self::stored::ExperimentV1;
+pub(super) use self::stored::ExperimentV2;
 pub use self::tables::mae_table;
 pub use self::verdicts::notes;
 use super::index::Index;
@@ -19,7 +21,8 @@ use crate::base::error::{Error, Result};
 use crate::base::files::Stored;
 use crate::learn::kinds::ModelKind;
 use crate::learn::options::Experiment;
-use crate::learn::results::{Results, TurnResults, is_featured};
+use crate::learn::results::{Results, TurnResults};
+use crate::learn::spec::ModelSpec;
 use crate::play::eval::Model;
 
 /// What a report's index holds.
@@ -31,14 +34,15 @@ pub struct TrainingReport {
 /// All that goes into a report's folder besides.
 pub struct Attachments<'a> {
     pub metrics_csv: ReportFile,
-    pub models: Vec<&'a Model>,
+    /// By name.
+    pub models: &'a BTreeMap<String, Model>,
     /// Those that reproduce the run.
     pub commands: Vec<CommandLine>,
     pub png: bool,
 }
 
-fn model_file(name: &str) -> String {
-    format!("models/{name}.model")
+fn model_file(model: &ModelSpec) -> String {
+    format!("models/{}.model", model.file_stem())
 }
 
 /// Takes a folder that has no report, or one of the same run.
@@ -51,21 +55,21 @@ pub struct SavedReport<'a> {
     pub report: TrainingReport,
     folder: &'a Path,
     /// The models that have a file.
-    saved_models: Vec<ModelKind>,
+    saved_models: Vec<ModelSpec>,
 }
 
 impl<'a> SavedReport<'a> {
     pub fn read(folder: &'a Path) -> Result<Self> {
         let index = Index::<TrainingReport>::read(folder)?;
         let report = index.content.ok_or_else(|| Error::file(folder, "is not a report of selfplay train"))?;
-        let has_file = |model: &ModelKind| index.inventory.contains_key(&model_file(model.name()));
-        let saved_models = report.models().filter(has_file).collect();
+        let has_file = |model: &&ModelSpec| index.inventory.contains_key(&model_file(model));
+        let saved_models = report.models().filter(has_file).cloned().collect();
         Ok(Self { report, folder, saved_models })
     }
 
     /// The saved models that predict a score, and so have an MAE.
-    pub fn load_models(&self) -> Result<Vec<(ModelKind, Model)>> {
-        let load = |&model: &ModelKind| Ok((model, Model::load(self.folder.join(model_file(model.name())))?));
+    pub fn load_models(&self) -> Result<Vec<(ModelSpec, Model)>> {
+        let load = |model: &ModelSpec| Ok((model.clone(), Model::load(self.folder.join(model_file(model)))?));
         self.saved_models.iter().filter(|model| model.has_mae()).map(load).collect()
     }
 }
@@ -80,28 +84,40 @@ impl TrainingReport {
         let mut files = page::document(self, attachments.commands).files(attachments.png, control)?;
         files.push(attachments.metrics_csv);
         files.extend(tables::curve_csv(self));
-        for model in attachments.models {
-            files.push(ReportFile::new(model_file(model.name()), model.to_file_bytes()));
+        for model in self.models() {
+            let fitted = attachments.models.get(model.name());
+            files.extend(fitted.map(|fitted| ReportFile::new(model_file(model), fitted.to_file_bytes())));
         }
         control.stop_if_cancelled()?;
         folder.publish(self, &files, control)
     }
 
-    fn models(&self) -> impl Iterator<Item = ModelKind> + '_ {
-        self.experiment.options.models.iter().copied()
+    fn models(&self) -> impl Iterator<Item = &ModelSpec> {
+        self.experiment.options.models.iter()
     }
 
-    /// The baseline, whether or not it was asked for, and then the other models.
-    fn baseline_and_models(&self) -> impl Iterator<Item = ModelKind> + '_ {
-        iter::once(ModelKind::Mean).chain(self.models().filter(|&model| model != ModelKind::Mean))
+    fn has_kind(&self, kind: ModelKind) -> bool {
+        self.models().any(|model| model.kind == kind)
     }
 
-    fn is_featured(&self, turn: &TurnResults) -> bool {
-        is_featured(turn.turn, self.experiment.options.every)
+    /// The models, after the baseline if none of them is that.
+    fn baseline_and_models(&self) -> impl Iterator<Item = &ModelSpec> {
+        let baseline = self.results.turns.first().map(|turn| &turn.baseline.model);
+        baseline.filter(|_| !self.has_kind(ModelKind::Mean)).into_iter().chain(self.models())
     }
 
-    /// The turns that the page shows.
+    /// The turns that the page's tables show.
     fn featured_turns(&self) -> impl Iterator<Item = &TurnResults> {
-        self.results.turns.iter().filter(|turn| self.is_featured(turn))
+        self.results.turns.iter().filter(|turn| self.experiment.options.is_featured(turn.turns))
+    }
+
+    /// Whether the page shows a turn's charts and its best model. Any model can read a full board, so
+    /// that turn is shown only if there is no other.
+    fn is_telling(&self, turn: &TurnResults) -> bool {
+        self.experiment.options.is_featured(turn.turns) && (!turn.is_over() || self.results.turns.len() == 1)
+    }
+
+    fn telling_turns(&self) -> impl Iterator<Item = &TurnResults> {
+        self.results.turns.iter().filter(|turn| self.is_telling(turn))
     }
 }

@@ -7,18 +7,20 @@ use serde::Serialize;
 use super::TrainingReport;
 use crate::learn::kinds::ModelKind;
 use crate::learn::results::{Estimate, ModelOutcome, TurnResults};
+use crate::learn::turns::TurnRange;
 use crate::report::text::{decimal, interval, percent, thousands};
 use crate::report::{ReportFile, TextTable};
 
 /// A row of `curve.csv`.
 #[derive(Default, Serialize)]
 struct CurveRow {
-    model: &'static str,
+    model: String,
     turn: u8,
     games: u64,
     mae: Option<f64>,
     mae_low: Option<f64>,
     mae_high: Option<f64>,
+    first_turn: u8,
 }
 
 /// `None` unless learning curves were drawn.
@@ -29,7 +31,9 @@ pub fn curve_csv(report: &TrainingReport) -> Option<ReportFile> {
             let Some(outcome) = turn.outcome(model) else { continue };
             for &(games, mae) in &outcome.detail.curve {
                 let [mae, mae_low, mae_high] = Estimate::error_bounds(Some(mae));
-                rows.push(CurveRow { model: model.name(), turn: turn.turn, games, mae, mae_low, mae_high });
+                let TurnRange { first: first_turn, last: turn } = turn.turns;
+                let model = model.to_string();
+                rows.push(CurveRow { model, turn, games, mae, mae_low, mae_high, first_turn });
             }
         }
     }
@@ -59,7 +63,7 @@ impl<'a> TurnTable<'a> {
     }
 
     fn finish(self) -> TextTable {
-        let turns = self.report.featured_turns().map(|turn| format!("Turn {}", turn.turn));
+        let turns = self.report.featured_turns().map(|turn| turn.turns.in_words().replacen('t', "T", 1));
         TextTable::new(iter::once(self.corner.to_owned()).chain(turns), self.rows)
     }
 }
@@ -86,19 +90,19 @@ pub fn rows_seen(report: &TrainingReport, rows: impl Fn(&ModelOutcome) -> u64) -
 }
 
 pub fn best_models<'a>(report: &TrainingReport, turns: impl Iterator<Item = &'a TurnResults>) -> TextTable {
-    let has_floor = report.models().any(|model| model == ModelKind::Floor);
+    let has_floor = report.results.turns.iter().any(|turn| turn.floor().is_some());
     let mut headers = vec!["Turn", "Best model", "Its MAE", "Beats mean by"];
     if has_floor {
-        headers.push("Noise floor");
+        headers.extend(["Noise floor", "Above the floor"]);
     }
     let row = |turn: &TurnResults| {
         let best = turn.best().map(|(outcome, _)| outcome);
         let name = best.map_or("not tested".into(), |best| best.model.to_string());
         let mae = best.and_then(|best| best.test.mae);
-        let gain = best.filter(|best| best.model != ModelKind::Mean).and_then(|best| best.test.gain);
-        let mut cells = vec![turn.turn.to_string(), name, interval(mae), interval(gain)];
+        let gain = best.filter(|best| best.model.kind != ModelKind::Mean).and_then(|best| best.test.gain);
+        let mut cells = vec![turn.turns.to_string(), name, interval(mae), interval(gain)];
         if has_floor {
-            cells.push(interval(turn.outcome(ModelKind::Floor).and_then(|floor| floor.test.mae)));
+            cells.extend([interval(turn.floor()), interval(turn.above_floor())]);
         }
         cells
     };
@@ -113,8 +117,8 @@ pub fn repeats(report: &TrainingReport) -> TextTable {
 
 pub fn win(report: &TrainingReport) -> TextTable {
     let mut table = TurnTable::new(report, "Test rows");
-    table.add_row("accuracy", |turn| Some(decimal(turn.outcome(ModelKind::Win)?.test.score?, 3)));
-    table.add_row("log-loss", |turn| Some(decimal(turn.outcome(ModelKind::Win)?.test.log_loss?, 3)));
+    table.add_row("accuracy", |turn| Some(decimal(turn.of_kind(ModelKind::Win)?.test.score?, 3)));
+    table.add_row("log-loss", |turn| Some(decimal(turn.of_kind(ModelKind::Win)?.test.log_loss?, 3)));
     table.finish()
 }
 
@@ -123,9 +127,7 @@ pub fn mae_by_pairing(report: &TrainingReport) -> TextTable {
     for (index, pairing) in report.results.pairings.iter().enumerate() {
         table.add_row(format!("{} v {}", pairing.black, pairing.white), |turn| {
             let (best, _) = turn.best()?;
-            // The baseline has no detail, but `mean` does if it was asked for.
-            let by_pairing = &turn.outcome(best.model)?.detail.by_pairing;
-            by_pairing.get(index)?.map(|mae| decimal(mae, 1))
+            best.detail.by_pairing.get(index)?.map(|mae| decimal(mae, 1))
         });
     }
     table.finish()

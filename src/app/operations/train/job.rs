@@ -19,10 +19,11 @@ pub fn main_job(games: &GenerateRequest, training: &TrainRequest, control: &Cont
     run.check()?;
     let options = training.options(run.every())?;
     options.turns(&[&run])?;
-    let defaults = TrainingOptions { every: run.every(), seed: run.seed(), ..TrainingOptions::default() };
+    let every = TrainingOptions::default_every(&options.turns, run.every());
+    let defaults = TrainingOptions { every, seed: run.seed(), ..TrainingOptions::default() };
     let command = CommandLine::main_job()
         .playing(&run)
-        .changed_flags(options.flags(), &defaults.flags())
+        .learning(&options, &defaults)
         .switch("--curve", training.curve)
         .switch("--png", training.png)
         .path_option("--data", games.out.as_deref())
@@ -45,6 +46,6 @@ pub fn main_job(games: &GenerateRequest, training: &TrainRequest, control: &Cont
     dataset::play_into(&run, &data, games.force, control)?;
 
     let publisher = Publisher::claim(&report, &experiment, training.force)?;
-    let trained = fit(&[Dataset::open(&data)?], experiment, training.curve, control)?;
+    let trained = fit(&[Dataset::open(&data)?], &[], experiment, training.curve, control)?;
     publisher.publish(trained, vec![command], training.png, control)
 }

@@ -8,9 +8,9 @@ use crate::learn::results::{Estimate, Results};
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct MetricRow {
-    /// The model's name.
+    /// The model's name, or else its text as it was given.
     pub model: String,
-    /// The turn at which it predicts: the number of discs placed.
+    /// The turn at which it predicts: the number of discs placed. Of a range of turns, the last.
     pub turn: u8,
     /// `train`, `test`, or `unseen` for the test rows whose position is not in the training data.
     pub split: String,
@@ -30,6 +30,8 @@ pub struct MetricRow {
     pub penalty: Option<f64>,
     /// Why the model was skipped, or that its fit did not converge.
     pub note: Option<String>,
+    /// The first turn of its range, which is `turn` unless one fit covers several.
+    pub first_turn: u8,
 }
 
 /// In order of turn, model and split.
@@ -41,7 +43,7 @@ pub fn rows(results: &Results) -> Vec<MetricRow> {
                 let [mae, mae_low, mae_high] = Estimate::error_bounds(measure.mae);
                 rows.push(MetricRow {
                     model: outcome.model.to_string(),
-                    turn: turn.turn,
+                    turn: turn.turns.last,
                     split: split.into(),
                     rows: measure.rows,
                     score: measure.score,
@@ -51,6 +53,7 @@ pub fn rows(results: &Results) -> Vec<MetricRow> {
                     log_loss: measure.log_loss,
                     penalty: outcome.penalty,
                     note: outcome.note.clone(),
+                    first_turn: turn.turns.first,
                 });
             }
         }

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::{TrainRequest, Trained, fit};
+use super::{Predictions, TrainRequest, Trained, fit};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::dataset::Dataset;
+use crate::learn::brought::PredictionTable;
 use crate::learn::options::{Experiment, TrainingOptions};
 use crate::report::training::{self, Attachments, TrainingReport};
 use crate::report::{CommandLine, ReportFile, ReportFolder};
@@ -14,12 +15,13 @@ pub fn fit_and_publish(
     request: &TrainRequest,
     out: &Path,
     datasets: &[Dataset],
+    brought: &[PredictionTable],
     experiment: Experiment,
     control: &Control,
 ) -> Result<Trained> {
     let publisher = Publisher::claim(out, &experiment, request.force)?;
     let commands = commands_for(request, &experiment);
-    let trained = fit(datasets, experiment, request.curve, control)?;
+    let trained = fit(datasets, brought, experiment, request.curve, control)?;
     publisher.publish(trained, commands, request.png, control)
 }
 
@@ -42,12 +44,11 @@ impl<'a> Publisher<'a> {
         control: &Control,
     ) -> Result<Trained> {
         let mut rows = Vec::new();
-        let mut models = Vec::new();
-        for kind in &trained.experiment.options.models {
-            rows.extend(trained.metrics.iter().filter(|row| row.model == kind.name()));
-            models.extend(trained.models.get(kind.name()));
+        for model in &trained.experiment.options.models {
+            rows.extend(trained.metrics.iter().filter(|row| row.model == model.name()));
         }
         let metrics_csv = ReportFile::csv("metrics.csv", rows);
+        let models = &trained.models;
         let report = trained.to_report();
         report.publish(self.folder, Attachments { metrics_csv, models, commands, png }, control)?;
         for note in training::notes(&report) {
@@ -63,18 +64,37 @@ impl Trained {
     }
 }
 
+impl CommandLine {
+    /// Adds the options that differ from `defaults`.
+    pub(super) fn learning(self, options: &TrainingOptions, defaults: &TrainingOptions) -> Self {
+        let with_values = TrainingOptions { skip_opening: false, ..options.clone() };
+        self.changed_flags(with_values.flags(), &defaults.flags())
+            .switch("--skip-opening", options.skip_opening)
+    }
+}
+
 /// The command that makes each of the request's datasets, and then `train`.
 pub fn commands_for(request: &TrainRequest, experiment: &Experiment) -> Vec<CommandLine> {
     let datasets = experiment.datasets.iter().zip(&request.data);
     let mut commands: Vec<CommandLine> =
         datasets.map(|(run, folder)| CommandLine::making(run, folder)).collect();
-    let defaults = TrainingOptions { every: experiment.datasets[0].every(), ..TrainingOptions::default() };
+    let options = &experiment.options;
+    let every = TrainingOptions::default_every(&options.turns, experiment.datasets[0].every());
     let train = CommandLine::new("train")
         .paths(&request.data)
-        .changed_flags(experiment.options.flags(), &defaults.flags())
+        .learning(options, &TrainingOptions { every, ..TrainingOptions::default() })
+        .flags(request.predictions.iter().map(predictions_flag).collect())
         .switch("--curve", request.curve)
         .switch("--png", request.png)
         .path_option("--out", request.out.as_deref());
     commands.push(train);
     commands
+}
+
+/// Predictions that were in memory must be saved under their name for the command to work.
+fn predictions_flag(predictions: &Predictions) -> (&'static str, String) {
+    let name = &predictions.name;
+    let file =
+        predictions.file().map_or_else(|| format!("{name}.parquet"), |path| path.display().to_string());
+    ("--predictions", format!("{name}={file}"))
 }

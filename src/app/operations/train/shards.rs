@@ -9,11 +9,13 @@ use super::publish::{Publisher, commands_for};
 use super::{TrainRequest, Trained, workload};
 use crate::app::operations::paths::path_as_text;
 use crate::base::control::Control;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::files::OutputFile;
 use crate::data::dataset::Dataset;
+use crate::learn::kinds::FitMethod;
 use crate::learn::options::TrainingOptions;
 use crate::learn::shards::{self, RunSums, ShardFile};
+use crate::learn::spec::ModelSpec;
 
 /// Where the commands of a report put the dataset that no machine holds.
 const WHOLE_DATASET: &str = "data/whole";
@@ -35,7 +37,14 @@ pub fn gather_sums(
     control: &Control,
 ) -> Result<SavedStats> {
     let shard = Dataset::open(shard)?;
-    let options = request.options(shard.run().every())?;
+    let mut options = request.options(shard.run().every())?;
+    let is_network = |model: &ModelSpec| matches!(model.kind.method(), FitMethod::Network);
+    if request.models.is_empty() {
+        options.models.retain(|model| !is_network(model));
+    } else if let Some(model) = options.models.iter().find(|model| is_network(model)) {
+        let cause = format!("{model} learns from whole games, which sums do not hold; use train");
+        return Err(Error::Invalid(cause));
+    }
     check_duration(&shard, &options, control)?;
     save(out, request.force, || shards::gather_sums(&shard, &options, control))
 }
@@ -93,5 +102,5 @@ pub fn train_on_sums(request: &SumsReportRequest, control: &Control) -> Result<T
 
     let merged = TrainRequest { out: Some(out.to_owned()), curve, png, ..TrainRequest::new([WHOLE_DATASET]) };
     let commands = commands_for(&merged, &experiment);
-    publisher.publish(Trained::new(experiment, fitted), commands, png, control)
+    publisher.publish(Trained::new(experiment, fitted, control), commands, png, control)
 }

@@ -236,7 +236,7 @@ impl ParquetFile {
 }
 
 /// A file ends with its footer, the footer's length, and the magic bytes.
-fn read_footer(file: &mut File, file_length: u64) -> io::Result<Vec<u8>> {
+pub(super) fn read_footer(file: &mut File, file_length: u64) -> io::Result<Vec<u8>> {
     let not_parquet = || invalid("it is not a Parquet file");
     let footer_end = file_length.checked_sub(8).ok_or_else(not_parquet)?;
     let mut ending = [[0; 4]; 2];

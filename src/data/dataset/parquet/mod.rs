@@ -9,6 +9,8 @@ mod bits;
 mod decode;
 mod encode;
 mod file;
+#[cfg(feature = "learn")]
+pub mod foreign;
 #[cfg(test)]
 mod tests;
 

@@ -1,4 +1,4 @@
-//! `logistic`: multinomial regression with each final score a class, L2 with C = 1, by L-BFGS.
+//! `logistic`: multinomial regression with each final score a class, an L2 penalty, by L-BFGS.
 //!
 //! `linfa-logistic` takes up to a minute on these rows. Two things make this fit quick: the
 //! gradient comes from table look-ups, and the solver works in coordinates where the objective is
@@ -30,10 +30,12 @@ const MEMORY: usize = 10;
 /// The fit has converged when about this much loss a row is left to gain.
 const TOLERANCE: f64 = 1e-5;
 
-pub fn fit(rows: &[Observation], _: &Hyperparameters, control: &Control) -> Result<Fit> {
+pub fn fit(rows: &[Observation], settings: &Hyperparameters, control: &Control) -> Result<Fit> {
     let scores = classes(rows);
+    let penalty = settings.c.recip();
     let objective = Objective {
-        coordinates: Coordinates::new(rows, &scores, control)?,
+        penalty,
+        coordinates: Coordinates::new(rows, &scores, penalty, control)?,
         cross_entropy: CrossEntropy::new(rows, &scores).into(),
         control,
         latest: None.into(),
@@ -71,7 +73,7 @@ struct Coordinates {
 }
 
 impl Coordinates {
-    fn new(rows: &[Observation], scores: &[i8], control: &Control) -> Result<Self> {
+    fn new(rows: &[Observation], scores: &[i8], penalty: f64, control: &Control) -> Result<Self> {
         let count = rows.len() as f64;
         let mut priors = Array1::<f64>::zeros(scores.len());
         for row in rows {
@@ -89,7 +91,7 @@ impl Coordinates {
         basis.slice_mut(s![COLUMNS, ..COLUMNS]).assign(&-means.dot(&axes));
         let scale = |(axis, class): (usize, usize)| {
             let prior = priors[class];
-            let curvature = if axis < COLUMNS { prior * spreads[axis] + 1.0 } else { prior * count };
+            let curvature = if axis < COLUMNS { prior * spreads[axis] + penalty } else { prior * count };
             curvature.sqrt().recip() as f32
         };
         Ok(Self {
@@ -121,6 +123,8 @@ struct Evaluation {
 }
 
 struct Objective<'a> {
+    /// This times half the squared weights is added to the loss.
+    penalty: f64,
     coordinates: Coordinates,
     cross_entropy: RefCell<CrossEntropy>,
     control: &'a Control,
@@ -138,10 +142,11 @@ impl Objective<'_> {
         }
         self.control.stop_if_cancelled()?;
         let weights = self.coordinates.weights(point);
-        // The penalty is half the squared weights, so its gradient is the weights. It spares the intercepts.
+        // The penalty spares the intercepts.
         let mut gradient = weights.clone();
         gradient.row_mut(COLUMNS).fill(0.0);
-        let penalty = gradient.mapv(|weight| f64::from(weight * weight)).sum() / 2.0;
+        let penalty = self.penalty * gradient.mapv(|weight| f64::from(weight * weight)).sum() / 2.0;
+        gradient *= self.penalty as f32;
         let cross_entropy =
             self.cross_entropy.borrow_mut().add_gradient(&weights, &mut gradient, self.control.simd());
 

@@ -1,17 +1,18 @@
-//! `svm`: each class against the rest, with squared hinge loss and C = 1. As in liblinear, the
+//! `svm`: each class against the rest, with squared hinge loss. As in liblinear, the
 //! intercept is penalised like a weight. `linfa-svm` would build a kernel of rows x rows.
 //!
 //! On the rows inside the margin the loss is plain least squares. So a Newton step is one ridge
 //! solve, and the fit is exact once those rows stop changing.
 
 mod newton;
+mod regression;
 
 use rayon::prelude::*;
 
 use self::newton::NewtonSystem;
 use super::cholesky::dot;
 use super::moments::Moments;
-use super::{Fit, Hyperparameters, classes};
+use super::{Fit, Hyperparameters, Task, classes};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::simd::{Simd, with_lanes};
@@ -21,8 +22,6 @@ use crate::play::eval::discs::{COLUMNS, DiscColumns, DiscWeights};
 use crate::play::eval::predictor::Predictor;
 
 const WEIGHTS: usize = COLUMNS + 1;
-/// The objective is the squared losses plus this times the squared weights.
-const PENALTY: f64 = 0.5;
 const MAX_STEPS: usize = 200;
 /// A step that moves no row's margin by this much ends the fit.
 const TOLERANCE: f64 = 1e-4;
@@ -32,12 +31,17 @@ const SEARCH_TOLERANCE: f64 = 1e-3;
 /// Rows are summed this many at a time, in an order that is the same on every CPU.
 const LANES: usize = 16;
 
-pub fn fit(rows: &[Observation], _: &Hyperparameters, control: &Control) -> Result<Fit> {
+pub fn fit(rows: &[Observation], settings: &Hyperparameters, control: &Control) -> Result<Fit> {
+    if settings.task == Task::Regress {
+        return regression::fit(rows, settings.c, control);
+    }
+    let penalty = 0.5 / settings.c;
     let scores = classes(rows);
     let mut all_negative = Moments::default();
     all_negative.add(rows.iter().map(|row| (row.discs, -1)), control.simd());
-    let fit_class =
-        |&score: &i8| OneAgainstRest::new(rows, score, all_negative.clone(), control.simd()).fit(control);
+    let fit_class = |&score: &i8| {
+        OneAgainstRest::new(rows, score, penalty, all_negative.clone(), control.simd()).fit(control)
+    };
     let fits: Vec<ClassFit> = scores.par_iter().map(fit_class).collect::<Result<_>>()?;
     let weights = ClassWeights::new(scores, |column, class| fits[class].weights[column] as f32);
     let converged = fits.iter().all(|fit| fit.converged);
@@ -53,6 +57,8 @@ struct ClassFit {
 struct OneAgainstRest<'a> {
     rows: &'a [Observation],
     score: i8,
+    /// The objective is the squared losses plus this times the squared weights.
+    penalty: f64,
     simd: Simd,
     weights: [f64; WEIGHTS],
     /// The sums over the rows that are inside the margin.
@@ -65,7 +71,7 @@ struct OneAgainstRest<'a> {
 
 impl<'a> OneAgainstRest<'a> {
     /// `all_negative` are the sums over all the rows, each labelled -1.
-    fn new(rows: &'a [Observation], score: i8, all_negative: Moments, simd: Simd) -> Self {
+    fn new(rows: &'a [Observation], score: i8, penalty: f64, all_negative: Moments, simd: Simd) -> Self {
         let members: Vec<DiscColumns> =
             rows.iter().filter(|row| row.label == score).map(|row| row.discs).collect();
         let mut inside = all_negative;
@@ -75,11 +81,11 @@ impl<'a> OneAgainstRest<'a> {
         let gains = vec![[0.0; LANES]; rows.len().div_ceil(LANES)];
         let mut shortfalls = gains.clone();
         shortfalls.as_flattened_mut()[..rows.len()].fill(1.0);
-        Self { rows, score, simd, weights: [0.0; WEIGHTS], inside, shortfalls, gains }
+        Self { rows, score, penalty, simd, weights: [0.0; WEIGHTS], inside, shortfalls, gains }
     }
 
     fn fit(mut self, control: &Control) -> Result<ClassFit> {
-        let mut system = NewtonSystem::new();
+        let mut system = NewtonSystem::new(self.penalty);
         for _ in 0..MAX_STEPS {
             control.stop_if_cancelled()?;
             let optimum = with_lanes!(self.simd, |_| system.solve(&self.inside));
@@ -109,8 +115,8 @@ impl<'a> OneAgainstRest<'a> {
     /// rising, so Newton's method, kept within a bracket, finds the zero in a few rounds.
     #[inline(always)]
     fn best_step(&self, direction: &[f64]) -> f64 {
-        let penalty_slope = PENALTY * dot(&self.weights, direction);
-        let penalty_curvature = PENALTY * dot(direction, direction);
+        let penalty_slope = self.penalty * dot(&self.weights, direction);
+        let penalty_curvature = self.penalty * dot(direction, direction);
         let mut step = 1.0;
         let mut bracket = 0.0..f64::INFINITY;
         for _ in 0..MAX_SEARCH_ROUNDS {

@@ -4,7 +4,7 @@
 //! the pivoting of [`Cholesky`](crate::learn::fit::cholesky::Cholesky), and a block of the factor
 //! can stay in registers.
 
-use super::{PENALTY, WEIGHTS};
+use super::WEIGHTS;
 use crate::learn::fit::moments::Moments;
 
 const BLOCK_ROWS: usize = 8;
@@ -22,11 +22,12 @@ struct FactorRow([f64; ROW_LENGTH]);
 /// Room for an upper triangular U, with UᵀU the system's matrix. Nothing below its diagonal is used.
 pub struct NewtonSystem {
     upper: Vec<FactorRow>,
+    penalty: f64,
 }
 
 impl NewtonSystem {
-    pub fn new() -> Self {
-        Self { upper: vec![FactorRow([0.0; ROW_LENGTH]); ROWS] }
+    pub fn new(penalty: f64) -> Self {
+        Self { upper: vec![FactorRow([0.0; ROW_LENGTH]); ROWS], penalty }
     }
 
     /// The ridge solution for these rows.
@@ -48,7 +49,7 @@ impl NewtonSystem {
                 for (entry, &product) in row.0[index..].iter_mut().zip(moments.products_from(index)) {
                     *entry = product as f64;
                 }
-                row.0[index] += PENALTY;
+                row.0[index] += self.penalty;
                 row.0[TARGET] = moments.label_product(index) as f64;
             }
         }

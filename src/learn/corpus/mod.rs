@@ -1,17 +1,25 @@
 //! The rows of some datasets, by turn and by side of the split, read as a stream.
 
+mod copies;
+mod games;
+mod pool;
+
 use rayon::prelude::*;
 
-use super::observation::{Observation, subsample};
+pub use self::pool::{Pool, TrainTest};
+use super::brought::PredictionTable;
+use super::clusters::group_of;
+use super::observation::Observation;
 use super::options::{SplitBy, Target, TrainingOptions};
+use super::turns::TurnRange;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::random::{Purpose, hash, within};
-use crate::data::dataset::{Dataset, Part, Run, Sampling, is_test_game};
+use crate::data::dataset::{Dataset, Part, Run, Sampling};
 use crate::data::generate::PairingSummary;
 use crate::data::record::Sample;
-use crate::play::eval::discs::DiscColumns;
 use crate::play::player::Pairing;
+use crate::rules::othello::MAX_TURNS;
 
 /// The share of training games that choose a penalty.
 pub const VALIDATION_SHARE: f64 = 0.15;
@@ -25,7 +33,10 @@ const MAX_READERS: usize = 8;
 pub struct Corpus<'a> {
     pub options: &'a TrainingOptions,
     pub control: &'a Control,
-    pub turns: Vec<u8>,
+    /// Each has its own fits.
+    pub turns: Vec<TurnRange>,
+    /// The fold that is held out for testing, from 0.
+    pub fold: u8,
     /// In all the datasets, or in the whole run where they are only a share of it.
     pub games: u64,
     /// What the datasets are.
@@ -34,7 +45,13 @@ pub struct Corpus<'a> {
     /// imported one has no players that could play again.
     pub pairings: Vec<Option<Pairing<'a>>>,
     pub summaries: Vec<PairingSummary>,
+    /// The predictions of the models that a user brought.
+    pub brought: &'a [PredictionTable],
     members: Vec<Member<'a>>,
+    /// For each turn that is sampled, the index of its range.
+    range_indexes: [Option<u8>; MAX_TURNS + 1],
+    /// The greatest number that divides every sampled turn.
+    stride: u8,
 }
 
 /// A dataset of a corpus.
@@ -44,68 +61,19 @@ struct Member<'a> {
     game_pairings: Vec<u16>,
 }
 
-/// Some rows of one turn, from one side of the split.
+impl Member<'_> {
+    fn pairing(&self, game: u64) -> u16 {
+        self.game_pairings[(game % self.game_pairings.len() as u64) as usize]
+    }
+}
+
+/// Some rows of one range of turns, from one side of the split.
 #[derive(Clone, Copy)]
 pub struct RowBlock<'a> {
     /// An index into [`Corpus::turns`].
     pub turn_index: usize,
     pub is_test: bool,
     pub rows: &'a [Observation],
-}
-
-/// One value for each side of the split.
-#[derive(Clone, Default)]
-pub struct TrainTest<T> {
-    pub train: T,
-    pub test: T,
-}
-
-impl<T> TrainTest<T> {
-    pub fn side(&mut self, is_test: bool) -> &mut T {
-        if is_test { &mut self.test } else { &mut self.train }
-    }
-}
-
-/// One turn's rows in memory: all of them, or a seeded subsample.
-pub type Pool = TrainTest<Vec<Observation>>;
-
-impl Pool {
-    /// Takes the rows that could be among the `cap` lowest of `games` games.
-    pub fn add(&mut self, block: RowBlock, cap: usize, games: u64) {
-        const RANKS: u64 = 1 << u16::BITS;
-        let limit = (cap as u64 * RANKS).div_ceil(games.max(1));
-        self.side(block.is_test).extend(block.rows.iter().filter(|row| u64::from(row.rank) < limit));
-    }
-
-    pub fn merge(&mut self, other: Self) {
-        self.train.extend(other.train);
-        self.test.extend(other.test);
-    }
-
-    /// Drops the few rows that chance put over `cap`.
-    pub fn trim(&mut self, cap: usize) {
-        let total = self.train.len() + self.test.len();
-        if total <= cap {
-            return;
-        }
-        for rows in [&mut self.train, &mut self.test] {
-            *rows = subsample(rows, rows.len() * cap / total).into_owned();
-        }
-    }
-}
-
-/// Where the split puts a game or a position.
-#[derive(Clone, Copy)]
-struct Assignment {
-    is_test: bool,
-    /// Decides whether it is for validation.
-    hash: u64,
-}
-
-impl Assignment {
-    fn new(seed: u64, key: u64, test_fraction: f64) -> Self {
-        Self { is_test: is_test_game(seed, key, test_fraction), hash: hash(Purpose::Validation, seed, key) }
-    }
 }
 
 impl<'a> Corpus<'a> {
@@ -117,6 +85,7 @@ impl<'a> Corpus<'a> {
         }
         let mut corpus = Self::without_data(datasets.iter().map(Dataset::run).collect(), options, control)?;
         for dataset in datasets {
+            check_has_turns(dataset, options)?;
             let own = dataset.read_pairings(control)?;
             let indexes = corpus.add_pairings(dataset.run(), own.summary.pairings)?;
             let game_pairings = own.of_games.into_iter().map(|index| indexes[usize::from(index)]).collect();
@@ -131,16 +100,37 @@ impl<'a> Corpus<'a> {
         options: &'a TrainingOptions,
         control: &'a Control,
     ) -> Result<Self> {
+        let turns = options.turns(&runs)?;
+        let mut range_indexes = [None; MAX_TURNS + 1];
+        for (index, range) in (0..).zip(&turns) {
+            for turn in range.sampled(options.every) {
+                range_indexes[usize::from(turn)] = Some(index);
+            }
+        }
         Ok(Self {
             options,
             control,
-            turns: options.turns(&runs)?,
+            turns,
+            fold: 0,
             games: runs.iter().map(|run| run.game_count()).sum(),
             runs,
             pairings: Vec::new(),
             summaries: Vec::new(),
+            brought: &[],
             members: Vec::new(),
+            range_indexes,
+            stride: options.stride(),
         })
+    }
+
+    /// The rows that a range of turns would have if every game reached its end.
+    pub fn most_rows(&self, turn_index: usize) -> u64 {
+        self.games * self.turns[turn_index].sampled(self.options.every).count() as u64
+    }
+
+    /// `key` is a game's number, or a position's hash.
+    fn is_held_out(&self, run: &Run, key: u64) -> bool {
+        self.options.is_held_out(run, key, self.fold)
     }
 
     /// Gives the index that each of a run's pairings has here.
@@ -167,7 +157,7 @@ impl<'a> Corpus<'a> {
         index.try_into().map_err(|_| Error::Failed("the datasets have more than 65536 pairings".into()))
     }
 
-    /// Folds every row into one value for each turn. Parts are read in parallel and merged in
+    /// Folds every row into one value for each range of turns. Parts are read in parallel and merged in
     /// order, so the result does not depend on the threads.
     pub fn scan<T: Default + Send>(
         &self,
@@ -218,7 +208,7 @@ impl<'a> Corpus<'a> {
         let exact = self.options.target == Target::ExactScore;
         member.dataset.visit_samples(
             part,
-            Sampling { every: self.options.every, exact },
+            Sampling { every: self.stride, exact },
             self.control,
             add_samples,
         )?;
@@ -241,34 +231,44 @@ impl<'a> Corpus<'a> {
     ) {
         let options = self.options;
         let game = samples[0].game;
-        let pairing = member.game_pairings[(game % member.game_pairings.len() as u64) as usize];
-        let of_game = Assignment::new(member.dataset.run().seed(), game, options.test_fraction);
-        for sample in samples {
-            if !sample.turn.is_multiple_of(options.every) || sample.turn < self.turns[0] {
-                continue;
-            }
+        let pairing = member.pairing(game);
+        let run = member.dataset.run();
+        let game_hash = hash(Purpose::Validation, run.seed(), game);
+        let is_test_game = self.is_held_out(run, game);
+        let first_turn = options.first_turn(run);
+        for sample in samples.iter().filter(|sample| sample.turn >= first_turn) {
+            let Some(&Some(turn_index)) = self.range_indexes.get(usize::from(sample.turn)) else { continue };
             let Some(label) = options.target.label(sample) else { continue };
             let mut row = Observation {
-                discs: DiscColumns { black: sample.black_board, white: sample.white_board },
-                to_move: sample.to_move,
                 label,
                 // Each turn draws other games, so that turns which share weights see more of them.
-                rank: hash(Purpose::Subsample, options.seed, of_game.hash ^ u64::from(sample.turn)) as u16,
+                rank: hash(Purpose::Subsample, options.seed, game_hash ^ u64::from(sample.turn)) as u16,
                 pairing,
-                ..Observation::default()
+                ..Observation::of_sample(sample)
             };
-            let assignment = match options.split {
-                SplitBy::Game => of_game,
+            let (is_test, cluster_hash) = match options.split {
+                SplitBy::Game => (is_test_game, game_hash),
                 // One seed for all the datasets, or a position in two could be on both sides.
                 SplitBy::Position => {
-                    Assignment::new(self.runs[0].seed(), row.position_key(), options.test_fraction)
+                    let key = row.position_key();
+                    (self.is_held_out(self.runs[0], key), hash(Purpose::Validation, self.runs[0].seed(), key))
                 }
             };
-            row.validation = within(assignment.hash, VALIDATION_SHARE);
-            let turn_index = usize::from((sample.turn - self.turns[0]) / options.every);
-            visit(turn_index, assignment.is_test, row);
+            row.validation = within(cluster_hash, VALIDATION_SHARE);
+            row.group = group_of(cluster_hash);
+            visit(turn_index.into(), is_test, row);
         }
     }
+}
+
+/// A table of samples cannot be replayed for other turns than its own.
+fn check_has_turns(dataset: &Dataset, options: &TrainingOptions) -> Result<()> {
+    let every = dataset.run().every();
+    if options.turns.is_empty() || dataset.run().has_moves() || options.stride().is_multiple_of(every) {
+        return Ok(());
+    }
+    let advice = format!("so --turns must be multiples of {every}, or ranges with --every {every}");
+    Err(Error::file(dataset.path(), format_args!("was imported from a table of samples, {advice}")))
 }
 
 /// Counting a game twice would make every interval too narrow.

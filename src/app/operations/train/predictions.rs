@@ -1,0 +1,80 @@
+//! A model of the caller's own, to be measured beside the others.
+
+use std::path::{Path, PathBuf};
+
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::learn::brought::{PredictionColumns, PredictionTable};
+
+/// What a model of your own predicts of the target, by game and turn.
+///
+/// It needs one finite prediction for each test row. Rows of other games and turns do no harm, and
+/// if it has every training row, it is measured on those too. Nothing is read or checked until
+/// [`train`](super::train()) is called.
+///
+/// ```
+/// use selfplay::operations::{Predictions, TrainRequest, train};
+/// use selfplay::{Control, dataset::Dataset};
+///
+/// let (mut games, mut turns, mut leads) = (Vec::new(), Vec::new(), Vec::new());
+/// Dataset::open("data/example")?.for_each_sample(|sample| {
+///     games.push(sample.game as i64);
+///     turns.push(sample.turn.into());
+///     leads.push(sample.board().black_lead().into());
+/// })?;
+/// let mut request = TrainRequest::new(["data/example"]);
+/// request.models = vec!["mean".into()];
+/// request.predictions.push(Predictions::from_columns("lead", games, turns, leads));
+///
+/// let trained = train(&request, &Control::default())?;
+/// let last = trained.metrics.last().unwrap();
+/// assert_eq!((last.model.as_str(), last.turn, last.mae), ("lead", 60, Some(0.0)));
+/// # Ok::<(), selfplay::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Predictions {
+    pub(super) name: String,
+    source: Source,
+}
+
+#[derive(Clone, Debug)]
+enum Source {
+    File(PathBuf),
+    Columns { games: Vec<i64>, turns: Vec<i64>, predictions: Vec<f64> },
+}
+
+impl Predictions {
+    /// From a CSV or Parquet file with the columns `game`, `turn` and `prediction`.
+    pub fn from_file(name: impl Into<String>, path: impl Into<PathBuf>) -> Self {
+        Self { name: name.into(), source: Source::File(path.into()) }
+    }
+
+    /// From three columns of one length.
+    pub fn from_columns(
+        name: impl Into<String>,
+        games: Vec<i64>,
+        turns: Vec<i64>,
+        predictions: Vec<f64>,
+    ) -> Self {
+        Self { name: name.into(), source: Source::Columns { games, turns, predictions } }
+    }
+
+    /// The file that they are in, if they are not in memory.
+    pub fn file(&self) -> Option<&Path> {
+        if let Source::File(path) = &self.source { Some(path) } else { None }
+    }
+
+    pub(super) fn load(&self, control: &Control) -> Result<PredictionTable> {
+        let as_floats = |column: &[i64]| column.iter().map(|&number| number as f64).collect();
+        let columns = match &self.source {
+            Source::File(path) => PredictionColumns::read(path, control)?,
+            Source::Columns { games, turns, predictions } => PredictionColumns {
+                games: as_floats(games),
+                turns: as_floats(turns),
+                predictions: predictions.clone(),
+                ..PredictionColumns::default()
+            },
+        };
+        PredictionTable::new(&self.name, columns)
+    }
+}

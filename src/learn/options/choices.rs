@@ -1,0 +1,109 @@
+//! The options that take one of a few values.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::error::{Error, Result, find_named};
+use crate::data::record::Sample;
+
+/// Ridge's penalty.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Alpha {
+    /// Chosen on validation games.
+    Auto,
+    #[serde(untagged)]
+    Fixed(f64),
+}
+
+impl Alpha {
+    pub const EXPECTED: &str = "auto, or a number from 0 to 1e12";
+
+    pub fn fixed(alpha: f64) -> Result<Self> {
+        if !(0.0..=1e12).contains(&alpha) {
+            return Err(Error::Invalid(format!("alpha must be {}", Self::EXPECTED)));
+        }
+        Ok(Self::Fixed(alpha))
+    }
+}
+
+impl Default for Alpha {
+    fn default() -> Self {
+        Self::Fixed(1.0)
+    }
+}
+
+impl fmt::Display for Alpha {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Auto => f.write_str("auto"),
+            Self::Fixed(alpha) => alpha.fmt(f),
+        }
+    }
+}
+
+impl FromStr for Alpha {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        if text == "auto" { Ok(Self::Auto) } else { Self::fixed(text.parse().unwrap_or(f64::NAN)) }
+    }
+}
+
+/// What is kept whole on one side of the split.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SplitBy {
+    Game,
+    Position,
+}
+
+impl fmt::Display for SplitBy {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(if *self == Self::Game { "game" } else { "position" })
+    }
+}
+
+impl FromStr for SplitBy {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        find_named("split", name, [Self::Game, Self::Position].map(|split| (split.to_string(), split)))
+    }
+}
+
+/// The column that the models predict.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Target {
+    #[default]
+    LastScore,
+    ExactScore,
+}
+
+impl Target {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::LastScore => "last_score",
+            Self::ExactScore => "exact_score",
+        }
+    }
+
+    /// This column of a sample, if the sample has it.
+    pub fn label(self, sample: &Sample) -> Option<i8> {
+        match self {
+            Self::LastScore => Some(sample.last_score),
+            Self::ExactScore => sample.exact_score,
+        }
+    }
+}
+
+impl FromStr for Target {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        find_named("target", name, [Self::LastScore, Self::ExactScore].map(|target| (target.name(), target)))
+    }
+}

@@ -1,0 +1,189 @@
+//! Fits one model to every range of turns, and measures it.
+
+use std::borrow::Cow;
+
+use rayon::prelude::*;
+
+use super::assess::{Assessment, Scored, assess};
+use super::networks::{self, Networks};
+use super::passes::TurnBucket;
+use crate::base::error::{Error, Result};
+use crate::learn::corpus::{Corpus, TrainTest};
+use crate::learn::fit::{self, Fit, Forecast};
+use crate::learn::floor;
+use crate::learn::kinds::FitMethod;
+use crate::learn::measure::ErrorTally;
+use crate::learn::observation::{Observation, by_game, subsample};
+use crate::learn::options::SplitBy;
+use crate::learn::phases::Phases;
+use crate::learn::results::ModelOutcome;
+use crate::learn::spec::ModelSpec;
+use crate::play::eval::predictor::Predictor;
+use crate::play::eval::{Model, TrainedTurn};
+
+/// One model at every range of turns.
+pub struct TrainedModel {
+    /// One for each bucket.
+    pub scores: Vec<Scored>,
+    /// `None` if nothing was fitted.
+    pub model: Option<Model>,
+}
+
+pub fn train_model(
+    corpus: &Corpus,
+    model: &ModelSpec,
+    buckets: &[TurnBucket],
+    networks: &Networks,
+) -> Result<TrainedModel> {
+    let groups = groups(corpus, model, buckets);
+    let train = |group: &[TurnBucket]| {
+        let fit = match group[0].streamed(model) {
+            Some(streamed) => Ok(streamed.fit.clone()),
+            None => fit_group(corpus, model, group, usize::MAX).map_err(|cause| cause.to_string()),
+        };
+        assess_group(corpus, model, group, fit)
+    };
+    let trained_groups: Vec<TrainedGroup> = match model.kind.method() {
+        FitMethod::Rollouts => return measure_floor(corpus, model, buckets),
+        FitMethod::Brought => return measure_brought(corpus, model, buckets),
+        FitMethod::Network => {
+            let fits = groups.into_iter().zip(networks.fits_of(model));
+            fits.map(|(group, fit)| assess_group(corpus, model, group, fit)).collect::<Result<_>>()?
+        }
+        FitMethod::ByPhase(_) => groups.into_iter().map(train).collect::<Result<_>>()?,
+        FitMethod::Baseline | FitMethod::Streamed(_) | FitMethod::ByTurn(_) => {
+            groups.into_par_iter().map(train).collect::<Result<_>>()?
+        }
+    };
+
+    let mut scores = Vec::new();
+    let mut trained_turns = Vec::new();
+    let mut predictors = Vec::new();
+    for group in trained_groups {
+        for assessment in group.assessments {
+            let turns = buckets[scores.len()].turns.sampled(corpus.options.every);
+            match assessment {
+                Ok(Assessment { scored, calibration }) => {
+                    let predictor_index = predictors.len();
+                    trained_turns.extend(turns.map(|turn| TrainedTurn {
+                        turn,
+                        predictor_index,
+                        calibration,
+                    }));
+                    scores.push(scored);
+                }
+                Err(cause) => scores.push(ModelOutcome::skipped(model, cause).into()),
+            }
+        }
+        predictors.extend(group.predictor);
+    }
+    Ok(TrainedModel { scores, model: Model::new(model.name().into(), trained_turns, predictors) })
+}
+
+/// Its training rows are measured too, if it has a prediction for every one.
+fn measure_brought(corpus: &Corpus, model: &ModelSpec, buckets: &[TurnBucket]) -> Result<TrainedModel> {
+    let table = corpus.brought.iter().find(|table| table.model == *model);
+    let mut scores = Vec::new();
+    for bucket in buckets {
+        corpus.control.stop_if_cancelled()?;
+        let TrainTest { train, test } = &bucket.pool;
+        let forecasts = |rows: &[Observation]| table.and_then(|table| table.forecasts(rows));
+        let on_test = forecasts(test).ok_or_else(|| Error::Failed(format!("{model} has no predictions")))?;
+        let criterion = bucket.criterion();
+        let tally = |rows: &[Observation], forecasts: &[Forecast]| {
+            ErrorTally::of(criterion, rows, forecasts, |_| true)
+        };
+        let tallies = TrainTest {
+            train: forecasts(train).map(|on_train| tally(train, &on_train)).unwrap_or_default(),
+            test: tally(test, &on_test),
+        };
+        scores.push(Scored::new(model, bucket, criterion, tallies, test, &on_test));
+        corpus.control.advance(1);
+    }
+    Ok(TrainedModel { scores, model: None })
+}
+
+/// The floor does not depend on the training games, so the first fold's serves for all.
+fn measure_floor(corpus: &Corpus, model: &ModelSpec, buckets: &[TurnBucket]) -> Result<TrainedModel> {
+    let mut scores = Vec::new();
+    for bucket in buckets {
+        let outcome = match corpus.fold {
+            0 => floor::measure(corpus, model, bucket.turns, &bucket.pool.test)?,
+            _ => ModelOutcome::empty(model, None),
+        };
+        scores.push(outcome.into());
+        corpus.control.advance(1);
+    }
+    Ok(TrainedModel { scores, model: None })
+}
+
+/// The runs of buckets that have one fit each. A split by position leaves a test row's own game on
+/// the training side at the next turn, so there sharing a fit would give its result away.
+pub fn groups<'a>(corpus: &Corpus, model: &ModelSpec, buckets: &'a [TurnBucket]) -> Vec<&'a [TurnBucket]> {
+    let options = corpus.options;
+    let are_together = |a: &TurnBucket, b: &TurnBucket| match model.kind.method() {
+        FitMethod::Network => true,
+        FitMethod::ByPhase(_) => {
+            options.turns.is_empty() && Phases::AROUND_FIVES.are_together(a.turns.last, b.turns.last)
+        }
+        _ => false,
+    };
+    buckets.chunk_by(|a, b| options.split == SplitBy::Game && are_together(a, b)).collect()
+}
+
+/// One model's fit to one of its [`groups`].
+struct TrainedGroup {
+    /// `None` if the fit failed.
+    predictor: Option<Predictor>,
+    /// For each bucket of the group: its figures, or why it was skipped.
+    assessments: Vec<Result<Assessment, String>>,
+}
+
+/// A fit that fails is a note in the report, and no error.
+fn assess_group(
+    corpus: &Corpus,
+    model: &ModelSpec,
+    group: &[TurnBucket],
+    fit: Result<Fit, String>,
+) -> Result<TrainedGroup> {
+    let control = corpus.control;
+    let assess_bucket = |bucket: &TurnBucket| match &fit {
+        Ok(fit) => assess(corpus, model, fit, bucket).map_err(|cause| cause.to_string()),
+        Err(cause) => Err(cause.clone()),
+    };
+    let assessments = group.iter().map(assess_bucket).collect();
+    control.stop_if_cancelled()?;
+    control.advance(group.len() as u64);
+    Ok(TrainedGroup { predictor: fit.ok().map(|fit| fit.predictor), assessments })
+}
+
+/// Fits at most `games` training games.
+pub fn fit_group(corpus: &Corpus, model: &ModelSpec, group: &[TurnBucket], games: usize) -> Result<Fit> {
+    if let FitMethod::Network = model.kind.method() {
+        return networks::fit_quietly(corpus, model, group, games);
+    }
+    let rows = training_rows(group, games, model.kind.caps().training);
+    fit::fit(model.kind, &rows, &corpus.options.hyperparameters(model), corpus.control)
+}
+
+/// The pool's training rows of at most `games` games a bucket, and at most `cap` rows a bucket.
+pub fn training_rows(group: &[TurnBucket], games: usize, cap: usize) -> Cow<'_, [Observation]> {
+    let rows_of = |index: usize| {
+        let TurnBucket { turns, pool, .. } = &group[index];
+        // At one turn, each row is a game.
+        if turns.is_single() {
+            subsample(&pool.train, cap.min(games))
+        } else {
+            subsample(first_games(&pool.train, games), cap)
+        }
+    };
+    let mut rows = rows_of(0);
+    for index in 1..group.len() {
+        rows.to_mut().extend_from_slice(&rows_of(index));
+    }
+    rows
+}
+
+fn first_games(rows: &[Observation], games: usize) -> &[Observation] {
+    &rows[..by_game(rows).take(games).map(<[_]>::len).sum()]
+}

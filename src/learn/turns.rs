@@ -1,0 +1,115 @@
+//! The turns that one fit covers.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::error::{Error, Result, quoted};
+use crate::rules::othello::MAX_TURNS;
+
+/// One turn, or several in a row. As text it is `10` or `1-15`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct TurnRange {
+    pub first: u8,
+    pub last: u8,
+}
+
+impl TurnRange {
+    pub fn single(turn: u8) -> Self {
+        Self { first: turn, last: turn }
+    }
+
+    /// Ranges with commas between, sorted. No turn may be in two of them.
+    pub fn parse_list(text: &str) -> Result<Vec<Self>> {
+        let mut ranges: Vec<Self> = text.split(',').map(str::parse).collect::<Result<_>>()?;
+        ranges.sort();
+        ranges.dedup();
+        if let Some([earlier, later]) = ranges.array_windows().find(|[a, b]| b.first <= a.last) {
+            let turn = later.first;
+            return Err(Error::Invalid(format!("--turns has turn {turn} in both {earlier} and {later}")));
+        }
+        Ok(ranges)
+    }
+
+    pub fn list_text(ranges: &[Self]) -> String {
+        ranges.iter().map(Self::to_string).collect::<Vec<_>>().join(",")
+    }
+
+    pub fn is_single(self) -> bool {
+        self.first == self.last
+    }
+
+    pub fn turns(self) -> RangeInclusive<u8> {
+        self.first..=self.last
+    }
+
+    /// Its turns that are multiples of `every`.
+    pub fn sampled(self, every: u8) -> impl Iterator<Item = u8> {
+        self.turns().filter(move |turn| turn.is_multiple_of(every))
+    }
+
+    /// "turn 10", or "turns 1-15".
+    pub fn in_words(self) -> String {
+        if self.is_single() { format!("turn {self}") } else { format!("turns {self}") }
+    }
+
+    /// Where a chart places it.
+    pub fn middle(self) -> f64 {
+        f64::from(self.first + self.last) / 2.0
+    }
+}
+
+impl fmt::Display for TurnRange {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.is_single() { write!(f, "{}", self.last) } else { write!(f, "{}-{}", self.first, self.last) }
+    }
+}
+
+impl FromStr for TurnRange {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let turn = |text: &str| {
+            text.trim().parse::<u8>().ok().filter(|&turn| (1..=MAX_TURNS).contains(&usize::from(turn)))
+        };
+        let (first, last) = text.split_once('-').unwrap_or((text, text));
+        match (turn(first), turn(last)) {
+            (Some(first), Some(last)) if first <= last => Ok(Self { first, last }),
+            _ => Err(Error::Invalid(format!(
+                "--turns takes turns from 1 to {MAX_TURNS} and rising ranges such as 1-15, not {}",
+                quoted(text)
+            ))),
+        }
+    }
+}
+
+impl From<TurnRange> for String {
+    fn from(range: TurnRange) -> Self {
+        range.to_string()
+    }
+}
+
+impl TryFrom<String> for TurnRange {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        text.parse()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_is_sorted_and_has_no_turn_twice() {
+        let ranges = TurnRange::parse_list("40, 1-15,16 - 30,40").unwrap();
+        assert_eq!(ranges.into_iter().map(String::from).collect::<Vec<_>>(), ["1-15", "16-30", "40"]);
+        for text in ["", "0", "61", "10,", "20-10", "1-2-3", "-5", "ten", "1-15,15-30", "1-60,7"] {
+            assert!(matches!(TurnRange::parse_list(text), Err(Error::Invalid(_))), "{text}");
+        }
+    }
+}
