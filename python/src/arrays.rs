@@ -114,11 +114,14 @@ impl Expected<'_> {
     }
 }
 
-/// An action for each game. The library checks that they are legal.
-pub fn actions(value: &Bound<'_, PyAny>, name: &str, games: usize) -> PyResult<Vec<u8>> {
-    let numbers: Vec<i64> = Expected::integers(name, Some(games)).read(value)?;
+/// An action for each game, from the caller or from the policy of this name. The library checks that
+/// they are legal.
+pub fn actions(value: &Bound<'_, PyAny>, games: usize, policy: Option<&str>) -> PyResult<Vec<u8>> {
+    let name = policy.map_or("actions".to_owned(), |policy| format!("the actions of {policy}"));
+    let numbers: Vec<i64> = Expected::integers(&name, Some(games)).read(value)?;
     if let Some(game) = numbers.iter().position(|&number| u8::try_from(number).is_err()) {
-        let cause = format!("game {game}: action {} is not from 0 to {PASS}", numbers[game]);
+        let whose = policy.map(|policy| format!("{policy}, in its batch's ")).unwrap_or_default();
+        let cause = format!("{whose}game {game}: action {} is not from 0 to {PASS}", numbers[game]);
         return Err(PyValueError::new_err(cause));
     }
     Ok(numbers.iter().map(|&number| number as u8).collect())

@@ -185,7 +185,7 @@ impl Boards {
     /// The boards after an action each. A forced pass is an action of its own, and a finished game
     /// takes only 64 and stays as it is. Raises `ValueError` for an illegal action.
     fn step(&self, actions: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let actions = arrays::actions(actions, "actions", self.0.len())?;
+        let actions = arrays::actions(actions, self.0.len(), None)?;
         Self::build(self.0.len(), |game| after_action(&self.0[game], actions[game]))
     }
 

@@ -128,7 +128,7 @@ impl VecEnv {
     /// action, or a wrong shape or dtype. Without `auto_reset`, a finished game takes only 64.
     fn step(slf: &Bound<'_, Self>, actions: &Bound<'_, PyAny>) -> PyResult<State> {
         let games = slf.try_borrow()?.num_envs();
-        let actions = arrays::actions(actions, "actions", games)?;
+        let actions = arrays::actions(actions, games, None)?;
         Self::advance(slf, |environment, control| environment.step(&actions, control))
     }
 

@@ -37,7 +37,7 @@ pub fn player(py: Python<'_>, source: &Arc<Py<PyAny>>) -> PyResult<Player> {
         )));
     }
     let name = name_of(value)?;
-    let policy = Policy { function: source.clone(), actions_name: format!("the actions of {name}").into() };
+    let policy = Policy { function: source.clone(), name: name.as_str().into() };
     Ok(Player::from_policy(&name, move |boards| {
         let policy = policy.clone();
         let boards = boards.to_vec();
@@ -55,8 +55,7 @@ fn name_of(function: &Bound<'_, PyAny>) -> PyResult<String> {
 #[derive(Clone)]
 struct Policy {
     function: Arc<Py<PyAny>>,
-    /// What an error calls its result.
-    actions_name: Arc<str>,
+    name: Arc<str>,
 }
 
 impl Policy {
@@ -64,6 +63,6 @@ impl Policy {
         let observations = arrays::observations(py, boards.iter().map(observation))?;
         let masks = arrays::masks(py, boards.iter().map(legal_action_mask))?;
         let actions = self.function.bind(py).call1((observations, masks))?;
-        arrays::actions(&actions, &self.actions_name, boards.len())
+        arrays::actions(&actions, boards.len(), Some(&self.name))
     }
 }

@@ -35,9 +35,9 @@ fn play_a_move<G: Rules>(games: &mut [&mut GameInPlay<G>], player: &Player, cont
     if !player.is_policy() {
         return games.par_iter_mut().try_for_each(|game| game.play_move(player, control));
     }
-    let question = |game: &&mut GameInPlay<G>| Question {
-        game: game.number as usize,
-        board: *as_othello(&game.position).expect("a policy plays only Othello"),
+    let question = |game: &&mut GameInPlay<G>| {
+        let board = as_othello(&game.position).expect("a policy plays only Othello");
+        Question::new(game.number as usize, *board)
     };
     let questions: Vec<Question> = games.iter().map(question).collect();
     for (game, candidates) in games.iter_mut().zip(player.candidates_of_all(&questions, control)?) {

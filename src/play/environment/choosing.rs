@@ -6,6 +6,7 @@ use crate::base::error::Result;
 use crate::base::random::{Purpose, Stream};
 use crate::base::simd::WIDEST;
 use crate::play::player::{Player, Question};
+use crate::rules::game::Squares;
 
 /// The state of a random stream for each game, so that no game depends on the others.
 #[derive(Clone)]
@@ -65,7 +66,7 @@ fn candidates(
     for game in games {
         let mut stream = Stream(streams[game]);
         if !player.explores(&mut stream) {
-            questions.push(Question { game, board: boards.board(game) });
+            questions.push(Question { game, board: boards.board(game), moves: Squares(boards.moves[game]) });
         }
         streams[game] = stream.0;
     }

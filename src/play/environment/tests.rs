@@ -148,6 +148,15 @@ fn a_slow_player_takes_one_of_its_best_moves() {
 }
 
 #[test]
+fn the_perfect_player_passes_in_a_game_that_ended_early() {
+    let control = Control::default();
+    let settings = Settings { auto_reset: false, ..Settings::default() };
+    let mut environment = Environment::new(1, 0, settings, &control).unwrap();
+    environment.reset(&[Board::from_moves("f5d6c5f6e7f4g5e6e3").unwrap()], None, &control).unwrap();
+    assert_eq!(environment.act(&"perfect".parse().unwrap(), &control).unwrap(), [PASS]);
+}
+
+#[test]
 fn a_call_that_fails_changes_nothing() {
     let control = Control::default();
     let is_broken = Arc::new(AtomicBool::new(false));

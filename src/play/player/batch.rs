@@ -2,7 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::{Player, Strategy, chooser};
+use super::chooser::{best_moves_of_all, has_several};
+use super::lookahead::Root;
+use super::{Player, Strategy};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::workload::Workload;
@@ -22,6 +24,14 @@ pub struct Question {
     /// Names the board in an error.
     pub game: usize,
     pub board: Board,
+    /// Its legal moves, which an environment has found already.
+    pub moves: Squares,
+}
+
+impl Question {
+    pub fn new(game: usize, board: Board) -> Self {
+        Self { game, board, moves: board.moves() }
+    }
 }
 
 impl Player {
@@ -33,11 +43,17 @@ impl Player {
         control: &Control,
     ) -> Result<Vec<Squares>> {
         control.stop_if_cancelled()?;
-        let boards = questions.iter().map(|question| question.board);
-        let Some(emptiest) = boards.min_by_key(Board::turn) else { return Ok(Vec::new()) };
-        self.check_alone(&emptiest)?;
+        if questions.is_empty() {
+            return Ok(Vec::new());
+        }
         if let Strategy::Policy(policy) = &self.strategy {
             return policy.ask(&self.name, questions);
+        }
+        // A game that ended early has many empty squares, and yet costs nothing.
+        let with_moves = questions.iter().filter(|question| !question.moves.is_empty());
+        let boards = with_moves.map(|question| &question.board);
+        if let Some(emptiest) = boards.clone().min_by_key(|board| board.turn()) {
+            self.check_alone(emptiest)?;
         }
         if self.is_quick(questions.len()) {
             return self.candidates_in_turn(questions, control);
@@ -45,7 +61,7 @@ impl Player {
 
         let workload = Workload {
             subject: "these moves",
-            cpu_seconds: questions.iter().map(|question| self.seconds_on(&question.board)).sum(),
+            cpu_seconds: boards.map(|board| self.seconds_on(board)).sum(),
             advice: "choose a quicker player, or fewer games",
         };
         workload.refuse_years()?;
@@ -61,19 +77,23 @@ impl Player {
     }
 
     fn candidates_in_turn(&self, questions: &[Question], control: &Control) -> Result<Vec<Squares>> {
-        let boards = questions.iter().map(|question| question.board);
         let Strategy::Average(search) = &self.strategy else {
-            return boards.map(|board| self.candidates(&board, &[], control)).collect();
+            return questions.iter().map(|question| self.candidates(&question.board, &[], control)).collect();
         };
-        let mut candidates: Vec<Squares> = boards.clone().map(|board| board.moves()).collect();
-        let has_choice = |moves: &Squares| moves.len() > 1;
-        let roots = boards.zip(&candidates).filter(|(_, moves)| has_choice(moves));
-        let roots: Vec<Board> = roots.map(|(board, _)| board).collect();
-        if !roots.is_empty() {
-            let best = chooser::best_moves_of_all(search, &roots, control)?;
-            for (moves, best) in candidates.iter_mut().filter(|moves| has_choice(moves)).zip(best) {
-                *moves = best;
-            }
+        let mut candidates: Vec<Squares> = questions.iter().map(|question| question.moves).collect();
+        let mut with_choice = Vec::with_capacity(questions.len());
+        with_choice.extend((0..questions.len()).filter(|&at| has_several(candidates[at].0)));
+        if with_choice.is_empty() {
+            return Ok(candidates);
+        }
+        let root = |&at: &usize| {
+            let Question { board, moves, .. } = questions[at];
+            Root { mover: board.mover, waiter: board.waiter, moves: moves.0 }
+        };
+        for (&at, best) in
+            with_choice.iter().zip(best_moves_of_all(search, with_choice.iter().map(root), control)?)
+        {
+            candidates[at] = best;
         }
         Ok(candidates)
     }

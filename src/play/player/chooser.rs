@@ -205,19 +205,19 @@ impl Chooser {
     }
 }
 
-fn has_several(moves: u64) -> bool {
+pub(super) fn has_several(moves: u64) -> bool {
     moves & moves.wrapping_sub(1) != 0
 }
 
 /// The moves that `search` rates highest on each board. Many boards in one call cost far less each.
 pub(super) fn best_moves_of_all(
     search: &Search,
-    boards: &[Board],
+    roots: impl ExactSizeIterator<Item = Root>,
     control: &Control,
 ) -> Result<Vec<Squares>> {
     thread_local!(static KEPT: RefCell<Lookahead> = RefCell::default());
     KEPT.with_borrow_mut(|lookahead| {
-        let best = lookahead.best_moves(search, boards.iter().map(Root::from), control)?;
+        let best = lookahead.best_moves(search, roots, control)?;
         Ok(best.iter().copied().map(Squares).collect())
     })
 }

@@ -31,8 +31,8 @@ impl BatchPolicy {
             let cause = format!("{name} must give an action for each of {wanted} boards, and gave {given}");
             return Err(Error::Invalid(cause));
         }
-        let checked = |(Question { game, board }, action): (&Question, u8)| {
-            if !is_legal(board.moves().0, action) {
+        let checked = |(Question { game, board, moves }, action): (&Question, u8)| {
+            if !is_legal(moves.0, action) {
                 return Err(Error::Invalid(format!("{name}, in game {game}: {}", refusal(board, action))));
             }
             Ok(Square::new(action).into_iter().collect())

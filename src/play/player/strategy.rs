@@ -68,7 +68,7 @@ impl Strategy {
             }
             _ if moves.len() == 1 => moves,
             (Self::Average(search), Some(board)) => {
-                chooser::best_moves_of_all(search, &[*board], control)?[0]
+                chooser::best_moves_of_all(search, [board.into()].into_iter(), control)?[0]
             }
             (Self::Average(search), None) => average::candidates(search, position, control)?,
             (Self::AlphaBeta { depth }, _) => {
@@ -84,7 +84,7 @@ impl Strategy {
             (Self::Custom(MoveRater(rate)), Some(board)) => {
                 any_game::highest(moves, |square| rate(board, square))
             }
-            (Self::Policy(policy), Some(&board)) => policy.ask(name, &[Question { game: 0, board }])?[0],
+            (Self::Policy(policy), Some(&board)) => policy.ask(name, &[Question::new(0, board)])?[0],
             (Self::Random | Self::Human | Self::Absent, _) => moves,
             (Self::Model(_) | Self::Gtp(_) | Self::Custom(_) | Self::Policy(_), None) => moves,
         })
