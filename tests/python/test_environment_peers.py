@@ -1,8 +1,10 @@
 """`VecEnv` beside pgx and OpenSpiel, and the adapters under PettingZoo's and Gymnasium's own checks."""
 
+import doctest
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -170,3 +172,11 @@ def test_in_gymnasium_an_illegal_action_loses_or_raises():
     with pytest.raises(ValueError, match="not legal"):
         env.step(0)
     assert env.step(19)[1:3] == (0, False)
+
+
+def test_the_guides_examples_print_what_it_shows():
+    pytest.importorskip("gymnasium")
+    page = (Path(__file__).resolve().parents[2] / "docs" / "environment.md").read_text()
+    examples = doctest.DocTestParser().get_doctest(page.replace("```", ""), {}, "environment.md", None, 0)
+    results = doctest.DocTestRunner().run(examples)
+    assert results.attempted > 10 and results.failed == 0
