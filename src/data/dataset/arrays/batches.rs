@@ -16,6 +16,7 @@ use crate::base::random::{Purpose, Stream};
 use crate::data::dataset::{Dataset, Shard};
 
 const MOST_BATCH_ROWS: usize = 1 << 20;
+const MOST_BATCH_BYTES: usize = 1 << 30;
 /// A million rows of `planes`.
 const BUFFER_BYTES: usize = 48 << 20;
 
@@ -23,7 +24,7 @@ const BUFFER_BYTES: usize = 48 << 20;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Batching {
-    /// The rows in each batch but the last, from 1 to 1,048,576.
+    /// The rows in each batch but the last, from 1 to 1,048,576. A batch may take at most 1 GiB.
     pub rows: usize,
     /// It decides the order. Each epoch should have its own.
     pub seed: u64,
@@ -37,11 +38,12 @@ impl Batching {
         Self { rows, seed: 0, shard: None }
     }
 
-    pub(super) fn check(&self) -> Result<()> {
-        if (1..=MOST_BATCH_ROWS).contains(&self.rows) {
+    fn check(&self, row_bytes: usize) -> Result<()> {
+        let most = MOST_BATCH_ROWS.min(MOST_BATCH_BYTES / row_bytes);
+        if (1..=most).contains(&self.rows) {
             return Ok(());
         }
-        Err(Error::Invalid(format!("a batch holds from 1 to {MOST_BATCH_ROWS} rows, not {}", self.rows)))
+        Err(Error::Invalid(format!("a batch of these arrays holds from 1 to {most} rows, not {}", self.rows)))
     }
 }
 
@@ -49,9 +51,14 @@ impl Batching {
 pub struct ShuffledBatches(Option<Box<dyn Iterator<Item = Result<Vec<Array>>> + Send + Sync>>);
 
 impl ShuffledBatches {
-    pub(super) fn new<R: CompactRow>(dataset: &Dataset, selection: &Selection, batching: &Batching) -> Self {
+    pub(super) fn new<R: CompactRow>(
+        dataset: &Dataset,
+        selection: &Selection,
+        batching: &Batching,
+    ) -> Result<Self> {
         let options = selection.options();
         let arrays = R::arrays(dataset, options, &selection.with);
+        batching.check(arrays.iter().map(ArrayOf::row_bytes).sum())?;
         let mut source = GameSource::new(dataset, options, Joined::of(&arrays), &Control::default());
         let shard = batching.shard.unwrap_or(Shard { index: 1, count: 1 });
         source.games = share_of(source.games, shard);
@@ -67,7 +74,7 @@ impl ShuffledBatches {
             handed_out: 0,
             sweeps_left: 0,
         };
-        Self(Some(Box::new(shuffler)))
+        Ok(Self(Some(Box::new(shuffler))))
     }
 }
 

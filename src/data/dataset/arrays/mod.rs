@@ -78,12 +78,11 @@ impl Dataset {
     /// If an option is out of range or does not apply, or the dataset has no moves. A damaged file is
     /// an error of the batch that reaches it.
     pub fn batches(&self, selection: &Selection, batching: &Batching) -> Result<ShuffledBatches> {
-        batching.check()?;
         self.check_selection(selection)?;
-        Ok(match selection.layout {
+        match selection.layout {
             ArrayLayout::Planes => ShuffledBatches::new::<PlayedPosition>(self, selection, batching),
             ArrayLayout::Tokens => ShuffledBatches::new::<WholeGame>(self, selection, batching),
-        })
+        }
     }
 
     fn check_selection(&self, selection: &Selection) -> Result<()> {

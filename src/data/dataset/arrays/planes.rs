@@ -111,6 +111,7 @@ fn masks(images: &[Image<PlayedPosition>], _: &[f32]) -> Elements {
 }
 
 fn move_values(images: &[Image<PlayedPosition>], values: &[f32]) -> Elements {
+    prefetch_values(images, values);
     let mut rows = vec![[f32::NAN; 65]; images.len()];
     for (by_action, image) in rows.iter_mut().zip(images) {
         for (square, value) in image.move_values(values) {
@@ -118,4 +119,17 @@ fn move_values(images: &[Image<PlayedPosition>], values: &[f32]) -> Elements {
         }
     }
     Elements::F32(rows.into_flattened())
+}
+
+/// Shuffled rows miss the cache. In a loop with no branch to mispredict, their misses overlap.
+fn prefetch_values(images: &[Image<PlayedPosition>], values: &[f32]) {
+    const VALUES_IN_CACHE_LINE: usize = 16;
+    let Some(last) = values.len().checked_sub(1) else { return };
+    let mut touched = 0;
+    for image in images {
+        let first = image.row.first_value as usize;
+        touched ^= values[last.min(first)].to_bits();
+        touched ^= values[last.min(first.saturating_add(VALUES_IN_CACHE_LINE - 1))].to_bits();
+    }
+    std::hint::black_box(touched);
 }

@@ -5,12 +5,15 @@ use super::zip::{Deflated, ZipWriter};
 use super::{Blocking, Export};
 use crate::base::error::{IoContext, Result};
 use crate::base::files::OutputFile;
+use crate::data::dataset::MOST_WORKERS;
 use crate::data::dataset::arrays::{CompactRow, GameChunk, Image, Joined, PlayedPosition, Rows, each};
 use crate::data::dataset::parquet::{Field, ParquetWriter, RowGroupEncoder, ValueType};
 
 /// A thread's block stays within a few megabytes, compact or expanded.
 const BLOCK_ROWS: usize = 1 << 16;
 const BLOCK_BYTES: usize = 4 << 20;
+/// A row group with values takes 20 MB to encode, and this many threads outrun a disk.
+const MOST_PARQUET_THREADS: usize = 8;
 
 /// What each thread keeps from one block to the next.
 struct Workspace<R, T> {
@@ -38,6 +41,7 @@ pub fn write_npz<R: CompactRow>(export: &Export, file: &mut OutputFile) -> Resul
             rows: BLOCK_ROWS.min(BLOCK_BYTES / array.row_bytes()),
             rows_of_game: R::count,
             joined: array.joined,
+            most_threads: MOST_WORKERS,
         };
         let deflate = |games: &GameChunk, workspace: &mut Workspace<R, Deflated>| {
             workspace.rows.fill(games, options.symmetries())?;
@@ -127,8 +131,12 @@ pub fn write_parquet(export: &Export, file: &mut OutputFile) -> Result<u64> {
         fields.extend((0..64).map(of_square));
     }
     let mut writer = ParquetWriter::new(file, fields).writing(out)?;
-    let blocking =
-        Blocking { rows: BLOCK_ROWS, rows_of_game: PlayedPosition::count, joined: Joined::MoveValues };
+    let blocking = Blocking {
+        rows: BLOCK_ROWS,
+        rows_of_game: PlayedPosition::count,
+        joined: Joined::MoveValues,
+        most_threads: MOST_PARQUET_THREADS,
+    };
     let encode = |games: &GameChunk, workspace: &mut Workspace<PlayedPosition, RowGroupEncoder>| {
         let Workspace { rows, encoded: group } = workspace;
         rows.fill(games, options.symmetries())?;

@@ -8,6 +8,8 @@ mod ordered;
 mod parquet;
 mod records;
 mod samples;
+#[cfg(test)]
+mod tests;
 mod zip;
 
 use std::io::{ErrorKind, Write};
@@ -152,6 +154,8 @@ struct Blocking {
     /// Before any symmetry.
     rows_of_game: fn(&KeptGame) -> usize,
     joined: Joined,
+    /// Each holds a block, so this bounds memory.
+    most_threads: usize,
 }
 
 impl Export<'_> {
@@ -166,6 +170,7 @@ impl Export<'_> {
         let source = GameSource::new(self.dataset, self.options, blocking.joined, self.control);
         let mut chunks = source.chunks(self.dataset.parts());
         ordered::run(
+            blocking.most_threads,
             std::iter::from_fn(|| self.next_game_block(&mut chunks, blocking).transpose()),
             |block, encoded| {
                 self.control.stop_if_cancelled()?;

@@ -4,7 +4,6 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::base::error::{Error, Result};
-use crate::data::dataset::MOST_WORKERS;
 
 /// A task's place in the order of writing.
 struct Turn {
@@ -30,6 +29,7 @@ impl<I: Iterator> Queue<I> {
 /// Each thread takes a task, encodes it into a buffer of its own, and waits for its turn to write.
 /// The error is that of the first task to fail. No closure may use rayon, whose threads wait here.
 pub fn run<Task, Buffer: Default>(
+    most_threads: usize,
     tasks: impl Iterator<Item = Result<Task>> + Send,
     encode: impl Fn(Task, &mut Buffer) -> Result<()> + Sync,
     write: impl FnMut(&Buffer) -> Result<()> + Send,
@@ -40,7 +40,7 @@ pub fn run<Task, Buffer: Default>(
     let write = Mutex::new(write);
     let outcomes = rayon::broadcast(|thread| {
         let mut buffer = Buffer::default();
-        while thread.index() < MOST_WORKERS {
+        while thread.index() < most_threads {
             let Some((task, turn)) = lock(&queue).next() else { break };
             let encoded = task.and_then(|task| encode(task, &mut buffer));
             if turn.previous.recv().is_err() {
@@ -75,7 +75,7 @@ mod tests {
             written.push(*buffer);
             Ok(())
         };
-        let outcome = pool.install(|| run((0..1000).map(Ok), encode, write));
+        let outcome = pool.install(|| run(4, (0..1000).map(Ok), encode, write));
         assert_eq!(outcome.unwrap_err().to_string(), "700");
         assert!(written.into_iter().eq(0..700));
     }

@@ -7,7 +7,7 @@ use crate::base::error::{Error, IoContext, Result};
 use crate::base::files::OutputFile;
 use crate::data::dataset::arrays::{legal_records, positions};
 use crate::data::dataset::tables::games::read_records;
-use crate::data::dataset::{DatasetTable, RowOptions};
+use crate::data::dataset::{DatasetTable, MOST_WORKERS, RowOptions};
 use crate::data::import::names::{PERCENT, WrittenNames};
 use crate::data::record::{GameRecord, Roster};
 use crate::rules::game::{Game, Side, Square};
@@ -63,6 +63,7 @@ pub fn write(export: &Export, format: RecordFormat, file: &mut OutputFile) -> Re
     });
     let mut count = 0;
     ordered::run(
+        MOST_WORKERS,
         numbered_groups,
         |(first, group), written: &mut WrittenGames| {
             control.stop_if_cancelled()?;

@@ -8,7 +8,7 @@ use crate::base::error::{IoContext, Result};
 use crate::data::dataset::arrays::{GameChunk, Image, Joined, positions};
 use crate::data::dataset::reading::RowGroup;
 use crate::data::dataset::tables::samples::SampleReader;
-use crate::data::dataset::{DatasetTable, RowOptions};
+use crate::data::dataset::{DatasetTable, MOST_WORKERS, RowOptions};
 use crate::data::record::{Roster, Sample};
 use crate::rules::game::{Game, Side};
 
@@ -132,6 +132,7 @@ impl SampleExport<'_> {
             |sample: &&Sample| turns.contains(sample.turn) && options.keeps_game(dataset.run(), sample.game);
         let mut groups = dataset.row_groups(DatasetTable::Samples, control);
         ordered::run(
+            MOST_WORKERS,
             std::iter::from_fn(|| next_groups(&mut groups, rows).transpose()),
             |groups, workspace: &mut Workspace<T>| {
                 control.stop_if_cancelled()?;
@@ -164,6 +165,7 @@ impl SampleExport<'_> {
                     - game.kept_turns.count_before(1)
             },
             joined: if has_exact_score { Joined::ExactScores } else { Joined::Nothing },
+            most_threads: MOST_WORKERS,
         };
         let replay_and_encode = |games: &GameChunk, workspace: &mut Workspace<T>| {
             workspace.replay(games, self.export.options.symmetries());

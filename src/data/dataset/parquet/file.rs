@@ -4,14 +4,15 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::{Mutex, PoisonError};
 
-use polars_parquet_format::thrift::protocol::{TCompactInputProtocol, TCompactOutputProtocol};
+use polars_parquet_format::thrift::protocol::TCompactInputProtocol;
 use polars_parquet_format::{
     ColumnChunk, ColumnMetaData, CompressionCodec, ConvertedType, Encoding, FieldRepetitionType,
-    FileMetaData, IntType, KeyValue, LogicalType, RowGroup, SchemaElement, Statistics, StringType, Type,
+    FileMetaData, IntType, LogicalType, RowGroup, SchemaElement, Statistics, StringType, Type,
 };
 
 use super::decode::{ColumnValues, Shape};
 use super::encode::{Chunk, RowGroupEncoder};
+use super::footer::encode_footer;
 use super::{Field, ValueType, invalid};
 
 /// The first and the last bytes of a Parquet file.
@@ -60,19 +61,8 @@ impl<W: Write> ParquetWriter<W> {
     }
 
     pub fn finish(mut self) -> io::Result<W> {
-        let metadata = FileMetaData {
-            version: 1,
-            schema: schema(&self.fields),
-            num_rows: self.rows().cast_signed(),
-            row_groups: self.groups.iter().map(|group| group.metadata(&self.fields)).collect(),
-            key_value_metadata: Some(vec![KeyValue { key: MARKER.into(), value: Some("1".into()) }]),
-            created_by: Some("selfplay".into()),
-            column_orders: None,
-            encryption_algorithm: None,
-            footer_signing_key_metadata: None,
-        };
-        let mut footer = Vec::new();
-        metadata.write_to_out_protocol(&mut TCompactOutputProtocol::new(&mut footer)).map_err(invalid)?;
+        let groups = self.groups.iter().map(|group| group.metadata(&self.fields));
+        let mut footer = encode_footer(schema(&self.fields), self.rows(), groups).map_err(invalid)?;
         let length = i32::try_from(footer.len()).map_err(|_| invalid("it has too many rows for one file"))?;
         footer.extend(length.to_le_bytes());
         footer.extend(MAGIC);

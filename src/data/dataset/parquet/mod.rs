@@ -9,6 +9,7 @@ mod bits;
 mod decode;
 mod encode;
 mod file;
+mod footer;
 #[cfg(feature = "learn")]
 pub mod foreign;
 #[cfg(test)]

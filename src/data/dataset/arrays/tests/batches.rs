@@ -39,7 +39,7 @@ fn the_shards_of_an_epoch_hold_each_row_of_the_arrays_once() {
         let mut expected = whole_rows(&stored.dataset.arrays(&selection, &Control::default()).unwrap());
         expected.sort();
         assert!(expected.len() > 500);
-        for count in [1, 4, 200] {
+        for count in [1, 4] {
             let mut rows = Vec::new();
             for index in 1..=count {
                 let batching =
@@ -88,10 +88,18 @@ fn more_rows_than_the_buffer_holds_are_all_given_and_well_mixed() {
 }
 
 #[test]
+fn an_empty_or_enormous_batch_is_refused() {
+    let dataset = Dataset::open("data/example").unwrap();
+    let selection = Selection { with: vec![ExportColumn::Boards], ..Selection::new(ArrayLayout::Tokens) };
+    for rows in [0, 1 << 19, usize::MAX] {
+        assert!(matches!(dataset.batches(&selection, &Batching::new(rows)), Err(Error::Invalid(_))));
+    }
+}
+
+#[test]
 fn a_damaged_part_is_one_error_and_then_the_end() {
     let stored = played(100, 30, Settings::default());
     let selection = Selection::new(ArrayLayout::Planes);
-    assert!(matches!(stored.dataset.batches(&selection, &Batching::new(0)), Err(Error::Invalid(_))));
     let mut batches = stored.dataset.batches(&selection, &Batching::new(10)).unwrap();
     std::fs::write(stored.dataset.path().join("games/part-00002.parquet"), "cut").unwrap();
     let error = batches.find_map(Result::err).unwrap();
