@@ -1,4 +1,4 @@
-"""Plays and trains on a Dask cluster, and ends with the dataset and the report of a single machine.
+"""Plays, labels and trains on a Dask cluster, and ends with the dataset and the report of a single machine.
 
 Python only schedules: every step is a `selfplay` command. The workers and this program must see
 the same folders under the same paths. Run it again to resume.
@@ -24,6 +24,7 @@ from distributed.comm import CommClosedError
 # A killed worker's command may live on, and hold its shard until it has finished it.
 BUSY = "is being written by another selfplay process"
 RETRIES = 2
+TRAIN = ["--models", "mean,linear,ridge"]
 
 
 class Failure(Exception):
@@ -39,10 +40,10 @@ def version_of(binary: str) -> str:
 
 @dataclass(frozen=True)
 class Plan:
-    """All that decides the files of a run."""
+    """All that decides the files of a run, but for its labels, which `selfplay label` checks itself."""
 
     version: str
-    games: int
+    games: int | None
     shards: int
     seed: int
     generate: list[str]
@@ -55,6 +56,8 @@ class Job:
     binary: str
     threads: int
     work: Path
+    label_options: list[str]
+    source: Path | None
 
     def path(self, shard: int, suffix: str = "") -> Path:
         return self.work / f"shard-{shard}{suffix}"
@@ -86,6 +89,11 @@ class Job:
 
     def measure(self, shard: int) -> None:
         self.make(self.path(shard, ".errors"), "stats", "measure", self.path(shard), "--sums", self.total)
+
+    def label(self, shard: int) -> None:
+        games = [self.source, "--shard", f"{shard}/{self.plan.shards}"] if self.source else [self.path(shard)]
+        out = self.path(shard, ".labelled")
+        self.selfplay("label", *games, *self.label_options, "--out", out, "--threads", self.threads)
 
 
 def claim(work: Path, plan: Plan) -> None:
@@ -153,23 +161,31 @@ def run(arguments: argparse.Namespace) -> None:
     plan = Plan(
         version,
         arguments.games,
-        min(arguments.shards, arguments.games),
+        min(arguments.shards, arguments.games or arguments.shards),
         arguments.seed,
         arguments.generate,
         arguments.train,
     )
     binary = str(Path(arguments.selfplay).absolute()) if "/" in arguments.selfplay else arguments.selfplay
     work = (arguments.work or Path(f"{arguments.data}.shards")).absolute()
-    job, shards = Job(plan, binary, arguments.threads, work), range(1, plan.shards + 1)
+    source = arguments.source.absolute() if arguments.source else None
+    job = Job(plan, binary, arguments.threads, work, arguments.label, source)
+    shards = range(1, plan.shards + 1)
     with connect(arguments.scheduler, arguments.workers) as client:
         check_workers(client, job)
         claim(work, plan)
-        homes = spread(client, job.play, {shard: [] for shard in shards})
-        job.make(job.total, "stats", "add", *(job.path(shard, ".sums") for shard in shards))
-        spread(client, job.measure, homes)
-    job.selfplay("merge", *map(job.path, shards), "--out", arguments.data)
-    errors = (job.path(shard, ".errors") for shard in shards)
-    print(job.selfplay("stats", "report", *errors, "--sums", job.total, "--out", arguments.report), end="")
+        homes: dict[int, list[str]] = {shard: [] for shard in shards}
+        if not source:
+            homes = spread(client, job.play, homes)
+            job.make(job.total, "stats", "add", *(job.path(shard, ".sums") for shard in shards))
+            spread(client, job.measure, homes)
+        if arguments.label:
+            spread(client, job.label, homes)
+    suffix = ".labelled" if arguments.label else ""
+    job.selfplay("merge", *(job.path(shard, suffix) for shard in shards), "--out", arguments.data)
+    if not source:
+        errors = (job.path(shard, ".errors") for shard in shards)
+        print(job.selfplay("stats", "report", *errors, "--sums", job.total, "--out", arguments.report), end="")
     print(f"Dataset: {arguments.data}\nThe shards in {work} are no longer needed.")
 
 
@@ -179,31 +195,40 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def main() -> None:
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
+    games = parser.add_mutually_exclusive_group(required=True)
+    games.add_argument("--games", type=positive, help="play this many games, and train on them")
+    games.add_argument("--source", type=Path, metavar="DIR", help="or only label the games of this dataset")
     add = parser.add_argument
-    add("--games", type=positive, required=True)
     add("--data", type=Path, required=True, metavar="DIR", help="the whole dataset's folder")
-    add("--report", type=Path, required=True, metavar="DIR", help="the report's folder")
+    add("--report", type=Path, metavar="DIR", help="the report's folder, with --games")
     add("--work", type=Path, metavar="DIR", help="the shards' folder (default: DATA.shards)")
     add("--shards", type=positive, default=8, help="default: %(default)s")
     add("--seed", type=int, default=0)
     add("--generate", type=shlex.split, default=[], metavar="OPTIONS", help="as in --generate='--players table'")
-    add(
-        "--train",
-        type=shlex.split,
-        default="--models mean,linear,ridge",
-        metavar="OPTIONS",
-        help="default: %(default)s",
-    )
+    add("--label", type=shlex.split, default=[], metavar="OPTIONS", help="as in --label='--player model:depth=4'")
+    add("--train", type=shlex.split, default=TRAIN, metavar="OPTIONS", help=f"default: {shlex.join(TRAIN)}")
     add("--scheduler", metavar="ADDRESS", help="as in tcp://10.0.0.1:8786 (default: a cluster on loopback)")
     add("--workers", type=positive, default=2, help="of that local cluster (default: %(default)s)")
     add("--threads", type=positive, default=1, help="of each command on a worker (default: %(default)s)")
     add("--selfplay", default="selfplay", metavar="PATH", help="the binary, here and on the workers")
+    arguments = parser.parse_args()
+    if arguments.games and not arguments.report:
+        parser.error("--games needs --report")
+    if arguments.source and not arguments.label:
+        parser.error("--source needs --label")
+    if arguments.source and (arguments.report or arguments.generate or arguments.train != TRAIN):
+        parser.error("--source only labels, so --report, --generate and --train do not apply")
+    return arguments
+
+
+def main() -> None:
+    arguments = parse_arguments()
     # Dask logs a traceback for each try at a lost scheduler. The error below says it once.
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
-        run(parser.parse_args())
+        run(arguments)
     except (CancelledError, ClosedClientError, CommClosedError):
         sys.exit("error: the scheduler was lost; the finished shards are kept, so run this again to resume")
     except (Failure, KilledWorker, OSError, json.JSONDecodeError) as failure:

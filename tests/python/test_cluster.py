@@ -121,3 +121,24 @@ def test_a_broken_run_resumes_on_a_local_cluster():
     subprocess.run(PROGRAM, check=True)
     assert finished == {path: path.stat().st_mtime_ns for path in finished}
     assert_same_as_one_machine()
+
+
+LABEL = "--player model:exact=4 --every 20"
+
+
+def test_the_games_are_labelled_as_one_machine_labels_them():
+    subprocess.run([*PROGRAM, "--games", "1501", "--shards", "3", f"--label={LABEL}"], check=True)
+    subprocess.run(f"selfplay generate --games 1501 --seed 3 {GENERATE} --out games".split(), check=True)
+    subprocess.run(f"selfplay label games {LABEL} --out alone".split(), check=True)
+    assert files("data") == files("alone") and Path("data/values").exists()
+    assert Path("report/metrics.csv").exists()
+
+
+def test_imported_games_are_labelled_once_a_mistyped_player_is_put_right():
+    source = ROOT / "tests" / "fixtures" / "import-v1"
+    program = [*PROGRAM[:2], "--source", source, "--data", "data", "--shards", "3"]
+    refused = subprocess.run([*program, "--label=--player table"], capture_output=True, text=True, check=False)
+    assert refused.returncode == 1 and "table has no values" in refused.stderr
+    subprocess.run([*program, f"--label={LABEL}"], check=True)
+    subprocess.run(["selfplay", "label", source, *LABEL.split(), "--out", "alone"], check=True)
+    assert files("data") == files("alone")
