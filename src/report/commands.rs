@@ -33,6 +33,8 @@ impl CommandLine {
                 line.words.extend_from_slice(&import.arguments);
                 line.option("--every", import.every).option("--seed", import.seed)
             }
+            // A loop puts its rounds beside its model, which its arguments name.
+            Source::Round(round) => return round.arguments.iter().fold(Self::new("improve"), Self::word),
         };
         line.path_option("--out", Some(out))
     }

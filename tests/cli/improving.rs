@@ -57,11 +57,47 @@ const SMALL_LOOP: &str = "improve --games 20 --depth 1 --exact 4 --match-games 2
 fn the_loop_goes_on_without_a_round_that_is_damaged_or_missing() {
     let workspace = Workspace::new();
     workspace.run(&format!("{SMALL_LOOP} --rounds 2 --out m.model"));
-    workspace.edit("m.model.rounds/games-00002", |games| games.truncate(100));
-    fs::remove_file(workspace.path("m.model.rounds/games-00001")).unwrap();
+    workspace.edit("m.model.rounds/round-00002/values/part-00000.parquet", |values| values.truncate(100));
+    fs::remove_dir_all(workspace.path("m.model.rounds/round-00001")).unwrap();
+    workspace.write("m.model.rounds/round-00003/manifest.json", "{");
     let (_, stderr) = workspace.run(&format!("{SMALL_LOOP} --rounds 3 --out m.model"));
-    assert!(stderr.contains("round 1 are left out") && stderr.contains("games-00002: is cut"), "{stderr}");
+    assert!(stderr.contains("round 1 are left out") && stderr.contains("round 2 are left out"), "{stderr}");
     assert_eq!(workspace.csv("m.model.report/rounds.csv").len(), 3);
+
+    // A damaged round is removed in its turn, like any other.
+    workspace.run(&format!("{SMALL_LOOP} --rounds 6 --out m.model"));
+    assert!(!workspace.path("m.model.rounds/round-00002").exists());
+}
+
+#[test]
+fn the_latest_rounds_are_labelled_datasets_like_any_other() {
+    let workspace = Workspace::new();
+    let command = "improve --games 40 --depth 2 --exact 4 --match-games 20 --window 2 --out m";
+    workspace.run(&format!("{command} --rounds 2"));
+    workspace.write("m.rounds/round-00001/notes.txt", "mine");
+    fs::copy(workspace.path("m"), workspace.path("champion")).unwrap();
+    workspace.run(&format!("{command} --rounds 3"));
+    assert_eq!(workspace.files("m.rounds/round-00001").keys().collect::<Vec<_>>(), ["notes.txt"]);
+
+    assert_eq!(workspace.json("verify m.rounds/round-00003")["games"], 40);
+    workspace.run("label m.rounds/round-00003 --player model:depth=2:exact=4:file=champion --out again");
+    workspace.assert_same_files("m.rounds/round-00003/values", "again/values");
+    workspace.run("train m.rounds/round-00002 m.rounds/round-00003 --models mean,ridge --out r");
+    assert!(workspace.read("r/report.md").contains("--match-games 20 --rounds 3 --out m\n"));
+    workspace.refuses("train m.rounds/round-00003 again --out twice", 1, "game 0");
+}
+
+#[test]
+fn a_loop_of_the_first_release_still_fits_to_the_games_in_its_files() {
+    let workspace = Workspace::with_copy_of("tests/fixtures");
+    workspace.run(&format!("{SMALL_LOOP} --rounds 3 --out improved-v1.model"));
+    // That of a loop whose rounds are all files.
+    assert_eq!(stated_checksum(&workspace, "improved-v1.model"), 0x2baf_3691_30d5_23be);
+
+    workspace.edit("improved-v1.model.rounds/games-00001", |games| games.truncate(100));
+    let (_, stderr) = workspace.run(&format!("{SMALL_LOOP} --rounds 4 --out improved-v1.model"));
+    assert!(stderr.contains("games-00001: is cut"), "{stderr}");
+    assert!(!workspace.path("improved-v1.model.rounds/games-00001").exists());
 }
 
 #[test]
@@ -78,6 +114,7 @@ fn a_rerun_mends_the_model_and_clears_only_what_a_kill_left() {
         "m.model.rounds/.state.123.selfplay-tmp",
         "m.model.rounds/games-00001",
         "m.model.rounds/games-00003",
+        "m.model.rounds/round-00004/values/part-00000.parquet",
         "m.model.report/charts/.elo.svg.123.selfplay-tmp",
     ] {
         workspace.write(left, "left over");
@@ -122,9 +159,8 @@ fn stated_checksum(workspace: &Workspace, name: &str) -> u64 {
 }
 
 #[test]
-fn a_seed_gives_the_games_and_the_model_of_release_0_1_0() {
+fn a_seed_gives_the_model_of_release_0_1_0() {
     let workspace = Workspace::new();
     workspace.run("improve --games 60 --depth 2 --exact 4 --match-games 20 --rounds 3 --window 2 --out m");
-    assert_eq!(stated_checksum(&workspace, "m.rounds/games-00003"), 0x6a3f_ee6c_cdd1_ce14);
     assert_eq!(stated_checksum(&workspace, "m"), 0x413b_0487_2c0f_881b);
 }

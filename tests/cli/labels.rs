@@ -249,8 +249,8 @@ fn a_labelled_dataset_exports_and_trains_as_its_source_does() {
 #[test]
 fn a_killed_run_resumes_with_the_same_bytes() {
     let workspace = Workspace::new();
-    workspace.run("generate --games 200 --part-games 5 --out games");
-    let command = "label games --player model:depth=3:exact=8";
+    workspace.run("generate --games 90 --part-games 2 --out games");
+    let command = "label games --player model:depth=2:exact=8";
     let mut slow = workspace.command(&format!("{command} --threads 1 --simd portable --out cut"));
     let mut child = slow.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     let manifest = workspace.path("cut/manifest.json");

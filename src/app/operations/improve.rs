@@ -28,7 +28,8 @@ use crate::play::player::{DEEPEST, MOST_EMPTIES};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ImproveRequest {
-    /// The best model's file. The loop keeps its state in a folder beside it, `FILE.rounds`.
+    /// The best model's file. The loop keeps its state in a folder beside it, `FILE.rounds`, with the games
+    /// of its latest rounds as labelled datasets: `round-00001` and so on.
     pub out: PathBuf,
     /// The loop stops when it has this many rounds, with those of earlier calls. From 1 to 99,999.
     pub rounds: u32,
@@ -173,7 +174,8 @@ pub fn improve(request: &ImproveRequest, control: &Control) -> Result<Improved> 
     let first = from.map_or_else(Model::untrained, |from| from.value);
 
     let mut publisher = LoopPublisher::claim(request, &settings)?;
-    let mut improver = Improver::open(out, &settings, &first, request.force, control)?;
+    let mut improver =
+        Improver::open(out, &settings, &first, request.from.as_deref(), request.force, control)?;
     let rounds_played = improver.history().rounds.len();
     if rounds_played > 0 {
         control.note(&format!("Keeping the rounds already played, up to round {rounds_played}"));

@@ -74,7 +74,7 @@ pub struct Build<'a> {
     pub out: &'a Path,
     pub force: bool,
     /// The name of the work, for its progress.
-    pub stage: &'static str,
+    pub stage: &'a str,
     pub control: &'a Control,
 }
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::vec;
 
+use super::labelling::LABELLED_PART_GAMES;
 use super::manifest::Part;
 use super::reading::{PartReader, RowGroup, damaged};
 use super::tables::games::{GAME, read_records};
@@ -11,13 +12,39 @@ use super::tables::values::{ValueRow, read_values};
 use super::{Dataset, DatasetTable};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::data::record::{GameRecord, Games, Sample};
+use crate::data::record::{self, GameRecord, Games, Sample};
+use crate::rules::othello::MAX_TURNS;
 
 /// A part, and the dataset that holds it.
 #[derive(Clone, Copy)]
 pub struct StoredPart<'a> {
     pub reader: PartReader<'a>,
     pub part: &'a Part,
+}
+
+impl StoredPart<'_> {
+    /// Visits each game of a labelled part with its number and its values, once it is found legal.
+    pub fn for_each_valued_game(
+        self,
+        control: &Control,
+        mut visit: impl FnMut(u64, &GameRecord, &[ValueRow]) -> Result<()>,
+    ) -> Result<()> {
+        let parts = [self];
+        let mut cursor = GameCursor::new(&parts, control);
+        let all = self.part.range();
+        for first in all.clone().step_by(LABELLED_PART_GAMES as usize) {
+            let games = first..all.end.min(first + LABELLED_PART_GAMES);
+            let records = cursor.legal_records(games.clone())?;
+            let values = cursor.values(games.clone())?;
+            let mut later = values.as_slice();
+            for (game, record) in games.zip(&records) {
+                let own;
+                (own, later) = later.split_at(later.partition_point(|row| row.game == game));
+                visit(game, record, own)?;
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Dataset {
@@ -30,6 +57,7 @@ impl Dataset {
 /// come after those of the last call.
 pub struct GameCursor<'a> {
     parts: &'a [StoredPart<'a>],
+    control: &'a Control,
     records: TableCursor<'a, NumberedRecord>,
     samples: TableCursor<'a, Sample>,
     values: TableCursor<'a, ValueRow>,
@@ -39,21 +67,30 @@ impl<'a> GameCursor<'a> {
     pub fn new(parts: &'a [StoredPart<'a>], control: &'a Control) -> Self {
         Self {
             parts,
+            control,
             records: TableCursor::new(parts, control),
             samples: TableCursor::new(parts, control),
             values: TableCursor::new(parts, control),
         }
     }
 
+    /// The games, once a replay has shown them to be legal, and their stored samples.
     pub fn games(&mut self, games: Range<u64>) -> Result<Games> {
+        let records = self.legal_records(games.clone())?;
+        Ok(Games { first_game: games.start, records, samples: self.samples.take(&games)? })
+    }
+
+    fn legal_records(&mut self, games: Range<u64>) -> Result<Vec<GameRecord>> {
         let numbered = self.records.take(&games)?;
+        let first = self.parts.partition_point(|stored| stored.part.range().end <= games.start);
+        // The games may lie in several files.
+        let folder = self.parts[first].reader.folder;
         if !numbered.iter().map(|row| row.game).eq(games.clone()) {
-            let first = self.parts.partition_point(|stored| stored.part.range().end <= games.start);
-            let StoredPart { reader, part } = self.parts[first];
-            return Err(damaged(&reader.path_of(&part.games), "its games have the wrong numbers"));
+            return Err(damaged(folder, "its games have the wrong numbers"));
         }
         let records = numbered.into_iter().map(|row| row.record).collect();
-        Ok(Games { first_game: games.start, records, samples: self.samples.take(&games)? })
+        let replayed = record::replay(games.start, records, MAX_TURNS as u8, self.control.simd());
+        Ok(replayed.map_err(|cause| damaged(folder, cause))?.records)
     }
 
     pub fn values(&mut self, games: Range<u64>) -> Result<Vec<ValueRow>> {

@@ -132,3 +132,28 @@ pub fn remove_unlisted_parts(folder: &mut Folder, manifest: &Manifest) -> Result
     }
     Ok(())
 }
+
+/// Removes a dataset, finished or not, and leaves any file that another program put in its folder.
+#[cfg(feature = "learn")]
+pub fn remove_dataset(path: &Path) -> Result<()> {
+    if !path.is_dir() {
+        return Ok(());
+    }
+    let mut folder = Folder::claim(path)?;
+    folder.prepare("")?;
+    folder.remove(Path::new(manifest::FILE))?;
+    for table in DatasetTable::ALL.into_iter().filter(|table| path.join(table.name()).is_dir()) {
+        folder.prepare(table.name())?;
+        for file in table_files(path, table)?.iter().filter(|file| is_named_as_part(file)) {
+            let is_whole = ends_as_parquet(&path.join(file)).unwrap_or(false);
+            if !is_whole || files::mentions(&path.join(file), parquet::MARKER) {
+                folder.remove(Path::new(file))?;
+            }
+        }
+        // A folder that is not empty stays.
+        let _ = std::fs::remove_dir(path.join(table.name()));
+    }
+    drop(folder);
+    let _ = std::fs::remove_dir(path);
+    Ok(())
+}

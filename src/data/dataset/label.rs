@@ -7,7 +7,6 @@ use rayon::prelude::*;
 use super::build::{Build, MadePart};
 use super::cursor::{GameCursor, StoredPart};
 use super::labelling::{LABELLED_PART_GAMES, Labelling};
-use super::reading::damaged;
 use super::run::MAX_PARTS;
 use super::tables::games::last_scores;
 use super::tables::values::ValueRow;
@@ -15,8 +14,7 @@ use super::{Dataset, Run, Shard};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::files::check_not_an_input;
-use crate::data::record::{self, GameRecord, Games};
-use crate::rules::othello::MAX_TURNS;
+use crate::data::record::{GameRecord, Games};
 
 impl Dataset {
     /// The run that a labelled copy of this dataset, or of a share of it, has.
@@ -62,7 +60,7 @@ impl Dataset {
                 let mut summary = run.empty_summary();
                 let part = writer.write(games, |games, rows| {
                     let games = cursor.games(games)?;
-                    rows.values = self.values_of(&games, labelling, control)?;
+                    rows.values = values_of(&games, labelling, control)?;
                     rows.columns.fill_from(&games);
                     summary.add_all(games.first_game, last_scores(&rows.columns).map(i32::from));
                     Ok(())
@@ -72,17 +70,12 @@ impl Dataset {
         )?;
         Ok(())
     }
+}
 
-    fn values_of(&self, games: &Games, labelling: &Labelling, control: &Control) -> Result<Vec<ValueRow>> {
-        record::replay(games.first_game, games.records.clone(), MAX_TURNS as u8, control.simd())
-            .map_err(|cause| damaged(self.path(), cause))?;
-        let label_game = |(index, record): (usize, &GameRecord)| {
-            let rows = labelling.values_of(games.first_game + index as u64, record, control)?;
-            control.advance(1);
-            Ok(rows)
-        };
-        let of_games: Vec<Vec<ValueRow>> =
-            games.records.par_iter().enumerate().with_max_len(1).map(label_game).collect::<Result<_>>()?;
-        Ok(of_games.concat())
-    }
+fn values_of(games: &Games, labelling: &Labelling, control: &Control) -> Result<Vec<ValueRow>> {
+    let label_game = |(index, record): (usize, &GameRecord)| {
+        labelling.values_of(games.first_game + index as u64, record, control).inspect(|_| control.advance(1))
+    };
+    let of_games = games.records.par_iter().enumerate().with_max_len(1).map(label_game);
+    Ok(of_games.collect::<Result<Vec<_>>>()?.concat())
 }

@@ -1,5 +1,6 @@
 //! Who values the moves of a labelled dataset, and at which turns.
 
+use super::arrays::positions;
 use super::tables::values::ValueRow;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
@@ -8,14 +9,14 @@ use crate::base::workload::Workload;
 use crate::data::record::GameRecord;
 use crate::play::endgame::seconds_to_solve;
 use crate::play::player::Player;
-use crate::rules::game::{Game, Rules, Square, until_cancelled};
+use crate::rules::game::{Square, until_cancelled};
 use crate::rules::othello::{Board, MAX_TURNS};
 
 /// Few, since a game takes far longer to label than to play, and a kill loses the unfinished parts.
 pub const LABELLED_PART_GAMES: u64 = 1000;
 
 /// Valuing every move costs about this many times as much as finding the best.
-const ALL_MOVES_COST: f64 = 2.5;
+pub const ALL_MOVES_COST: f64 = 2.5;
 
 /// With its run, all that decides the bytes of a labelled dataset.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,11 +36,7 @@ pub struct Ply {
 
 /// The game must be legal.
 pub fn plies(record: &GameRecord) -> impl Iterator<Item = Ply> + '_ {
-    record.moves().scan(Board::START, |next, played| {
-        let board = *next;
-        *next = board.place(played).after_forced_pass();
-        Some(Ply { board, played })
-    })
+    positions(record).filter_map(|position| Some(Ply { board: position.board, played: position.played? }))
 }
 
 impl Labelling {

@@ -17,7 +17,10 @@ mod merge;
 mod pairings;
 mod parquet;
 mod reading;
+#[cfg(feature = "learn")]
+mod rounds;
 mod run;
+mod shard;
 mod split;
 mod stored;
 mod tables;
@@ -45,14 +48,22 @@ pub use polars;
 #[doc(no_inline)]
 pub use polars::frame::DataFrame;
 use reading::{PartReader, RowGroup};
-pub use run::Shard;
 pub(crate) use run::{DEFAULT_PART_GAMES, Import, Run, Source, check_part_games};
+pub use shard::Shard;
 pub(crate) use split::{DEFAULT_TEST_FRACTION, is_test_game};
 pub use tables::DatasetTable;
 use tables::games::read_records;
 use tables::samples::SampleReader;
 pub use verify::{Fault, FaultKind};
 
+#[cfg(feature = "learn")]
+pub(crate) use self::{
+    earlier::remove_dataset,
+    labelling::{ALL_MOVES_COST, LABELLED_PART_GAMES, Ply, plies},
+    rounds::{RoundOutput, ValuedGame},
+    run::LoopRound,
+    tables::values::ValueRow,
+};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::data::label::solve_rows;

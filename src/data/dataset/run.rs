@@ -1,13 +1,11 @@
 //! What run a dataset is: where its games come from, and how they are cut into shards and parts.
 
-use std::fmt;
 use std::ops::Range;
-use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::DatasetTable;
 use super::stored::RunV1;
+use super::{DatasetTable, Shard};
 use crate::base::error::{Error, Result};
 use crate::base::files::Flags;
 use crate::base::workload::Workload;
@@ -20,68 +18,25 @@ const MAX_PART_GAMES: u64 = 10_000_000;
 /// File names have five digits, so that they sort in game order.
 pub(super) const MAX_PARTS: u64 = 100_000;
 
-/// One of several equal, consecutive shares of a run's games. As text it is `I/N`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shard {
-    /// Counted from 1.
-    pub(super) index: u32,
-    pub(super) count: u32,
-}
-
-impl Shard {
-    const WHOLE: Self = Self { index: 1, count: 1 };
-
-    /// Share `index` of `count`, counted from 1.
-    ///
-    /// # Errors
-    ///
-    /// If `index` is not from 1 to `count`.
-    pub fn new(index: u32, count: u32) -> Result<Self> {
-        let shard = Self { index, count };
-        if shard.is_valid() { Ok(shard) } else { Err(Self::malformed()) }
-    }
-
-    fn malformed() -> Error {
-        Error::Invalid("a shard is I/N, with I from 1 to N".into())
-    }
-
-    fn is_valid(self) -> bool {
-        (1..=self.count).contains(&self.index)
-    }
-
-    /// A share of this shard's games, as a shard of the whole run.
-    pub(super) fn share(self, share: Self) -> Result<Self> {
-        let too_many = || Error::Invalid(format!("shard {self} cannot be cut into {} shares", share.count));
-        let count = self.count.checked_mul(share.count).ok_or_else(too_many)?;
-        Ok(Self { index: (self.index - 1) * share.count + share.index, count })
-    }
-
-    /// `None` for the one shard that is the whole run.
-    pub(crate) fn unless_whole(self) -> Option<Self> {
-        (self != Self::WHOLE).then_some(self)
-    }
-}
-
-impl FromStr for Shard {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let (index, count) = text.split_once('/').ok_or_else(Self::malformed)?;
-        let number = |text: &str| text.parse().map_err(|_| Self::malformed());
-        Self::new(number(index)?, number(count)?)
-    }
-}
-
-impl fmt::Display for Shard {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}/{}", self.index, self.count)
-    }
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub enum Source {
     Played(Settings),
     Imported(Import),
+    Round(LoopRound),
+}
+
+/// The games of one round of `improve`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LoopRound {
+    /// Of the games and of their split.
+    pub seed: u64,
+    pub every: u8,
+    /// Of all that decides the games.
+    pub content_hash: String,
+    /// The most random moves that a game opens with.
+    pub opening_moves: u8,
+    /// Those of the `improve` that ends with this round.
+    pub arguments: Vec<String>,
 }
 
 /// Games that were read from files.
@@ -110,7 +65,7 @@ pub struct Run {
 }
 
 impl Run {
-    /// How the games were played, unless they were imported.
+    /// How the games were played, if `generate` played them.
     pub fn settings(&self) -> Option<&Settings> {
         if let Source::Played(settings) = &self.source { Some(settings) } else { None }
     }
@@ -121,13 +76,17 @@ impl Run {
 
     pub fn seed(&self) -> u64 {
         match self.source {
-            Source::Played(Settings { seed, .. }) | Source::Imported(Import { seed, .. }) => seed,
+            Source::Played(Settings { seed, .. })
+            | Source::Imported(Import { seed, .. })
+            | Source::Round(LoopRound { seed, .. }) => seed,
         }
     }
 
     pub fn every(&self) -> u8 {
         match self.source {
-            Source::Played(Settings { every, .. }) | Source::Imported(Import { every, .. }) => every,
+            Source::Played(Settings { every, .. })
+            | Source::Imported(Import { every, .. })
+            | Source::Round(LoopRound { every, .. }) => every,
         }
     }
 
@@ -138,7 +97,11 @@ impl Run {
     /// No game has more first moves than this that were played at random or from a list. A manifest
     /// knows only the longest line of its list.
     pub fn opening_turns(&self) -> u8 {
-        let Some(settings) = self.settings() else { return 0 };
+        let settings = match &self.source {
+            Source::Played(settings) => settings,
+            Source::Imported(_) => return 0,
+            Source::Round(round) => return round.opening_moves,
+        };
         let listed = settings.openings.as_ref().map_or(0, |openings| openings.longest);
         listed.saturating_add(settings.opening_moves).min(MAX_TURNS as u8)
     }
@@ -149,7 +112,7 @@ impl Run {
 
     /// With no games yet. All the games of an import count as one pairing.
     pub fn empty_summary(&self) -> Summary {
-        self.settings().map_or_else(|| Summary::of_pairings([Default::default()]), Summary::new)
+        self.settings().map_or_else(|| Summary::of_pairings([["(all)"; 2].map(String::from)]), Summary::new)
     }
 
     pub fn check(&self) -> Result<()> {
@@ -237,6 +200,7 @@ impl Run {
                 ours.seed == theirs.seed && ours.openings == theirs.openings
             }
             (Source::Imported(ours), Source::Imported(theirs)) => ours.content_hash == theirs.content_hash,
+            (Source::Round(ours), Source::Round(theirs)) => ours.content_hash == theirs.content_hash,
             _ => false,
         };
         let pairing = |run: &'a Self, game| run.settings().map(|settings| settings.pairing(game));
@@ -256,14 +220,12 @@ impl Run {
         let every = ("--every", self.every().to_string());
         let settings = match &self.source {
             Source::Played(settings) => settings,
-            Source::Imported(import) => {
-                flags.extend([every, ("imported content", import.content_hash.clone())]);
-                // Only `label` cuts an import in another way.
-                if self.part_games != DEFAULT_PART_GAMES {
-                    flags.push(("--part-games", self.part_games.to_string()));
-                }
-                flags.extend(self.shard.map(|shard| ("--shard", shard.to_string())));
-                return flags;
+            Source::Imported(Import { content_hash, .. }) => {
+                return [flags, vec![every, ("imported content", content_hash.clone())], self.cuts()]
+                    .concat();
+            }
+            Source::Round(LoopRound { content_hash, .. }) => {
+                return [flags, vec![every, ("round", content_hash.clone())], self.cuts()].concat();
             }
         };
         let name = if hashes { Player::identity } else { Player::to_string };
@@ -285,6 +247,13 @@ impl Run {
             flags.push(("--exact-empties", empties.to_string()));
         }
         flags
+    }
+
+    /// The flags of its parts and its shard, unless they are those of an import.
+    fn cuts(&self) -> Flags {
+        let part_games = Some(self.part_games).filter(|&games| games != DEFAULT_PART_GAMES);
+        let part_games = part_games.map(|games| ("--part-games", games.to_string()));
+        part_games.into_iter().chain(self.shard.map(|shard| ("--shard", shard.to_string()))).collect()
     }
 }
 

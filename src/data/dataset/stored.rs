@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::manifest::{Manifest, Part, PartFile};
+use super::run::LoopRound;
 use super::{Import, Labelling, Run, Shard, Source};
 use crate::base::error::Result;
 use crate::base::files::{StoredJson, to_checked_json};
@@ -116,6 +117,14 @@ enum SourceV1 {
         has_moves: bool,
         arguments: Vec<String>,
     },
+    /// Only a manifest of version 2 has it.
+    Round {
+        seed: u64,
+        every: u8,
+        content_hash: String,
+        opening_moves: u8,
+        arguments: Vec<String>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -148,6 +157,9 @@ impl From<Run> for RunV1 {
             Source::Imported(Import { seed, every, content_hash, has_moves, arguments }) => {
                 SourceV1::Import { seed, every, content_hash, has_moves, arguments }
             }
+            Source::Round(LoopRound { seed, every, content_hash, opening_moves, arguments }) => {
+                SourceV1::Round { seed, every, content_hash, opening_moves, arguments }
+            }
         };
         let shard = shard.map(|Shard { index, count }| ShardV1 { index, count });
         Self { games, part_games, shard, source }
@@ -162,6 +174,9 @@ impl From<RunV1> for Run {
             }
             SourceV1::Import { seed, every, content_hash, has_moves, arguments } => {
                 Source::Imported(Import { seed, every, content_hash, has_moves, arguments })
+            }
+            SourceV1::Round { seed, every, content_hash, opening_moves, arguments } => {
+                Source::Round(LoopRound { seed, every, content_hash, opening_moves, arguments })
             }
         };
         let shard = shard.map(|ShardV1 { index, count }| Shard { index, count });

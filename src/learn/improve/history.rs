@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::base::files::{self, Flags};
+use crate::data::dataset::ALL_MOVES_COST;
 use crate::learn::results::Estimate;
 use crate::play::player::Searcher;
 
@@ -56,7 +57,7 @@ impl LoopSettings {
     /// Roughly how long one core takes over a round.
     pub fn seconds_per_round(&self) -> f64 {
         let both_sides = 2.0 * Searcher::new(None, self.depth, self.exact).seconds_per_game();
-        let played = f64::from(self.games) + f64::from(self.match_games);
+        let played = ALL_MOVES_COST * f64::from(self.games) + f64::from(self.match_games);
         let fitted = (f64::from(self.games) * f64::from(self.window)).min(MOST_GAMES_FITTED);
         played * both_sides + fitted * FIT_SECONDS_PER_GAME
     }
@@ -99,6 +100,11 @@ impl History {
     /// The sum of the kept models' gains.
     pub fn elo(&self) -> f64 {
         self.rounds.last().map_or(0.0, |round| round.elo)
+    }
+
+    /// Whether the model that plays a round has learnt anything.
+    pub(super) fn is_trained_in(&self, round: usize) -> bool {
+        self.settings.from.is_some() || self.rounds.iter().take(round - 1).any(|earlier| earlier.kept)
     }
 
     pub fn rows(&self) -> Vec<RoundRow> {

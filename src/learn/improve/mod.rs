@@ -3,6 +3,7 @@
 
 mod games;
 mod history;
+mod self_play;
 mod store;
 mod stored;
 
@@ -11,13 +12,16 @@ use std::ops::Range;
 use std::path::Path;
 use std::time::Instant;
 
-use self::games::{Role, RoundGames, SelfPlayer};
+use self::games::{Role, RoundGames};
 pub use self::history::{History, LoopSettings, MEASURED_TURNS, Round, RoundRow};
+use self::self_play::{OPENING_MOVES, play_game};
 use self::store::LoopStore;
 pub use self::stored::HistoryV1;
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::base::files::{self, Flags};
 use crate::base::random::{Purpose, hash};
+use crate::data::dataset::{LABELLED_PART_GAMES, Labelling, LoopRound, RoundOutput, Run, Source};
 use crate::learn::fit_all_phases;
 use crate::learn::measure::Sums;
 use crate::learn::results::Estimate;
@@ -29,48 +33,54 @@ use crate::rules::othello::{Board, MAX_TURNS};
 /// Enough that the games of a match seldom repeat, and few enough to leave most of them level.
 const MATCH_OPENING_MOVES: u8 = 6;
 
+/// The interval of the samples in a round's dataset, which is `generate`'s own default.
+const SAMPLED_EVERY: u8 = 10;
+
 pub struct Improver<'a> {
     store: LoopStore,
+    /// The loop's `--from` and `--out`.
+    path_flags: Flags,
     control: &'a Control,
 }
 
 impl<'a> Improver<'a> {
-    /// Takes up the loop that writes the model `out`, or starts one from `first`.
+    /// Takes up the loop that writes the model `out`, or starts one from `first`, which was read
+    /// from the file `from` if there is one.
     pub fn open(
         out: &Path,
         settings: &LoopSettings,
         first: &Model,
+        from: Option<&Path>,
         force: bool,
         control: &'a Control,
     ) -> Result<Self> {
-        Ok(Self { store: LoopStore::open(out, settings, first, force)?, control })
+        let from = from.map(|from| ("--from", files::argument(from)));
+        let path_flags = from.into_iter().chain([("--out", files::argument(out))]).collect();
+        Ok(Self { store: LoopStore::open(out, settings, first, force)?, path_flags, control })
     }
 
     pub fn history(&self) -> &History {
         self.store.history()
     }
 
-    /// Plays one more round, and saves it. A round that is cancelled leaves no trace.
+    /// Plays one more round, and saves it. A round that is cancelled leaves only its finished games.
     pub fn play_round(&mut self) -> Result<Round> {
         let started = Instant::now();
         let History { settings, rounds } = self.history();
         let number = rounds.len() + 1;
         let seed = hash(Purpose::Round, settings.seed, number as u64);
-        let champion = SelfPlayer {
-            searcher: self.searcher(self.store.best()?),
-            is_trained: settings.from.is_some() || rounds.iter().any(|round| round.kept),
-        };
+        let champion = self.searcher(self.store.best()?);
 
         let earlier_games = self.store.games_in_window(self.control)?;
-        self.control.start(&format!("Round {number}"), settings.games.into());
-        let games = champion.play_round(settings.games, seed, self.control)?;
+        self.play_games(number, seed, &champion)?;
+        let games = self.store.games_of(number, self.control)?;
         let model = self.fit(&games, &earlier_games)?;
 
         self.control.start("Match", settings.match_games.into());
         let terms =
             Match { seed, opening_moves: MATCH_OPENING_MOVES, ..Match::new(settings.match_games.into()) };
         let challenger = Player::from_searcher(self.searcher(model.clone()));
-        let champion = Player::from_searcher(champion.searcher);
+        let champion = Player::from_searcher(champion);
         let tally = terms.play_from(Board::START, [&challenger, &champion], self.control)?.tally;
         let (gain, margin) = tally.bounded_elo();
         let kept = tally.wins > tally.losses;
@@ -88,8 +98,31 @@ impl<'a> Improver<'a> {
             mae_by_turn: MEASURED_TURNS.map(|turn| errors.by_turn[usize::from(turn)].estimate()),
             seconds: started.elapsed().as_secs_f64(),
         };
-        self.store.add_round(round.clone(), &games, &model)?;
+        self.store.add_round(round.clone(), &model)?;
         Ok(round)
+    }
+
+    /// Writes a round's dataset, keeping the parts that an interrupted go at it left.
+    fn play_games(&self, round: usize, seed: u64, champion: &Searcher) -> Result<()> {
+        let settings = &self.history().settings;
+        let player = Player::of_unsaved_model(champion.clone(), self.store.best_checksum())?;
+        let flags =
+            [settings.flags(), vec![("--rounds", round.to_string())], self.path_flags.clone()].concat();
+        let source = Source::Round(LoopRound {
+            seed,
+            every: SAMPLED_EVERY,
+            content_hash: files::checksum(format!("{seed} {}", player.identity()).as_bytes()),
+            opening_moves: *OPENING_MOVES.end(),
+            arguments: flags.into_iter().flat_map(|(flag, value)| [flag.to_owned(), value]).collect(),
+        });
+        let output = RoundOutput {
+            run: &Run { games: settings.games.into(), part_games: LABELLED_PART_GAMES, shard: None, source },
+            labelling: &Labelling { player, every: 1 },
+            player: &format!("round-{round}"),
+            out: &self.store.dataset_of(round),
+            stage: &format!("Round {round}"),
+        };
+        output.play(self.control, |game| play_game(champion, seed, game, self.control))
     }
 
     fn searcher(&self, model: Model) -> Searcher {

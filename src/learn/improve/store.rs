@@ -4,17 +4,21 @@
 
 use std::io::ErrorKind;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::games::RoundGames;
 use super::history::{History, LoopSettings, Round};
+use super::stored::RoundGamesV1;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, FileFormat, Folder, OutputLock, Stored};
+use crate::data::dataset::remove_dataset;
 use crate::play::eval::Model;
 
 const STATE_FILE: &str = "state";
-const GAMES_PREFIX: &str = "games-";
+const DATASET_PREFIX: &str = "round-";
+/// The first release kept a round's games in one file.
+const FILE_PREFIX: &str = "games-";
 
 pub struct LoopState {
     pub history: History,
@@ -68,6 +72,24 @@ impl LoopStore {
         Model::from_file_bytes(&self.state.best, &self.folder.path().join(STATE_FILE))
     }
 
+    pub fn best_checksum(&self) -> String {
+        files::checksum(&self.state.best)
+    }
+
+    /// The folder of a round's games.
+    pub fn dataset_of(&self, round: usize) -> PathBuf {
+        self.folder.path().join(numbered(DATASET_PREFIX, round))
+    }
+
+    pub fn games_of(&self, round: usize, control: &Control) -> Result<RoundGames> {
+        let dataset = self.dataset_of(round);
+        let file = self.folder.path().join(numbered(FILE_PREFIX, round));
+        if file.exists() && !dataset.exists() {
+            return RoundGamesV1::read(&file).map(RoundGamesV1::restore);
+        }
+        RoundGames::from_dataset(&dataset, self.history().is_trained_in(round), control)
+    }
+
     /// The games of the earlier rounds that the next one trains on, the newest first.
     ///
     /// A damaged round is left out. It cannot be played again, as the model that played it is gone.
@@ -75,7 +97,7 @@ impl LoopStore {
         let mut rounds = Vec::new();
         for round in self.rounds_in_window().rev() {
             control.stop_if_cancelled()?;
-            match RoundGames::read(&self.folder.path().join(games_file(round))) {
+            match self.games_of(round, control) {
                 Ok(games) => rounds.push(games),
                 Err(cause @ Error::File { kind: ErrorKind::InvalidData | ErrorKind::NotFound, .. }) => {
                     control.note(&format!(
@@ -93,11 +115,12 @@ impl LoopStore {
         self.history().settings.window_start(next)..next
     }
 
-    /// Ends a round. `model` is its new one.
-    pub fn add_round(&mut self, round: Round, games: &RoundGames, model: &Model) -> Result<()> {
-        self.folder.save(games_file(round.number), &games.to_file_bytes())?;
+    /// Ends a round, whose dataset is written. `model` is its new one.
+    pub fn add_round(&mut self, round: Round, model: &Model) -> Result<()> {
+        // Another run may have left one.
+        self.folder.remove(Path::new(&numbered(FILE_PREFIX, round.number)))?;
         if round.kept {
-            self.state.previous = files::checksum(&self.state.best);
+            self.state.previous = self.best_checksum();
             self.state.best = model.to_file_bytes();
         }
         self.state.history.rounds.push(round);
@@ -105,10 +128,18 @@ impl LoopStore {
         self.match_files_to_state()
     }
 
-    /// Writes the best model, and removes the games that no later round will train on.
+    /// Writes the best model, and removes the games of older rounds. The datasets that stay are those
+    /// of the last fit, and what there is of the next round's.
     fn match_files_to_state(&self) -> Result<()> {
+        let last = self.history().rounds.len();
+        let kept_datasets = self.history().settings.window_start(last)..=last + 1;
         for name in files::list(self.folder.path())? {
-            if round_of(&name).is_some_and(|round| !self.rounds_in_window().contains(&round)) {
+            if round_of(DATASET_PREFIX, &name).is_some_and(|round| !kept_datasets.contains(&round)) {
+                self.folder.check_held()?;
+                remove_dataset(&self.folder.path().join(&name))?;
+            } else if round_of(FILE_PREFIX, &name)
+                .is_some_and(|round| !self.rounds_in_window().contains(&round))
+            {
                 self.folder.remove(Path::new(&name))?;
             }
         }
@@ -116,14 +147,14 @@ impl LoopStore {
     }
 }
 
-fn games_file(round: usize) -> String {
-    format!("{GAMES_PREFIX}{round:05}")
+fn numbered(prefix: &str, round: usize) -> String {
+    format!("{prefix}{round:05}")
 }
 
-/// The round whose games a file of this name holds.
-fn round_of(name: &str) -> Option<usize> {
-    let round = name.strip_prefix(GAMES_PREFIX)?.parse().ok()?;
-    (games_file(round) == name).then_some(round)
+/// The inverse of [`numbered`].
+fn round_of(prefix: &str, name: &str) -> Option<usize> {
+    let round = name.strip_prefix(prefix)?.parse().ok()?;
+    (numbered(prefix, round) == name).then_some(round)
 }
 
 /// The loop replaces its own models, and with `force` any other model, but no other file.

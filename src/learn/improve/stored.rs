@@ -1,6 +1,5 @@
-//! A loop's two kinds of file. The `V1` structs are frozen: a change needs a new version.
-
-use std::borrow::Cow;
+//! A loop's state, and a round's games as the first release stored them. The `V1` structs are frozen:
+//! a change needs a new version.
 
 use serde::{Deserialize, Serialize};
 
@@ -137,46 +136,36 @@ impl EstimateV1 {
     }
 }
 
-impl Stored for RoundGames {
+/// A round is now a dataset, so these files are only read.
+#[derive(Serialize, Deserialize)]
+pub struct RoundGamesV1(Vec<SearchedGameV1>);
+
+impl Stored for RoundGamesV1 {
     const FORMAT: FileFormat = FileFormat { name: "selfplay searched games", version: 1 };
 
     fn encode(&self) -> Vec<u8> {
-        let games: Vec<SearchedGameV1> = self.0.iter().map(SearchedGameV1::of).collect();
-        to_postcard(&games)
+        to_postcard(self)
     }
 
     fn decode(_version: u32, body: &[u8]) -> Option<Self> {
-        let games: Vec<SearchedGameV1> = postcard::from_bytes(body).ok()?;
-        Some(Self(games.into_iter().map(SearchedGameV1::restore).collect()))
+        postcard::from_bytes(body).ok()
+    }
+}
+
+impl RoundGamesV1 {
+    pub fn restore(self) -> RoundGames {
+        let restore =
+            |SearchedGameV1 { moves, labels, last_score, .. }| SearchedGame { moves, labels, last_score };
+        RoundGames(self.0.into_iter().map(restore).collect())
     }
 }
 
 #[derive(Serialize, Deserialize)]
-struct SearchedGameV1<'a> {
-    moves: Cow<'a, [u8]>,
-    labels: Cow<'a, [i8]>,
+struct SearchedGameV1 {
+    moves: Vec<u8>,
+    labels: Vec<i8>,
     random_opening: u8,
     last_score: i8,
-}
-
-impl<'a> SearchedGameV1<'a> {
-    fn of(game: &'a SearchedGame) -> Self {
-        Self {
-            moves: Cow::Borrowed(&game.moves),
-            labels: Cow::Borrowed(&game.labels),
-            random_opening: game.random_opening,
-            last_score: game.last_score,
-        }
-    }
-
-    fn restore(self) -> SearchedGame {
-        SearchedGame {
-            moves: self.moves.into_owned(),
-            labels: self.labels.into_owned(),
-            random_opening: self.random_opening,
-            last_score: self.last_score,
-        }
-    }
 }
 
 #[cfg(test)]
@@ -194,20 +183,20 @@ mod tests {
     #[test]
     fn version_1_files_lose_nothing_when_they_are_read() {
         assert_written_back_unchanged::<LoopState>("state");
-        assert_written_back_unchanged::<RoundGames>("games-00001");
+        assert_written_back_unchanged::<RoundGamesV1>("games-00001");
     }
 
     #[test]
     fn games_changed_under_a_right_checksum_are_refused_or_give_sound_examples() {
         let path = Path::new("tests/fixtures/improved-v1.model.rounds/games-00001");
-        let body = RoundGames::read(path).unwrap().encode();
+        let body = RoundGamesV1::read(path).unwrap().encode();
         let mut stream = Stream::for_test(0);
         let mut refused = 0;
         for _ in 0..2000 {
             let mut body = body.clone();
             let at = stream.below(body.len() as u64) as usize;
             body[at] = stream.draw() as u8;
-            match RoundGames::decode(1, &body) {
+            match RoundGamesV1::decode(1, &body).map(RoundGamesV1::restore) {
                 Some(games) => {
                     assert!(games.training_examples(0..60).all(|example| example.black_score.abs() <= 64));
                 }

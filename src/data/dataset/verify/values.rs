@@ -6,38 +6,27 @@
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::dataset::DatasetTable;
-use crate::data::dataset::cursor::{GameCursor, StoredPart};
-use crate::data::dataset::labelling::{LABELLED_PART_GAMES, Labelling, Ply};
+use crate::data::dataset::cursor::StoredPart;
+use crate::data::dataset::labelling::{Labelling, Ply};
 use crate::data::dataset::reading::damaged;
 use crate::data::dataset::tables::values::ValueRow;
 use crate::data::record::GameRecord;
 use crate::rules::game::{Game, Next, Rules};
 use crate::rules::othello::Board;
 
-/// The part's games must have been found legal.
 pub fn check(stored: StoredPart, labelling: &Labelling, control: &Control) -> Result<()> {
     let StoredPart { reader, part } = stored;
     let path = reader.path_of(reader.file_of(part, DatasetTable::Values)?);
     let can_search = labelling.player.valuer().is_ok();
-    let parts = [stored];
-    let mut cursor = GameCursor::new(&parts, control);
-    for first in part.range().step_by(LABELLED_PART_GAMES as usize) {
-        let games = first..part.range().end.min(first + LABELLED_PART_GAMES);
-        let records = cursor.games(games.clone())?.records;
-        let values = cursor.values(games.clone())?;
-        let mut unchecked = values.as_slice();
-        for (game, record) in games.zip(&records) {
-            let rows;
-            (rows, unchecked) = unchecked.split_at(unchecked.partition_point(|row| row.game == game));
-            let wrong = |problem| damaged(&path, format_args!("the values of game {game} {problem}"));
-            check_game(record, rows, labelling).map_err(wrong)?;
-            let is_searched = can_search && game == part.first_game;
-            if is_searched && labelling.values_of(game, record, control)? != rows {
-                return Err(wrong("are not those that the manifest's player gives"));
-            }
+    stored.for_each_valued_game(control, |game, record, rows| {
+        let wrong = |problem| damaged(&path, format_args!("the values of game {game} {problem}"));
+        check_game(record, rows, labelling).map_err(wrong)?;
+        let is_searched = can_search && game == part.first_game;
+        if is_searched && labelling.values_of(game, record, control)? != rows {
+            return Err(wrong("are not those that the manifest's player gives"));
         }
-    }
-    Ok(())
+        Ok(())
+    })
 }
 
 /// An exact value of a move that was played, which the position after it must bear out.

@@ -1,0 +1,89 @@
+//! How the games of a round are played.
+
+use std::ops::RangeInclusive;
+
+use super::games::{Role, STRAIGHT_OPENING_MOVES};
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::base::random::{Purpose, Stream};
+use crate::data::dataset::{ValueRow, ValuedGame};
+use crate::data::record::GameRecord;
+use crate::play::any_game::highest;
+use crate::play::player::Searcher;
+use crate::rules::game::{Game, Side, Squares, until_cancelled};
+use crate::rules::othello::Board;
+
+/// The random moves that open a game.
+pub const OPENING_MOVES: RangeInclusive<u8> = 2..=14;
+
+/// How a game strays from the best moves. A search meets blunders at most of its leaves, so the
+/// model must know them too.
+#[derive(Clone, Copy)]
+enum Exploration {
+    /// The chance of a random move.
+    Epsilon(f64),
+    /// This side takes the most discs, and the other looks one move ahead. A model that has never
+    /// met greed keeps so few discs that it is wiped out.
+    Greedy(Side),
+}
+
+/// A training game draws one of these.
+const EXPLORATIONS: [Exploration; 8] = [
+    Exploration::Epsilon(0.02),
+    Exploration::Epsilon(0.02),
+    Exploration::Epsilon(0.05),
+    Exploration::Epsilon(0.05),
+    Exploration::Epsilon(0.1),
+    Exploration::Epsilon(0.3),
+    Exploration::Greedy(Side::Black),
+    Exploration::Greedy(Side::White),
+];
+
+/// How one game is to be played.
+struct GamePlan {
+    random_opening: u8,
+    exploration: Exploration,
+}
+
+impl GamePlan {
+    fn draw(role: Role, stream: &mut Stream) -> Self {
+        if matches!(role, Role::Testing | Role::Calibrating) {
+            return Self { random_opening: STRAIGHT_OPENING_MOVES, exploration: Exploration::Epsilon(0.0) };
+        }
+        let random_opening = OPENING_MOVES.start() + stream.below(OPENING_MOVES.len() as u64) as u8;
+        let exploration = EXPLORATIONS[stream.below(EXPLORATIONS.len() as u64) as usize];
+        Self { random_opening, exploration }
+    }
+}
+
+/// Plays one game of the round that has this seed, and values every legal move in it.
+pub fn play_game(searcher: &Searcher, seed: u64, game: u64, control: &Control) -> Result<ValuedGame> {
+    let mut stream = Stream::new(Purpose::Game, seed, game);
+    let plan = GamePlan::draw(Role::of(game as usize), &mut stream);
+    let one_move_ahead = searcher.reaching(1, 0);
+    let mut board = Board::START;
+    let mut moves = Vec::new();
+    let mut values = Vec::new();
+    while !board.moves().is_empty() {
+        control.stop_if_cancelled()?;
+        let rated = until_cancelled(control, |stop| searcher.rate_moves(&board, control.simd(), stop))?;
+        ValueRow::push_position(game, board.turn(), &rated, &mut values);
+        let choices: Squares = match plan.exploration {
+            _ if board.turn() < plan.random_opening => board.moves(),
+            Exploration::Epsilon(chance) if stream.happens(chance) => board.moves(),
+            Exploration::Epsilon(_) => {
+                rated.iter().filter(|worth| worth.discs == rated[0].discs).map(|worth| worth.square).collect()
+            }
+            Exploration::Greedy(side) if side == board.to_move() => {
+                highest(board.moves(), |square| board.place(square).discs(side).len())
+            }
+            Exploration::Greedy(_) => one_move_ahead.best_moves(&board, control)?.moves,
+        };
+        let square = stream.pick(choices).expect("there is a legal move");
+        moves.push(square.index());
+        board = board.play(square)?;
+    }
+    let discs = |side| board.discs(side).len() as u8;
+    let record = GameRecord::new(&moves, discs(Side::Black), discs(Side::White)).expect("a move adds a disc");
+    Ok(ValuedGame { record, values })
+}
