@@ -8,7 +8,7 @@ mod build;
 mod cursor;
 mod earlier;
 pub(crate) mod export;
-#[cfg(feature = "full")]
+#[cfg(feature = "frames")]
 mod frames;
 mod label;
 mod labelling;
@@ -42,9 +42,9 @@ pub(crate) use merge::merge;
 #[cfg(feature = "learn")]
 pub(crate) use parquet::foreign::ForeignParquet;
 /// The version of polars whose dataframes a [`Dataset`] gives.
-#[cfg(feature = "full")]
+#[cfg(feature = "frames")]
 pub use polars;
-#[cfg(feature = "full")]
+#[cfg(feature = "frames")]
 #[doc(no_inline)]
 pub use polars::frame::DataFrame;
 use reading::{PartReader, RowGroup};
