@@ -1,14 +1,53 @@
 """Fast Othello environments, training data, an exact solver and score predictors."""
 
-from selfplay._native import Board, Boards, Children, State, VecEnv, __version__
+from selfplay._data import (
+    Exported,
+    Generated,
+    Imported,
+    Labelled,
+    Verified,
+    export,
+    generate,
+    import_games,
+    label,
+    merge,
+    verify,
+)
+from selfplay._dataset import Dataset
+from selfplay._learning import Compared, Improved, Trained, compare, improve, train
+from selfplay._native import Board, Boards, Children, Model, State, VecEnv, __version__
+from selfplay._playing import MatchPlayed, Solved, match, solve
 from selfplay._progress import show_progress
 
 __all__ = [
     "Board",
     "Boards",
     "Children",
+    "Compared",
+    "Dataset",
+    "Exported",
+    "Generated",
+    "Imported",
+    "Improved",
+    "Labelled",
+    "MatchPlayed",
+    "Model",
+    "Solved",
     "State",
+    "Trained",
     "VecEnv",
+    "Verified",
     "__version__",
+    "compare",
+    "export",
+    "generate",
+    "import_games",
+    "improve",
+    "label",
+    "match",
+    "merge",
     "show_progress",
+    "solve",
+    "train",
+    "verify",
 ]

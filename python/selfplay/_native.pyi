@@ -1,15 +1,81 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Literal, Self, SupportsIndex, TypeAlias, final, overload
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, Self, SupportsIndex, TypeAlias, final, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+__all__ = [
+    "Batches",
+    "Board",
+    "Boards",
+    "Children",
+    "Model",
+    "State",
+    "VecEnv",
+    "__version__",
+    "compare",
+    "dataset_arrays",
+    "dataset_contents",
+    "export",
+    "generate",
+    "import_games",
+    "improve",
+    "label",
+    "merge",
+    "play_match",
+    "run_command",
+    "solve",
+    "table_files",
+    "train",
+    "verify",
+]
+
+_Path: TypeAlias = str | PathLike[str]
+_Arguments: TypeAlias = dict[str, Any]
 _Policy: TypeAlias = Callable[[NDArray[np.bool_], NDArray[np.bool_]], ArrayLike]
 _AnyBoards: TypeAlias = Boards | Board | Iterable[Board]
 
 __version__: str
 
 def run_command(arguments: Sequence[str]) -> int: ...
+def generate(arguments: _Arguments) -> str: ...
+def import_games(arguments: _Arguments) -> str: ...
+def label(arguments: _Arguments) -> str: ...
+def export(arguments: _Arguments) -> str: ...
+def merge(arguments: _Arguments) -> str: ...
+def verify(arguments: _Arguments) -> str: ...
+def train(arguments: _Arguments) -> tuple[str, dict[str, Model]]: ...
+def compare(arguments: _Arguments) -> str: ...
+def improve(arguments: _Arguments) -> str: ...
+def play_match(arguments: _Arguments) -> str: ...
+def solve(arguments: _Arguments) -> dict[str, Any]: ...
+def dataset_contents(path: _Path) -> dict[str, Any]: ...
+def dataset_arrays(path: _Path, arguments: _Arguments) -> dict[str, NDArray[Any]]: ...
+def table_files(path: _Path, table: str) -> list[Path]: ...
+
+@final
+class Batches:
+    def __new__(cls, path: _Path, arguments: _Arguments) -> Self: ...
+    def __iter__(self) -> Self: ...
+    def __next__(self) -> dict[str, NDArray[Any]]: ...
+
+@final
+class Model:
+    @staticmethod
+    def load(path: _Path) -> Model: ...
+    def save(self, path: _Path) -> None: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def turns(self) -> list[int]: ...
+    def predict(
+        self, boards: _AnyBoards, *, black: str | None = None, white: str | None = None, threads: int | None = None
+    ) -> NDArray[np.float64]: ...
+    def predict_win(
+        self, boards: _AnyBoards, *, black: str | None = None, white: str | None = None, threads: int | None = None
+    ) -> NDArray[np.float64]: ...
 
 @final
 class Board:

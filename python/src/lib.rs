@@ -2,16 +2,23 @@
 
 #![forbid(unsafe_code)]
 
+mod arguments;
 mod arrays;
 mod board;
 mod boards;
+mod datasets;
 mod drawing;
 mod environment;
 mod error;
 mod indexing;
+mod learning;
+mod matches;
+mod model;
 mod policy;
 mod pool;
 mod progress;
+mod reading;
+mod solving;
 mod work;
 
 use std::ffi::OsString;
@@ -25,13 +32,25 @@ fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
 }
 
 #[pymodule]
-fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
-    module.add_function(wrap_pyfunction!(run_command, module)?)?;
-    module.add_class::<board::Board>()?;
-    module.add_class::<boards::Boards>()?;
-    module.add_class::<boards::Children>()?;
-    module.add_class::<environment::State>()?;
-    module.add_class::<environment::VecEnv>()?;
-    Ok(())
+mod _native {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{
+        board::Board,
+        boards::{Boards, Children},
+        datasets::{export, generate, import_games, label, merge, verify},
+        environment::{State, VecEnv},
+        learning::{compare, improve, train},
+        matches::play_match,
+        model::Model,
+        reading::{Batches, dataset_arrays, dataset_contents, table_files},
+        run_command,
+        solving::solve,
+    };
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        module.add("__version__", env!("CARGO_PKG_VERSION"))
+    }
 }

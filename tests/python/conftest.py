@@ -1,14 +1,39 @@
-"""These tests run the binary that `cargo test` built."""
+"""These tests import the installed package. The `selfplay` on their path is the binary that `cargo test` built."""
 
+import json
 import os
+import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+EXAMPLE = ROOT / "data" / "example"
+PACKAGE_COMMAND = [sys.executable, "-m", "selfplay"]
 
 
 @pytest.fixture(autouse=True)
 def workspace(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{ROOT / 'target' / 'debug'}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.chdir(tmp_path)
+
+
+def printed(arguments):
+    """The JSON that the package's command prints, a value for each line."""
+    command = [*PACKAGE_COMMAND, *shlex.split(arguments), "--json"]
+    return [json.loads(line) for line in subprocess.check_output(command).splitlines()]
+
+
+def contents(folder):
+    """The bytes of every file in a folder, by name."""
+    return {file.relative_to(folder): file.read_bytes() for file in Path(folder).rglob("*") if file.is_file()}
+
+
+def run_script(source, timeout=300):
+    """Runs Python in a process of its own, and gives what it printed."""
+    Path("script.py").write_text(source)
+    done = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, timeout=timeout, check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout

@@ -1,0 +1,112 @@
+"""Solving positions, and playing matches."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from selfplay import _native
+from selfplay._native import Board, Boards
+from selfplay._results import Result, Row, StrPath
+
+Policy = Callable[[NDArray[np.bool_], NDArray[np.bool_]], ArrayLike]
+
+
+@dataclass(frozen=True, eq=False)
+class Solved:
+    """The results of `solve`, with a row for each board.
+
+    A score is the mover's final lead in discs, with the empty squares given to the winner.
+    """
+
+    score: NDArray[np.int32]
+    """The score under perfect play, or an estimate of it if time ran out."""
+    best: NDArray[np.int64]
+    """A best action: a square, or 64 if the mover has no move."""
+    score_low: NDArray[np.int32]
+    """The least that the score is proved to be."""
+    score_high: NDArray[np.int32]
+    """The most that the score is proved to be."""
+    exact: NDArray[np.bool_]
+    """Whether every score that was asked for is exact."""
+    nodes: NDArray[np.uint64]
+    """The positions searched."""
+    move_values: NDArray[np.float32] | None
+    """With `all_moves`, each action's score, and NaN where it is illegal. Its shape is (N, 65)."""
+
+
+class MatchPlayed(Result):
+    """The result of `match`, from the first player's side.
+
+    A round robin has `pairs`, with these keys for each pair, and `ratings`.
+    """
+
+    players: list[str]
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    score: float
+    """Points a game, from 0 to 1. A draw is half a point."""
+    elo: float | None
+    elo_low: float | None
+    elo_high: float | None
+    distinct_games: int
+    forfeits: int
+    forfeits_by_player: list[int]
+    pairs: list[Row]
+    ratings: list[Row]
+    sprt: Row
+    """Only if a test was asked for."""
+    chart: str
+    """Only with `out`."""
+
+
+def solve(
+    boards: Boards | Board | Iterable[Board],
+    *,
+    all_moves: bool = False,
+    time_limit: float | None = None,
+    table_size: int | None = None,
+    threads: int | None = None,
+) -> Solved:
+    """Finds each board's score and best action under perfect play.
+
+    Args:
+        all_moves: Also finds the score of every legal action.
+        time_limit: The seconds after which a board is left with an estimate.
+        table_size: The megabytes of the transposition table.
+    """
+    return Solved(**_native.solve(locals()))
+
+
+def match(
+    *players: str | Policy,
+    games: int,
+    opening_moves: int | None = None,
+    openings: StrPath | None = None,
+    colour: Literal["black", "white"] | None = None,
+    sprt: tuple[float, float] | None = None,
+    rules: str = "othello",
+    out: StrPath | None = None,
+    seed: int = 0,
+    force: bool = False,
+    threads: int | None = None,
+) -> MatchPlayed:
+    """Plays two players against each other, or more in a round robin.
+
+    Args:
+        players: Each is a player's text, such as `"nleast:depth=2"`, or a function that is called with whole batches:
+            `policy(observation, legal_action_mask) -> actions`.
+        games: The games of each pair.
+        opening_moves: The random moves that each opening starts with: 4 by default, in Othello.
+        openings: A file of transcripts, in place of the random moves.
+        colour: The first player's colour. By default each opening is played with both.
+        sprt: Two Elo leads. The match ends once the first player's is shown to be nearer one of them.
+        rules: The game. A function can only play `"othello"`.
+        out: A chart of the ratings: `.svg` or `.png`.
+        force: Replaces a file that holds something else.
+    """
+    return MatchPlayed(_native.play_match(locals()))

@@ -1,0 +1,120 @@
+//! `Model`.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use numpy::PyArray1;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use selfplay::eval::{self, Players};
+use selfplay::operations::{self, PredictRequest, Predicted};
+
+use crate::boards::BoardsArg;
+use crate::error::OrRaise;
+use crate::work;
+
+/// A trained model of the final score: the built-in one, or one from `train` or `improve`.
+#[pyclass(frozen, eq, module = "selfplay")]
+#[derive(PartialEq)]
+pub struct Model(Cow<'static, eval::Model>);
+
+impl From<eval::Model> for Model {
+    fn from(model: eval::Model) -> Self {
+        Self(Cow::Owned(model))
+    }
+}
+
+#[pymethods]
+impl Model {
+    /// Reads a model's file. `"built-in"` names the model that comes with the package.
+    #[staticmethod]
+    fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
+        if path == Path::new("built-in") {
+            return Ok(Self(Cow::Borrowed(eval::Model::built_in())));
+        }
+        py.detach(|| eval::Model::load(path)).map(Self::from).or_raise()
+    }
+
+    /// Writes the model's file, which a player can then name as `model:file=PATH`.
+    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        py.detach(|| self.0.save(path)).or_raise()
+    }
+
+    /// Its name, such as `"ridge"`.
+    #[getter]
+    fn name(&self) -> &str {
+        self.0.name()
+    }
+
+    /// The turns that it was trained on. The nearest one answers for any other.
+    #[getter]
+    fn turns(&self) -> Vec<u32> {
+        self.0.turns().map(u32::from).collect()
+    }
+
+    /// Black's expected final lead in discs, for each board.
+    ///
+    /// `black` and `white` name the players, for a model that was told who is playing.
+    #[pyo3(signature = (boards, *, black=None, white=None, threads=None))]
+    fn predict<'py>(
+        &self,
+        py: Python<'py>,
+        boards: BoardsArg,
+        black: Option<&str>,
+        white: Option<&str>,
+        threads: Option<usize>,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let predicted = self.predictions(py, &boards, players(black, white)?, threads)?;
+        Ok(PyArray1::from_iter(py, predicted.iter().map(|predicted| predicted.black_score)))
+    }
+
+    /// The chance that Black wins, for each board. A draw is not a win.
+    #[pyo3(signature = (boards, *, black=None, white=None, threads=None))]
+    fn predict_win<'py>(
+        &self,
+        py: Python<'py>,
+        boards: BoardsArg,
+        black: Option<&str>,
+        white: Option<&str>,
+        threads: Option<usize>,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let predicted = self.predictions(py, &boards, players(black, white)?, threads)?;
+        Ok(PyArray1::from_iter(py, predicted.iter().map(|predicted| predicted.black_win)))
+    }
+
+    #[staticmethod]
+    fn _from_bytes(bytes: &[u8]) -> PyResult<Self> {
+        eval::Model::from_bytes(bytes).map(Self::from).or_raise()
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (Vec<u8>,))> {
+        Ok((py.get_type::<Self>().getattr("_from_bytes")?, (self.0.to_bytes(),)))
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<selfplay.Model {:?}>", self.0.name())
+    }
+}
+
+impl Model {
+    fn predictions(
+        &self,
+        py: Python<'_>,
+        boards: &BoardsArg,
+        players: Option<Players>,
+        threads: Option<usize>,
+    ) -> PyResult<Vec<Predicted>> {
+        let mut request = PredictRequest::new(&self.0, boards);
+        request.all_moves = false;
+        request.players = players;
+        work::run(py, threads, |control| operations::predict(&request, control))
+    }
+}
+
+fn players<'a>(black: Option<&'a str>, white: Option<&'a str>) -> PyResult<Option<Players<'a>>> {
+    match (black, white) {
+        (Some(black), Some(white)) => Ok(Some(Players { black, white })),
+        (None, None) => Ok(None),
+        _ => Err(PyValueError::new_err("give both black and white, or neither")),
+    }
+}

@@ -1,0 +1,94 @@
+import pickle
+
+import numpy as np
+import pyarrow.parquet
+import pytest
+from conftest import EXAMPLE, printed
+
+import selfplay as sp
+
+
+@pytest.fixture
+def data():
+    return sp.generate(150, "data", part_games=64, opening_moves=4)
+
+
+@pytest.mark.parametrize("table", ["games", "samples"])
+def test_a_frame_holds_every_part_in_order(data, table):
+    expected = pyarrow.parquet.read_table(f"data/{table}").to_pydict()
+    assert data.frame(table).to_dict(as_series=False) == expected
+    assert len(expected["game"]) == getattr(data, table)
+
+
+@pytest.mark.parametrize("folder", ["run [1]*", "seed=1", "~"])
+def test_a_folder_may_have_any_name(folder):
+    assert sp.generate(10, folder).frame("games").equals(sp.generate(10, "plain").frame("games"))
+
+
+def test_a_damaged_file_is_named(data):
+    file = data.path / "games" / "part-00001.parquet"
+    file.write_bytes((data.path / "games" / "part-00000.parquet").read_bytes())
+    for read in (lambda: data.frame("games"), data.arrays, lambda: list(data.batches(64))):
+        with pytest.raises(ValueError, match="part-00001"):
+            read()
+
+
+@pytest.mark.parametrize(
+    ("flags", "arguments"),
+    [
+        ("--layout planes", {}),
+        ("--layout planes --split test --augment", {"split": "test", "augment": True}),
+        ("--layout planes --every 3 --skip-opening", {"every": 3, "skip_opening": True}),
+        ("--layout tokens --with boards,legal", {"layout": "tokens", "with_": ["boards", "legal"]}),
+    ],
+)
+def test_arrays_are_what_export_writes(data, flags, arguments):
+    printed(f"export data --out theirs.npz {flags}")
+    expected = np.load("theirs.npz")
+    arrays = data.arrays(**arguments)
+    assert arrays.keys() == set(expected)
+    for name, array in arrays.items():
+        np.testing.assert_array_equal(array, expected[name], strict=True)
+
+
+def joined(batches):
+    batches = list(batches)
+    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
+
+
+def in_order(arrays):
+    order = np.lexsort((arrays["symmetry"], arrays["turn"], arrays["game"]))
+    return {name: array[order] for name, array in arrays.items()}
+
+
+def test_the_shards_of_a_pass_hold_each_row_once(data):
+    shares = [data.batches(1000, split="train", augment=True, shard=(index, 3)) for index in (1, 2, 3)]
+    shuffled = joined(batch for share in shares for batch in share)
+    np.testing.assert_equal(in_order(shuffled), in_order(data.arrays(split="train", augment=True)))
+
+
+def test_the_seed_decides_the_order(data):
+    first, again, other = (next(data.batches(500, seed=seed))["game"] for seed in (1, 1, 2))
+    assert len(first) == 500
+    assert np.array_equal(first, again) and not np.array_equal(first, other)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda data: data.batches(0), "row"),
+        (lambda data: data.batches(8, split="validation"), "choose from"),
+        (lambda data: data.arrays("plains"), "did you mean 'planes'"),
+        (lambda data: data.frame("moves"), "choose from"),
+        (lambda data: data.frame("values"), "label"),
+    ],
+)
+def test_a_mistake_raises_at_once(call, message):
+    with pytest.raises(ValueError, match=message):
+        call(sp.Dataset(EXAMPLE))
+
+
+def test_a_dataset_is_pickled_as_its_path(data):
+    copy = pickle.loads(pickle.dumps(sp.Dataset(data)))
+    assert (copy.path, copy.games) == (data.path, 150)
+    assert copy.frame("games").equals(data.frame("games"))
