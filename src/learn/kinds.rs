@@ -91,7 +91,7 @@ const KINDS: &[Description] = &[
         kind: ModelKind::Knn,
         name: "knn",
         keys: &[ModelKey::Neighbours, ModelKey::Task],
-        summary: "Nearest neighbours: the final scores of the most similar training boards",
+        summary: "Nearest neighbours, among the training boards that differ in the fewest discs",
         colour: "#e69f00",
         dashed: false,
         method: FitMethod::ByTurn(fit::knn::fit),

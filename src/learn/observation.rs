@@ -65,6 +65,13 @@ pub fn by_game(rows: &[Observation]) -> impl Iterator<Item = &[Observation]> {
     rows.chunk_by(|a, b| a.game == b.game)
 }
 
+pub fn first_games(rows: &[Observation], games: usize) -> &[Observation] {
+    if games >= rows.len() {
+        return rows;
+    }
+    &rows[..by_game(rows).take(games).map(<[_]>::len).sum()]
+}
+
 /// The `cap` rows of lowest rank, in their order.
 pub fn subsample(rows: &[Observation], cap: usize) -> Cow<'_, [Observation]> {
     if rows.len() <= cap {

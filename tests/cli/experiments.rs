@@ -250,6 +250,17 @@ fn brought_predictions_are_measured_as_the_model_that_made_them() {
 }
 
 #[test]
+fn a_model_that_is_clearly_below_the_floor_is_called_into_question() {
+    let (workspace, _) = with_predictions();
+    let answer = |row: &Record| format!("{},{},{}\n", row["game"], row["turn"], row["last_score"]);
+    let answers: String = workspace.csv("t.csv").iter().map(answer).collect();
+    workspace.write("p.csv", format!("game,turn,prediction\n{answers}"));
+    let metrics = metrics_of(&workspace, "train d --turns 20 --models floor --predictions seer=p.csv");
+    assert_eq!(number(metric(&metrics, "seer", 20, "train"), "mae"), 0.0);
+    assert!(workspace.read("r/report.md").contains("check that the model has not seen the test games"));
+}
+
+#[test]
 fn wrong_predictions_are_counted_and_the_first_is_named() {
     let (workspace, lines) = with_predictions();
     let game = lines[1].split(',').next().unwrap();
@@ -315,6 +326,7 @@ fn the_page_says_why() {
         "| features | Least squares on 40",
         "Above the floor",
         "squares-turn-30.svg",
+        "above-floor.svg",
     ] {
         assert!(page.contains(expected), "{expected}");
     }

@@ -6,7 +6,7 @@ use crate::learn::corpus::{Corpus, TrainTest};
 use crate::learn::fit::{self, Fit, Forecast, calibrate};
 use crate::learn::kinds::ModelScoring;
 use crate::learn::measure::{Criterion, ErrorTally, forecasts_between, reliability};
-use crate::learn::observation::{Observation, subsample, subsample_indexes};
+use crate::learn::observation::{Observation, first_games, subsample, subsample_indexes};
 use crate::learn::results::{Detail, ModelOutcome};
 use crate::learn::spec::ModelSpec;
 use crate::play::eval::Calibration;
@@ -90,7 +90,7 @@ pub struct Assessment {
 
 pub fn assess(corpus: &Corpus, model: &ModelSpec, fit: &Fit, bucket: &TurnBucket) -> Result<Assessment> {
     let caps = model.kind.caps();
-    let train = subsample(&bucket.pool.train, caps.training);
+    let train = subsample(first_games(&bucket.pool.train, model.hyperparameters.games), caps.training);
     let test = subsample(&bucket.pool.test, caps.test);
     if train.is_empty() {
         return Err(fit::no_rows());

@@ -1,7 +1,5 @@
 //! Fits one model to every range of turns, and measures it.
 
-use std::borrow::Cow;
-
 use rayon::prelude::*;
 
 use super::assess::{Assessment, Scored, assess};
@@ -13,7 +11,7 @@ use crate::learn::fit::{self, Fit, Forecast};
 use crate::learn::floor;
 use crate::learn::kinds::FitMethod;
 use crate::learn::measure::ErrorTally;
-use crate::learn::observation::{Observation, by_game, subsample};
+use crate::learn::observation::{Observation, first_games, subsample};
 use crate::learn::options::SplitBy;
 use crate::learn::phases::Phases;
 use crate::learn::results::ModelOutcome;
@@ -162,12 +160,7 @@ pub fn fit_group(corpus: &Corpus, model: &ModelSpec, group: &[TurnBucket], games
     if let FitMethod::Network = model.kind.method() {
         return networks::fit_quietly(corpus, model, group, games);
     }
-    let rows = training_rows(group, games, model.kind.caps().training);
-    fit::fit(model.kind, &rows, &corpus.options.hyperparameters(model), corpus.control)
-}
-
-/// The pool's training rows of at most `games` games a bucket, and at most `cap` rows a bucket.
-pub fn training_rows(group: &[TurnBucket], games: usize, cap: usize) -> Cow<'_, [Observation]> {
+    let cap = model.kind.caps().training;
     let rows_of = |index: usize| {
         let TurnBucket { turns, pool, .. } = &group[index];
         // At one turn, each row is a game.
@@ -181,9 +174,5 @@ pub fn training_rows(group: &[TurnBucket], games: usize, cap: usize) -> Cow<'_, 
     for index in 1..group.len() {
         rows.to_mut().extend_from_slice(&rows_of(index));
     }
-    rows
-}
-
-fn first_games(rows: &[Observation], games: usize) -> &[Observation] {
-    &rows[..by_game(rows).take(games).map(<[_]>::len).sum()]
+    fit::fit(model.kind, &rows, &corpus.options.hyperparameters(model), corpus.control)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::models::{groups, training_rows};
+use super::models::groups;
 use super::passes::TurnBucket;
 use crate::base::control::{Control, Progress};
 use crate::base::error::{Error, Result};
@@ -11,6 +11,7 @@ use crate::learn::fit::Fit;
 use crate::learn::keys::Hyperparameters;
 use crate::learn::kinds::{FitMethod, ModelKind};
 use crate::learn::network::{self, TrainingGame};
+use crate::learn::observation::{Observation, first_games};
 use crate::learn::spec::ModelSpec;
 
 pub struct Networks(Vec<SharedFits>);
@@ -78,7 +79,8 @@ fn fit_with_players(
         let source = |visit: &mut dyn FnMut(TrainingGame)| corpus.visit_training_games(games, visit);
         network::fit_games(&source, &corpus.summaries, &settings.network, control)
     } else {
-        let rows = training_rows(group, games, usize::MAX);
+        let rows: Vec<Observation> =
+            group.iter().flat_map(|bucket| first_games(&bucket.pool.train, games)).copied().collect();
         network::fit_rows(&rows, &corpus.summaries, &settings.network, control)
     }
 }

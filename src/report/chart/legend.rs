@@ -6,7 +6,7 @@ use super::{Series, WIDTH};
 
 const MARGIN: f64 = 24.0;
 const SWATCH_WIDTH: f64 = 26.0;
-const LETTER_WIDTH: f64 = 7.6;
+const LETTER_WIDTH: f64 = 8.2;
 const ROW_HEIGHT: f64 = 21.0;
 
 pub struct LegendEntry<'a> {

@@ -19,6 +19,7 @@ pub const FONT: &str = "DejaVu Sans, Verdana, sans-serif";
 
 const WIDTH: f64 = 500.0;
 const HEIGHT: f64 = 370.0;
+const SLANTED_LETTER_HEIGHT: f64 = 4.5;
 
 /// A line with more points than this has no dots.
 const MOST_DOTS: usize = 12;
@@ -174,6 +175,9 @@ impl Chart {
             }
         }
         let mut layout = self.layout(&plots, series).with_x_label("Model").with_x_tick_rotate(-35.0);
+        // Slanted labels take their room from the bars, unless the chart grows with them.
+        let longest = labels.iter().map(|label| label.chars().count()).max().unwrap_or(0);
+        layout = layout.with_height(HEIGHT + SLANTED_LETTER_HEIGHT * longest as f64);
         if !labels.is_empty() {
             layout = layout.with_x_axis_min(0.5).with_x_axis_max(labels.len() as f64 + 0.5);
         }

@@ -120,6 +120,26 @@ pub fn overview(report: &TrainingReport, metric: Metric) -> Option<Figure> {
     Some(metric.chart(report, metric.file_prefix().into(), "on test games").lines(Axis::Turn, lines))
 }
 
+/// How far each regressor is above the floor, on a scale that tells the best ones apart.
+pub fn above_floor(report: &TrainingReport) -> Option<Figure> {
+    let line = |model: &ModelSpec| {
+        let gap = |turn: &TurnResults| {
+            let mae = turn.outcome(model)?.test.mae.filter(|_| !turn.is_over())?;
+            Some(Estimate::exact(mae.value - turn.floor()?.value))
+        };
+        model_line(report, model, over_turns(report, gap))
+    };
+    let contends = |model: &&ModelSpec| Metric::R_SQUARED.applies_to(model) && model.kind != ModelKind::Mean;
+    let lines: Vec<Series> = report.models().filter(contends).map(line).collect();
+    if lines.iter().all(|line| line.points.is_empty()) {
+        return None;
+    }
+    Some(
+        Chart::new("above-floor", "Regressors' MAE above the noise floor", Axis::Mae)
+            .lines(Axis::Turn, lines),
+    )
+}
+
 /// Each model's training and test result at one turn, as bars. `None` if no model has the metric.
 pub fn of_turn(report: &TrainingReport, turn: &TurnResults, metric: Metric) -> Option<Figure> {
     let mut models = report.baseline_and_models().filter(|model| metric.applies_to(model)).peekable();

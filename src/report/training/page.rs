@@ -135,7 +135,8 @@ impl Page<'_> {
         if report.results.turns.iter().any(TurnResults::is_over) {
             about += " At turn 60 the board is full, so it shows the answer, and no model is called best.";
         }
-        self.section("All models", &about, Vec::from_iter(charts::overview(report, Metric::Mae)));
+        let figures = charts::overview(report, Metric::Mae).into_iter().chain(charts::above_floor(report));
+        self.section("All models", &about, figures.collect());
         self.table(tables::by_model(report, |outcome| Some(interval(outcome.test.mae))));
         self.blocks.extend(verdicts::losers(report).map(Block::Warning));
 

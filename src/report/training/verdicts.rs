@@ -123,10 +123,17 @@ pub fn floor_above_best(report: &TrainingReport) -> Option<String> {
     if turns.is_empty() {
         return None;
     }
+    let is_clear =
+        report.telling_turns().filter(is_above).filter_map(TurnResults::above_floor).any(Estimate::is_clear);
+    let reading = if is_clear {
+        "This gap is more than their intervals allow, so check that the model has not seen the test games."
+    } else {
+        "Read it as a model that has reached the floor."
+    };
     Some(format!(
         "At {} the floor is above the best model. Both are estimates: the floor comes from new endings of a \
          sample of the test positions, and the best model is the luckiest of several on the endings that \
-         happened. Read it as a model that has reached the floor.",
+         happened. {reading}",
         turns_listed(&turns)
     ))
 }
