@@ -71,8 +71,8 @@ impl GroupedSums {
         rows > 0 && self.0.iter().map(|group| group.rows).sum::<u64>() == rows
     }
 
-    /// The half-width of the 95% interval of the mean of `rows` values, by the jackknife.
-    pub fn margin(&self, rows: u64) -> Option<f64> {
+    /// Of the mean of `rows` values, by the jackknife.
+    fn standard_error(&self, rows: u64) -> Option<f64> {
         let filled = || self.groups().map(|(_, group)| group);
         let count = filled().count() as f64;
         if !self.covers(rows) || count < 2.0 {
@@ -82,14 +82,26 @@ impl GroupedSums {
         let mean = total / rows as f64;
         let mean_without = |group: &GroupSum| (total - group.sum as f64) / (rows - group.rows) as f64;
         let squares: f64 = filled().map(|group| (mean_without(group) - mean).powi(2)).sum();
-        let standard_error = (squares * (count - 1.0) / count).sqrt() / UNITS;
+        Some((squares * (count - 1.0) / count).sqrt() / UNITS)
+    }
 
+    /// The half-width of the 95% interval of the mean of `rows` values.
+    pub fn margin(&self, rows: u64) -> Option<f64> {
+        let standard_error = self.standard_error(rows)?;
         // A few large clusters decide the spread as a small sample would, so Student's t gets the
         // degrees of freedom of Satterthwaite's approximation.
-        let power_sum = |power| filled().map(|group| (group.rows as f64).powi(power)).sum::<f64>();
+        let power_sum = |power| self.groups().map(|(_, group)| (group.rows as f64).powi(power)).sum::<f64>();
         let effective_count = power_sum(2).powi(2) / power_sum(4);
-        let freedom = (effective_count.round() as u64).clamp(1, count as u64 - 1);
+        let freedom = (effective_count.round() as u64).clamp(1, self.groups().count() as u64 - 1);
         Some(student_quantile(freedom) * standard_error)
+    }
+
+    /// The margin that these training rows imply for a test side with `test_share` of the clusters.
+    /// A test side that happens to lack the largest clusters cannot show how far they would move it.
+    pub fn implied_test_margin(&self, rows: u64, test_share: f64) -> Option<f64> {
+        // Scaled to the smaller side, with the finite population correction.
+        let scale = (1.0 - test_share) / test_share.sqrt();
+        Some(student_quantile(u64::MAX) * self.standard_error(rows)? * scale)
     }
 
     /// The sums of `rows` errors as a report keeps them, or none if some row had no group.

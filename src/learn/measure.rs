@@ -212,6 +212,13 @@ impl ErrorTally {
         self.by_pairing.iter().map(Sums::mean).collect()
     }
 
+    /// What these training rows imply for the intervals of the test rows.
+    pub fn implied_test_margins(&self, test_share: f64) -> LeastMargins {
+        let margin =
+            |grouped: &GroupedSums| grouped.implied_test_margin(self.errors.count, test_share).unwrap_or(0.0);
+        LeastMargins { mae: margin(&self.grouped_errors), gain: margin(&self.grouped_gains) }
+    }
+
     pub fn error_groups(&self) -> Vec<ErrorGroup> {
         self.grouped_errors.reported(self.errors.count)
     }
@@ -237,6 +244,23 @@ impl ErrorTally {
     fn r_squared(&self) -> Option<f64> {
         let spread = self.labels.squared_deviations();
         (spread > 0.0).then(|| 1.0 - self.errors.squares() / spread)
+    }
+}
+
+/// How wide a [`Measure`]'s intervals must be, whatever its own rows show.
+#[derive(Clone, Copy, Default)]
+pub struct LeastMargins {
+    mae: f64,
+    gain: f64,
+}
+
+impl LeastMargins {
+    pub fn widen(self, measure: Measure) -> Measure {
+        let widened = |estimate: Option<Estimate>, least: f64| {
+            estimate
+                .map(|estimate| Estimate { margin: estimate.margin.map(|own| own.max(least)), ..estimate })
+        };
+        Measure { mae: widened(measure.mae, self.mae), gain: widened(measure.gain, self.gain), ..measure }
     }
 }
 

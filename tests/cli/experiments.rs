@@ -158,8 +158,8 @@ fn the_interval_of_a_split_by_position_holds_the_error_of_all_the_splits() {
     workspace.run("generate --games 3000 --out d");
     let mut runs = Vec::new();
     for seed in 0..20 {
-        let command = format!("train d --turns 10 --models mean --split position --split-seed {seed}");
-        runs.push(metric(&metrics_of(&workspace, &command), "mean", 10, "test").clone());
+        let command = format!("train d --turns 30 --models mean --split position --split-seed {seed}");
+        runs.push(metric(&metrics_of(&workspace, &command), "mean", 30, "test").clone());
     }
     let truth = mean(runs.iter().map(|row| number(row, "mae")));
     let covered = runs.iter().filter(|row| (number(row, "mae") - truth).abs() <= margin(row)).count();

@@ -5,7 +5,7 @@ use crate::base::error::Result;
 use crate::learn::corpus::{Corpus, TrainTest};
 use crate::learn::fit::{self, Fit, Forecast, calibrate};
 use crate::learn::kinds::ModelScoring;
-use crate::learn::measure::{Criterion, ErrorTally, forecasts_between, reliability};
+use crate::learn::measure::{Criterion, ErrorTally, LeastMargins, forecasts_between, reliability};
 use crate::learn::observation::{Observation, first_games, subsample, subsample_indexes};
 use crate::learn::results::{Detail, ModelOutcome};
 use crate::learn::spec::ModelSpec;
@@ -23,11 +23,17 @@ pub struct Scored {
     pub outcome: ModelOutcome,
     pub test: ErrorTally,
     unseen: ErrorTally,
+    least_margins: LeastMargins,
 }
 
 impl From<ModelOutcome> for Scored {
     fn from(outcome: ModelOutcome) -> Self {
-        Self { outcome, test: ErrorTally::default(), unseen: ErrorTally::default() }
+        Self {
+            outcome,
+            test: ErrorTally::default(),
+            unseen: ErrorTally::default(),
+            least_margins: LeastMargins::default(),
+        }
     }
 }
 
@@ -49,7 +55,9 @@ impl Scored {
             ..ModelOutcome::empty(model, None)
         };
         let unseen = ErrorTally::of(criterion, test, on_test, |row| row.unseen);
-        Self { outcome, test: tallies.test, unseen }
+        let least_margins =
+            bucket.tested_share_of_positions.map(|share| tallies.train.implied_test_margins(share));
+        Self { outcome, test: tallies.test, unseen, least_margins: least_margins.unwrap_or_default() }
     }
 
     pub fn add_fold(&mut self, other: &Self) {
@@ -61,11 +69,11 @@ impl Scored {
     }
 
     pub fn finish(self, has_clusters: bool) -> ModelOutcome {
-        let Self { mut outcome, test, unseen } = self;
+        let Self { mut outcome, test, unseen, least_margins } = self;
         let scoring = outcome.model.scoring();
         if test.rows() > 0 {
-            outcome.test = test.measure(scoring, has_clusters);
-            outcome.unseen = unseen.measure(scoring, has_clusters);
+            outcome.test = least_margins.widen(test.measure(scoring, has_clusters));
+            outcome.unseen = least_margins.widen(unseen.measure(scoring, has_clusters));
             outcome.test_groups = test.error_groups();
             outcome.detail.by_pairing = test.mae_by_pairing();
         } else if outcome.train.rows > 0 {

@@ -11,6 +11,7 @@ use crate::learn::fit::{Fit, Forecast, TrainingMoments};
 use crate::learn::kinds::{FitMethod, ModelKind};
 use crate::learn::measure::{Criterion, ErrorTally, Sums};
 use crate::learn::observation::Observation;
+use crate::learn::options::SplitBy;
 use crate::learn::spec::ModelSpec;
 use crate::learn::turns::TurnRange;
 use crate::play::eval::predictor::Predictor;
@@ -37,6 +38,8 @@ pub struct TurnBucket {
     pub turns: TurnRange,
     /// Whether its rows are not independent.
     pub has_clusters: bool,
+    /// With a split by position, unless folds test them all.
+    pub tested_share_of_positions: Option<f64>,
     pub pool: Pool,
     /// The training mean, or zero if there are no training rows.
     baseline: f64,
@@ -144,20 +147,30 @@ pub fn fit_streamed(corpus: &Corpus, gathered: Vec<Gathered>) -> Result<Vec<Turn
 fn fit_bucket(corpus: &Corpus, turns: TurnRange, gathered: Gathered) -> TurnBucket {
     let Gathered { mut pool, labels, moments } = gathered;
     pool.trim(pool_cap(corpus));
-    let has_clusters = corpus.options.has_clusters(turns);
+    let options = corpus.options;
+    let has_clusters = options.has_clusters(turns);
+    let tests_some_positions = options.split == SplitBy::Position && options.folds.is_none();
+    let tested_share_of_positions = tests_some_positions.then_some(options.test_fraction);
     let Some(baseline) = labels.mean() else {
-        return TurnBucket { turns, has_clusters, pool, baseline: 0.0, streamed: Vec::new() };
+        return TurnBucket {
+            turns,
+            has_clusters,
+            tested_share_of_positions,
+            pool,
+            baseline: 0.0,
+            streamed: Vec::new(),
+        };
     };
     let mut streamed = vec![Streamed::new(ModelKind::Mean.into(), Predictor::Constant(baseline).into())];
-    for model in &corpus.options.models {
+    for model in &options.models {
         if let FitMethod::Streamed(fit) = model.kind.method()
             && let Some(moments) = &moments
         {
-            let fit = fit(moments, &pool.train, &corpus.options.hyperparameters(model));
+            let fit = fit(moments, &pool.train, &options.hyperparameters(model));
             streamed.push(Streamed::new(model.clone(), fit));
         }
     }
-    TurnBucket { turns, has_clusters, pool, baseline, streamed }
+    TurnBucket { turns, has_clusters, tested_share_of_positions, pool, baseline, streamed }
 }
 
 /// The positions of one range's test rows, and whether a training row has each. Only these are kept,
