@@ -7,14 +7,20 @@ use crate::base::simd::Lanes;
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
     Game = 1,
+    #[cfg(feature = "dataset")]
     Split = 2,
+    #[cfg(feature = "learn")]
     Validation = 3,
+    #[cfg(feature = "learn")]
     Subsample = 4,
     Rollout = 5,
     Opening = 6,
     Match = 7,
+    #[cfg(feature = "cli")]
     Study = 8,
+    #[cfg(feature = "cli")]
     Choice = 9,
+    #[cfg(feature = "learn")]
     Round = 10,
     Action = 11,
     Reply = 12,
@@ -40,6 +46,7 @@ pub(crate) const fn hash(purpose: Purpose, seed: u64, index: u64) -> u64 {
 }
 
 /// Whether `hash` is among the lowest `share` of all hashes.
+#[cfg(feature = "dataset")]
 #[inline]
 pub(crate) fn within(hash: u64, share: f64) -> bool {
     ((hash >> 11) as f64) < share * (1u64 << 53) as f64

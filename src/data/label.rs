@@ -2,11 +2,15 @@
 
 use rayon::prelude::*;
 
-use super::record::{Sample, SampleColumns};
+use super::record::Sample;
+#[cfg(feature = "dataset")]
+use super::record::SampleColumns;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::play::endgame;
-use crate::rules::game::{Game, Side};
+use crate::rules::game::Game;
+#[cfg(feature = "dataset")]
+use crate::rules::game::Side;
 use crate::rules::othello::{Board, MAX_TURNS};
 
 /// Gives an exact score to each sample that has at most `empties` empty squares.
@@ -18,6 +22,7 @@ pub(crate) fn solve_rows(samples: &mut [Sample], empties: u8, control: &Control)
 }
 
 /// As [`solve_rows`], for the samples that the column of exact scores does not reach yet.
+#[cfg(feature = "dataset")]
 pub(crate) fn solve_new_samples(samples: &mut SampleColumns, empties: u8, control: &Control) -> Result<()> {
     let labelled = samples.exact_score.len();
     samples.exact_score.resize(samples.turn.len(), None);

@@ -2,6 +2,7 @@
 
 pub(crate) mod brought;
 mod clusters;
+#[cfg(feature = "report")]
 pub(crate) mod compare;
 mod corpus;
 mod every_turn;
@@ -23,4 +24,6 @@ pub(crate) mod turns;
 
 pub(crate) use every_turn::{LabelledBoard, fit_all_phases};
 pub use learner::{Fitted, Learner};
-pub(crate) use train::{FittedModels, shards, train_models};
+#[cfg(feature = "cli")]
+pub(crate) use train::shards;
+pub(crate) use train::{FittedModels, train_models};

@@ -1,5 +1,6 @@
 //! One suite of checks of the searches and the players, run on every game.
 
+#[cfg(feature = "cli")]
 use super::any_game::ordering::{MoveOrdering, count_nodes};
 use super::any_game::{GameSolver, Scoring, best_move, perfect_moves};
 use super::player::Player;
@@ -27,6 +28,7 @@ fn every_search_agrees_with_minimax<G: Rules>(start: G) {
                 solution.best.map(|best| -minimax(&position.place(best), scoring)),
                 (!position.legal_moves().is_empty()).then_some(expected)
             );
+            #[cfg(feature = "cli")]
             for ordering in MoveOrdering::BUILT_IN {
                 let search = count_nodes(&position, ordering, scoring, u64::MAX, &Control::default());
                 assert_eq!(search.unwrap().value, expected, "{}", ordering.name());

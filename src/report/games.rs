@@ -5,13 +5,21 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::bars::{self, Bar};
-use super::chart::{self, Axis, Chart, Figure, Series};
-use super::{Picture, decimal, signed, thousands};
+use super::chart::Figure;
+#[cfg(feature = "cli")]
+use super::chart::{self, Axis, Chart, Series};
+#[cfg(feature = "cli")]
+use super::thousands;
+use super::{Picture, decimal, signed};
 use crate::base::error::Result;
 use crate::base::files;
+#[cfg(feature = "cli")]
 use crate::learn::results::Estimate;
+#[cfg(feature = "cli")]
 use crate::play::any_game::ordering::NodeCount;
+#[cfg(feature = "cli")]
 use crate::play::any_game::tabular::{Checkpoint, LearningCurve};
+#[cfg(feature = "cli")]
 use crate::rules::game::Side;
 
 /// A file in `reports/` that is named after the settings, so only the same run replaces it.
@@ -41,10 +49,12 @@ pub fn ratings<'a>(rules: &str, players: impl Iterator<Item = RatingBar<'a>>) ->
     bars::horizontal(&format!("Ratings in {rules}"), "Elo above the mean, with 95% intervals", &bars)
 }
 
+#[cfg(feature = "cli")]
 pub fn nodes_text(nodes: Option<u64>) -> String {
     nodes.map_or("over the limit".into(), thousands)
 }
 
+#[cfg(feature = "cli")]
 pub fn orderings(rules: &str, counts: &[NodeCount]) -> Figure {
     let bar = |count: &NodeCount| Bar {
         label: format!("{}, {}", count.ordering, count.scoring),
@@ -56,6 +66,7 @@ pub fn orderings(rules: &str, counts: &[NodeCount]) -> Figure {
     bars::horizontal(&format!("Nodes searched in {rules}"), "Nodes (logarithmic, from 1)", &bars)
 }
 
+#[cfg(feature = "cli")]
 pub fn learning_curve(curve: &LearningCurve) -> Figure {
     // The axis is logarithmic, so the untrained table stands at one game.
     let point = |at: &Checkpoint, rate: f64| (at.games.max(1) as f64, Estimate::exact(100.0 * rate));

@@ -16,10 +16,15 @@ mod png;
 mod table;
 mod text;
 pub mod training;
+#[cfg(feature = "cli")]
 pub mod tree;
 
 pub use commands::CommandLine;
-pub use folder::{PAGE, ReportFile, ReportFolder};
+#[cfg(feature = "cli")]
+pub use folder::PAGE;
+pub use folder::{ReportFile, ReportFolder};
 pub use picture::Picture;
 pub use table::TextTable;
-pub use text::{counted, decimal, signed, thousands};
+#[cfg(feature = "cli")]
+pub use text::{counted, thousands};
+pub use text::{decimal, signed};

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use super::chart::Figure;
 use super::png;
 use crate::base::error::{Error, Result};
-use crate::base::files::{self, OutputFile};
+#[cfg(feature = "cli")]
+use crate::base::files;
+use crate::base::files::OutputFile;
 
 /// In every SVG that is saved alone, so that we know it again.
 const MARKER: &str = "<!-- drawn by selfplay -->";
@@ -32,6 +34,7 @@ impl Picture {
     }
 
     /// For a chart that goes with another output, and changes with it. Only our own is replaced.
+    #[cfg(feature = "cli")]
     pub fn beside(output: &Path) -> Result<Self> {
         let path = files::beside(output, ".svg");
         if path.exists() && !files::mentions(&path, MARKER) {

@@ -57,6 +57,7 @@ impl ExportRequest {
         }
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn check(&self) -> Result<()> {
         self.plan().map(drop)
     }

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use super::{FileFormat, occupied};
+use super::FileFormat;
+#[cfg(feature = "learn")]
+use super::occupied;
 use crate::base::error::Result;
 
 /// A value with a file format of its own.
@@ -42,6 +44,7 @@ pub trait Stored: Sized {
 
     /// What an output file holds, if it is there to go on from. `conflict` says why a value will not
     /// do. With `force`, a file of ours that will not do is given up.
+    #[cfg(feature = "learn")]
     fn resume(
         path: &Path,
         force: bool,

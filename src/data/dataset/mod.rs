@@ -252,6 +252,7 @@ impl Dataset {
 
     /// Visits one part's samples, in blocks of whole games. If the stored ones will not do, it replays
     /// the games.
+    #[cfg(feature = "learn")]
     pub(crate) fn visit_samples(
         &self,
         part: &Part,

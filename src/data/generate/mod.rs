@@ -16,6 +16,7 @@ pub(crate) use rollouts::{Rollout, rollouts};
 pub use summary::{PairingSummary, Summary};
 
 use crate::base::error::{Error, Result};
+#[cfg(feature = "dataset")]
 use crate::data::record::Roster;
 use crate::play::endgame::seconds_to_solve;
 use crate::play::player::{MOST_EMPTIES, POSITIONS_PER_SECOND, Pairing, Player};
@@ -101,6 +102,7 @@ impl Settings {
         self.black.iter().chain(&self.white).try_for_each(|player| player.check(&Board::START))
     }
 
+    #[cfg(feature = "dataset")]
     pub(crate) fn roster(&self) -> Roster {
         let mut roster = Roster::default();
         for pairing in self.pairings() {

@@ -1,5 +1,6 @@
 //! The three forms in which games are given: as rows, as columns, and as a summary.
 
+#[cfg(feature = "dataset")]
 use std::cell::Cell;
 use std::ops::Range;
 
@@ -11,7 +12,9 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::simd::{Simd, with_lanes};
 use crate::data::label;
-use crate::data::record::{Columns, GameRecord, Games, Sample};
+#[cfg(feature = "dataset")]
+use crate::data::record::Columns;
+use crate::data::record::{GameRecord, Games, Sample};
 use crate::rules::othello::MAX_TURNS;
 
 impl Settings {
@@ -77,6 +80,7 @@ impl Settings {
 
     /// Plays the games with these numbers into `columns`, whose memory is used again. Each game is
     /// a step of progress.
+    #[cfg(feature = "dataset")]
     pub(crate) fn play_columns(
         &self,
         games: Range<u64>,
@@ -109,6 +113,7 @@ impl Settings {
         Ok(())
     }
 
+    #[cfg(feature = "dataset")]
     fn append_columns(
         &self,
         batches: &Batches,

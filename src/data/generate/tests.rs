@@ -4,7 +4,9 @@ use super::*;
 use crate::base::control::Control;
 use crate::base::random::{Purpose, Stream};
 use crate::base::simd::Simd;
-use crate::data::record::{Columns, GameRecord, Sample};
+#[cfg(feature = "dataset")]
+use crate::data::record::Columns;
+use crate::data::record::{GameRecord, Sample};
 use crate::play::player::naive;
 use crate::rules::game::{Game, Next, Side};
 use crate::rules::othello::naive::scattered_boards;
@@ -68,6 +70,7 @@ fn every_level_plays_the_games_of_the_naive_players() {
     }
 }
 
+#[cfg(feature = "dataset")]
 #[test]
 fn columns_hold_the_games_that_rows_do_on_any_threads() {
     let random = Player::list("random").unwrap();
@@ -95,6 +98,7 @@ fn columns_hold_the_games_that_rows_do_on_any_threads() {
     }
 }
 
+#[cfg(feature = "learn")]
 #[test]
 fn rollouts_end_as_the_naive_players_games_do() {
     let names = ["nmost:epsilon=0.2", "random", "table"];
@@ -122,6 +126,7 @@ fn rollouts_end_as_the_naive_players_games_do() {
     assert_eq!(rollouts(&pairings, &[], &Control::default()).unwrap(), [0; 0]);
 }
 
+#[cfg(feature = "dataset")]
 #[test]
 fn cancelling_stops_a_run_in_the_middle_of_a_game() {
     for summary_only in [false, true] {

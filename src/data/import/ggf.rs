@@ -1,7 +1,9 @@
 //! GGF, the format of the Generic Game Server and of NBoard.
 
 use super::names;
-pub use super::properties::{Record, Records};
+pub use super::properties::Record;
+#[cfg(feature = "cli")]
+pub use super::properties::Records;
 use super::recorded::Recorded;
 use super::verdict::{LeftOut, PlayerNames, Verdict};
 use crate::base::error::{Error, Result};

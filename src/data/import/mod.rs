@@ -9,6 +9,7 @@ mod json;
 mod lists;
 pub mod names;
 mod pgn;
+#[cfg(feature = "cli")]
 mod positions;
 mod properties;
 mod recorded;
@@ -25,8 +26,9 @@ use std::path::Path;
 pub use self::format::ImportFormat;
 pub use self::haul::Haul;
 pub use self::importer::{ImportOptions, Importer};
-#[cfg(any(test, fuzzing))]
+#[cfg(all(feature = "cli", any(test, fuzzing)))]
 pub use self::positions::parse_positions;
+#[cfg(feature = "cli")]
 pub use self::positions::{PositionSource, read_positions};
 use crate::base::error::Error;
 

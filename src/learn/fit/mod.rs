@@ -13,6 +13,7 @@ pub mod tree;
 
 pub use calibration::calibrate;
 pub use least_squares::TrainingMoments;
+#[cfg(feature = "cli")]
 pub use moments::Moments;
 
 use super::keys::{Hyperparameters, Task};

@@ -16,6 +16,7 @@ use self::games::{Role, RoundGames};
 pub use self::history::{History, LoopSettings, MEASURED_TURNS, Round, RoundRow};
 use self::self_play::{OPENING_MOVES, play_game};
 use self::store::LoopStore;
+#[cfg(feature = "report")]
 pub use self::stored::HistoryV1;
 use crate::base::control::Control;
 use crate::base::error::Result;

@@ -10,7 +10,9 @@ mod effects;
 mod models;
 mod networks;
 mod passes;
+#[cfg(feature = "cli")]
 pub mod shards;
+#[cfg(feature = "cli")]
 mod stored;
 
 use rayon::prelude::*;

@@ -2,11 +2,13 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
+#[cfg(feature = "cli")]
 use super::shards::{RunSums, add_sums, gather_sums};
 use super::*;
 use crate::base::control::Progress;
 use crate::base::error::Error;
 use crate::data::generate::Settings;
+#[cfg(feature = "report")]
 use crate::learn::compare::paired_on_dataset;
 use crate::learn::options::Target;
 use crate::learn::{LabelledBoard, fit_all_phases};
@@ -56,6 +58,7 @@ fn training_stops_in_every_stage_and_never_takes_that_for_a_skipped_model() {
     }
 }
 
+#[cfg(feature = "report")]
 #[test]
 fn comparing_stops() {
     let reports = [vec![(ModelKind::Patterns.into(), Model::built_in().clone())]];
@@ -66,6 +69,7 @@ fn comparing_stops() {
     }
 }
 
+#[cfg(feature = "cli")]
 #[test]
 fn each_step_on_shards_stops() {
     let folder = tempfile::tempdir().unwrap();

@@ -3,7 +3,9 @@
 mod alpha_beta;
 mod book;
 mod exact;
+#[cfg(feature = "cli")]
 pub mod ordering;
+#[cfg(feature = "cli")]
 pub mod subtree;
 pub mod tabular;
 

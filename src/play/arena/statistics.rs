@@ -114,6 +114,7 @@ impl Tally {
     }
 
     /// The Elo and half the width of its interval, with every score kept half a game from 0 and 1.
+    #[cfg(feature = "learn")]
     pub fn bounded_elo(&self) -> (f64, f64) {
         let least = 0.5 / (self.games() + 1) as f64;
         let elo = |score: f64| elo_of(score.clamp(least, 1.0 - least));

@@ -51,6 +51,7 @@ fn a_wipe_out_is_seen_one_move_ahead() {
     assert!(found > 0);
 }
 
+#[cfg(feature = "cli")]
 #[test]
 fn stable_discs_are_never_flipped() {
     let mut found = 0;

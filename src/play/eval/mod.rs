@@ -13,5 +13,6 @@ mod stored;
 pub(crate) mod tree;
 
 pub(crate) use evaluator::{Accumulator, DISC, Evaluator, final_value};
+#[cfg(feature = "learn")]
 pub(crate) use model::{Calibration, TrainedTurn};
 pub use model::{Model, Players, Prediction};

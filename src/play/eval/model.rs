@@ -110,6 +110,7 @@ impl Model {
     }
 
     /// A model that expects a draw everywhere.
+    #[cfg(feature = "learn")]
     pub(crate) fn untrained() -> Self {
         let calibration = Calibration { slope: 0.0, intercept: 0.0 };
         Self {

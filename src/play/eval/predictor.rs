@@ -28,6 +28,7 @@ pub enum Predictor {
 
 impl Predictor {
     /// The same predictor in a form that stores smaller, if it has one.
+    #[cfg(feature = "learn")]
     pub fn rounded(self) -> Self {
         match self {
             Self::Patterns(weights) => Self::Rounded(weights.rounded()),

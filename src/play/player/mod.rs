@@ -23,16 +23,24 @@ use std::sync::Arc;
 
 pub(crate) use batch::Question;
 pub(crate) use chooser::{Chooser, GameEntry, Lineup, Pairing};
-pub(crate) use model::{DEEPEST, MOST_EMPTIES, Searcher, Worth};
+#[cfg(feature = "learn")]
+pub(crate) use model::DEEPEST;
+pub(crate) use model::MOST_EMPTIES;
+#[cfg(feature = "dataset")]
+pub(crate) use model::{Searcher, Worth};
+#[cfg(feature = "cli")]
 pub(crate) use process::end_all as end_outside_engines;
 use strategy::{MoveRater, Strategy};
 
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::random::Stream;
+#[cfg(feature = "cli")]
 use crate::play::any_game;
 use crate::rules::game::{Rules, Square, Squares};
-use crate::rules::othello::{Board, as_othello};
+use crate::rules::othello::Board;
+#[cfg(feature = "cli")]
+use crate::rules::othello::as_othello;
 
 /// A round figure for one core, which turns the players' positions into time.
 pub(crate) const POSITIONS_PER_SECOND: f64 = 2e8;
@@ -104,6 +112,7 @@ impl Player {
         Self::with_strategy(name, Strategy::Custom(MoveRater(Arc::new(rate))))
     }
 
+    #[cfg(feature = "learn")]
     pub(crate) fn from_searcher(searcher: Searcher) -> Self {
         Self::with_strategy("model", Strategy::Model(searcher))
     }
@@ -113,6 +122,7 @@ impl Player {
     }
 
     /// The strongest player of a game that answers at once.
+    #[cfg(feature = "cli")]
     pub(crate) fn usual_opponent<G: Rules>(position: &G) -> &'static str {
         match as_othello(position) {
             Some(_) => "model:depth=4:exact=12",
@@ -144,6 +154,7 @@ impl Player {
     }
 
     /// This player's move in the game that `history` played from the start. There must be a move.
+    #[cfg(any(test, feature = "cli"))]
     pub(crate) fn choose<G: Rules>(
         &self,
         position: &G,
@@ -155,6 +166,7 @@ impl Player {
     }
 
     /// As [`choose`](Self::choose), with `None` if there is no move.
+    #[cfg(feature = "cli")]
     pub(crate) fn choose_or_pass<G: Rules>(
         &self,
         position: &G,
@@ -205,6 +217,7 @@ impl Player {
     }
 
     /// How it searches, if it is the `model` player and never moves at random.
+    #[cfg(feature = "cli")]
     pub(crate) fn searcher(&self) -> Option<&Searcher> {
         match &self.strategy {
             Strategy::Model(searcher) if self.epsilon == 0.0 => Some(searcher),
@@ -212,6 +225,7 @@ impl Player {
         }
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn is_human(&self) -> bool {
         matches!(self.strategy, Strategy::Human)
     }

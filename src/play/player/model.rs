@@ -10,7 +10,9 @@ use crate::base::simd::Simd;
 use crate::play::any_game::highest;
 use crate::play::endgame::{self, EndgameSolver};
 use crate::play::eval::{DISC, Evaluator, Model};
-use crate::play::midgame::{MidgameSearch, Valued};
+use crate::play::midgame::MidgameSearch;
+#[cfg(feature = "dataset")]
+use crate::play::midgame::Valued;
 use crate::rules::game::{Game, Rules, Square, Squares, Stop, until_cancelled};
 use crate::rules::othello::Board;
 
@@ -43,6 +45,7 @@ pub struct BestMoves {
 }
 
 /// What a move is worth to the side that makes it, in discs.
+#[cfg(feature = "dataset")]
 #[derive(Clone, Copy)]
 pub struct Worth {
     pub square: Square,
@@ -91,6 +94,7 @@ impl Searcher {
     }
 
     /// Each move's worth, best first, or `None` if the search was stopped.
+    #[cfg(feature = "dataset")]
     pub fn rate_moves(&self, board: &Board, simd: Simd, stop: Stop) -> Option<Vec<Worth>> {
         let mut rated = Vec::new();
         if self.solves(board) {

@@ -5,9 +5,11 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::str::FromStr;
 
+use super::Player;
+#[cfg(feature = "cli")]
+use super::Strategy;
 use super::command::EngineCommand;
 use super::kinds::{Built, KINDS, PlayerKind};
-use super::{Player, Strategy};
 use crate::base::error::{Error, Result, find_named, quoted, unknown_name};
 
 /// A setting that a kind of player takes.
@@ -139,6 +141,7 @@ impl PlayerSpec {
     }
 
     /// As near to the player as can be built without reading its file.
+    #[cfg(feature = "cli")]
     fn stand_in(&self) -> Result<Player> {
         let mut without_file = self.clone();
         if let Some(place) = self.place_of("file") {
@@ -205,11 +208,13 @@ impl Player {
     }
 
     /// As [`list`](Self::list), but it reads no file. The players are good only for checking a request.
+    #[cfg(feature = "cli")]
     pub(crate) fn stand_ins(text: &str) -> Result<Vec<Self>> {
         split_list(text).iter().map(|player| PlayerSpec::parse(player)?.stand_in()).collect()
     }
 
     /// Checks a list without reading any file, and gives it with each path as `locate` puts it.
+    #[cfg(feature = "cli")]
     pub(crate) fn relocate(text: &str, mut locate: impl FnMut(&Path) -> String) -> Result<String> {
         let mut players = split_list(text);
         for player in &mut players {

@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 pub(super) use self::stored::ExperimentV2;
+#[cfg(feature = "cli")]
 pub use self::tables::mae_table;
 pub use self::verdicts::notes;
 use super::index::Index;

@@ -16,7 +16,9 @@ pub(crate) use line_count::count_lines;
 pub(crate) use lines::estimate_lines;
 pub use lines::perft;
 pub(crate) use openings::Openings;
-pub(crate) use rules::{Key, OwnSolver, Rules, Solution, moves_along};
+#[cfg(feature = "cli")]
+pub(crate) use rules::moves_along;
+pub(crate) use rules::{Key, OwnSolver, Rules, Solution};
 pub use square::{Square, Squares};
 pub(crate) use stop::{NEVER, Stop, until_cancelled};
 

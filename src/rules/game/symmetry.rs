@@ -34,6 +34,7 @@ pub const fn images(bits: u64) -> [u64; 8] {
 }
 
 /// The one image of a pair of bitboards that stands for all eight.
+#[cfg(feature = "learn")]
 #[inline]
 pub fn canonical(black: u64, white: u64) -> u128 {
     let black = images(black);
@@ -66,6 +67,7 @@ mod tests {
         }
     }
 
+    #[cfg(feature = "learn")]
     #[test]
     fn all_images_share_one_canonical_form() {
         let mut stream = Stream::for_test(0);

@@ -55,6 +55,7 @@ impl FromStr for Board {
 mod tests {
     use super::*;
     use crate::base::control::Control;
+    #[cfg(feature = "cli")]
     use crate::rules::game::transcripts::parse_positions;
     use crate::rules::game::{Game, Next, Side};
     use crate::rules::othello::naive::scattered_boards;
@@ -123,6 +124,7 @@ mod tests {
         assert!("XO X".parse::<Board>().unwrap_err().to_string().contains("65 characters, not 3"));
     }
 
+    #[cfg(feature = "cli")]
     #[test]
     fn a_line_may_take_any_common_form() {
         let board = Board::from_moves("f5d6").unwrap();
@@ -141,6 +143,7 @@ mod tests {
         assert_eq!(positions("% a comment\nf5d6").unwrap(), [board]);
     }
 
+    #[cfg(feature = "cli")]
     fn positions(text: &str) -> Result<Vec<Board>> {
         parse_positions(Board::START, text, "in".as_ref(), &Control::default())
     }

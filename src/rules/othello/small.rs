@@ -46,8 +46,10 @@ impl Game for SmallBoard {
 }
 
 impl Rules for SmallBoard {
+    #[cfg(feature = "cli")]
     const CHEAP_TO_SOLVE: usize = Board::CHEAP_TO_SOLVE;
     const SOLVABLE: usize = Board::SOLVABLE;
+    #[cfg(feature = "cli")]
     const HAS_MARGIN: bool = true;
 
     fn name(&self) -> String {

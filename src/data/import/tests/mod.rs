@@ -1,4 +1,5 @@
 mod accounting;
+#[cfg(feature = "cli")]
 mod positions;
 pub mod written;
 

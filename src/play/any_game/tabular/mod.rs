@@ -4,18 +4,23 @@
 //! expected result, 1 for a win and a half for a draw, if it plays its best from there. That best
 //! is read from the table, and not from what was played, so exploring costs no accuracy.
 
+#[cfg(feature = "cli")]
 mod expectimax;
+#[cfg(feature = "cli")]
 mod learning;
 mod stored;
+#[cfg(feature = "cli")]
 mod study;
 
 use rustc_hash::FxHashMap;
+#[cfg(feature = "cli")]
 pub use study::{LearningCurve, Studied, Study};
 
 use crate::play::any_game::highest;
 use crate::rules::game::{Key, Rules, Side, Square, Squares};
 
 /// A full table takes about 1 GB. It goes on learning, but takes no new moves.
+#[cfg(feature = "cli")]
 const MAX_MOVES: usize = 14_000_000;
 
 /// The worth of a move never tried.
@@ -62,6 +67,7 @@ pub struct StudyTable {
 }
 
 impl StudyTable {
+    #[cfg(feature = "cli")]
     fn new(start: &impl Rules, max_marks: u8) -> Self {
         Self {
             rules: start.name(),
@@ -96,6 +102,7 @@ impl StudyTable {
         highest(position.legal_moves(), |square| (worth(square) / RESOLUTION).round() as i32)
     }
 
+    #[cfg(feature = "cli")]
     fn least_played_moves(&self, position: &impl Rules) -> Squares {
         let games = |square| self.record(position, square).map_or(0, |record| record.games);
         highest(position.legal_moves(), |square| std::cmp::Reverse(games(square)))

@@ -57,6 +57,7 @@ impl LineList {
         }
     }
 
+    #[cfg(feature = "dataset")]
     pub fn has_moves<G: Rules>(&self, start: G, text: &str) -> bool {
         let has_moves = |line: &str| match Line::parse(start, line) {
             Ok(Line { board: Some(_), moves, .. }) => !moves.is_empty(),
