@@ -42,6 +42,7 @@ pub enum LeftOut {
 pub enum Verdict {
     Finished {
         record: GameRecord,
+        #[cfg_attr(not(feature = "cli"), expect(dead_code))]
         last: Board,
         players: PlayerNames,
         disagrees: bool,
@@ -49,6 +50,7 @@ pub enum Verdict {
     LeftOut {
         reason: LeftOut,
         /// Where the moves lead, if they are legal Othello on 8x8.
+        #[cfg_attr(not(feature = "cli"), expect(dead_code))]
         last: Option<Board>,
     },
     Bad {

@@ -19,6 +19,7 @@ pub enum Wrapping {
     /// If its move numbers run on, or if the lines together are a legal and finished game.
     WhereCertain,
     /// Until the game ends, or a blank line comes.
+    #[cfg_attr(not(feature = "dataset"), expect(dead_code))]
     Always,
 }
 
