@@ -1,6 +1,7 @@
 //! The binary, run as a user runs it.
 
 mod bad_input;
+mod comparing;
 mod datasets;
 #[cfg(unix)]
 mod documented;

@@ -57,6 +57,29 @@ fn a_clean_sweep_is_a_bound_and_repeated_games_are_warned_of() {
 }
 
 #[test]
+fn the_warning_of_repeated_games_names_the_flag_that_ends_it() {
+    let workspace = Workspace::new();
+    let command = "match model:depth=1 model:depth=1:exact=2 --games 1000";
+    let (_, warning) = workspace.run(command);
+    let (_, flag) = warning.lines().find_map(|line| line.split_once("; give ")).expect(&warning);
+    let (stdout, stderr) = workspace.run(&format!("{command} {flag} --json"));
+    assert!(share(&stdout.parse().unwrap(), "distinct_games") >= 0.95 && !stderr.contains("warning"));
+
+    let (_, stderr) = workspace.run("match perfect perfect --rules knights3 --games 20000");
+    assert!(stderr.contains("too few openings"), "{stderr}");
+}
+
+#[test]
+fn each_pair_of_a_round_robin_has_its_own_games_and_keeps_them_when_a_player_joins() {
+    let workspace = Workspace::new();
+    let play = |players: usize| workspace.json(&format!("match {} --games 2000", "random ".repeat(players)));
+    let [two, three, four] = [2, 3, 4].map(play);
+    let [three, four] = [&three, &four].map(|result| result["pairs"].as_array().unwrap());
+    assert!(three[0] == two && three[0] != three[1] && three[1] != three[2]);
+    assert!(three.iter().all(|pair| four.contains(pair)));
+}
+
+#[test]
 fn the_sequential_test_stops_early_on_the_right_side() {
     let workspace = Workspace::new();
     for (players, accepted) in [("table random", "elo1"), ("random table", "elo0")] {

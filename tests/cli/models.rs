@@ -153,7 +153,7 @@ fn compare_gives_differences_that_are_paired_on_shared_games() {
 
     let trained = rows_at(&workspace, "small", 10).iter().filter(|row| row["split"] == "train").count();
     let (_, stderr) = workspace.run("compare a b --on large --out tainted");
-    assert!(stderr.contains(&format!("A (a) was trained on {trained} of these 900 games")), "{stderr}");
+    assert!(stderr.contains(&format!("a was trained on {trained} of these 900 games")), "{stderr}");
     workspace.refuses("compare b a --out plain", 1, "--force");
     workspace.refuses("train small --out plain", 1, "holds another kind of report");
 }

@@ -12,13 +12,13 @@ use crate::base::error::Result;
 
 #[derive(Args)]
 pub struct CompareArgs {
-    /// The folders of two or more reports. Differences are taken against the first
+    /// The folders of two or more reports. Each later one is judged against the first
     #[arg(required = true, value_name = "REPORT")]
     pub reports: Vec<PathBuf>,
     /// The comparison's folder
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
-    /// Score the reports' stored models on this dataset, so that the differences are paired
+    /// Score the reports' stored models on this dataset, which shows smaller differences
     #[arg(long, value_name = "DATA")]
     pub on: Option<PathBuf>,
     /// Also write each chart as PNG
@@ -46,9 +46,7 @@ impl Task for CompareArgs {
 
     fn perform(&self, context: &Context) -> Result<Answer> {
         let compared = operations::compare(&self.request(context), &context.control)?;
-        let letters = compared.detail.letters_table();
-        let errors = compared.detail.mae_table();
-        let report = report_line(Some(&compared.report));
-        Ok(Answer::new(&compared, format!("{letters}\nMAE in discs:\n\n{errors}\n{report}")))
+        let text = format!("{}\n{}", compared.detail.text(), report_line(Some(&compared.report)));
+        Ok(Answer::new(&compared, text))
     }
 }

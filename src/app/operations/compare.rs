@@ -9,11 +9,11 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files::check_not_an_input;
 use crate::data::dataset::Dataset;
-use crate::learn::compare::{as_reported, games_trained_on, paired_on_dataset};
-use crate::learn::options::Target;
+pub use crate::learn::compare::Verdict;
+use crate::learn::compare::{StoredModels, TestError, as_reported, on_dataset};
 use crate::report::CommandLine;
-pub use crate::report::comparison::ComparisonRow;
 use crate::report::comparison::{Comparison, MAX_REPORTS, Subjects};
+pub use crate::report::comparison::{ComparisonRow, ReportVerdict};
 use crate::report::training::SavedReport;
 
 /// Which reports [`compare`] sets side by side.
@@ -24,7 +24,8 @@ pub struct CompareRequest {
     pub reports: Vec<PathBuf>,
     /// The comparison's folder.
     pub out: PathBuf,
-    /// A dataset on which the reports' models are scored again, so that the differences are paired.
+    /// A dataset on which the reports' models are scored again, so that the differences are paired
+    /// even if the reports have different test games.
     pub on: Option<PathBuf>,
     /// Also writes each chart as PNG.
     pub png: bool,
@@ -59,14 +60,16 @@ impl CompareRequest {
     }
 }
 
-/// The errors of each report's models, and their differences.
+/// Which reports are better than the first, and the errors of each one's models.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Compared {
     /// The comparison's folder.
     #[serde(serialize_with = "path_as_text")]
     pub report: PathBuf,
-    /// Whether the models were scored on the same rows.
+    /// One for each report after the first.
+    pub verdicts: Vec<ReportVerdict>,
+    /// Whether all the reports were scored on the same rows.
     pub paired: bool,
     /// One for each report that was trained on some of the games that it is scored on.
     pub warnings: Vec<String>,
@@ -77,15 +80,17 @@ pub struct Compared {
     pub(crate) detail: Comparison,
 }
 
-/// Sets the reports of training runs side by side, and writes a page of how their errors differ.
+/// Sets the reports of training runs side by side, judges each against the first, and writes a page
+/// of how their errors differ.
 ///
 /// ```
 /// use selfplay::Control;
-/// use selfplay::operations::{CompareRequest, compare};
+/// use selfplay::operations::{CompareRequest, Verdict, compare};
 ///
 /// let folder = tempfile::tempdir().unwrap();
 /// let request = CompareRequest::new(["reports/example", "reports/example"], folder.path());
 /// let compared = compare(&request, &Control::default())?;
+/// assert_eq!(compared.verdicts[0].verdict, Verdict::Unclear);
 /// assert_eq!(compared.comparison[1].difference, Some(0.0));
 /// # Ok::<(), selfplay::Error>(())
 /// ```
@@ -100,7 +105,7 @@ pub fn compare(request: &CompareRequest, control: &Control) -> Result<Compared> 
     request.check()?;
     let saved: Vec<SavedReport> =
         request.reports.iter().map(|folder| SavedReport::read(folder)).collect::<Result<_>>()?;
-    let target = common_target(&saved)?;
+    check_one_target(&saved)?;
     check_not_an_input(&request.out, request.reports.iter().map(PathBuf::as_path))?;
     let dataset = request.on.as_ref().map(Dataset::open).transpose()?;
     let subjects = Subjects {
@@ -109,42 +114,61 @@ pub fn compare(request: &CompareRequest, control: &Control) -> Result<Compared> 
     };
     let folder = subjects.claim(&request.out, request.force)?;
 
-    let mut trained_on = Vec::new();
-    let lines = if let Some(dataset) = &dataset {
-        let mut models = Vec::new();
-        for saved in &saved {
-            control.stop_if_cancelled()?;
-            models.push(saved.load_models()?);
-            trained_on.push(games_trained_on(&saved.report.experiment, dataset.run()));
-        }
-        paired_on_dataset(&models, dataset, target, request.seed, control)?
-    } else {
-        let results: Vec<_> = saved.iter().map(|saved| &saved.report.results).collect();
-        as_reported(&results)
+    let errors = match &dataset {
+        Some(dataset) => scored_again(&saved, dataset, request.seed, control)?,
+        None => reported(&saved),
     };
-
-    let names = request.reports.iter().map(|folder| folder.to_string_lossy().into_owned()).collect();
-    let comparison = Comparison { subjects, names, lines, trained_on };
+    let folders = request.reports.iter().map(|folder| folder.to_string_lossy().into_owned()).collect();
+    let comparison = Comparison::new(subjects, folders, errors);
     comparison.publish(folder, request.command(), request.png, control)?;
     let warnings = comparison.warnings();
     for warning in &warnings {
         control.note(&format!("warning: {warning}"));
     }
+    let verdicts = comparison.verdicts();
     Ok(Compared {
         report: request.out.clone(),
-        paired: dataset.is_some(),
+        paired: verdicts.iter().all(|verdict| verdict.paired),
+        verdicts,
         warnings,
         comparison: comparison.rows(),
         detail: comparison,
     })
 }
 
-fn common_target(reports: &[SavedReport]) -> Result<Target> {
+fn reported(reports: &[SavedReport]) -> Vec<TestError> {
+    let mut errors = Vec::new();
+    for (index, SavedReport { report, .. }) in reports.iter().enumerate() {
+        errors.extend(as_reported(index, &report.experiment, &report.results));
+    }
+    errors
+}
+
+fn scored_again(
+    reports: &[SavedReport],
+    dataset: &Dataset,
+    seed: u64,
+    control: &Control,
+) -> Result<Vec<TestError>> {
+    let mut stored = Vec::new();
+    for saved in reports {
+        control.stop_if_cancelled()?;
+        let report = &saved.report;
+        stored.push(StoredModels {
+            experiment: &report.experiment,
+            results: &report.results,
+            models: saved.load_models()?,
+        });
+    }
+    on_dataset(&stored, dataset, seed, control)
+}
+
+fn check_one_target(reports: &[SavedReport]) -> Result<()> {
     let target = |saved: &SavedReport| saved.report.experiment.options.target;
     let first = target(&reports[0]);
     if reports.iter().any(|saved| target(saved) != first) {
         let cause = "the reports have different targets, so their errors cannot be compared";
         return Err(Error::Failed(cause.into()));
     }
-    Ok(first)
+    Ok(())
 }

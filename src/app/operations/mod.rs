@@ -43,7 +43,7 @@ pub(crate) mod train;
 pub(crate) mod verify;
 
 #[cfg(feature = "report")]
-pub use self::compare::{CompareRequest, Compared, ComparisonRow, compare};
+pub use self::compare::{CompareRequest, Compared, ComparisonRow, ReportVerdict, Verdict, compare};
 #[cfg(feature = "dataset")]
 pub use self::{
     export::{ExportRequest, Exported, export},

@@ -9,8 +9,9 @@ use crate::base::control::Progress;
 use crate::base::error::Error;
 use crate::data::generate::Settings;
 #[cfg(feature = "report")]
-use crate::learn::compare::paired_on_dataset;
-use crate::learn::options::Target;
+use crate::learn::compare::{StoredModels, on_dataset};
+#[cfg(feature = "report")]
+use crate::learn::options::Experiment;
 use crate::learn::{LabelledBoard, fit_all_phases};
 
 /// Cancels as one stage starts.
@@ -61,11 +62,14 @@ fn training_stops_in_every_stage_and_never_takes_that_for_a_skipped_model() {
 #[cfg(feature = "report")]
 #[test]
 fn comparing_stops() {
-    let reports = [vec![(ModelKind::Patterns.into(), Model::built_in().clone())]];
+    let data = [dataset()];
+    let options = options(&[ModelKind::Ridge]);
+    let results = &train_models(&data, &options, &[], false, &Control::default()).unwrap().results;
+    let experiment = &Experiment { datasets: vec![data[0].run().clone()], options };
+    let models = vec![(ModelKind::Ridge.into(), Model::built_in().clone())];
+    let reports = [StoredModels { experiment, results, models }];
     for stage in ["Reading", "Scoring"] {
-        assert_cancelled_at(stage, |control| {
-            paired_on_dataset(&reports, &dataset(), Target::LastScore, 0, control)
-        });
+        assert_cancelled_at(stage, |control| on_dataset(&reports, &data[0], 0, control));
     }
 }
 

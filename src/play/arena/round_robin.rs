@@ -1,15 +1,21 @@
 //! A match between every two of some players.
 
+use rustc_hash::FxHashSet;
+
 use super::ratings::{PairTally, Rating, ratings};
 use super::{Match, Outcome};
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::base::random::{Purpose, hash, mix};
 use crate::base::workload::Workload;
 use crate::play::player::Player;
 use crate::rules::game::Rules;
 
 /// A sequential test may stop at any time, so it is refused only if even this many games are too many.
 const FEWEST_SPRT_GAMES: u64 = 100;
+
+/// Longer random openings than this decide too many games by themselves to be advised.
+const LONGEST_ADVISED_OPENING: u8 = 16;
 
 pub struct RoundRobin<'a> {
     /// Of each pair's match.
@@ -51,24 +57,80 @@ impl RoundRobin<'_> {
         for first in 0..count {
             for second in first + 1..count {
                 let players = [&self.players[first], &self.players[second]];
-                let outcome = self.terms.play_from(start, players, control)?;
-                warn_of_weaknesses(players, &outcome, control);
+                let terms = self.terms_of_pair(first, second);
+                let outcome = terms.play_from(start, players, control)?;
+                warn_of_repeats(&terms, start, players, &outcome, control)?;
+                warn_of_forfeits(&outcome, control);
                 pairs.push(PlayedPair { first, second, outcome });
             }
         }
         Ok(pairs)
     }
+
+    /// The ratings' intervals take the pairs to be independent, so each has a seed of its own. The
+    /// first pair's is the match's, and a player added at the end changes no earlier pair's games.
+    fn terms_of_pair(&self, first: usize, second: usize) -> Match {
+        let mut terms = self.terms.clone();
+        if second > 1 {
+            // No game has such a number, so this is no game's stream.
+            terms.seed = hash(Purpose::Match, terms.seed, (second as u64) << 32 | first as u64);
+        }
+        terms
+    }
 }
 
-fn warn_of_weaknesses([first, second]: [&Player; 2], outcome: &Outcome, control: &Control) {
+fn warn_of_repeats<G: Rules>(
+    terms: &Match,
+    start: G,
+    [first, second]: [&Player; 2],
+    outcome: &Outcome,
+    control: &Control,
+) -> Result<()> {
     let games = outcome.tally.games();
     let distinct = outcome.distinct_games;
-    if 2 * distinct < games {
-        control.note(&format!(
-            "warning: only {distinct} of the {games} games of {first} against {second} are distinct, so the \
-             result says little beyond them; raise --opening-moves, or give more --openings"
-        ));
+    if 2 * distinct >= games {
+        return Ok(());
     }
+    let advice = if terms.openings.is_some() {
+        "give --openings a longer list".into()
+    } else if let Some(moves) = opening_moves_for_variety(terms, start, games, control)? {
+        format!("give --opening-moves {moves}")
+    } else {
+        "this game has too few openings for so many --games".into()
+    };
+    control.note(&format!(
+        "warning: only {distinct} of the {games} games of {first} against {second} are distinct, so the \
+         result says little beyond them; {advice}"
+    ));
+    Ok(())
+}
+
+/// The fewest random moves, beyond those of `terms`, with which 19 in 20 of the openings are new.
+fn opening_moves_for_variety<G: Rules>(
+    terms: &Match,
+    start: G,
+    games: u64,
+    control: &Control,
+) -> Result<Option<u8>> {
+    let openings = games.div_ceil(terms.colours().len() as u64);
+    'lengths: for opening_moves in terms.opening_moves + 1..=LONGEST_ADVISED_OPENING {
+        let longer = Match { opening_moves, ..terms.clone() };
+        let mut seen = FxHashSet::default();
+        for index in 0..openings {
+            control.stop_if_cancelled()?;
+            seen.insert(longer.opening(start, index).iter().fold(0, |line, square| mix(line) ^ square.bit()));
+            let repeats = index + 1 - seen.len() as u64;
+            if repeats > openings / 20 {
+                continue 'lengths;
+            }
+        }
+        return Ok(Some(opening_moves));
+    }
+    Ok(None)
+}
+
+fn warn_of_forfeits(outcome: &Outcome, control: &Control) {
+    let games = outcome.tally.games();
     for forfeits in &outcome.forfeits {
         if let Some(reason) = &forfeits.first_reason {
             let lost = forfeits.games;
@@ -87,4 +149,27 @@ pub fn rate_pairs(players: usize, pairs: &[PlayedPair]) -> Vec<Rating> {
         tally: &pair.outcome.tally,
     });
     ratings(players, &tallies.collect::<Vec<_>>())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::rulebook::{AnyGame, with_start};
+
+    /// Equal players' true ratings are all zero.
+    #[test]
+    fn the_intervals_of_eight_equal_players_miss_once_in_twenty() {
+        let players = vec!["random".parse::<Player>().unwrap(); 8];
+        let game: AnyGame = "tictactoe".parse().unwrap();
+        let mut missed = 0;
+        for seed in 0..100 {
+            let terms = Match { seed, opening_moves: 0, ..Match::new(100) };
+            let round_robin = RoundRobin { terms: &terms, players: &players };
+            let pairs = with_start!(game, |start| round_robin.play(start, &Control::default())).unwrap();
+            missed += rate_pairs(8, &pairs).iter().filter(|rating| rating.elo.abs() > rating.margin).count();
+        }
+        println!("{missed} of 800 miss");
+        // 5% is 40, with a standard deviation of 6.
+        assert!((20..60).contains(&missed));
+    }
 }

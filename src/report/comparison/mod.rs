@@ -1,30 +1,27 @@
 //! The report that sets training runs side by side.
 
+mod labels;
 mod page;
+mod rows;
+mod words;
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::rows::{ComparisonRow, ReportVerdict};
 use super::index::IndexContent;
-use super::text::{counted, thousands};
 use super::training::ExperimentV2;
 use super::{CommandLine, ReportFile, ReportFolder};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::dataset::Run;
-use crate::learn::compare::ComparedError;
+use crate::learn::compare::{Findings, Overall, Pairing, TestError, games_trained_on, pairing_of};
 use crate::learn::options::Experiment;
-use crate::learn::results::Estimate;
 
-/// Reports go by the letters A to Z.
+/// More would not fit in a table or a legend.
 pub const MAX_REPORTS: usize = 26;
-
-fn letter(report: usize) -> char {
-    debug_assert!(report < MAX_REPORTS);
-    char::from(b'A' + report as u8)
-}
 
 /// What is compared.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +32,14 @@ pub struct Subjects {
 }
 
 impl Subjects {
+    /// Whether the errors of two reports, by their indexes, are of the same rows.
+    fn pairing(&self, first: usize, later: usize) -> Pairing {
+        match self.on {
+            Some(_) => Pairing::ByGame,
+            None => pairing_of(&self.experiments[first], &self.experiments[later]),
+        }
+    }
+
     pub fn claim(&self, folder: &Path, force: bool) -> Result<ReportFolder> {
         ReportFolder::claim(folder, force, |earlier: Self| {
             (earlier != *self).then(|| "other reports or other games compared".into())
@@ -62,49 +67,30 @@ impl IndexContent for Subjects {
     }
 }
 
-/// One report's model at one turn: a row of `comparison.csv`. Errors are in discs, and intervals
-/// are 95%.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct ComparisonRow {
-    /// The model's name.
-    pub model: String,
-    /// The turn at which it predicts.
-    pub turn: u8,
-    /// The report's folder, as it was given.
-    pub report: String,
-    /// The number of positions on which it was scored.
-    pub rows: u64,
-    /// Its mean absolute error on them.
-    pub mae: f64,
-    /// The low end of the error's interval, if there are rows enough for one.
-    pub mae_low: Option<f64>,
-    /// The high end of that interval.
-    pub mae_high: Option<f64>,
-    /// The first report that has this model and turn, unless that is this one.
-    pub against: Option<String>,
-    /// This error minus that report's. Below zero, this report is the better.
-    pub difference: Option<f64>,
-    /// The low end of the difference's interval.
-    pub difference_low: Option<f64>,
-    /// The high end of that interval.
-    pub difference_high: Option<f64>,
-    /// Whether the difference was taken row by row, on the same positions.
-    pub paired: bool,
-}
-
 #[derive(Clone, Debug)]
 pub struct Comparison {
-    pub subjects: Subjects,
-    /// Each report's folder, as the user named it.
-    pub names: Vec<String>,
-    /// In order of model, turn and report.
-    pub lines: Vec<ComparedError>,
+    subjects: Subjects,
+    /// Each report's, as the user named it.
+    folders: Vec<String>,
+    /// What the page calls each report.
+    labels: Vec<String>,
+    findings: Findings,
     /// How many of the games of `subjects.on` each report trained on.
-    pub trained_on: Vec<usize>,
+    trained_on: Vec<usize>,
 }
 
 impl Comparison {
+    /// `errors` are in order of report.
+    pub fn new(subjects: Subjects, folders: Vec<String>, errors: Vec<TestError>) -> Self {
+        let reports = folders.len();
+        let pairings_with = |first| (0..reports).map(|later| subjects.pairing(first, later)).collect();
+        let pairings: Vec<Vec<Pairing>> = (0..reports).map(pairings_with).collect();
+        let findings = Findings::new(reports, errors, |first, later| pairings[first][later]);
+        let trained_on = |experiment| subjects.on.as_ref().map_or(0, |run| games_trained_on(experiment, run));
+        let trained_on = subjects.experiments.iter().map(trained_on).collect();
+        Self { labels: labels::labels(&folders), subjects, folders, findings, trained_on }
+    }
+
     pub fn publish(
         &self,
         mut folder: ReportFolder,
@@ -118,46 +104,11 @@ impl Comparison {
         folder.publish(&self.subjects, &files, control)
     }
 
-    pub fn rows(&self) -> Vec<ComparisonRow> {
-        self.lines.iter().map(|line| self.row(line)).collect()
+    fn has_first_reports_test_games(&self, report: usize) -> bool {
+        self.subjects.pairing(0, report) != Pairing::Unpaired
     }
 
-    fn row(&self, line: &ComparedError) -> ComparisonRow {
-        let [_, mae_low, mae_high] = Estimate::error_bounds(Some(line.mae));
-        let [difference, difference_low, difference_high] =
-            Estimate::bounds(line.difference.map(|(_, by)| by));
-        ComparisonRow {
-            model: line.model.to_string(),
-            turn: line.turn,
-            report: self.names[line.report].clone(),
-            rows: line.rows,
-            mae: line.mae.value,
-            mae_low,
-            mae_high,
-            against: line.difference.map(|(first, _)| self.names[first].clone()),
-            difference,
-            difference_low,
-            difference_high,
-            paired: self.subjects.on.is_some(),
-        }
-    }
-
-    /// One for each report that was trained on some of the games that it is scored on.
-    pub fn warnings(&self) -> Vec<String> {
-        let Some(run) = &self.subjects.on else { return Vec::new() };
-        let mut warnings = Vec::new();
-        for (report, &games) in self.trained_on.iter().enumerate() {
-            if games > 0 {
-                warnings.push(format!(
-                    "{} ({}) was trained on {} of these {}, so its errors read too low. Generate the games \
-                     with another --seed.",
-                    letter(report),
-                    self.names[report],
-                    thousands(games as u64),
-                    counted(run.game_count(), "game"),
-                ));
-            }
-        }
-        warnings
+    fn is_paired(&self, overall: &Overall) -> bool {
+        overall.is_paired || overall.comparisons == 0 && self.has_first_reports_test_games(overall.report)
     }
 }

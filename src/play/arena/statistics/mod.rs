@@ -1,17 +1,18 @@
 //! Scores, Elo and the sequential test. The games of one opening depend on each other, so the
 //! opening is the unit of every interval.
 
+mod likelihood;
+mod sprt;
+
 use std::cmp::Ordering;
-use std::str::FromStr;
 
-use serde::Serialize;
-
-use crate::base::error::{Error, Result};
+use self::likelihood::furthest_score;
+pub use self::sprt::{Hypothesis, Sprt};
 
 const NORMAL_QUANTILE: f64 = 1.959_964;
 
-/// The chance of each kind of wrong decision in the sequential test.
-const ERROR_RATE: f64 = 0.05;
+/// If either player has fewer points, the score is too far from normal for the usual interval.
+const FEWEST_POINTS: f64 = 25.0;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tally {
@@ -51,6 +52,12 @@ struct OpeningResult {
     openings: f64,
 }
 
+impl OpeningResult {
+    fn score(&self) -> f64 {
+        self.points_each / self.games_each
+    }
+}
+
 impl Tally {
     /// Adds the final scores of one opening's one or two games.
     pub fn add(&mut self, scores: impl Iterator<Item = i32>) {
@@ -82,9 +89,11 @@ impl Tally {
         (self.wins as f64 + self.draws as f64 / 2.0) / self.games() as f64
     }
 
+    /// The results that occurred.
     fn opening_results(&self) -> impl Iterator<Item = OpeningResult> {
         (1u8..).zip(self.openings).flat_map(|(games, counts)| {
-            (0u8..).zip(counts).map(move |(half_points, count)| OpeningResult {
+            let occurred = (0u8..).zip(counts).filter(|&(_, count)| count > 0);
+            occurred.map(move |(half_points, count)| OpeningResult {
                 games_each: games.into(),
                 points_each: f64::from(half_points) / 2.0,
                 openings: count as f64,
@@ -103,14 +112,19 @@ impl Tally {
     pub fn score_interval(&self) -> ScoreInterval {
         let score = self.score();
         let margin = NORMAL_QUANTILE * self.variance().sqrt();
-        if margin > 0.0 {
+        let openings: f64 = self.opening_results().map(|result| result.openings).sum();
+        if margin == 0.0 {
+            // Every opening had the same result, so the usual interval has no width. This is the
+            // Clopper-Pearson bound on the share of openings that could have another.
+            let others = 1.0 - 0.025f64.powf(1.0 / openings);
+            return ScoreInterval { low: score * (1.0 - others), high: score + others * (1.0 - score) };
+        }
+        if score.min(1.0 - score) * self.games() as f64 >= FEWEST_POINTS {
             return ScoreInterval { low: score - margin, high: score + margin };
         }
-        // Every opening had the same result, so the usual interval has no width. This is the
-        // Clopper-Pearson bound on the share of openings that could have another.
-        let openings: f64 = self.opening_results().map(|result| result.openings).sum();
-        let others = 1.0 - 0.025f64.powf(1.0 / openings);
-        ScoreInterval { low: score * (1.0 - others), high: score + others * (1.0 - score) }
+        // Wilks's threshold, raised for few openings much as Student's t is above the normal.
+        let evidence = NORMAL_QUANTILE.powi(2) / 2.0 * (1.0 + 2.0 / openings);
+        ScoreInterval { low: furthest_score(self, 0.0, evidence), high: furthest_score(self, 1.0, evidence) }
     }
 
     /// The Elo and half the width of its interval, with every score kept half a game from 0 and 1.
@@ -129,81 +143,13 @@ impl Tally {
     }
 }
 
-/// A sequential probability ratio test of whether the first player's lead in Elo is `elo0` or
-/// `elo1`. It accepts the wrong one about once in twenty.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Sprt {
-    /// The lower lead, from -1,000.
-    pub elo0: f64,
-    /// The higher lead, up to 1,000.
-    pub elo1: f64,
-}
-
-/// One of the two leads that an [`Sprt`] chooses between.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Hypothesis {
-    /// The lower lead.
-    Elo0,
-    /// The higher lead.
-    Elo1,
-}
-
-impl Sprt {
-    /// A test between two leads. The match that it is given to checks them.
-    pub fn new(elo0: f64, elo1: f64) -> Self {
-        Self { elo0, elo1 }
-    }
-
-    pub(crate) fn is_valid(self) -> bool {
-        -1000.0 <= self.elo0 && self.elo0 < self.elo1 && self.elo1 <= 1000.0
-    }
-
-    /// The log-likelihood ratio, in its normal approximation. One imagined opening, as varied as
-    /// can be, keeps a few equal results from looking like certainty.
-    pub(crate) fn log_likelihood_ratio(self, tally: &Tally) -> f64 {
-        let low = expected_score(self.elo0);
-        let high = expected_score(self.elo1);
-        let variance = tally.variance() + 1.0 / (tally.games() as f64).powi(2);
-        (high - low) * (2.0 * tally.score() - low - high) / (2.0 * variance)
-    }
-
-    pub(crate) fn bound() -> f64 {
-        ((1.0 - ERROR_RATE) / ERROR_RATE).ln()
-    }
-
-    pub(crate) fn accepted(self, tally: &Tally) -> Option<Hypothesis> {
-        match self.log_likelihood_ratio(tally) {
-            ratio if ratio >= Self::bound() => Some(Hypothesis::Elo1),
-            ratio if ratio <= -Self::bound() => Some(Hypothesis::Elo0),
-            _ => None,
-        }
-    }
-}
-
-/// Reads `ELO0,ELO1`.
-impl FromStr for Sprt {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        if let Some((low, high)) = text.split_once(',')
-            && let (Ok(elo0), Ok(elo1)) = (low.trim().parse(), high.trim().parse())
-            && Self::new(elo0, elo1).is_valid()
-        {
-            return Ok(Self::new(elo0, elo1));
-        }
-        Err(Error::Invalid("it must be ELO0,ELO1, the first below the second, both within ±1000".into()))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::base::random::Stream;
 
     /// How many openings gave each number of half points.
-    fn of_pairs(counts: [usize; 5]) -> Tally {
+    pub fn of_pairs(counts: [usize; 5]) -> Tally {
         let mut tally = Tally::default();
         for (count, results) in counts.into_iter().zip([[-1, -1], [-1, 0], [0, 0], [1, 0], [1, 1]]) {
             for _ in 0..count {
@@ -211,6 +157,17 @@ mod tests {
             }
         }
         tally
+    }
+
+    /// Adds an opening of a player whose true score is `score`. Up to 4% of its games are drawn.
+    pub fn simulate_opening(tally: &mut Tally, score: f64, games: usize, stream: &mut Stream) {
+        let draws = (score.min(1.0 - score) / 2.0).min(0.04);
+        let wins_of_the_rest = (score - draws / 2.0) / (1.0 - draws);
+        tally.add((0..games).map(|_| match (stream.happens(draws), stream.happens(wins_of_the_rest)) {
+            (true, _) => 0,
+            (false, true) => 1,
+            (false, false) => -1,
+        }));
     }
 
     /// The reference values here are those of fastchess's tests.
@@ -236,13 +193,6 @@ mod tests {
     }
 
     #[test]
-    fn the_likelihood_ratio_matches_fastchess() {
-        let ratio = |elo0, elo1, counts| Sprt { elo0, elo1 }.log_likelihood_ratio(&of_pairs(counts));
-        assert!((ratio(0.5, 2.5, [223, 9863, 21_279, 10_037, 246]) + 3.07).abs() < 0.01);
-        assert!((ratio(0.0, 2.0, [871, 26_175, 55_983, 26_678, 821]) + 4.98).abs() < 0.01);
-    }
-
-    #[test]
     fn equal_results_give_bounds_and_not_certainty() {
         // Of 50 openings all won, the exact lower bound on the chance is 0.9289.
         let Elo { value: None, low: Some(low), high: None } = of_pairs([0, 0, 0, 0, 50]).elo() else {
@@ -254,19 +204,20 @@ mod tests {
     }
 
     #[test]
-    fn the_sequential_test_errs_about_once_in_twenty() {
-        let sprt = Sprt::new(0.0, 60.0);
+    fn the_interval_holds_the_true_score_in_short_and_in_lopsided_matches() {
         let mut stream = Stream::for_test(0);
-        let mut accepts_stronger = || {
-            let mut tally = Tally::default();
-            loop {
-                tally.add([0; 2].map(|_| stream.below(3) as i32 - 1).into_iter());
-                if let Some(accepted) = sprt.accepted(&tally) {
-                    return accepted == Hypothesis::Elo1;
-                }
+        for games_each in [1, 2] {
+            for (openings, score) in [(10, 0.5), (10, 0.8), (25, 0.9), (50, 0.97), (200, 0.99), (200, 0.6)] {
+                let covers = |_: &u32| {
+                    let mut tally = Tally::default();
+                    (0..openings).for_each(|_| simulate_opening(&mut tally, score, games_each, &mut stream));
+                    let ScoreInterval { low, high } = tally.score_interval();
+                    (low..=high).contains(&score)
+                };
+                let covered = (0..1000).filter(covers).count();
+                println!("{openings} openings of {games_each} games at {score}: {covered} of 1,000");
+                assert!((930..1000).contains(&covered));
             }
-        };
-        let wrong = (0..4000).filter(|_| accepts_stronger()).count();
-        assert!((120..240).contains(&wrong), "{wrong}");
+        }
     }
 }

@@ -1,0 +1,68 @@
+//! The errors that are compared.
+
+use crate::learn::options::Experiment;
+use crate::learn::results::{ErrorGroup, Estimate, ModelOutcome, Results, TurnResults};
+use crate::learn::spec::ModelSpec;
+use crate::learn::turns::TurnRange;
+
+/// The turns that an error was measured at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SampledTurns {
+    pub range: TurnRange,
+    /// Only its multiples count.
+    every: u8,
+}
+
+impl SampledTurns {
+    pub fn new(range: TurnRange, every: u8) -> Self {
+        Self { range, every: if range.is_single() { 1 } else { every } }
+    }
+
+    pub fn turns(self) -> impl Iterator<Item = u8> {
+        self.range.sampled(self.every)
+    }
+}
+
+/// The test error of one report's model at some turns.
+#[derive(Clone, Debug)]
+pub struct TestError {
+    /// An index among the reports.
+    pub report: usize,
+    pub model: ModelSpec,
+    pub turns: SampledTurns,
+    pub rows: u64,
+    /// Those that the rows are from.
+    pub games: u64,
+    /// `None` for `floor`.
+    pub training_games: Option<u64>,
+    pub mae: Estimate,
+    /// Empty if the report kept none.
+    pub groups: Vec<ErrorGroup>,
+}
+
+/// The test errors that a report measured for itself.
+pub fn as_reported(report: usize, experiment: &Experiment, results: &Results) -> Vec<TestError> {
+    let mut errors = Vec::new();
+    for turn in &results.turns {
+        for outcome in &turn.outcomes {
+            let Some(mae) = outcome.test.mae else { continue };
+            errors.push(TestError {
+                report,
+                model: outcome.model.clone(),
+                turns: SampledTurns::new(turn.turns, experiment.options.every),
+                rows: outcome.test.rows,
+                games: outcome.test.games,
+                training_games: training_games(outcome, turn),
+                mae,
+                groups: outcome.test_groups.clone(),
+            });
+        }
+    }
+    errors
+}
+
+/// A user's own model is taken to have had all of the report's training games.
+pub fn training_games(outcome: &ModelOutcome, turn: &TurnResults) -> Option<u64> {
+    let known = if outcome.train.games > 0 { outcome } else { &turn.baseline };
+    outcome.model.kind.is_fitted().then_some(known.train.games.max(1))
+}
