@@ -1,14 +1,19 @@
 //! Every parser of ours behind one signature, for the fuzzer and for the tests. None may panic.
 
 use std::io::{Cursor, sink};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use crate::app::cli;
+use crate::app::pipeline::Pipeline;
 use crate::app::protocol::Protocol;
 use crate::base::control::Control;
-use crate::base::files::{self, Stored};
+use crate::base::files::{self, FileFormat, Stored};
 use crate::base::simd::Simd;
 use crate::data::import::{ImportFormat, ImportOptions, Importer, parse_positions, wthor};
 use crate::data::record;
+use crate::learn::brought::{PredictionColumns, PredictionTable};
+use crate::learn::improve::{LoopState, RoundGamesV1};
+use crate::learn::shards::{self, RunSums};
 use crate::play::any_game::Book;
 use crate::play::any_game::tabular::StudyTable;
 use crate::play::eval::Model;
@@ -48,6 +53,17 @@ pub const PARSERS: &[Parser] = &[
         let book = Book::decode(Book::FORMAT.version, body);
         let _ = book.map(|book| book.replies(&Knights::start(5)));
     }),
+    ("pipeline", pipeline),
+    ("predictions", predictions),
+    ("sums", sums),
+    ("errors", errors),
+    ("state", |body| {
+        let _ = LoopState::decode(1, body).map(|state| state.history.rows());
+    }),
+    ("round", |body| {
+        let games = RoundGamesV1::decode(1, body).map(RoundGamesV1::restore);
+        let _ = games.map(|games| games.training_examples(0..60).count());
+    }),
     ("gtp", |bytes| converse(Protocol::Gtp, bytes)),
     ("nboard", |bytes| converse(Protocol::NBoard, bytes)),
 ];
@@ -74,6 +90,42 @@ fn model(body: &[u8]) {
     for depth in [1, 2] {
         let _ = Searcher::new(Some(model.clone()), depth, 0).best_moves(&board, &Control::default());
     }
+}
+
+fn pipeline(bytes: &[u8]) {
+    let Ok(pipeline) = Pipeline::parse(&String::from_utf8_lossy(bytes), path()) else { return };
+    let mut definition = cli::definition();
+    definition.build();
+    let _ = pipeline.plan(&definition, |_| Ok(()));
+}
+
+fn predictions(bytes: &[u8]) {
+    with_file(bytes, |file| {
+        let columns = PredictionColumns::read(&file, &Control::default());
+        let _ = columns.and_then(|columns| PredictionTable::new("mine", columns));
+    });
+}
+
+/// The checksum is made right, or no edit would get past it.
+fn sums(body: &[u8]) {
+    with_file(&FileFormat { name: "selfplay sums", version: 2 }.frame(body), |file| {
+        let _ = RunSums::load(&file);
+        let _ = shards::add_sums(&[file], &Control::default());
+    });
+}
+
+fn errors(body: &[u8]) {
+    let sums = RunSums::load(Path::new("tests/fixtures/ranges-v2.sums")).expect("a sound fixture");
+    with_file(&FileFormat { name: "selfplay errors", version: 2 }.frame(body), |file| {
+        let _ = sums.train(&[file], false, &Control::default());
+    });
+}
+
+/// For the readers that take only a path.
+fn with_file(bytes: &[u8], read: impl FnOnce(PathBuf)) {
+    let file = tempfile::NamedTempFile::new().expect("a temporary file");
+    std::fs::write(&file, bytes).expect("room for it");
+    read(file.path().to_owned());
 }
 
 fn converse(protocol: Protocol, bytes: &[u8]) {
@@ -105,6 +157,16 @@ mod tests {
             }
             "study" => return vec![body("tictactoe-v1.study")],
             "book" => return vec![body("knights5-v1.book")],
+            "sums" => return vec![body("ranges-v2.sums")],
+            "errors" => return vec![body("ranges-v2.errors")],
+            "round" => return vec![body("improved-v1.model.rounds/games-00001")],
+            "state" => {
+                let mut state = LoopState::decode(1, &body("improved-v1.model.rounds/state")).unwrap();
+                state.best.truncate(16);
+                return vec![state.encode()];
+            }
+            "pipeline" => vec![std::fs::read_to_string("tests/fixtures/pipeline-v1.toml").unwrap()],
+            "predictions" => vec!["game,turn,prediction\n0,10,1.5\n0,20,-3e1\n".into()],
             "pgn" => written::pgn_dialects(&games).into(),
             "ggf" => vec![written::ggf(&games)],
             "sgf" => written::sgf_dialects(&games).into(),

@@ -27,6 +27,8 @@ use std::sync::Arc;
 
 use clap::FromArgMatches;
 
+#[cfg(any(test, fuzzing))]
+pub(crate) use self::commands::definition;
 use self::commands::{Cli, Command, CommonArgs};
 use self::console::Console;
 use self::task::Task;

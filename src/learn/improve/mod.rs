@@ -18,6 +18,8 @@ use self::self_play::{OPENING_MOVES, play_game};
 use self::store::LoopStore;
 #[cfg(feature = "report")]
 pub use self::stored::HistoryV1;
+#[cfg(all(feature = "cli", any(test, fuzzing)))]
+pub use self::{store::LoopState, stored::RoundGamesV1};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::files::{self, Flags};
