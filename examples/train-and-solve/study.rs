@@ -2,7 +2,6 @@
 //! exact scores.
 
 use selfplay::Control;
-use selfplay::dataset::{Dataset, DatasetTable};
 use selfplay::eval::Model;
 use selfplay::game::Game;
 use selfplay::operations::{
@@ -17,8 +16,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let model_file = folder.path().join("patterns.model");
 
     generate(&GenerateRequest::new(2000, &data), &control)?;
-    let samples = Dataset::open(&data)?.frame(DatasetTable::Samples)?;
-    println!("{} samples, with the columns {:?}", samples.height(), samples.get_column_names());
 
     let mut training = TrainRequest::new([&data]);
     training.models = vec!["patterns".into()];
