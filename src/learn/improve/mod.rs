@@ -85,7 +85,7 @@ impl<'a> Improver<'a> {
         let challenger = Player::from_searcher(self.searcher(model.clone()));
         let champion = Player::from_searcher(champion);
         let tally = terms.play_from(Board::START, [&challenger, &champion], self.control)?.tally;
-        let (gain, margin) = tally.bounded_elo();
+        let gain = tally.finite_elo();
         let kept = tally.wins > tally.losses;
 
         let errors = self.test_errors(&model, &games)?;
@@ -94,9 +94,9 @@ impl<'a> Improver<'a> {
             wins: tally.wins,
             draws: tally.draws,
             losses: tally.losses,
-            gain: Estimate { value: gain, margin: Some(margin) },
+            gain: Estimate { value: gain.value, margin: Some(gain.margin) },
             kept,
-            elo: self.history().elo() + if kept { gain } else { 0.0 },
+            elo: self.history().elo() + if kept { gain.value } else { 0.0 },
             mae: errors.overall.mean(),
             mae_by_turn: MEASURED_TURNS.map(|turn| errors.by_turn[usize::from(turn)].estimate()),
             seconds: started.elapsed().as_secs_f64(),

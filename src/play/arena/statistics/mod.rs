@@ -58,6 +58,14 @@ impl OpeningResult {
     }
 }
 
+/// An Elo that exists even when one player won every game.
+#[cfg(feature = "learn")]
+pub struct FiniteElo {
+    pub value: f64,
+    /// Half the width of its interval.
+    pub margin: f64,
+}
+
 impl Tally {
     /// Adds the final scores of one opening's one or two games.
     pub fn add(&mut self, scores: impl Iterator<Item = i32>) {
@@ -127,13 +135,13 @@ impl Tally {
         ScoreInterval { low: furthest_score(self, 0.0, evidence), high: furthest_score(self, 1.0, evidence) }
     }
 
-    /// The Elo and half the width of its interval, with every score kept half a game from 0 and 1.
+    /// With every score kept half a game from 0 and 1.
     #[cfg(feature = "learn")]
-    pub fn bounded_elo(&self) -> (f64, f64) {
+    pub fn finite_elo(&self) -> FiniteElo {
         let least = 0.5 / (self.games() + 1) as f64;
         let elo = |score: f64| elo_of(score.clamp(least, 1.0 - least));
         let ScoreInterval { low, high } = self.score_interval();
-        (elo(self.score()), (elo(high) - elo(low)) / 2.0)
+        FiniteElo { value: elo(self.score()), margin: (elo(high) - elo(low)) / 2.0 }
     }
 
     pub fn elo(&self) -> Elo {
