@@ -58,6 +58,7 @@ fn the_documented_commands_work() {
     let path =
         format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
     let mut count = 0;
+    let mut failures = Vec::new();
     for page in
         docs.chain([root.join("README.md")]).filter(|page| page.extension().is_some_and(|kind| kind == "md"))
     {
@@ -81,14 +82,13 @@ fn the_documented_commands_work() {
                     .is_some_and(|url| url.unwrap().starts_with("http://"))
                 && child.kill().is_ok();
             let output = child.wait_with_output().unwrap();
-            assert!(
-                is_serving || output.status.success(),
-                "{}: {command}: {}",
-                page.display(),
-                String::from_utf8_lossy(&output.stderr)
-            );
+            if !is_serving && !output.status.success() {
+                let message = String::from_utf8_lossy(&output.stderr);
+                failures.push(format!("{}: {command}: {message}", page.display()));
+            }
             count += 1;
         }
     }
+    assert!(failures.is_empty(), "{}", failures.concat());
     assert!(count > 50);
 }

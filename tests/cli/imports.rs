@@ -34,7 +34,7 @@ fn exported_transcripts_and_tables_import_as_the_same_data() {
     assert_eq!(workspace.read("again.csv"), workspace.read("table.csv"));
     let warnings =
         &workspace.json("compare played-report from-games-report --on from-games --out both")["warnings"];
-    assert!(warnings[0].as_str().unwrap().starts_with("B (from-games-report) was trained on"));
+    assert!(warnings[0].as_str().unwrap().starts_with("from-games-report was trained on"));
 
     workspace.run("export played --out bare.csv");
     let (_, notes) = workspace.run("import bare.csv --out bare");

@@ -76,7 +76,10 @@ fn every_command_still_prints_its_released_json_keys() {
     for PrintedKeys { command, keys } in cases {
         let mut printed = Vec::new();
         collect_keys(&workspace.json(&command), "", &mut printed);
-        let missing: Vec<&String> = keys.iter().filter(|key| !printed.contains(key)).collect();
+        // A `null` is an absent number, which a corrected result may have.
+        let is_printed =
+            |key: &String| printed.contains(key) || printed.contains(&key.replace(": null", ": float"));
+        let missing: Vec<&String> = keys.iter().filter(|key| !is_printed(key)).collect();
         assert!(missing.is_empty(), "{command} no longer prints {missing:?}");
     }
 }

@@ -128,7 +128,9 @@ pub fn train(request: &TrainRequest, control: &Control) -> Result<Trained> {
         #[cfg(feature = "report")]
         Some(out) => publish::fit_and_publish(request, out, &datasets, &brought, experiment, control),
         #[cfg(not(feature = "report"))]
-        Some(_) => Err(crate::Error::Invalid("a report needs selfplay's feature `report`".into())),
+        Some(_) => {
+            Err(crate::base::error::Error::Invalid("a report needs selfplay's feature `report`".into()))
+        }
         None => fit(&datasets, &brought, experiment, false, control),
     }
 }
