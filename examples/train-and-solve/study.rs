@@ -3,7 +3,6 @@
 
 use selfplay::Control;
 use selfplay::eval::Model;
-use selfplay::game::Game;
 use selfplay::operations::{
     GenerateRequest, PredictRequest, SolveRequest, TrainRequest, generate, predict, solve, train,
 };
@@ -23,10 +22,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     trained.models["patterns"].save(&model_file)?;
     let model = Model::load(&model_file)?;
 
+    // Black is to move, so both scores are Black's.
     let boards: [Board; 1] = ["--OX-OO---OOOO-X-OOOO-OX-OOOOOXXXOOXXOXX-OOOOOOXXOXX-O-XO--XXXXX X".parse()?];
     let guess = &predict(&PredictRequest::new(&model, &boards), &control)?[0];
     let exact = &solve(&SolveRequest::new(boards), &control)?[0];
-    let black_exact_score = boards[0].to_move().sign() * exact.score;
-    println!("The model expects {:+.1}, and perfect play gives {black_exact_score:+}", guess.black_score);
+    println!("The model expects {:+.1}, and perfect play gives {:+}", guess.black_score, exact.score);
     Ok(())
 }

@@ -51,7 +51,6 @@ pub struct Measure {
     pub score: Option<f64>,
     pub mae: Option<Estimate>,
     /// How much lower the MAE is than that of the training mean, on the same rows.
-    #[cfg_attr(not(feature = "report"), expect(dead_code))]
     pub gain: Option<Estimate>,
     pub log_loss: Option<f64>,
 }

@@ -229,13 +229,9 @@ def test_a_slow_player_releases_the_gil_and_stops_on_ctrl_c():
     before = pickle.dumps(env)
     # It would take hours, and the timer's thread needs the GIL.
     timer = threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT])
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            timer.start()
-            env.act("model:depth=14")
-    finally:
-        signal.signal(signal.SIGINT, handler)
+    with pytest.raises(KeyboardInterrupt):
+        timer.start()
+        env.act("model:depth=14")
     assert pickle.dumps(env) == before
 
 

@@ -167,6 +167,7 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
 #[cfg(all(test, unix))]
 mod tests {
     use std::os::unix::fs::PermissionsExt;
+    #[cfg(feature = "dataset")]
     use std::sync::atomic::{AtomicUsize, Ordering};
 
     use super::*;

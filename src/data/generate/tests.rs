@@ -1,6 +1,7 @@
 use std::ops::Range;
 
 use super::*;
+#[cfg(feature = "dataset")]
 use crate::base::control::Control;
 use crate::base::random::{Purpose, Stream};
 use crate::base::simd::Simd;
@@ -9,6 +10,7 @@ use crate::data::record::Columns;
 use crate::data::record::{GameRecord, Sample};
 use crate::play::player::naive;
 use crate::rules::game::{Game, Next, Side};
+#[cfg(feature = "learn")]
 use crate::rules::othello::naive::scattered_boards;
 
 fn naive_games(settings: &Settings, games: Range<u64>) -> (Vec<Vec<u8>>, Vec<Sample>) {

@@ -1,3 +1,4 @@
+#[cfg(feature = "cli")]
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;

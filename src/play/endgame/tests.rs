@@ -51,7 +51,6 @@ fn a_wipe_out_is_seen_one_move_ahead() {
     assert!(found > 0);
 }
 
-#[cfg(feature = "cli")]
 #[test]
 fn stable_discs_are_never_flipped() {
     let mut found = 0;
@@ -59,11 +58,15 @@ fn stable_discs_are_never_flipped() {
         let kept = Squares(stable(board.discs(Side::Black).0, board.empties().0));
         found += kept.len();
         let mut stream = Stream::for_test(index);
-        let random_move = |position: &Board| {
+        let mut position = board;
+        loop {
             assert!((kept - position.discs(Side::Black)).is_empty(), "{board}");
-            stream.pick(position.moves()).ok_or(())
-        };
-        board.play_out(random_move).unwrap();
+            position = match position.next() {
+                Next::Moves(moves) => position.place(stream.pick(moves).unwrap()),
+                Next::Pass => position.pass(),
+                Next::Over { .. } => break,
+            };
+        }
     }
     assert!(found > 10_000);
 }

@@ -166,7 +166,7 @@ impl Player {
     }
 
     /// As [`choose`](Self::choose), with `None` if there is no move.
-    #[cfg(feature = "cli")]
+    #[cfg(any(test, feature = "cli"))]
     pub(crate) fn choose_or_pass<G: Rules>(
         &self,
         position: &G,

@@ -55,6 +55,7 @@ pub fn images_within(bits: u64, rows: u32, columns: u32) -> [u64; 8] {
 #[cfg(test)]
 mod tests {
     use super::*;
+    #[cfg(feature = "learn")]
     use crate::base::random::Stream;
 
     #[test]

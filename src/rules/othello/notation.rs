@@ -54,6 +54,7 @@ impl FromStr for Board {
 #[cfg(test)]
 mod tests {
     use super::*;
+    #[cfg(feature = "cli")]
     use crate::base::control::Control;
     #[cfg(feature = "cli")]
     use crate::rules::game::transcripts::parse_positions;

@@ -6,6 +6,7 @@ use crate::base::random::Stream;
 use crate::data::import::ImportFormat;
 #[cfg(feature = "cli")]
 use crate::data::import::parse_positions;
+#[cfg(feature = "cli")]
 use crate::rules::othello::Board;
 
 /// Deletes or replaces a few bytes, or puts a mark that means something to some format among them.
