@@ -12,9 +12,10 @@ COMMANDS = [
     "verify @/10m",
     "train @/10m --models mean,linear,ridge --out @/streamed",
     "export @/10m --out @/10m.parquet",
-    "train @/10m --out @/all",
+    "train @/10m --models patterns --out @/pooled",
     "train @/1m --models patterns --out @/patterns",
     "train @/1m --models patterns --every 1 --out @/every",
+    "train @/1m --models network-players --out @/network",
     "--games 1000000 --data @/job --report @/report",
 ]
 

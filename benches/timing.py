@@ -36,7 +36,9 @@ def timed(*command: object) -> Timing:
 def build(package: Path, name: str, rustflags: str | None = None) -> Path:
     """Makes a package's release build, and gives the program `name`, such as `examples/yardstick`."""
     environment = os.environ | ({"RUSTFLAGS": rustflags} if rustflags else {})
-    command = ["cargo", "build", "--release", "--locked", "--target-dir", "target", "--bins", "--examples"]
+    # Examples bring in the tests' dependencies, so they are built only when one is wanted.
+    targets = "--examples" if name.startswith("examples/") else "--bins"
+    command = ["cargo", "build", "--release", "--locked", "--target-dir", "target", targets]
     subprocess.run(command, cwd=package, env=environment, check=True)
     return package / "target" / "release" / name
 

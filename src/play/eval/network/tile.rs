@@ -9,7 +9,7 @@ use std::ops::{Add, Div, Mul, Sub};
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-use crate::base::simd::{self, Level};
+use crate::base::simd;
 
 pub const TILE: usize = 32;
 
@@ -28,9 +28,9 @@ pub struct Floats<S: Simd> {
 pub fn float_level(simd: simd::Simd) -> fearless_simd::Level {
     match simd.0 {
         #[cfg(target_arch = "x86_64")]
-        Level::Avx512(cpu) => cpu.level(),
+        simd::Level::Avx512(cpu) => cpu.level(),
         #[cfg(target_arch = "x86_64")]
-        Level::Avx2(cpu) => cpu.level(),
+        simd::Level::Avx2(cpu) => cpu.level(),
         _ => fearless_simd::Level::baseline(),
     }
 }
