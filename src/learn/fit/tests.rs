@@ -125,9 +125,9 @@ fn assert_logistic_has_no_gradient(rows: Vec<Observation>, c: f64) {
     let chances = &odds / &odds.sum_axis(ndarray::Axis(1)).insert_axis(ndarray::Axis(1));
     weights.row_mut(COLUMNS).fill(0.0);
     assert!(largest(&weights) > 0.5 * c);
-    let gradient = largest(&(x.t().dot(&(chances - members)) + weights / c));
-    // scikit-learn stops at 1e-4 a row, which is 0.04 here.
-    assert!(gradient < 0.1, "{gradient}");
+    // The objective is `c` times the loss, plus half the squared weights.
+    let gradient = largest(&(c * x.t().dot(&(chances - members)) + weights));
+    assert!(gradient < 0.05, "{gradient}");
 }
 
 #[test]

@@ -2,6 +2,7 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+#[cfg(feature = "cli")]
 use super::stability::stable;
 use super::*;
 use crate::base::random::Stream;
@@ -9,7 +10,9 @@ use crate::base::simd::Simd;
 use crate::play::any_game::{GameSolver, Scoring, highest};
 use crate::play::eval::{Accumulator, Evaluator, Model};
 use crate::play::midgame::{MidgameSearch, TopMoves, Valued};
-use crate::rules::game::{Game, NEVER, Next, Rules, Side, Squares};
+use crate::rules::game::{Game, NEVER, Next, Rules};
+#[cfg(feature = "cli")]
+use crate::rules::game::{Side, Squares};
 use crate::rules::othello::naive::{NaiveBoard, scattered_boards};
 use crate::rules::othello::{Board, bits};
 
@@ -51,6 +54,7 @@ fn a_wipe_out_is_seen_one_move_ahead() {
     assert!(found > 0);
 }
 
+#[cfg(feature = "cli")]
 #[test]
 fn stable_discs_are_never_flipped() {
     let mut found = 0;
@@ -58,15 +62,11 @@ fn stable_discs_are_never_flipped() {
         let kept = Squares(stable(board.discs(Side::Black).0, board.empties().0));
         found += kept.len();
         let mut stream = Stream::for_test(index);
-        let mut position = board;
-        loop {
+        let random_move = |position: &Board| {
             assert!((kept - position.discs(Side::Black)).is_empty(), "{board}");
-            position = match position.next() {
-                Next::Moves(moves) => position.place(stream.pick(moves).unwrap()),
-                Next::Pass => position.pass(),
-                Next::Over { .. } => break,
-            };
-        }
+            stream.pick(position.moves()).ok_or(())
+        };
+        board.play_out(random_move).unwrap();
     }
     assert!(found > 10_000);
 }
