@@ -28,6 +28,8 @@ pub(crate) enum Purpose {
     Batches = 13,
     #[cfg(feature = "learn")]
     Network = 20,
+    #[cfg(feature = "learn")]
+    Descent = 21,
 }
 
 /// The finaliser of SplitMix64: a bijection in which every input bit reaches every output bit.
@@ -73,6 +75,14 @@ impl Stream {
     /// One of the items, each equally likely.
     pub fn pick<T>(&mut self, mut items: impl ExactSizeIterator<Item = T>) -> Option<T> {
         items.nth(self.below(items.len() as u64) as usize)
+    }
+
+    /// Fisher and Yates's shuffle.
+    #[cfg(feature = "learn")]
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in 1..items.len() {
+            items.swap(last, self.below(last as u64 + 1) as usize);
+        }
     }
 }
 

@@ -18,7 +18,7 @@ use crate::rules::othello::Board;
 const MOST_ROWS: usize = 3_000_000;
 
 /// Imagined outcomes with no error, so that a few real ones cannot move the model far.
-const IMAGINED_OUTCOMES: usize = 50;
+pub(super) const IMAGINED_OUTCOMES: usize = 50;
 
 /// A position in which there is a move, and what it is worth to Black.
 pub struct LabelledBoard {

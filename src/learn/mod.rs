@@ -6,6 +6,7 @@ mod clusters;
 pub(crate) mod compare;
 mod corpus;
 mod every_turn;
+pub(crate) mod expert;
 mod fit;
 mod floor;
 pub(crate) mod improve;

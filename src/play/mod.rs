@@ -4,10 +4,15 @@ pub mod any_game;
 pub mod arena;
 #[cfg(test)]
 mod conformance;
+pub mod directions;
+pub mod discs;
 pub mod endgame;
 pub mod environment;
 pub mod eval;
+pub mod expert;
 mod flips;
 pub mod midgame;
 pub mod player;
+pub mod selective;
 pub mod solving;
+pub mod transposition;

@@ -13,16 +13,16 @@ use super::text::{counted, decimal, signed, thousands};
 use super::{CommandLine, ReportFile, ReportFolder, TextTable};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::learn::improve::{History, HistoryV1, LoopSettings, MEASURED_TURNS, Round, RoundRow};
+use crate::learn::improve::{History, HistoryV2, LoopSettings, MEASURED_TURNS, Round, RoundRow};
 use crate::learn::results::Estimate;
 
 impl IndexContent for History {
     fn encode(&self) -> impl Serialize {
-        HistoryV1::of(self)
+        HistoryV2::of(self)
     }
 
     fn decode(_version: u64, content: &Value) -> Option<Self> {
-        HistoryV1::deserialize(content).ok().map(HistoryV1::restore)
+        HistoryV2::deserialize(content).ok().map(HistoryV2::restore)
     }
 }
 

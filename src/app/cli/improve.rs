@@ -6,7 +6,7 @@ use super::Context;
 use super::args::positive;
 use super::task::{Answer, Task};
 use super::train::report_line;
-use crate::app::operations::{self, ImproveRequest};
+use crate::app::operations::{self, ImproveRequest, Trainee};
 use crate::base::error::{Result, shown};
 use crate::report::improvement;
 
@@ -19,6 +19,9 @@ pub struct Improve {
     /// The best model's file. The loop keeps its games in FILE.rounds, and resumes from them
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// The player that the model is for: model or expert
+    #[arg(long, default_value_t = defaults().player, value_name = "NAME")]
+    player: Trainee,
     /// Stop when the loop has this many rounds, earlier runs included
     #[arg(long, default_value_t = defaults().rounds, value_name = "N")]
     rounds: u32,
@@ -52,6 +55,7 @@ impl Improve {
     fn request(&self, context: &Context) -> ImproveRequest {
         ImproveRequest {
             out: self.out.clone(),
+            player: self.player,
             rounds: self.rounds,
             minutes: self.minutes,
             games: self.games,

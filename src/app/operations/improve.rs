@@ -19,7 +19,7 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, Stored};
 use crate::base::workload::Workload;
-pub use crate::learn::improve::RoundRow;
+pub use crate::learn::improve::{RoundRow, Trainee};
 use crate::learn::improve::{History, Improver, LoopSettings, Round};
 use crate::play::eval::Model;
 use crate::play::player::{DEEPEST, MOST_EMPTIES};
@@ -31,6 +31,8 @@ pub struct ImproveRequest {
     /// The best model's file. The loop keeps its state in a folder beside it, `FILE.rounds`, with the games
     /// of its latest rounds as labelled datasets: `round-00001` and so on.
     pub out: PathBuf,
+    /// The player that the model is for.
+    pub player: Trainee,
     /// The loop stops when it has this many rounds, with those of earlier calls. From 1 to 99,999.
     pub rounds: u32,
     /// In place of `rounds`: as many more rounds as fit in this time, and at least one.
@@ -60,6 +62,7 @@ impl ImproveRequest {
     pub fn new(out: impl Into<PathBuf>) -> Self {
         Self {
             out: out.into(),
+            player: Trainee::Model,
             rounds: 10,
             minutes: None,
             games: 5000,
@@ -92,8 +95,8 @@ impl ImproveRequest {
 
     /// `from` is the checksum of the first model.
     fn settings(&self, from: Option<String>) -> LoopSettings {
-        let Self { seed, games, depth, exact, window, match_games, .. } = *self;
-        LoopSettings { seed, games, depth, exact, window, match_games, from }
+        let Self { player, seed, games, depth, exact, window, match_games, .. } = *self;
+        LoopSettings { player, seed, games, depth, exact, window, match_games, from }
     }
 
     /// What is left to do after some rounds, for this many threads.

@@ -55,7 +55,7 @@ pub use self::{
 };
 #[cfg(feature = "learn")]
 pub use self::{
-    improve::{ImproveRequest, Improved, RoundRow, improve},
+    improve::{ImproveRequest, Improved, RoundRow, Trainee, improve},
     train::{MetricRow, Predictions, TrainRequest, Trained, train},
 };
 pub use self::{

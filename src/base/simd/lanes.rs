@@ -31,12 +31,17 @@ pub(crate) trait Lanes:
     fn wrapping_sub(self, other: Self) -> Self;
     /// Shifts each lane by its own count, which must be under 64.
     fn shl_each(self, counts: Self) -> Self;
+    fn shr_each(self, counts: Self) -> Self;
     fn swap_bytes(self) -> Self;
     fn popcount(self) -> Self;
     fn zero_mask(self) -> Self;
     /// A mask of the lanes where `self > other`, both read as signed.
     fn greater_mask(self, other: Self) -> Self;
     fn all_zero(self) -> bool;
+    /// The bits that are set in any lane.
+    fn union(self) -> u64;
+    /// A vector of the same instruction set with four lanes, or this one if it has fewer.
+    fn at_most_four(self) -> impl Lanes;
 
     /// Runs `kernel`, an `#[inline(always)]` closure, as a function of its own that has this type's
     /// instructions. When long kernels are inlined into one another, the compiler tries to keep whole
@@ -84,6 +89,18 @@ impl Lanes for u64 {
         self << counts
     }
     #[inline(always)]
+    fn shr_each(self, counts: Self) -> Self {
+        self >> counts
+    }
+    #[inline(always)]
+    fn union(self) -> u64 {
+        self
+    }
+    #[inline(always)]
+    fn at_most_four(self) -> impl Lanes {
+        self
+    }
+    #[inline(always)]
     fn swap_bytes(self) -> Self {
         self.swap_bytes()
     }
@@ -118,7 +135,7 @@ mod vectors {
     use fearless_simd::{i64x2, i64x4, i64x8, u64x2, u64x4, u64x8};
 
     macro_rules! impl_lanes {
-        ($vector:ident, $signed:ident, $width:literal) => {
+        ($vector:ident, $signed:ident, $width:literal, $at_most_four:ident) => {
             impl<S: Simd> super::Lanes for $vector<S> {
                 const WIDTH: usize = $width;
 
@@ -145,6 +162,18 @@ mod vectors {
                 #[inline(always)]
                 fn shl_each(self, counts: Self) -> Self {
                     self << counts
+                }
+                #[inline(always)]
+                fn shr_each(self, counts: Self) -> Self {
+                    self >> counts
+                }
+                #[inline(always)]
+                fn union(self) -> u64 {
+                    self.as_slice().iter().fold(0, |union, lane| union | lane)
+                }
+                #[inline(always)]
+                fn at_most_four(self) -> impl super::Lanes {
+                    <$at_most_four<S> as SimdBase<S>>::splat(self.simd, 0)
                 }
                 #[inline(always)]
                 fn swap_bytes(self) -> Self {
@@ -175,7 +204,7 @@ mod vectors {
         };
     }
 
-    impl_lanes!(u64x2, i64x2, 2);
-    impl_lanes!(u64x4, i64x4, 4);
-    impl_lanes!(u64x8, i64x8, 8);
+    impl_lanes!(u64x2, i64x2, 2, u64x2);
+    impl_lanes!(u64x4, i64x4, 4, u64x4);
+    impl_lanes!(u64x8, i64x8, 8, u64x4);
 }

@@ -40,10 +40,10 @@ impl Role {
 }
 
 /// What was known of a position when its move was chosen.
-struct SearchedPosition {
-    black_value: f64,
+pub struct SearchedPosition {
+    pub black_value: f64,
     /// Whether what followed says more about it than its search did.
-    bootstraps: bool,
+    pub bootstraps: bool,
 }
 
 /// TD(λ) returns. A move that is not the best cuts the chain, as what follows it says nothing of
@@ -67,9 +67,17 @@ pub struct SearchedGame {
 }
 
 impl SearchedGame {
-    /// Labels a legal game, if every move of it has a value. An untrained model's values say nothing,
-    /// so its labels are the results of the endings alone.
-    fn new(record: &GameRecord, values: &[ValueRow], is_trained: bool) -> Option<Self> {
+    /// Labels a game that ended on `end`. An untrained model's values say nothing, so its labels are the
+    /// results of the endings alone.
+    pub fn new(moves: Vec<u8>, positions: &[SearchedPosition], end: &Board, is_trained: bool) -> Self {
+        let last_score = end.black_lead();
+        let lambda = if is_trained { LAMBDA } else { 1.0 };
+        let labels = lambda_returns(positions, end.exact_score(last_score) as i8, lambda);
+        Self { moves, labels, last_score: last_score as i8 }
+    }
+
+    /// Labels a legal game, if every move of it has a value.
+    fn from_values(record: &GameRecord, values: &[ValueRow], is_trained: bool) -> Option<Self> {
         let mut by_turn = values.chunk_by(|a, b| a.turn == b.turn);
         let mut positions = Vec::new();
         let mut end = Board::START;
@@ -84,14 +92,11 @@ impl SearchedGame {
             });
             end = board.place(played);
         }
-        let last_score = record.last_score();
-        let lambda = if is_trained { LAMBDA } else { 1.0 };
-        let labels = lambda_returns(&positions, end.exact_score(last_score.into()) as i8, lambda);
-        Some(Self { moves: record.indexes().to_vec(), labels, last_score })
+        Some(Self::new(record.indexes().to_vec(), &positions, &end, is_trained))
     }
 
     /// The position before each move of these turns, with its label.
-    fn examples(&self, turns: Range<u8>, validation: bool) -> impl Iterator<Item = LabelledBoard> + '_ {
+    pub fn examples(&self, turns: Range<u8>, validation: bool) -> impl Iterator<Item = LabelledBoard> + '_ {
         let before_move = |board: &mut Board, &index: &u8| {
             let after = board.play(Square::new(index)?).ok()?;
             Some(mem::replace(board, after))
@@ -119,12 +124,17 @@ pub struct RoundGames(pub Vec<SearchedGame>);
 impl RoundGames {
     /// Reads a round's dataset, and labels its positions from their values.
     pub fn from_dataset(path: &Path, is_trained: bool, control: &Control) -> Result<Self> {
-        let label = |record: &GameRecord, values: &[ValueRow]| SearchedGame::new(record, values, is_trained);
+        let label = |record: &GameRecord, values: &[ValueRow]| SearchedGame::from_values(record, values, is_trained);
         Dataset::open(path)?.map_valued_games(control, label).map(Self)
     }
 
     fn with_roles(&self) -> impl Iterator<Item = (Role, &SearchedGame)> {
         (0..).map(Role::of).zip(&self.0)
+    }
+
+    /// All but the test games.
+    pub fn training_games(&self) -> impl Iterator<Item = &SearchedGame> {
+        self.with_roles().filter(|(role, _)| *role != Role::Testing).map(|(_, game)| game)
     }
 
     /// The labelled positions of these turns, from all but the test games.
@@ -165,7 +175,7 @@ mod tests {
     fn endings_are_labelled_with_their_exact_scores() {
         for number in 0..20 {
             let played = play_game(&Searcher::new(None, 2, 8), 0, number, &Control::default()).unwrap();
-            let game = SearchedGame::new(&played.record, &played.values, true).unwrap();
+            let game = SearchedGame::from_values(&played.record, &played.values, true).unwrap();
             assert_eq!(game.examples(0..60, false).count(), game.moves.len());
             for example in game.examples(52..60, false) {
                 assert!(example.board.empties().len() <= 8);

@@ -1,10 +1,15 @@
 //! What a loop is asked to do, and what its rounds achieved.
 
+use std::fmt;
+use std::str::FromStr;
+
 use serde::Serialize;
 
+use crate::base::error::{Error, Result, find_named};
 use crate::base::files::{self, Flags};
 use crate::data::dataset::ALL_MOVES_COST;
 use crate::learn::results::Estimate;
+use crate::play::expert::Limit;
 use crate::play::player::Searcher;
 
 /// The turns at which each round's errors are measured.
@@ -14,9 +19,45 @@ pub const MEASURED_TURNS: [u8; 5] = [10, 20, 30, 40, 50];
 const FIT_SECONDS_PER_GAME: f64 = 5e-4;
 const MOST_GAMES_FITTED: f64 = 600_000.0;
 
+/// The player whose model a loop trains.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Trainee {
+    /// `model`, with pattern weights.
+    #[default]
+    Model,
+    /// `expert`, with a network and the parameters of its selective search.
+    Expert,
+}
+
+impl Trainee {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Model => "model",
+            Self::Expert => "expert",
+        }
+    }
+}
+
+impl fmt::Display for Trainee {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// Reads `model` or `expert`.
+impl FromStr for Trainee {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        find_named("player to train", name, [Self::Model, Self::Expert].into_iter().map(|player| (player.name(), player)))
+    }
+}
+
 /// All that decides a loop's models.
 #[derive(Clone)]
 pub struct LoopSettings {
+    pub player: Trainee,
     pub seed: u64,
     /// In each round.
     pub games: u32,
@@ -32,14 +73,18 @@ pub struct LoopSettings {
 impl LoopSettings {
     /// Each setting's flag and value, except the first model's.
     pub fn flags(&self) -> Flags {
-        vec![
+        let mut flags = vec![
             ("--seed", self.seed.to_string()),
             ("--games", self.games.to_string()),
             ("--depth", self.depth.to_string()),
             ("--exact", self.exact.to_string()),
             ("--window", self.window.to_string()),
             ("--match-games", self.match_games.to_string()),
-        ]
+        ];
+        if self.player != Trainee::default() {
+            flags.push(("--player", self.player.to_string()));
+        }
+        flags
     }
 
     /// The settings that differ, as in "--seed 1, not 2", unless there are none.
@@ -56,10 +101,16 @@ impl LoopSettings {
 
     /// Roughly how long one core takes over a round.
     pub fn seconds_per_round(&self) -> f64 {
-        let both_sides = 2.0 * Searcher::new(None, self.depth, self.exact).seconds_per_game();
-        let played = ALL_MOVES_COST * f64::from(self.games) + f64::from(self.match_games);
+        let games = f64::from(self.games);
+        let match_games = f64::from(self.match_games);
+        let one_side = match self.player {
+            Trainee::Model => {
+                (ALL_MOVES_COST * games + match_games) * Searcher::new(None, self.depth, self.exact).seconds_per_game()
+            }
+            Trainee::Expert => (games + match_games) * Limit::depth(self.depth, self.exact).seconds_per_game(),
+        };
         let fitted = (f64::from(self.games) * f64::from(self.window)).min(MOST_GAMES_FITTED);
-        played * both_sides + fitted * FIT_SECONDS_PER_GAME
+        2.0 * one_side + fitted * FIT_SECONDS_PER_GAME
     }
 
     /// The first of the rounds whose games are fitted in `round`.
@@ -82,6 +133,8 @@ pub struct Round {
     pub kept: bool,
     /// The sum of the kept models' gains so far.
     pub elo: f64,
+    /// The best model's place on the ladder after this round. The first release measured none.
+    pub rating: Option<Estimate>,
     /// Its error on the round's test games. A game's positions are not independent, so this mean
     /// over all turns has no interval.
     pub mae: Option<f64>,
@@ -146,6 +199,11 @@ pub struct RoundRow {
     pub mae_turn_40: Option<f64>,
     /// That error at turn 50.
     pub mae_turn_50: Option<f64>,
+    /// The Elo of the best model so far on the ladder of [`rate`](crate::operations::rate), at the loop's
+    /// depth. Rounds that the first release played have none.
+    pub rating: Option<f64>,
+    /// The half-width of the 95% interval of `rating`.
+    pub rating_margin: Option<f64>,
 }
 
 impl RoundRow {
@@ -168,6 +226,8 @@ impl RoundRow {
             mae_turn_30,
             mae_turn_40,
             mae_turn_50,
+            rating: round.rating.map(|rating| rating.value),
+            rating_margin: round.rating.and_then(|rating| rating.margin),
         }
     }
 }

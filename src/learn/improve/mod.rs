@@ -1,6 +1,7 @@
 //! The loop that makes a player stronger: play searched games, fit a model to them, and keep it if
 //! it beats the old one.
 
+mod expert;
 mod games;
 mod history;
 mod self_play;
@@ -12,12 +13,13 @@ use std::ops::Range;
 use std::path::Path;
 use std::time::Instant;
 
+use self::expert::ExpertRound;
 use self::games::{Role, RoundGames};
-pub use self::history::{History, LoopSettings, MEASURED_TURNS, Round, RoundRow};
+pub use self::history::{History, LoopSettings, MEASURED_TURNS, Round, RoundRow, Trainee};
 use self::self_play::{OPENING_MOVES, play_game};
 use self::store::LoopStore;
 #[cfg(feature = "report")]
-pub use self::stored::HistoryV1;
+pub use self::stored::HistoryV2;
 #[cfg(all(feature = "cli", any(test, fuzzing)))]
 pub use self::{store::LoopState, stored::RoundGamesV1};
 use crate::base::control::Control;
@@ -30,6 +32,7 @@ use crate::learn::measure::Sums;
 use crate::learn::results::Estimate;
 use crate::play::arena::Match;
 use crate::play::eval::Model;
+use crate::play::expert::{Expert, Limit};
 use crate::play::player::{Player, Searcher};
 use crate::rules::othello::{Board, MAX_TURNS};
 
@@ -72,18 +75,31 @@ impl<'a> Improver<'a> {
         let History { settings, rounds } = self.history();
         let number = rounds.len() + 1;
         let seed = hash(Purpose::Round, settings.seed, number as u64);
-        let champion = self.searcher(self.store.best()?);
+        let champion = self.store.best()?;
 
         let earlier_games = self.store.games_in_window(self.control)?;
-        self.play_games(number, seed, &champion)?;
-        let games = self.store.games_of(number, self.control)?;
-        let model = self.fit(&games, &earlier_games)?;
+        let games;
+        let model;
+        match settings.player {
+            Trainee::Model => {
+                self.play_games(number, seed, &self.searcher(champion.clone()))?;
+                games = self.store.games_of(number, self.control)?;
+                model = self.fit(&games, &earlier_games)?;
+            }
+            Trainee::Expert => {
+                let is_trained = self.history().is_trained_in(number);
+                let round = ExpertRound { settings, seed, champion: &champion, is_trained, control: self.control };
+                self.control.start(&format!("Round {number}"), settings.games.into());
+                games = round.play()?;
+                model = round.fit(&games, &earlier_games)?;
+            }
+        }
 
         self.control.start("Match", settings.match_games.into());
         let terms =
             Match { seed, opening_moves: MATCH_OPENING_MOVES, ..Match::new(settings.match_games.into()) };
-        let challenger = Player::from_searcher(self.searcher(model.clone()));
-        let champion = Player::from_searcher(champion);
+        let challenger = self.player(model.clone());
+        let champion = self.player(champion);
         let tally = terms.play_from(Board::START, [&challenger, &champion], self.control)?.tally;
         let gain = tally.finite_elo();
         let kept = tally.wins > tally.losses;
@@ -97,11 +113,12 @@ impl<'a> Improver<'a> {
             gain: Estimate { value: gain.value, margin: Some(gain.margin) },
             kept,
             elo: self.history().elo() + if kept { gain.value } else { 0.0 },
+            rating: None,
             mae: errors.overall.mean(),
             mae_by_turn: MEASURED_TURNS.map(|turn| errors.by_turn[usize::from(turn)].estimate()),
             seconds: started.elapsed().as_secs_f64(),
         };
-        self.store.add_round(round.clone(), &model)?;
+        self.store.add_round(round.clone(), &games, &model)?;
         Ok(round)
     }
 
@@ -126,6 +143,14 @@ impl<'a> Improver<'a> {
             stage: &format!("Round {round}"),
         };
         output.play(self.control, |game| play_game(champion, seed, game, self.control))
+    }
+
+    fn player(&self, model: Model) -> Player {
+        let settings = &self.history().settings;
+        match settings.player {
+            Trainee::Model => Player::from_searcher(self.searcher(model)),
+            Trainee::Expert => Player::from_expert(Expert::new(Some(model), Limit::depth(settings.depth, settings.exact))),
+        }
     }
 
     fn searcher(&self, model: Model) -> Searcher {

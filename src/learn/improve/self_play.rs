@@ -1,4 +1,4 @@
-//! How the games of a round are played.
+//! How a round's games stray from the best moves, and how the `model` player plays them.
 
 use std::ops::RangeInclusive;
 
@@ -10,7 +10,7 @@ use crate::data::dataset::{ValueRow, ValuedGame};
 use crate::data::record::GameRecord;
 use crate::play::any_game::highest;
 use crate::play::player::Searcher;
-use crate::rules::game::{Game, Side, Squares, until_cancelled};
+use crate::rules::game::{Game, Side, Square, Squares, until_cancelled};
 use crate::rules::othello::Board;
 
 /// The random moves that open a game.
@@ -19,7 +19,7 @@ pub const OPENING_MOVES: RangeInclusive<u8> = 2..=14;
 /// How a game strays from the best moves. A search meets blunders at most of its leaves, so the
 /// model must know them too.
 #[derive(Clone, Copy)]
-enum Exploration {
+pub enum Exploration {
     /// The chance of a random move.
     Epsilon(f64),
     /// This side takes the most discs, and the other looks one move ahead. A model that has never
@@ -40,26 +40,53 @@ const EXPLORATIONS: [Exploration; 8] = [
 ];
 
 /// How one game is to be played.
-struct GamePlan {
+pub struct GamePlan {
     random_opening: u8,
     exploration: Exploration,
+    stream: Stream,
+}
+
+/// How the next move is to be chosen.
+pub enum Intent {
+    Best,
+    /// The best by the values of the positions one move ahead.
+    Glance,
+    /// One of these, whatever they are worth.
+    OneOf(Squares),
 }
 
 impl GamePlan {
-    fn draw(role: Role, stream: &mut Stream) -> Self {
-        if matches!(role, Role::Testing | Role::Calibrating) {
-            return Self { random_opening: STRAIGHT_OPENING_MOVES, exploration: Exploration::Epsilon(0.0) };
+    /// For a game of the round that has this seed.
+    pub fn draw(explorations: &[Exploration], seed: u64, game: u64) -> Self {
+        let mut stream = Stream::new(Purpose::Game, seed, game);
+        if matches!(Role::of(game as usize), Role::Testing | Role::Calibrating) {
+            return Self { random_opening: STRAIGHT_OPENING_MOVES, exploration: Exploration::Epsilon(0.0), stream };
         }
         let random_opening = OPENING_MOVES.start() + stream.below(OPENING_MOVES.len() as u64) as u8;
-        let exploration = EXPLORATIONS[stream.below(EXPLORATIONS.len() as u64) as usize];
-        Self { random_opening, exploration }
+        let exploration = explorations[stream.below(explorations.len() as u64) as usize];
+        Self { random_opening, exploration, stream }
+    }
+
+    pub fn intent(&mut self, board: &Board) -> Intent {
+        match self.exploration {
+            _ if board.turn() < self.random_opening => Intent::OneOf(board.moves()),
+            Exploration::Epsilon(chance) if self.stream.happens(chance) => Intent::OneOf(board.moves()),
+            Exploration::Epsilon(_) => Intent::Best,
+            Exploration::Greedy(side) if side == board.to_move() => {
+                Intent::OneOf(highest(board.moves(), |square| board.place(square).discs(side).len()))
+            }
+            Exploration::Greedy(_) => Intent::Glance,
+        }
+    }
+
+    pub fn pick(&mut self, choices: Squares) -> Square {
+        self.stream.pick(choices).expect("there is a legal move")
     }
 }
 
 /// Plays one game of the round that has this seed, and values every legal move in it.
 pub fn play_game(searcher: &Searcher, seed: u64, game: u64, control: &Control) -> Result<ValuedGame> {
-    let mut stream = Stream::new(Purpose::Game, seed, game);
-    let plan = GamePlan::draw(Role::of(game as usize), &mut stream);
+    let mut plan = GamePlan::draw(&EXPLORATIONS, seed, game);
     let one_move_ahead = searcher.reaching(1, 0);
     let mut board = Board::START;
     let mut moves = Vec::new();
@@ -68,18 +95,14 @@ pub fn play_game(searcher: &Searcher, seed: u64, game: u64, control: &Control) -
         control.stop_if_cancelled()?;
         let rated = until_cancelled(control, |stop| searcher.rate_moves(&board, control.simd(), stop))?;
         ValueRow::push_position(game, board.turn(), &rated, &mut values);
-        let choices: Squares = match plan.exploration {
-            _ if board.turn() < plan.random_opening => board.moves(),
-            Exploration::Epsilon(chance) if stream.happens(chance) => board.moves(),
-            Exploration::Epsilon(_) => {
+        let choices: Squares = match plan.intent(&board) {
+            Intent::Best => {
                 rated.iter().filter(|worth| worth.discs == rated[0].discs).map(|worth| worth.square).collect()
             }
-            Exploration::Greedy(side) if side == board.to_move() => {
-                highest(board.moves(), |square| board.place(square).discs(side).len())
-            }
-            Exploration::Greedy(_) => one_move_ahead.best_moves(&board, control)?.moves,
+            Intent::Glance => one_move_ahead.best_moves(&board, control)?.moves,
+            Intent::OneOf(moves) => moves,
         };
-        let square = stream.pick(choices).expect("there is a legal move");
+        let square = plan.pick(choices);
         moves.push(square.index());
         board = board.play(square)?;
     }

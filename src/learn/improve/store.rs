@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::games::RoundGames;
-use super::history::{History, LoopSettings, Round};
+use super::history::{History, LoopSettings, Round, Trainee};
 use super::stored::RoundGamesV1;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
@@ -17,7 +17,7 @@ use crate::play::eval::Model;
 
 const STATE_FILE: &str = "state";
 const DATASET_PREFIX: &str = "round-";
-/// The first release kept a round's games in one file.
+/// A round of `expert` keeps its games in one file, as every round of the first release did.
 const FILE_PREFIX: &str = "games-";
 
 pub struct LoopState {
@@ -68,6 +68,10 @@ impl LoopStore {
         &self.state.history
     }
 
+    fn is_expert(&self) -> bool {
+        self.history().settings.player == Trainee::Expert
+    }
+
     pub fn best(&self) -> Result<Model> {
         Model::from_file_bytes(&self.state.best, &self.folder.path().join(STATE_FILE))
     }
@@ -84,7 +88,7 @@ impl LoopStore {
     pub fn games_of(&self, round: usize, control: &Control) -> Result<RoundGames> {
         let dataset = self.dataset_of(round);
         let file = self.folder.path().join(numbered(FILE_PREFIX, round));
-        if file.exists() && !dataset.exists() {
+        if self.is_expert() || (file.exists() && !dataset.exists()) {
             return RoundGamesV1::read(&file).map(RoundGamesV1::restore);
         }
         RoundGames::from_dataset(&dataset, self.history().is_trained_in(round), control)
@@ -115,10 +119,15 @@ impl LoopStore {
         self.history().settings.window_start(next)..next
     }
 
-    /// Ends a round, whose dataset is written. `model` is its new one.
-    pub fn add_round(&mut self, round: Round, model: &Model) -> Result<()> {
-        // Another run may have left one.
-        self.folder.remove(Path::new(&numbered(FILE_PREFIX, round.number)))?;
+    /// Ends a round, whose dataset is written if it has one. `model` is its new one.
+    pub fn add_round(&mut self, round: Round, games: &RoundGames, model: &Model) -> Result<()> {
+        let file = numbered(FILE_PREFIX, round.number);
+        if self.is_expert() {
+            self.folder.save(&file, &RoundGamesV1::of(games).to_file_bytes())?;
+        } else {
+            // Another run may have left one.
+            self.folder.remove(Path::new(&file))?;
+        }
         if round.kept {
             self.state.previous = self.best_checksum();
             self.state.best = model.to_file_bytes();
@@ -133,8 +142,9 @@ impl LoopStore {
     fn match_files_to_state(&self) -> Result<()> {
         let last = self.history().rounds.len();
         let kept_datasets = self.history().settings.window_start(last)..=last + 1;
+        let is_stale = |round| self.is_expert() || !kept_datasets.contains(&round);
         for name in files::list(self.folder.path())? {
-            if round_of(DATASET_PREFIX, &name).is_some_and(|round| !kept_datasets.contains(&round)) {
+            if round_of(DATASET_PREFIX, &name).is_some_and(is_stale) {
                 self.folder.check_held()?;
                 remove_dataset(&self.folder.path().join(&name))?;
             } else if round_of(FILE_PREFIX, &name)

@@ -1,29 +1,76 @@
-//! A loop's state, and a round's games as the first release stored them. The `V1` structs are frozen:
-//! a change needs a new version.
+//! A loop's state, and a round's games where they are one file. The `V1` and `V2` structs are frozen: a
+//! change needs a new version.
 
 use serde::{Deserialize, Serialize};
 
 use super::games::{RoundGames, SearchedGame};
-use super::history::{History, LoopSettings, Round};
+use super::history::{History, LoopSettings, Round, Trainee};
 use super::store::LoopState;
 use crate::base::files::{FileFormat, Stored, to_postcard};
 use crate::learn::results::Estimate;
 
 impl Stored for LoopState {
-    const FORMAT: FileFormat = FileFormat { name: "selfplay rounds", version: 1 };
+    const FORMAT: FileFormat = FileFormat { name: "selfplay rounds", version: 2 };
 
     fn encode(&self) -> Vec<u8> {
         let history = HistoryV1::of(&self.history);
-        to_postcard(&LoopStateV1 { history, best: &self.best, previous: &self.previous })
+        let mut body = to_postcard(&LoopStateV1 { history, best: &self.best, previous: &self.previous });
+        body.extend(to_postcard(&AdditionsV2::of(&self.history)));
+        body
     }
 
-    fn decode(_version: u32, body: &[u8]) -> Option<Self> {
-        let stored: LoopStateV1 = postcard::from_bytes(body).ok()?;
+    fn decode(version: u32, body: &[u8]) -> Option<Self> {
+        let (stored, rest): (LoopStateV1, _) = postcard::take_from_bytes(body).ok()?;
+        let additions = if version == 1 { AdditionsV2::default() } else { postcard::from_bytes(rest).ok()? };
         Some(Self {
-            history: stored.history.restore(),
+            history: HistoryV2 { first: stored.history, additions }.restore(),
             best: stored.best.into(),
             previous: stored.previous.into(),
         })
+    }
+}
+
+/// As the loop's `report.json` holds it. One of version 1 has no additions.
+#[derive(Serialize, Deserialize)]
+pub struct HistoryV2 {
+    #[serde(flatten)]
+    first: HistoryV1,
+    #[serde(flatten)]
+    additions: AdditionsV2,
+}
+
+impl HistoryV2 {
+    #[cfg(feature = "report")]
+    pub fn of(history: &History) -> Self {
+        Self { first: HistoryV1::of(history), additions: AdditionsV2::of(history) }
+    }
+
+    pub fn restore(self) -> History {
+        let mut history = self.first.restore();
+        if self.additions.is_expert {
+            history.settings.player = Trainee::Expert;
+        }
+        for (round, rating) in history.rounds.iter_mut().zip(self.additions.ratings) {
+            round.rating = rating.map(EstimateV1::restore);
+        }
+        history
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct AdditionsV2 {
+    is_expert: bool,
+    /// One for each round.
+    ratings: Vec<Option<EstimateV1>>,
+}
+
+impl AdditionsV2 {
+    fn of(history: &History) -> Self {
+        Self {
+            is_expert: history.settings.player == Trainee::Expert,
+            ratings: history.rounds.iter().map(|round| round.rating.map(EstimateV1::of)).collect(),
+        }
     }
 }
 
@@ -34,20 +81,19 @@ struct LoopStateV1<'a> {
     previous: &'a str,
 }
 
-/// The loop's `report.json` holds this too.
 #[derive(Serialize, Deserialize)]
-pub struct HistoryV1 {
+struct HistoryV1 {
     settings: LoopSettingsV1,
     rounds: Vec<RoundV1>,
 }
 
 impl HistoryV1 {
-    pub fn of(history: &History) -> Self {
+    fn of(history: &History) -> Self {
         let rounds = history.rounds.iter().map(RoundV1::of).collect();
         Self { settings: LoopSettingsV1::of(&history.settings), rounds }
     }
 
-    pub fn restore(self) -> History {
+    fn restore(self) -> History {
         let rounds = self.rounds.into_iter().map(RoundV1::restore).collect();
         History { settings: self.settings.restore(), rounds }
     }
@@ -66,13 +112,13 @@ struct LoopSettingsV1 {
 
 impl LoopSettingsV1 {
     fn of(settings: &LoopSettings) -> Self {
-        let LoopSettings { seed, games, depth, exact, window, match_games, from } = settings.clone();
+        let LoopSettings { seed, games, depth, exact, window, match_games, from, .. } = settings.clone();
         Self { seed, games, depth, exact, window, match_games, from }
     }
 
     fn restore(self) -> LoopSettings {
         let Self { seed, games, depth, exact, window, match_games, from } = self;
-        LoopSettings { seed, games, depth, exact, window, match_games, from }
+        LoopSettings { player: Trainee::Model, seed, games, depth, exact, window, match_games, from }
     }
 }
 
@@ -113,6 +159,7 @@ impl RoundV1 {
             gain: self.gain.restore(),
             kept: self.kept,
             elo: self.elo,
+            rating: None,
             mae: self.mae.map(|mae| mae.value),
             mae_by_turn: self.mae_by_turn.map(|mae| mae.map(EstimateV1::restore)),
             seconds: self.seconds,
@@ -136,7 +183,7 @@ impl EstimateV1 {
     }
 }
 
-/// A round is now a dataset, so these files are only read.
+/// The games of a round of `expert`, or of any round of the first release.
 #[derive(Serialize, Deserialize)]
 pub struct RoundGamesV1(Vec<SearchedGameV1>);
 
@@ -153,6 +200,16 @@ impl Stored for RoundGamesV1 {
 }
 
 impl RoundGamesV1 {
+    pub fn of(games: &RoundGames) -> Self {
+        let stored = |game: &SearchedGame| SearchedGameV1 {
+            moves: game.moves.clone(),
+            labels: game.labels.clone(),
+            random_opening: 0,
+            last_score: game.last_score,
+        };
+        Self(games.0.iter().map(stored).collect())
+    }
+
     pub fn restore(self) -> RoundGames {
         let restore =
             |SearchedGameV1 { moves, labels, last_score, .. }| SearchedGame { moves, labels, last_score };
@@ -164,6 +221,7 @@ impl RoundGamesV1 {
 struct SearchedGameV1 {
     moves: Vec<u8>,
     labels: Vec<i8>,
+    /// Nothing reads it.
     random_opening: u8,
     last_score: i8,
 }
@@ -175,15 +233,17 @@ mod tests {
     use super::*;
     use crate::base::random::Stream;
 
-    fn assert_written_back_unchanged<T: Stored>(name: &str) {
+    /// A later version only adds to the end of the body.
+    fn assert_body_written_back<T: Stored>(name: &str) {
         let path = Path::new("tests/fixtures/improved-v1.model.rounds").join(name);
-        assert!(T::read(&path).unwrap().to_file_bytes() == std::fs::read(&path).unwrap());
+        let header = T::FORMAT.frame(&[]).len();
+        assert!(T::read(&path).unwrap().encode().starts_with(&std::fs::read(&path).unwrap()[header..]));
     }
 
     #[test]
     fn version_1_files_lose_nothing_when_they_are_read() {
-        assert_written_back_unchanged::<LoopState>("state");
-        assert_written_back_unchanged::<RoundGamesV1>("games-00001");
+        assert_body_written_back::<LoopState>("state");
+        assert_body_written_back::<RoundGamesV1>("games-00001");
     }
 
     #[test]

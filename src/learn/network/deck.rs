@@ -54,10 +54,7 @@ impl<'a, E: Episode> Deck<'a, E> {
                 }
             })?;
         }
-        let mut stream = Stream::new(Purpose::Subsample, seed, hand);
-        for last in 1..self.hand.len() {
-            self.hand.swap(last, stream.below(last as u64 + 1) as usize);
-        }
+        Stream::new(Purpose::Subsample, seed, hand).shuffle(&mut self.hand);
         Ok(&self.hand)
     }
 }

@@ -3,6 +3,7 @@
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::random::{Purpose, Stream, mix};
+use crate::play::expert::GameMemory;
 use crate::play::player::{MoveError, Player};
 use crate::rules::game::{Next, Rules, Side, Square, Squares};
 
@@ -15,6 +16,8 @@ pub struct GameInPlay<G> {
     /// The first player's.
     colour: Side,
     stream: Stream,
+    /// The first player's, and the second's.
+    memories: [GameMemory; 2],
     /// The first player's, once the game is over.
     score: Option<i32>,
     forfeit: Option<String>,
@@ -39,6 +42,7 @@ impl<G: Rules> GameInPlay<G> {
             history: Vec::with_capacity(start.open().len()),
             colour,
             stream: Stream::new(Purpose::Match, seed, number),
+            memories: Default::default(),
             score: None,
             forfeit: None,
         };
@@ -65,7 +69,8 @@ impl<G: Rules> GameInPlay<G> {
 
     /// Asks the player who is to move.
     pub fn play_move(&mut self, player: &Player, control: &Control) -> Result<()> {
-        match player.choose_or_forfeit(&self.position, &self.history, &mut self.stream, control) {
+        let memory = &mut self.memories[usize::from(self.position.to_move() != self.colour)];
+        match player.choose_or_forfeit(&self.position, &self.history, memory, &mut self.stream, control) {
             Ok(square) => self.place(square.expect("there is a move")),
             Err(MoveError::Forfeit(reason)) => {
                 self.score = Some(if self.position.to_move() == self.colour { -1 } else { 1 });

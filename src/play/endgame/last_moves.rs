@@ -1,8 +1,10 @@
 //! The last four empty squares. Trying each square is quicker here than generating the moves.
 
 use super::NO_SCORE;
-use super::discs::Discs;
-use crate::play::flips::{RAYS, flips};
+use crate::play::discs::Discs;
+use crate::base::simd::Lanes;
+use crate::play::directions::flips;
+use crate::play::flips::RAYS;
 use crate::rules::othello::bits::{COLUMN_A, QUADRANTS, neighbours};
 
 /// How many discs are flipped on a full line, by the place of the move and the mover's discs.
@@ -70,6 +72,7 @@ fn one_empty(discs: Discs, nodes: &mut u64) -> i32 {
 /// move. A pass is the second round of a loop, since a function that is inlined cannot recurse.
 #[inline(always)]
 fn try_each_square(
+    lanes: impl Lanes,
     mut discs: Discs,
     mut alpha: i32,
     first: u64,
@@ -84,7 +87,7 @@ fn try_each_square(
             let preferred = if untried & first == 0 { untried } else { untried & first };
             let square = preferred.trailing_zeros();
             untried ^= 1 << square;
-            let flipped = flips(discs.mover, discs.waiter, square as usize);
+            let flipped = flips(lanes, discs, square as usize);
             if flipped != 0 {
                 best = best.max(-search_child(discs.after(1 << square, flipped), -alpha - 1, nodes));
                 if best > alpha {
@@ -102,8 +105,9 @@ fn try_each_square(
 }
 
 #[inline(always)]
-fn two_empties(discs: Discs, alpha: i32, nodes: &mut u64) -> i32 {
+fn two_empties(lanes: impl Lanes, discs: Discs, alpha: i32, nodes: &mut u64) -> i32 {
     try_each_square(
+        lanes,
         discs,
         alpha,
         0,
@@ -114,31 +118,28 @@ fn two_empties(discs: Discs, alpha: i32, nodes: &mut u64) -> i32 {
 }
 
 #[inline(always)]
-#[expect(
-    clippy::redundant_closure,
-    reason = "only a closure can be forced inline, and so keep the instruction set"
-)]
-fn three_empties(discs: Discs, alpha: i32, nodes: &mut u64) -> i32 {
+fn three_empties(lanes: impl Lanes, discs: Discs, alpha: i32, nodes: &mut u64) -> i32 {
     try_each_square(
+        lanes,
         discs,
         alpha,
         odd_quadrants(discs.empties()),
         nodes,
         #[inline(always)]
-        |discs, alpha, nodes| two_empties(discs, alpha, nodes),
+        |discs, alpha, nodes| two_empties(lanes, discs, alpha, nodes),
     )
 }
 
 #[inline(always)]
-#[expect(clippy::redundant_closure, reason = "as in `three_empties`")]
-pub fn four_empties(discs: Discs, alpha: i32, nodes: &mut u64) -> i32 {
+pub fn four_empties(lanes: impl Lanes, discs: Discs, alpha: i32, nodes: &mut u64) -> i32 {
     debug_assert_eq!(discs.empty_count(), 4);
     try_each_square(
+        lanes,
         discs,
         alpha,
         odd_quadrants(discs.empties()),
         nodes,
         #[inline(always)]
-        |discs, alpha, nodes| three_empties(discs, alpha, nodes),
+        |discs, alpha, nodes| three_empties(lanes, discs, alpha, nodes),
     )
 }

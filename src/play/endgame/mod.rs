@@ -3,22 +3,21 @@
 //! Every search in it has a null window: it asks whether the mover's score is above `alpha`, and
 //! gives a bound on the same side of `alpha` as the score. `root` closes in on the score with them.
 
-mod discs;
 mod last_moves;
 mod ordering;
 mod root;
 mod search;
 mod stability;
-mod table;
 
 pub use root::{Analysis, EndgameSolver, ScoreBounds};
+pub use search::{NullWindowSearch, PROBCUT_FROM};
 
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::rules::game::until_cancelled;
 use crate::rules::othello::Board;
 
-const MAX_SCORE: i32 = 64;
+pub const MAX_SCORE: i32 = 64;
 /// Below any score.
 const NO_SCORE: i32 = -MAX_SCORE - 1;
 

@@ -1,7 +1,7 @@
 //! Fastest-first move ordering: a position's successors are made together on the lanes, and handed
 //! out with the fewest replies first.
 
-use super::discs::Discs;
+use crate::play::discs::Discs;
 use super::last_moves::odd_quadrants;
 use crate::base::simd::Lanes;
 use crate::rules::game::Squares;

@@ -3,9 +3,10 @@
 use std::cell::OnceCell;
 
 use super::MAX_SCORE;
-use super::discs::Discs;
+use crate::play::discs::Discs;
 use super::search::NullWindowSearch;
-use super::table::TranspositionTable;
+use crate::play::selective::{Judge, SelectiveSearch};
+use crate::play::transposition::Memory;
 use crate::base::error::{Error, Result};
 use crate::base::simd::Simd;
 use crate::play::eval::{DISC, Evaluator};
@@ -23,7 +24,7 @@ const DEEPEST_GUESS: usize = 10;
 const QUICK_GUESS: u8 = 4;
 
 pub struct EndgameSolver {
-    table: TranspositionTable,
+    memory: Memory,
     parallel: bool,
 }
 
@@ -97,8 +98,8 @@ pub struct Analysis {
 impl EndgameSolver {
     /// A solver that uses all of rayon's threads.
     pub fn new(megabytes: usize) -> Result<Self> {
-        match TranspositionTable::new(megabytes) {
-            Some(table) => Ok(Self { table, parallel: true }),
+        match megabytes.max(1).checked_mul(1 << 20).and_then(Memory::new) {
+            Some(memory) => Ok(Self { memory, parallel: true }),
             None => Err(Error::Failed(format!("there is no memory for a table of {megabytes} MB"))),
         }
     }
@@ -107,7 +108,7 @@ impl EndgameSolver {
     pub fn local<T>(work: impl FnOnce(&Self) -> T) -> T {
         thread_local!(static SOLVER: OnceCell<EndgameSolver> = const { OnceCell::new() });
         let new = || Self {
-            table: TranspositionTable::new(LOCAL_MEGABYTES).expect("a small table"),
+            memory: Memory::new(LOCAL_MEGABYTES << 20).expect("a small table"),
             parallel: false,
         };
         SOLVER.with(|solver| work(solver.get_or_init(new)))
@@ -149,7 +150,7 @@ impl EndgameSolver {
 
     fn analyse_moves(&self, board: &Board, all_moves: bool, simd: Simd, stop: Stop) -> Analysis {
         debug_assert!(!board.moves().is_empty());
-        self.table.next_position();
+        self.memory.table.next_position();
         let Guess { mut moves, nodes: guess_nodes } = Guess::new(board, simd, stop);
         let mut search = self.search(simd, stop);
         let mut score = moves[0].value;
@@ -174,12 +175,15 @@ impl EndgameSolver {
             }
         }
         moves.sort_by_key(|root_move| root_move.square);
-        let nodes = if score.is_exact() { search.nodes } else { search.nodes + guess_nodes };
+        let nodes = if score.is_exact() { search.nodes() } else { search.nodes() + guess_nodes };
         Analysis { score, best: Some(best), moves, nodes }
     }
 
     fn search<'a>(&'a self, simd: Simd, stop: Stop<'a>) -> NullWindowSearch<'a> {
-        NullWindowSearch { table: &self.table, simd, parallel: self.parallel, stop, nodes: 0 }
+        let midgame = SelectiveSearch::new(Judge::built_in(), &self.memory, simd, stop);
+        let mut search = NullWindowSearch::new(midgame);
+        search.parallel = self.parallel;
+        search
     }
 }
 

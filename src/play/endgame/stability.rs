@@ -1,7 +1,7 @@
 //! Stable discs, which can never be flipped, and so bound the final score.
 
 use super::MAX_SCORE;
-use super::discs::Discs;
+use crate::play::discs::Discs;
 use crate::rules::othello::bits::{COLUMN_A, COLUMN_H};
 
 const SIDES: u64 = COLUMN_A | COLUMN_H;

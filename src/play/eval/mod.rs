@@ -9,8 +9,10 @@ pub(crate) mod neighbours;
 pub(crate) mod network;
 pub(crate) mod patterns;
 pub(crate) mod predictor;
+pub(crate) mod probcut;
 mod stored;
 pub(crate) mod tree;
+pub(crate) mod views;
 
 pub(crate) use evaluator::{Accumulator, DISC, Evaluator, final_value};
 #[cfg(feature = "learn")]

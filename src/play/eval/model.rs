@@ -1,9 +1,9 @@
 //! A model for all its turns.
 
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use super::predictor::Predictor;
+use super::predictor::{ExpertWeights, Predictor};
 use crate::base::error::Result;
 use crate::base::files::{self, Stored};
 use crate::base::simd::Simd;
@@ -12,6 +12,8 @@ use crate::rules::othello::Board;
 
 /// Made by `pipelines/built-in-model.toml`.
 const BUILT_IN: &[u8] = include_bytes!("built-in.model");
+/// Made by `pipelines/expert.toml`.
+const EXPERT: &[u8] = include_bytes!("expert.model");
 
 /// A logistic curve from a predicted score to the chance that Black wins.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -93,8 +95,8 @@ impl Model {
         Self::read(path.as_ref())
     }
 
-    /// The model that `selfplay improve` trained on its own games, for every turn. A later release
-    /// may have a stronger one.
+    /// The model that `selfplay improve` trained on its own games, for every turn. The `model`
+    /// player uses it.
     pub fn built_in() -> &'static Self {
         static MODEL: LazyLock<Model> = LazyLock::new(|| {
             Model::from_file_bytes(BUILT_IN, Path::new("built-in.model"))
@@ -107,6 +109,28 @@ impl Model {
     pub(crate) fn built_in_hash() -> &'static str {
         static HASH: LazyLock<String> = LazyLock::new(|| files::checksum(BUILT_IN));
         &HASH
+    }
+
+    /// The model of the `expert` player.
+    pub(crate) fn expert() -> &'static Self {
+        static MODEL: LazyLock<Model> = LazyLock::new(|| {
+            Model::from_file_bytes(EXPERT, Path::new("expert.model")).expect("the expert's model is sound")
+        });
+        &MODEL
+    }
+
+    /// The checksum of that model's file.
+    pub(crate) fn expert_hash() -> &'static str {
+        static HASH: LazyLock<String> = LazyLock::new(|| files::checksum(EXPERT));
+        &HASH
+    }
+
+    /// Its weights, if `improve` made it for the `expert` player.
+    pub(crate) fn expert_weights(&self) -> Option<&Arc<ExpertWeights>> {
+        match &self.predictors[..] {
+            [Predictor::Expert(weights)] => Some(weights),
+            _ => None,
+        }
     }
 
     /// A model that expects a draw everywhere.

@@ -1,5 +1,7 @@
 //! What each kind of fit leaves behind, and how it predicts Black's final score.
 
+use std::sync::Arc;
+
 use super::Players;
 use super::classes::ClassWeights;
 use super::discs::DiscWeights;
@@ -7,7 +9,9 @@ use super::features::{self, black_features};
 use super::neighbours::Neighbours;
 use super::network::Network;
 use super::patterns::PatternWeights;
+use super::probcut::ProbCut;
 use super::tree::DecisionTree;
+use super::views::ViewNetwork;
 use crate::base::simd::{Simd, with_lanes};
 use crate::rules::othello::Board;
 
@@ -24,6 +28,14 @@ pub enum Predictor {
     /// Pattern weights after [`PatternWeights::rounded`], which store smaller.
     Rounded(PatternWeights),
     Network(Network),
+    Expert(Arc<ExpertWeights>),
+}
+
+/// All that `improve` fits for the `expert` player.
+#[derive(Debug, PartialEq)]
+pub struct ExpertWeights {
+    pub network: ViewNetwork,
+    pub probcut: ProbCut,
 }
 
 impl Predictor {
@@ -65,6 +77,7 @@ impl Predictor {
     pub fn predict_between(&self, board: &Board, players: Option<Players>, simd: Simd) -> f64 {
         match self {
             Self::Network(network) => network.predict(board, players, simd),
+            Self::Expert(weights) => weights.network.predict(board, simd),
             Self::Constant(score) => *score,
             Self::Discs(weights) => weights.predict(board.into()),
             Self::Classes(classes) => with_lanes!(simd, |_| classes.predict(board.into())).into(),
@@ -81,7 +94,7 @@ impl Predictor {
     /// Whether predicting is sure to end, and to stay within its tables.
     pub fn is_sound(&self) -> bool {
         match self {
-            Self::Constant(_) | Self::Discs(_) | Self::Network(_) => true,
+            Self::Constant(_) | Self::Discs(_) | Self::Network(_) | Self::Expert(_) => true,
             Self::Classes(classes) => classes.is_sound(),
             Self::Tree(tree) => tree.is_sound(),
             Self::Neighbours(rows) => rows.is_sound(),

@@ -1,6 +1,8 @@
 //! A model's file. The `V1` types are its layout, and must never change. The one exception is a
 //! new predictor, which goes at the end of its enum, with the format's version raised.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::classes::ClassWeights;
@@ -9,8 +11,10 @@ use super::model::{Calibration, Model, TrainedTurn};
 use super::neighbours::{Neighbours, Poll};
 use super::network::stored::NetworkV1;
 use super::patterns::{PatternWeights, TurnWeights, from_steps, to_steps};
-use super::predictor::Predictor;
+use super::predictor::{ExpertWeights, Predictor};
+use super::probcut::{Cut, ProbCut};
 use super::tree::{DecisionTree, TreeNode};
+use super::views::stored::ViewNetworkV1;
 use crate::base::files::{FileFormat, Stored, to_postcard};
 
 impl Stored for Model {
@@ -42,7 +46,8 @@ fn needs_version_2(predictor: &Predictor) -> bool {
     match predictor {
         Predictor::Tree(tree) => tree.nodes.iter().any(|node| matches!(node, TreeNode::Mean(_))),
         Predictor::Neighbours(rows) => rows.poll() != Poll::default(),
-        other => other.network().is_some(),
+        Predictor::Network(_) | Predictor::Expert(_) => true,
+        _ => false,
     }
 }
 
@@ -93,6 +98,11 @@ enum PredictorV1 {
         voters: usize,
         averages: bool,
     },
+    /// From version 2.
+    Expert {
+        network: ViewNetworkV1,
+        cuts: Vec<CutV1>,
+    },
 }
 
 impl PredictorV1 {
@@ -113,6 +123,10 @@ impl PredictorV1 {
             Predictor::Patterns(weights) => Self::Patterns(PatternsV1::new(weights, |weight| weight)),
             Predictor::Rounded(weights) => Self::Rounded(PatternsV1::new(weights, to_steps)),
             Predictor::Network(network) => Self::Network(NetworkV1::new(network)),
+            Predictor::Expert(weights) => Self::Expert {
+                network: ViewNetworkV1::new(&weights.network),
+                cuts: weights.probcut.cuts().iter().map(CutV1::new).collect(),
+            },
         }
     }
 
@@ -132,7 +146,31 @@ impl PredictorV1 {
             Self::Patterns(weights) => Predictor::Patterns(weights.read(|weight| weight)),
             Self::Rounded(weights) => Predictor::Rounded(weights.read(from_steps)),
             Self::Network(network) => Predictor::Network(network.read()?),
+            Self::Expert { network, cuts } => {
+                let probcut = ProbCut::new(cuts.into_iter().map(CutV1::read).collect())?;
+                Predictor::Expert(Arc::new(ExpertWeights { network: network.read()?, probcut }))
+            }
         })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct CutV1 {
+    empties: u8,
+    depth: u8,
+    probe_depth: u8,
+    bias: i16,
+    deviation: i16,
+}
+
+impl CutV1 {
+    fn new(&Cut { empties, depth, probe_depth, bias, deviation }: &Cut) -> Self {
+        Self { empties, depth, probe_depth, bias, deviation }
+    }
+
+    fn read(self) -> Cut {
+        let Self { empties, depth, probe_depth, bias, deviation } = self;
+        Cut { empties, depth, probe_depth, bias, deviation }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Every kind of player: its name, its keys with their defaults and limits, and how it is built.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,11 +10,12 @@ use super::model::{DEEPEST, MOST_EMPTIES, Searcher};
 use super::spec::{NumberKey, PlayerKey, PlayerSpec};
 use super::strategy::{AVERAGE_LIMIT, Strategy};
 use super::table::Table;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::files::{self, Loaded, Stored};
 use crate::play::any_game::Book;
 use crate::play::any_game::tabular::StudyTable;
 use crate::play::eval::Model;
+use crate::play::expert::{Expert, Limit};
 
 pub struct PlayerKind {
     pub name: &'static str,
@@ -52,6 +54,10 @@ const fn depth(default: u64, deepest: u8) -> PlayerKey {
     PlayerKey::Whole(NumberKey { name: "depth", default, range: 1..=deepest as u64, remark })
 }
 
+const fn limit(name: &'static str, range: RangeInclusive<u64>, remark: &'static str) -> PlayerKey {
+    PlayerKey::Optional(NumberKey { name, default: (), range, remark })
+}
+
 pub static KINDS: &[PlayerKind] = &[
     PlayerKind { name: "random", alias: None, keys: &[EPSILON], build: |_| Ok(Strategy::Random.into()) },
     PlayerKind {
@@ -87,13 +93,28 @@ pub static KINDS: &[PlayerKind] = &[
         alias: None,
         keys: &[depth(1, DEEPEST), EXACT, EPSILON, PlayerKey::OptionalFile],
         build: |spec| {
-            let loaded = spec.file().map(Model::read_with_checksum).transpose()?;
-            let hash = loaded
-                .as_ref()
-                .map_or_else(|| Model::built_in_hash().to_owned(), |loaded| loaded.checksum.clone());
-            let model = loaded.map(|loaded| loaded.value);
-            let searcher = Searcher::new(model, spec.whole("depth"), spec.whole("exact"));
-            Ok(Built { strategy: Strategy::Model(searcher), content_hash: Some(hash) })
+            with_model(spec, Model::built_in_hash, |model| {
+                Strategy::Model(Searcher::new(model, spec.whole("depth"), spec.whole("exact")))
+            })
+        },
+    },
+    PlayerKind {
+        name: "expert",
+        alias: None,
+        keys: &[
+            limit("depth", 1..=60, ""),
+            limit("nodes", 1..=1_000_000_000_000, ""),
+            limit("time", 1..=86_400_000, " milliseconds"),
+            EXACT,
+            PlayerKey::Whole(NumberKey { name: "threads", default: 1, range: 1..=256, remark: "" }),
+            EPSILON,
+            PlayerKey::OptionalFile,
+        ],
+        build: |spec| {
+            let limit = expert_limit(spec)?;
+            with_model(spec, Model::expert_hash, |model| {
+                Strategy::Expert(Expert::new(model, limit).on_threads(spec.whole("threads")))
+            })
         },
     },
     PlayerKind {
@@ -126,6 +147,28 @@ pub static KINDS: &[PlayerKind] = &[
     },
     PlayerKind { name: "human", alias: None, keys: &[EPSILON], build: |_| Ok(Strategy::Human.into()) },
 ];
+
+/// A player with the model of its file, or else with `None` for the built-in one that has this hash.
+fn with_model(
+    spec: &PlayerSpec,
+    built_in_hash: fn() -> &'static str,
+    strategy: impl FnOnce(Option<Model>) -> Strategy,
+) -> Result<Built> {
+    let loaded = spec.file().map(Model::read_with_checksum).transpose()?;
+    let hash = loaded.as_ref().map_or_else(|| built_in_hash().to_owned(), |loaded| loaded.checksum.clone());
+    Ok(Built { strategy: strategy(loaded.map(|loaded| loaded.value)), content_hash: Some(hash) })
+}
+
+fn expert_limit(spec: &PlayerSpec) -> Result<Limit> {
+    let exact = spec.whole("exact");
+    match (spec.optional("depth"), spec.optional("nodes"), spec.optional("time")) {
+        (None, None, None) => Ok(Limit { exact, ..Limit::USUAL }),
+        (Some(depth), None, None) => Ok(Limit::depth(depth as u8, exact)),
+        (None, Some(nodes), None) => Ok(Limit::nodes(nodes, exact)),
+        (None, None, Some(time)) => Ok(Limit { exact, ..Limit::time(Duration::from_millis(time)) }),
+        _ => Err(Error::Invalid("expert takes only one of depth, nodes and time".into())),
+    }
+}
 
 fn average(goal: Goal, plies: u8) -> Strategy {
     Strategy::Average(Search { goal, plies })

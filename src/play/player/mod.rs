@@ -37,6 +37,7 @@ use crate::base::error::{Error, Result};
 use crate::base::random::Stream;
 #[cfg(feature = "cli")]
 use crate::play::any_game;
+use crate::play::expert::{Expert, GameMemory};
 use crate::rules::game::{Rules, Square, Squares};
 use crate::rules::othello::Board;
 #[cfg(feature = "cli")]
@@ -117,6 +118,11 @@ impl Player {
         Self::with_strategy("model", Strategy::Model(searcher))
     }
 
+    #[cfg(feature = "learn")]
+    pub(crate) fn from_expert(expert: Expert) -> Self {
+        Self::with_strategy("expert", Strategy::Expert(expert))
+    }
+
     fn with_strategy(name: &str, strategy: Strategy) -> Self {
         Self { name: name.to_owned(), content_hash: None, strategy, epsilon: 0.0 }
     }
@@ -150,7 +156,8 @@ impl Player {
         control: &Control,
     ) -> Result<Squares> {
         control.stop_if_cancelled()?;
-        self.strategy.candidates(&self.name, position, history, control).map_err(MoveError::into_error)
+        let memory = &mut GameMemory::default();
+        self.strategy.candidates(&self.name, position, history, memory, control).map_err(MoveError::into_error)
     }
 
     /// This player's move in the game that `history` played from the start. There must be a move.
@@ -174,7 +181,8 @@ impl Player {
         stream: &mut Stream,
         control: &Control,
     ) -> Result<Option<Square>> {
-        self.choose_or_forfeit(position, history, stream, control).map_err(MoveError::into_error)
+        let memory = &mut GameMemory::default();
+        self.choose_or_forfeit(position, history, memory, stream, control).map_err(MoveError::into_error)
     }
 
     /// As [`choose_or_pass`](Self::choose_or_pass), telling a forfeit from other errors.
@@ -182,6 +190,7 @@ impl Player {
         &self,
         position: &G,
         history: &[Square],
+        memory: &mut GameMemory,
         stream: &mut Stream,
         control: &Control,
     ) -> Result<Option<Square>, MoveError> {
@@ -189,7 +198,7 @@ impl Player {
         let moves = if self.explores(stream) {
             position.legal_moves()
         } else {
-            self.strategy.candidates(&self.name, position, history, control)?
+            self.strategy.candidates(&self.name, position, history, memory, control)?
         };
         Ok(stream.pick(moves))
     }

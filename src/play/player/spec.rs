@@ -16,14 +16,16 @@ use crate::base::error::{Error, Result, find_named, quoted, unknown_name};
 pub enum PlayerKey {
     Whole(NumberKey<u64>),
     Real(NumberKey<f64>),
+    /// A whole number that has no default.
+    Optional(NumberKey<u64, ()>),
     OptionalFile,
     RequiredFile,
     Command,
 }
 
-pub struct NumberKey<T> {
+pub struct NumberKey<T, Default = T> {
     pub name: &'static str,
-    pub default: T,
+    pub default: Default,
     pub range: RangeInclusive<T>,
     /// Follows the range in an error, to give its unit or its reason.
     pub remark: &'static str,
@@ -34,6 +36,7 @@ impl PlayerKey {
         match self {
             Self::Whole(key) => key.name,
             Self::Real(key) => key.name,
+            Self::Optional(key) => key.name,
             Self::OptionalFile | Self::RequiredFile => "file",
             Self::Command => "cmd",
         }
@@ -41,7 +44,7 @@ impl PlayerKey {
 
     /// Whether its value may hold colons.
     fn takes_text(&self) -> bool {
-        !matches!(self, Self::Whole(_) | Self::Real(_))
+        matches!(self, Self::OptionalFile | Self::RequiredFile | Self::Command)
     }
 
     /// The one spelling of a value, or `None` for the default. The error is what was expected.
@@ -49,6 +52,7 @@ impl PlayerKey {
         match (self, given) {
             (Self::Whole(key), Some(text)) => key.respell(text),
             (Self::Real(key), Some(text)) => key.respell(text),
+            (Self::Optional(key), Some(text)) => key.read(text).map(|value| Some(value.to_string())),
             (Self::OptionalFile | Self::RequiredFile, Some("")) | (Self::RequiredFile, None) => {
                 Err("a path".into())
             }
@@ -60,13 +64,17 @@ impl PlayerKey {
     }
 }
 
+impl<T: FromStr + PartialOrd + fmt::Display, Default> NumberKey<T, Default> {
+    fn read(&self, text: &str) -> Result<T, String> {
+        let value = text.parse().ok().filter(|value| self.range.contains(value));
+        value.ok_or_else(|| format!("from {} to {}{}", self.range.start(), self.range.end(), self.remark))
+    }
+}
+
 impl<T: FromStr + PartialOrd + fmt::Display> NumberKey<T> {
     fn respell(&self, text: &str) -> Result<Option<String>, String> {
-        match text.parse() {
-            Ok(value) if value == self.default => Ok(None),
-            Ok(value) if self.range.contains(&value) => Ok(Some(value.to_string())),
-            _ => Err(format!("from {} to {}{}", self.range.start(), self.range.end(), self.remark)),
-        }
+        let value = self.read(text)?;
+        Ok((value != self.default).then(|| value.to_string()))
     }
 }
 
@@ -107,6 +115,10 @@ impl PlayerSpec {
         };
         let value = self.given(name).map_or(key.default, |text| text.parse().expect("it was checked"));
         T::try_from(value).ok().expect("the key's range fits the type")
+    }
+
+    pub fn optional(&self, name: &str) -> Option<u64> {
+        self.given(name).map(|text| text.parse().expect("it was checked"))
     }
 
     /// The kind must have this key.
@@ -319,6 +331,8 @@ mod tests {
             ("nhand:epsilon=NaN", "from 0 to 1"),
             ("nhand:depth=1:depth=2", "given twice"),
             ("model:exact=31", "from 0 to 30"),
+            ("expert:depth=0", "from 1 to 60"),
+            ("expert:depth=4:time=10", "only one of depth, nodes and time"),
             ("gtp", "must be a command"),
             ("gtp:cmd='open", "quotes closed"),
             ("table:file=", "must be a path"),

@@ -12,6 +12,7 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::play::any_game::tabular::StudyTable;
 use crate::play::any_game::{self, Book};
+use crate::play::expert::{self, Expert, GameMemory};
 use crate::rules::game::{Rules, Square, Squares, estimate_lines, until_cancelled};
 use crate::rules::othello::{Board, MAX_TURNS, as_othello};
 
@@ -30,6 +31,7 @@ pub enum Strategy {
     Book(Arc<Book>),
     Study(Arc<StudyTable>),
     Model(Searcher),
+    Expert(Expert),
     Gtp(Arc<GtpEngine>),
     Custom(MoveRater),
     Policy(BatchPolicy),
@@ -57,6 +59,7 @@ impl Strategy {
         name: &str,
         position: &G,
         history: &[Square],
+        memory: &mut GameMemory,
         control: &Control,
     ) -> Result<Squares, MoveError> {
         let moves = position.legal_moves();
@@ -81,12 +84,15 @@ impl Strategy {
             },
             (Self::Study(table), _) => table.best_moves(position),
             (Self::Model(searcher), Some(board)) => searcher.best_moves(board, control)?.moves,
+            (Self::Expert(expert), Some(board)) => {
+                expert.answer(expert::Question::best_move(board), memory, control)?.best().square.into()
+            }
             (Self::Custom(MoveRater(rate)), Some(board)) => {
                 any_game::highest(moves, |square| rate(board, square))
             }
             (Self::Policy(policy), Some(&board)) => policy.ask(name, &[Question::new(0, board)])?[0],
             (Self::Random | Self::Human | Self::Absent, _) => moves,
-            (Self::Model(_) | Self::Gtp(_) | Self::Custom(_) | Self::Policy(_), None) => moves,
+            (Self::Model(_) | Self::Expert(_) | Self::Gtp(_) | Self::Custom(_) | Self::Policy(_), None) => moves,
         })
     }
 
@@ -113,7 +119,7 @@ impl Strategy {
             Self::Average(search) if search.plies > position.deepest(AVERAGE_LIMIT) => {
                 refuse(format!("would never finish in {rules}; lower its depth"))
             }
-            Self::Model(_) | Self::Gtp(_) | Self::Custom(_) | Self::Policy(_)
+            Self::Model(_) | Self::Expert(_) | Self::Gtp(_) | Self::Custom(_) | Self::Policy(_)
                 if as_othello(position).is_none() =>
             {
                 refuse(format!("plays only othello, not {rules}"))
@@ -131,6 +137,7 @@ impl Strategy {
             // Pruning leaves fewer positions, but off the lanes each costs ten times as much.
             Self::AlphaBeta { depth } => 20.0 * 5f64.powi((*depth).into()),
             Self::Model(searcher) => return searcher.seconds_per_game() * POSITIONS_PER_SECOND,
+            Self::Expert(expert) => return expert.seconds_per_game() * POSITIONS_PER_SECOND,
             Self::Gtp(_) => 1e5,
             _ => 1.0,
         };
