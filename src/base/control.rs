@@ -76,6 +76,11 @@ impl Control {
         if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
     }
 
+    /// For work whose steps its caller counts in another way. It is cancelled with this one.
+    pub(crate) fn without_progress(&self) -> Self {
+        Self { progress: None, ..self.clone() }
+    }
+
     pub(crate) fn simd(&self) -> Simd {
         self.simd
     }

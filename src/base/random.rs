@@ -30,6 +30,7 @@ pub(crate) enum Purpose {
     Network = 20,
     #[cfg(feature = "learn")]
     Descent = 21,
+    Ladder = 22,
 }
 
 /// The finaliser of SplitMix64: a bijection in which every input bit reaches every output bit.

@@ -24,6 +24,7 @@ pub enum ModelKind {
     Patterns,
     Network,
     NetworkPlayers,
+    Lookahead,
     /// A user's own, of which only the predictions are given.
     Own,
     Floor,
@@ -166,6 +167,17 @@ const KINDS: &[Description] = &[
         caps: RowCaps::NONE,
     },
     Description {
+        kind: ModelKind::Lookahead,
+        name: "lookahead",
+        keys: &[],
+        summary: "A blend of patterns and a search by expert, weighted to suit the training games",
+        colour: "#8c510a",
+        dashed: false,
+        method: FitMethod::ByPhase(fit::lookahead::fit),
+        scoring: ModelScoring::Regression,
+        caps: RowCaps::NONE,
+    },
+    Description {
         kind: ModelKind::Own,
         name: "own",
         keys: &[],
@@ -269,9 +281,14 @@ impl ModelKind {
         all
     };
 
-    /// The kinds that are fitted when none is named, which are all that can be named.
+    /// The kinds that a user can ask for.
+    pub fn nameable() -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(|&kind| kind != Self::Own)
+    }
+
+    /// The kinds that are fitted when none is named. A search for every row would be most of a run.
     pub fn defaults() -> Vec<Self> {
-        Self::ALL.into_iter().filter(|&kind| kind != Self::Own).collect()
+        Self::nameable().filter(|&kind| kind != Self::Lookahead).collect()
     }
 
     /// Those that release 0.1.0 fitted when none was named.
@@ -334,7 +351,7 @@ impl FromStr for ModelKind {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        find_named("model", name.trim(), Self::defaults().into_iter().map(|kind| (kind.name(), kind)))
+        find_named("model", name.trim(), Self::nameable().map(|kind| (kind.name(), kind)))
     }
 }
 
@@ -348,7 +365,7 @@ mod tests {
     fn every_kind_has_its_own_name_and_colour_and_a_row_in_the_manual() {
         assert_eq!(BTreeSet::from(ModelKind::ALL.map(ModelKind::name)).len(), KINDS.len());
         assert_eq!(BTreeSet::from(ModelKind::ALL.map(ModelKind::colour)).len(), KINDS.len());
-        for kind in ModelKind::defaults() {
+        for kind in ModelKind::nameable() {
             assert!(include_str!("../../docs/models.md").contains(&format!("| `{kind}` |")), "{kind}");
         }
     }

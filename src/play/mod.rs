@@ -13,6 +13,8 @@ pub mod expert;
 mod flips;
 pub mod midgame;
 pub mod player;
+#[cfg(feature = "report")]
+pub mod review;
 pub mod selective;
 pub mod solving;
 pub mod transposition;

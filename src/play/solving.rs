@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::any_game::{GameSolver, Scoring, check_solvable};
-use super::endgame::{self, Analysis, EndgameSolver, ScoreBounds};
+use super::endgame::{self, Analysis, EndgameSolver, Estimate, ScoreBounds};
 use super::eval::{Accumulator, DISC, Evaluator};
 use super::midgame::{MidgameSearch, Valued};
 use crate::base::control::Control;
@@ -125,8 +125,15 @@ impl SolveTerms {
             let deadline = self.time_limit.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds));
             let stop =
                 || control.is_cancelled() || deadline.is_some_and(|deadline| Instant::now() >= deadline);
-            let analysis = solver.analyse(&board, self.all_moves, control.simd(), &stop);
+            let estimate = match self.time_limit {
+                Some(seconds) => Estimate::new(&board, self.all_moves, seconds, control)?,
+                None => None,
+            };
+            let mut analysis = solver.analyse(&board, self.all_moves, control.simd(), &stop);
             control.stop_if_cancelled()?;
+            if let Some(estimate) = estimate {
+                estimate.complete(&mut analysis);
+            }
             report(analysis)?;
         }
         Ok(())
@@ -159,7 +166,13 @@ impl SolveTerms {
             }
         }
         let nodes = solver.nodes - nodes_before;
-        Some(Analysis { score: ScoreBounds::exact(solution.score), best: solution.best, moves, nodes })
+        Some(Analysis {
+            score: ScoreBounds::exact(solution.score),
+            best: solution.best,
+            moves,
+            nodes,
+            estimate_depth: None,
+        })
     }
 }
 

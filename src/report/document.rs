@@ -12,12 +12,16 @@ use crate::base::error::Result;
 
 pub enum Block {
     Heading(&'static str),
+    /// A heading that holds a user's text.
+    Section(String),
     /// The answer, set apart.
     Lead(String),
     Warning(String),
     Text(String),
     Table(TextTable),
     Figures(Vec<Figure>),
+    /// Small figures, each with its title under it.
+    Gallery(Vec<Figure>),
     Commands(Vec<CommandLine>),
     /// Folded away in the page until it is asked for.
     More(&'static str, Vec<Block>),
@@ -60,7 +64,7 @@ impl Document {
         figures
     }
 
-    fn html(&self) -> Markup {
+    pub fn html(&self) -> Markup {
         html! {
             (DOCTYPE)
             html lang="en" {
@@ -81,7 +85,7 @@ fn figures_in(blocks: &mut [Block]) -> Vec<&mut Figure> {
     let mut found = Vec::new();
     for block in blocks {
         match block {
-            Block::Figures(figures) => found.extend(figures),
+            Block::Figures(figures) | Block::Gallery(figures) => found.extend(figures),
             Block::More(_, inner) => found.extend(figures_in(inner)),
             _ => {}
         }
@@ -99,23 +103,31 @@ fn blocks_html(blocks: &[Block]) -> Markup {
         @for block in blocks {
             @match block {
                 Block::Heading(text) => h2 { (text) },
+                Block::Section(text) => h2 { (visible(text)) },
                 Block::Lead(text) => p.lead { (visible(text)) },
                 Block::Warning(text) => p.warning { (visible(text)) },
                 Block::Text(text) => p { (visible(text)) },
                 Block::Table(table) => (table.html()),
                 Block::Commands(commands) => pre { code { (joined(commands, "\n")) } },
                 Block::More(summary, inner) => details { summary { (summary) } (blocks_html(inner)) },
-                // As images, the charts keep their ids and styles to themselves.
                 Block::Figures(figures) => div.figures.small[figures.len() > 2] {
-                    @for figure in figures {
-                        @let encoded = BASE64_STANDARD.encode(&figure.svg);
-                        img alt=(figure.title) src={ "data:image/svg+xml;base64," (encoded) };
+                    @for figure in figures { (image_html(figure, &figure.title)) }
+                },
+                Block::Gallery(figures) => div.figures.gallery {
+                    @for shown in figures {
+                        figure { (image_html(shown, &shown.name)) figcaption { (shown.title) } }
                     }
                 },
             }
             "\n"
         }
     }
+}
+
+/// As images, the charts keep their ids and styles to themselves.
+fn image_html(figure: &Figure, description: &str) -> Markup {
+    let encoded = BASE64_STANDARD.encode(&figure.svg);
+    html! { img alt=(description) src={ "data:image/svg+xml;base64," (encoded) }; }
 }
 
 fn blocks_markdown(blocks: &[Block]) -> String {
@@ -125,10 +137,11 @@ fn blocks_markdown(blocks: &[Block]) -> String {
 fn block_markdown(block: &Block) -> String {
     match block {
         Block::Heading(text) => format!("## {text}\n"),
+        Block::Section(text) => format!("## {}\n", escape_markdown(text)),
         Block::Lead(text) | Block::Warning(text) => format!("**{}**\n", escape_markdown(text)),
         Block::Text(text) => format!("{}\n", escape_markdown(text)),
         Block::Table(table) => table.markdown(),
-        Block::Figures(figures) => figures.iter().map(image_markdown).collect(),
+        Block::Figures(figures) | Block::Gallery(figures) => figures.iter().map(image_markdown).collect(),
         // Indented, as no text can end an indented block the way that backticks end a fence.
         Block::Commands(commands) => format!("    {}\n", joined(commands, "\n    ")),
         Block::More(summary, inner) => format!("### {summary}\n{}", blocks_markdown(inner)),

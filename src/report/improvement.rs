@@ -42,7 +42,11 @@ pub fn publish(
                      with the play.";
     let blocks = vec![
         Block::Lead(headline(history)),
-        Block::Figures(vec![elo_chart(&history.rounds), mae_chart(&history.rounds)]),
+        Block::Figures(vec![
+            rating_chart(&history.rounds),
+            elo_chart(&history.rounds),
+            mae_chart(&history.rounds),
+        ]),
         Block::Table(table(&rows)),
         Block::Heading("Method"),
         Block::Text(method(&history.settings)),
@@ -60,7 +64,14 @@ fn headline(history: &History) -> String {
     let rounds = counted(history.rounds.len() as u64, "round");
     let kept = history.rounds.iter().filter(|round| round.kept).count();
     let elo = decimal(history.elo(), 0);
-    format!("Of {rounds}, {kept} gave a better model. Their gains add up to {elo} Elo.")
+    let rating = history.rounds.last().and_then(|round| round.rating);
+    let place = rating.map(|rating| {
+        format!(" The best is rated {}, where random play has 0.", rating_text(rating.value, rating.margin))
+    });
+    format!(
+        "Of {rounds}, {kept} gave a better model. Their gains add up to {elo} Elo.{}",
+        place.unwrap_or_default()
+    )
 }
 
 fn method(settings: &LoopSettings) -> String {
@@ -73,7 +84,8 @@ fn method(settings: &LoopSettings) -> String {
          to the last {window}. The new model is kept if it wins a match of {match_games} against the best \
          so far. Gain is its lead in that match, with a 95% interval. Elo adds up the gains of the kept \
          models. It reads high, as a lucky model is more often kept, and as gains against near kin carry \
-         over only in part."
+         over only in part. Rating is the best model's place on the ladder of selfplay rate, at this depth, \
+         from as many games again."
     )
 }
 
@@ -88,9 +100,23 @@ pub fn table(rows: &[RoundRow]) -> TextTable {
             if row.kept { "yes" } else { "no" }.into(),
             decimal(row.elo, 0),
             row.mae.map(|mae| decimal(mae, 2)).unwrap_or_default(),
+            row.rating.map(|rating| rating_text(rating, row.rating_margin)).unwrap_or_default(),
         ]
     };
-    TextTable::new(["Round", "Wins", "Draws", "Losses", "Gain", "Kept", "Elo", "MAE"], rows.iter().map(cells))
+    TextTable::new(
+        ["Round", "Wins", "Draws", "Losses", "Gain", "Kept", "Elo", "MAE", "Rating"],
+        rows.iter().map(cells),
+    )
+}
+
+fn rating_text(rating: f64, margin: Option<f64>) -> String {
+    format!("{} ± {}", decimal(rating, 0), decimal(margin.unwrap_or(0.0), 0))
+}
+
+fn rating_chart(rounds: &[Round]) -> Figure {
+    let points = rounds.iter().filter_map(|round| Some((round.number as f64, round.rating?)));
+    let line = Series::new("best model", chart::GREEN, points);
+    Chart::new("rating", "Rating on the ladder", Axis::Elo).lines(Axis::Round, vec![line])
 }
 
 fn elo_chart(rounds: &[Round]) -> Figure {

@@ -1,5 +1,6 @@
 //! Results in; charts and pages out.
 
+pub mod analysis;
 mod bars;
 mod board;
 mod chart;

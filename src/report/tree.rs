@@ -133,8 +133,11 @@ impl<G: Rules> TreeDrawing<'_, G> {
             for (offset, &child) in children.iter().enumerate() {
                 places[child].row = first_row + offset as f64;
             }
+            // Level with that sibling, so that the line of play can be seen at one glance.
+            places[at] = GridPlace { column, row: places[children[rank]].row };
+        } else {
+            places[at] = GridPlace { column, row: (places[first].row + places[last].row) / 2.0 };
         }
-        places[at] = GridPlace { column, row: (places[first].row + places[last].row) / 2.0 };
     }
 
     /// One path: an elbow to each child, and a stub where the children are hidden.

@@ -2,6 +2,7 @@
 
 use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
 
+use super::analyse::AnalyseArgs;
 use super::compare::CompareArgs;
 use super::data::{ExportArgs, GenerateArgs, MergeArgs, VerifyArgs};
 use super::explore::Explore;
@@ -11,6 +12,7 @@ use super::improve::Improve;
 use super::job::JobArgs;
 use super::label::LabelArgs;
 use super::predict::PredictArgs;
+use super::rate::RateArgs;
 use super::run::RunArgs;
 use super::stats::Stats;
 use super::task::Task;
@@ -21,8 +23,8 @@ use crate::base::error::{Error, Result};
 const GROUPS: [(&str, &[&str]); 5] = [
     ("Make datasets", &["generate", "import", "label", "export", "merge", "verify"]),
     ("Learn from them", &["train", "compare", "predict", "improve"]),
-    ("Play", &["explore", "play", "match", "engine"]),
-    ("Search and solve", &["solve", "tree", "ordering", "study", "book", "perft"]),
+    ("Play", &["explore", "play", "match", "rate", "engine"]),
+    ("Search and solve", &["analyse", "solve", "tree", "ordering", "study", "book", "perft"]),
     ("Automate", &["run", "stats", "completions"]),
 ];
 
@@ -122,18 +124,27 @@ pub enum Command {
     /// Train a player by self-play, round after round
     #[command(after_help = "Example: selfplay improve --out mine.model --minutes 5")]
     Improve(Improve),
+    /// Place a player on a fixed ladder, from random to expert
+    #[command(after_help = "Example: selfplay rate nleast:depth=2")]
+    Rate(RateArgs),
+    /// Find the best move and the loss at every move of a game
+    #[command(
+        visible_alias = "analyze",
+        after_help = "Example: selfplay analyse games.pgn --out reports/my-games"
+    )]
+    Analyse(AnalyseArgs),
     /// Serve a player to a GUI or a match tool, over GTP or NBoard
-    #[command(after_help = "Example: selfplay engine --protocol gtp --player model:depth=6:exact=14")]
+    #[command(after_help = "Example: selfplay engine --protocol gtp --player expert:time=500")]
     Engine {
         /// gtp or nboard
         #[arg(long)]
         protocol: Protocol,
         /// The player that answers
-        #[arg(long, default_value = "model:depth=8:exact=16")]
+        #[arg(long, default_value = "expert")]
         player: String,
     },
     /// Play and browse the game tree in a browser
-    #[command(after_help = "Example: selfplay explore --players model:depth=8:exact=16")]
+    #[command(after_help = "Example: selfplay explore --players expert:time=1000")]
     Explore(Explore),
     /// Run the experiment that a pipeline file declares
     #[command(after_help = "Example: selfplay run pipelines/classic.toml --dry-run")]
@@ -167,6 +178,7 @@ impl Command {
             Self::Train(task) => Some(task),
             Self::Compare(task) => Some(task),
             Self::Improve(task) => Some(task),
+            Self::Rate(task) => Some(task),
             Self::Games(command) => command.as_task(),
             _ => None,
         }

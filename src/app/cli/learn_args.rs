@@ -80,5 +80,8 @@ impl LearnArgs {
 fn models_help() -> String {
     let defaults: Vec<&str> = ModelKind::defaults().into_iter().map(ModelKind::name).collect();
     let example = "ridge:alpha=10,knn:k=25:task=regress:name=near";
-    format!("The models to fit, with any keys, as in {example} [default: {}]", defaults.join(","))
+    format!(
+        "The models to fit, with any keys, as in {example}; lookahead must be named [default: {}]",
+        defaults.join(",")
+    )
 }

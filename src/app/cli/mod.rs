@@ -1,5 +1,6 @@
 //! The command line. It is public only so that the binary and the Python package can call it.
 
+mod analyse;
 mod args;
 mod commands;
 mod compare;
@@ -14,6 +15,7 @@ mod label;
 mod learn_args;
 mod play_args;
 mod predict;
+mod rate;
 mod run;
 mod signals;
 mod stats;
@@ -89,6 +91,7 @@ fn execute(cli: &Cli, context: &Context) -> Result<()> {
     match &cli.command {
         None => perform(&cli.job),
         Some(Command::Predict(args)) => predict::run(context, args),
+        Some(Command::Analyse(args)) => args.run(context),
         Some(Command::Engine { protocol, player }) => {
             protocol.serve(&player.parse()?, context.seed, io::stdin(), io::stdout(), &context.control)
         }

@@ -5,23 +5,28 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use serde::Serialize;
 
+use super::opponents::{OPPONENTS, Opponent};
+use super::request::BODY_LIMIT;
 use crate::base::error::{Result, find_named};
 use crate::base::random::{Purpose, Stream};
 use crate::play::any_game::Scoring;
 use crate::play::any_game::subtree::Valuer;
 use crate::play::eval::Model;
+use crate::play::expert::Limit;
 use crate::play::player::Player;
 use crate::rules::game::{Rules, Side};
 use crate::rules::othello::{Board, as_othello};
 use crate::rules::rulebook::{AnyGame, with_start};
 
-const BUILT_IN_PLAYERS: &str = "model:depth=4:exact=12,model,perfect,search,nmost,nleast,table,nhand,random";
+/// The values that a view starts with, and those that the page asks for while it waits.
+pub const EFFORTS: [Limit; 4] =
+    [Limit::depth(2, 0), Limit::nodes(20_000, 14), Limit::nodes(200_000, 16), Limit::nodes(1_000_000, 19)];
 
 /// With up to this many open squares, `perfect` answers at once in any game.
 const ALWAYS_QUICK: usize = 12;
 
 pub struct Catalogue {
-    pub first_game: AnyGame,
+    first_game: AnyGame,
     seed: u64,
     given_players: Vec<Player>,
     built_in_players: Vec<Player>,
@@ -41,6 +46,8 @@ pub struct Menus {
     /// The game that the page opens with.
     rules: String,
     games: Vec<GameMenus>,
+    /// The bytes of the largest file that can be opened.
+    largest_file: u64,
 }
 
 #[derive(Serialize)]
@@ -49,8 +56,26 @@ struct GameMenus {
     size: u32,
     /// Of Black's marks, and of White's.
     letters: [char; 2],
-    players: Vec<String>,
+    players: Vec<PlayerEntry>,
     values: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct PlayerEntry {
+    name: String,
+    title: String,
+    elo: Option<f64>,
+}
+
+impl PlayerEntry {
+    fn new(name: String, is_rated_game: bool) -> Self {
+        let known = Opponent::of(&name);
+        Self {
+            title: known.map_or(name.as_str(), |opponent| opponent.title).to_owned(),
+            elo: known.and_then(Opponent::elo).filter(|_| is_rated_game),
+            name,
+        }
+    }
 }
 
 impl Catalogue {
@@ -67,7 +92,8 @@ impl Catalogue {
         for player in &given_players {
             with_start!(first_game, |start| player.check(&start))?;
         }
-        let built_in_players = Player::list(BUILT_IN_PLAYERS)?;
+        let built_in_players: Vec<Player> =
+            OPPONENTS.iter().map(|opponent| opponent.player.parse()).collect::<Result<_>>()?;
         // The built-in model is unpacked now, and not during the first move.
         built_in_players[0].best_moves(&Board::START);
         Ok(Self { first_game, seed, given_players, built_in_players, models, replies: AtomicU64::new(0) })
@@ -96,6 +122,7 @@ impl Catalogue {
             for model in &self.models {
                 offer(&model.name, Valuer::Model(&model.item));
             }
+            offer("expert", Valuer::Expert(EFFORTS[0]));
             offer("built-in model", Valuer::Model(Model::built_in()));
         }
         if G::HAS_MARGIN {
@@ -106,6 +133,11 @@ impl Catalogue {
             offer("speed of the win", random_games(Scoring::Shortest));
         }
         offers
+    }
+
+    /// The game with this name, or else the one that the page opens with.
+    pub fn game(&self, name: Option<&str>) -> Result<AnyGame> {
+        name.map_or(Ok(self.first_game), str::parse)
     }
 
     pub fn player<G: Rules>(&self, start: &G, name: Option<&str>) -> Result<&Player> {
@@ -123,15 +155,16 @@ impl Catalogue {
 
     pub fn menus(&self) -> Menus {
         let games = AnyGame::all().map(|game| with_start!(game, |start| self.menus_of(&start))).collect();
-        Menus { rules: self.first_game.name(), games }
+        Menus { rules: self.first_game.name(), games, largest_file: BODY_LIMIT }
     }
 
     fn menus_of<G: Rules>(&self, start: &G) -> GameMenus {
+        let entry = |offer: Offer<&Player>| PlayerEntry::new(offer.name, as_othello(start).is_some());
         GameMenus {
             rules: start.name(),
             size: start.size(),
             letters: [Side::Black, Side::White].map(G::letter),
-            players: self.players(start).into_iter().map(|offer| offer.name).collect(),
+            players: self.players(start).into_iter().map(entry).collect(),
             values: self.valuers(start).into_iter().map(|offer| offer.name).collect(),
         }
     }

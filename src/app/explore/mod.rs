@@ -1,12 +1,14 @@
-//! A page on which to play and to browse the game tree, and its server.
+//! A page on which to play, to study a game and to browse the game tree, and its server.
 
 mod catalogue;
+mod open;
+mod opponents;
 mod request;
 mod view;
 
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::Arc;
 use std::sync::mpsc::sync_channel;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 pub use catalogue::Catalogue;
@@ -35,6 +37,8 @@ struct Site {
     port: u16,
     simd: Simd,
     threads: Arc<rayon::ThreadPool>,
+    /// Cancels the latest search for deeper values.
+    deepening: Mutex<Control>,
 }
 
 /// The body of a response.
@@ -52,10 +56,18 @@ impl Content {
     }
 
     fn file(path: &str) -> Option<Self> {
+        const SCRIPT: &str = "text/javascript; charset=utf-8";
         let (media_type, text) = match path {
-            "/" => ("text/html; charset=utf-8", include_str!("page.html")),
-            "/page.css" => ("text/css; charset=utf-8", include_str!("page.css")),
-            "/page.js" => ("text/javascript; charset=utf-8", include_str!("page.js")),
+            "/" => ("text/html; charset=utf-8", include_str!("page/index.html")),
+            "/page.css" => ("text/css; charset=utf-8", include_str!("page/page.css")),
+            "/page.js" => (SCRIPT, include_str!("page/page.js")),
+            "/board.js" => (SCRIPT, include_str!("page/board.js")),
+            "/graph.js" => (SCRIPT, include_str!("page/graph.js")),
+            "/menus.js" => (SCRIPT, include_str!("page/menus.js")),
+            "/server.js" => (SCRIPT, include_str!("page/server.js")),
+            "/study.js" => (SCRIPT, include_str!("page/study.js")),
+            "/tree.js" => (SCRIPT, include_str!("page/tree.js")),
+            "/words.js" => (SCRIPT, include_str!("page/words.js")),
             _ => return None,
         };
         Some(Self { media_type, text: text.to_owned() })
@@ -92,6 +104,7 @@ pub fn serve(
         port: address.port(),
         simd: control.simd(),
         threads: Arc::new(threads),
+        deepening: Mutex::default(),
     };
     let server = Server::new(move |request| site.respond(request))
         .bind(address)
@@ -131,27 +144,51 @@ impl Site {
             .expect("the headers are valid")
     }
 
-    fn route(&self, request: &Request<Body>) -> Result<Content, Refusal> {
-        let query = |keys| Query::parse(request.uri().query().unwrap_or(""), keys);
-        match request.uri().path() {
+    fn route(&self, request: &mut Request<Body>) -> Result<Content, Refusal> {
+        let uri = request.uri().clone();
+        let query = |keys| Query::parse(uri.query().unwrap_or(""), keys);
+        let control = Control::default().with_simd(self.simd);
+        match uri.path() {
             "/api/games" => query(&[]).map(|_| Content::json(&self.catalogue.menus())),
             "/api/view" => {
-                let query = query(&["rules", "moves", "values"])?;
+                let query = query(&["rules", "board", "moves", "turn", "values", "effort"])?;
+                self.stop_deepening(query.get("effort").map(|_| control.clone()));
                 let threads = Arc::clone(&self.threads);
-                self.within_limits(move |catalogue, _| threads.install(|| view::view(catalogue, &query)))
+                self.within_limits(control, move |catalogue, control| {
+                    threads.install(|| view::view(catalogue, &query, control))
+                })
             }
             "/api/reply" => {
-                let query = query(&["rules", "moves", "player"])?;
-                self.within_limits(move |catalogue, control| view::reply(catalogue, &query, control))
+                let query = query(&["rules", "board", "moves", "player"])?;
+                self.within_limits(control, move |catalogue, control| view::reply(catalogue, &query, control))
+            }
+            "/api/review" => {
+                let query = query(&["board", "moves"])?;
+                self.within_limits(control, move |_, control| view::review(&query, control))
+            }
+            request::OPEN => {
+                let query = query(&["rules", "file"])?;
+                let bytes = request::body(request)?;
+                self.within_limits(control, move |catalogue, control| {
+                    open::open(catalogue, &query, &bytes, control)
+                })
             }
             path => Content::file(path)
                 .ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "there is no such page")),
         }
     }
 
+    /// Views share the threads, so a new one must not wait for the deeper values of an old one.
+    fn stop_deepening(&self, next: Option<Control>) {
+        let mut deepening = self.deepening.lock().unwrap_or_else(PoisonError::into_inner);
+        deepening.cancel();
+        *deepening = next.unwrap_or_default();
+    }
+
     /// Does the work on a thread of its own, and cancels it when its time is up.
     fn within_limits<T: Serialize + Send + 'static>(
         &self,
+        control: Control,
         work: impl FnOnce(&Catalogue, &Control) -> Result<T> + Send + 'static,
     ) -> Result<Content, Refusal> {
         let busy = || Refusal::new(StatusCode::TOO_MANY_REQUESTS, "the server is busy; try again");
@@ -160,7 +197,6 @@ impl Site {
         if Arc::strong_count(&catalogue) > 1 + MOST_AT_WORK {
             return Err(busy());
         }
-        let control = Control::default().with_simd(self.simd);
         let canceller = control.clone();
         let (sender, receiver) = sync_channel(1);
         let worker = move || drop(sender.send(work(&catalogue, &control)));

@@ -1,5 +1,7 @@
 //! Which requests are answered, and what they ask.
 
+use std::io::Read;
+
 use oxhttp::model::header::{CONTENT_LENGTH, HOST, ORIGIN, TRANSFER_ENCODING};
 use oxhttp::model::{Body, Method, Request, StatusCode};
 use serde::Serialize;
@@ -8,6 +10,10 @@ use crate::base::error::{Error, unknown_name};
 
 /// Far above the longest game, with its move numbers.
 const QUERY_LIMIT: usize = 4096;
+/// The one path that is sent a body.
+pub const OPEN: &str = "/api/open";
+/// It holds a few years of tournament games.
+pub const BODY_LIMIT: u64 = 8 << 20;
 
 /// It serialises to the body of the response.
 #[derive(Serialize)]
@@ -25,7 +31,7 @@ impl Refusal {
 
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
-        let is_misuse = matches!(error, Error::Invalid(_));
+        let is_misuse = matches!(error, Error::Invalid(_) | Error::File { .. });
         Self::new(if is_misuse { StatusCode::BAD_REQUEST } else { StatusCode::BAD_GATEWAY }, error)
     }
 }
@@ -48,14 +54,16 @@ pub fn admit(request: &Request<Body>, port: u16) -> Result<(), Refusal> {
     let has_body = values(CONTENT_LENGTH.as_str()).any(|length| length != "0")
         || request.headers().contains_key(TRANSFER_ENCODING);
 
+    let method = if request.uri().path() == OPEN { Method::POST } else { Method::GET };
+
     if !is_for_us {
         refuse(StatusCode::FORBIDDEN, "the Host is not this server's address")
     } else if !origin_is_ours || is_foreign_call {
         refuse(StatusCode::FORBIDDEN, "the Origin is not this server's page")
-    } else if request.method() != Method::GET {
-        refuse(StatusCode::METHOD_NOT_ALLOWED, "only GET is served")
-    } else if has_body {
-        refuse(StatusCode::PAYLOAD_TOO_LARGE, "a request has no body")
+    } else if request.method() != method {
+        refuse(StatusCode::METHOD_NOT_ALLOWED, &format!("only {method} is served here"))
+    } else if has_body && method == Method::GET {
+        refuse(StatusCode::PAYLOAD_TOO_LARGE, "this request has no body")
     } else if request.uri().query().is_some_and(|query| query.len() > QUERY_LIMIT) {
         refuse(
             StatusCode::URI_TOO_LONG,
@@ -64,6 +72,20 @@ pub fn admit(request: &Request<Body>, port: u16) -> Result<(), Refusal> {
     } else {
         Ok(())
     }
+}
+
+/// The body of a request that was admitted.
+pub fn body(request: &mut Request<Body>) -> Result<Vec<u8>, Refusal> {
+    if request.body().len().is_none_or(|length| length > BODY_LIMIT) {
+        let cause = format!("a file must come with its length, and be at most {} MB", BODY_LIMIT >> 20);
+        return Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, cause));
+    }
+    let mut bytes = Vec::new();
+    request
+        .body_mut()
+        .read_to_end(&mut bytes)
+        .map_err(|cause| Refusal::new(StatusCode::BAD_REQUEST, cause))?;
+    Ok(bytes)
 }
 
 pub struct Query(Vec<(String, String)>);
@@ -79,5 +101,11 @@ impl Query {
 
     pub fn get(&self, wanted: &str) -> Option<&str> {
         self.0.iter().find(|(key, _)| key == wanted).map(|(_, value)| value.as_str())
+    }
+
+    pub fn number_up_to(&self, key: &str, most: usize) -> Result<Option<usize>, Error> {
+        let number = |text: &str| text.parse().ok().filter(|&number| number <= most);
+        let refusal = || Error::Invalid(format!("{key} must be from 0 to {most}"));
+        self.get(key).map(|text| number(text).ok_or_else(refusal)).transpose()
     }
 }

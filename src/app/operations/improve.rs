@@ -19,8 +19,8 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, Stored};
 use crate::base::workload::Workload;
-pub use crate::learn::improve::{RoundRow, Trainee};
 use crate::learn::improve::{History, Improver, LoopSettings, Round};
+pub use crate::learn::improve::{RoundRow, Trainee};
 use crate::play::eval::Model;
 use crate::play::player::{DEEPEST, MOST_EMPTIES};
 

@@ -6,12 +6,18 @@ mod chart;
 #[path = "matches/no_chart.rs"]
 mod chart;
 mod result;
+#[cfg(feature = "dataset")]
+mod saved;
+#[cfg(not(feature = "dataset"))]
+#[path = "matches/not_saved.rs"]
+mod saved;
 
 use std::path::PathBuf;
 
 pub use result::{MatchPlayed, PairResult, PlayerRating, SprtResult};
 
 use self::chart::RatingsChart;
+use self::saved::SavedGames;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::play::arena::{self, Match, RoundRobin, Sprt};
@@ -48,7 +54,9 @@ pub struct MatchRequest {
     /// Whether a round robin with no `out` draws its ratings into `reports/`, as the command does.
     /// It is true by default, and does nothing without the `report` feature.
     pub default_chart: bool,
-    /// Whether `out` may replace a file that holds something else.
+    /// Where to write the games, as `.txt`, `.pgn` or `.ggf`. It needs the `dataset` feature.
+    pub save: Option<PathBuf>,
+    /// Whether `out` and `save` may replace a file that holds something else.
     pub force: bool,
 }
 
@@ -66,6 +74,7 @@ impl MatchRequest {
             seed: 0,
             out: None,
             default_chart: true,
+            save: None,
             force: false,
         }
     }
@@ -86,6 +95,9 @@ impl MatchRequest {
         arena::check_games(self.games)?;
         if let Some(out) = &self.out {
             RatingsChart::check_name(out)?;
+        }
+        if let Some(save) = &self.save {
+            SavedGames::check_name(save, self.rules.parse()?)?;
         }
         let terms = Match { sprt: self.sprt, ..Match::new(self.games) };
         let round_robin = RoundRobin { terms: &terms, players: &self.players };
@@ -110,8 +122,8 @@ impl MatchRequest {
     }
 }
 
-/// Plays every pair of the players against each other. The result depends on the request alone, and
-/// never on the threads.
+/// Plays every pair of the players against each other. Unless a player has a clock, only the result's
+/// `cpu_seconds` depends on more than the request.
 ///
 /// ```
 /// use selfplay::operations::{MatchRequest, play_match};
@@ -126,7 +138,7 @@ impl MatchRequest {
 ///
 /// # Errors
 /// [`Error::Invalid`] for a setting out of range, a player who cannot play the game, or games that
-/// would take years. [`Error::File`] if the openings cannot be read or the chart cannot be written.
+/// would take years. [`Error::File`] if the openings cannot be read or an output cannot be written.
 /// [`Error::Failed`] if an outside engine cannot be started; one that goes wrong later only loses
 /// that game. [`Error::Cancelled`] if `control` is cancelled; nothing is stored, so the same
 /// request starts again.
@@ -137,7 +149,14 @@ pub fn play_match(request: &MatchRequest, control: &Control) -> Result<MatchPlay
     let chart = RatingsChart::open(request, &terms)?;
 
     let round_robin = RoundRobin { terms: &terms, players: &request.players };
-    let pairs = with_start!(game, |start| round_robin.play(start, control))?;
+    let mut saved = request.save.as_deref().map(|path| SavedGames::open(path, request)).transpose()?;
+    let mut save =
+        |players: [&Player; 2], game: &_| saved.as_mut().map_or(Ok(()), |saved| saved.add(players, game));
+    let pairs = with_start!(game, |start| round_robin.play(start, control, &mut save));
+    let pairs = match saved {
+        Some(saved) => saved.finish(pairs)?,
+        None => pairs?,
+    };
     let mut played = MatchPlayed::new(request, &pairs);
     if let Some(chart) = chart {
         played.chart = Some(chart.save(&request.rules, &played.ratings)?);

@@ -19,6 +19,8 @@
 //! ```
 
 #[cfg(feature = "report")]
+pub(crate) mod analyse;
+#[cfg(feature = "report")]
 pub(crate) mod compare;
 #[cfg(feature = "dataset")]
 pub(crate) mod export;
@@ -36,6 +38,7 @@ pub(crate) mod merge;
 #[cfg(feature = "dataset")]
 mod paths;
 pub(crate) mod predict;
+pub(crate) mod rate;
 pub(crate) mod solve;
 #[cfg(feature = "learn")]
 pub(crate) mod train;
@@ -43,7 +46,10 @@ pub(crate) mod train;
 pub(crate) mod verify;
 
 #[cfg(feature = "report")]
-pub use self::compare::{CompareRequest, Compared, ComparisonRow, ReportVerdict, Verdict, compare};
+pub use self::{
+    analyse::{AnalyseRequest, AnalysedGame, AnalysedMove, analyse},
+    compare::{CompareRequest, Compared, ComparisonRow, ReportVerdict, Verdict, compare},
+};
 #[cfg(feature = "dataset")]
 pub use self::{
     export::{ExportRequest, Exported, export},
@@ -61,5 +67,6 @@ pub use self::{
 pub use self::{
     matches::{MatchPlayed, MatchRequest, PairResult, PlayerRating, SprtResult, play_match},
     predict::{PredictRequest, Predicted, PredictedMove, predict},
+    rate::{RateRequest, Rated, RungResult, rate},
     solve::{GamePosition, SolveRequest, Solved, SolvedMove, solve},
 };

@@ -70,6 +70,8 @@ pub struct Solved {
     pub score_high: i32,
     /// Whether every score that was asked for is exact.
     pub exact: bool,
+    /// Unless it is exact, the plies that the search behind its estimates looked ahead.
+    pub depth: Option<u8>,
     /// The positions searched. On more than one thread it varies from run to run.
     pub nodes: u64,
     /// With `all_moves`, each legal move in square order.
@@ -133,7 +135,7 @@ pub(crate) fn solve_each(
 
 impl Solved {
     fn new(position: GamePosition, analysis: Analysis, all_moves: bool) -> Self {
-        let Analysis { score, best, moves, nodes } = analysis;
+        let Analysis { score, best, moves, nodes, estimate_depth } = analysis;
         let moves = all_moves.then(|| {
             let solved = moves.iter().map(|found| SolvedMove {
                 square: found.square,
@@ -142,6 +144,7 @@ impl Solved {
             });
             solved.collect::<Vec<_>>()
         });
+        let exact = score.is_exact() && moves.iter().flatten().all(|solved| solved.exact);
         Self {
             position,
             best,
@@ -149,7 +152,8 @@ impl Solved {
             score: score.value(),
             score_low: score.low,
             score_high: score.high,
-            exact: score.is_exact() && moves.iter().flatten().all(|solved| solved.exact),
+            exact,
+            depth: estimate_depth.filter(|_| !exact),
             nodes,
             moves,
         }
@@ -170,6 +174,8 @@ struct SolvedJson {
     score_low: i32,
     score_high: i32,
     exact: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    depth: Option<u8>,
     nodes: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     moves: Option<BTreeMap<String, i32>>,
@@ -186,6 +192,7 @@ impl Serialize for Solved {
             score_low: self.score_low,
             score_high: self.score_high,
             exact: self.exact,
+            depth: self.depth,
             nodes: self.nodes,
             moves: self.moves.as_ref().map(|moves| moves.iter().map(by_name).collect()),
         };

@@ -12,7 +12,7 @@ use crate::base::error::{Error, Result, unknown_name};
 use crate::base::files::argument;
 use crate::play::player::Player;
 
-const OUTPUTS: &[&str] = &["out", "report"];
+const OUTPUTS: &[&str] = &["out", "report", "save"];
 const PLAYERS: &[&str] = &["player", "players", "black", "white"];
 /// These take a list, which the command itself splits.
 const LISTS: &[&str] = &["players", "black", "white", "sprt"];

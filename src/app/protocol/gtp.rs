@@ -1,13 +1,17 @@
 //! The Go Text Protocol, version 2, as Othello programs speak it.
 
+use std::time::Instant;
+
+use super::clock::{Clock, Overtime, seconds};
 use super::commands::CommandReader;
 use super::{EngineSeat, Replies, SessionEnd};
 use crate::base::error::printable;
+use crate::play::expert::GameMemory;
 use crate::rules::game::notation::{diagram, is_pass};
 use crate::rules::game::{Game, Rules, Side, Square};
 use crate::rules::othello::Board;
 
-const COMMANDS: [&str; 15] = [
+const COMMANDS: [&str; 19] = [
     "protocol_version",
     "name",
     "version",
@@ -23,6 +27,10 @@ const COMMANDS: [&str; 15] = [
     "undo",
     "showboard",
     "final_score",
+    "time_settings",
+    "time_left",
+    "list_games",
+    "set_game",
 ];
 
 const SYNTAX: &str = "syntax error";
@@ -36,11 +44,22 @@ struct GtpSession<'a> {
     history: Vec<Square>,
     /// The board before each move or written pass.
     earlier: Vec<Board>,
+    /// The clock that each side starts a game with, unless there is no limit.
+    time_settings: Option<Clock>,
+    /// Black's and White's.
+    clocks: [Option<Clock>; 2],
 }
 
 pub fn serve(seat: EngineSeat, commands: &CommandReader, replies: &mut Replies) -> Result<(), SessionEnd> {
     let control = seat.control;
-    let mut session = GtpSession { seat, board: Board::START, history: Vec::new(), earlier: Vec::new() };
+    let mut session = GtpSession {
+        seat,
+        board: Board::START,
+        history: Vec::new(),
+        earlier: Vec::new(),
+        time_settings: None,
+        clocks: [None; 2],
+    };
     while let Some(line) = commands.next(control)? {
         let line = cleaned(&line);
         let mut words = line.split_whitespace().peekable();
@@ -77,6 +96,16 @@ fn side(word: &str) -> Result<Side, &'static str> {
     }
 }
 
+/// The clock of `time_settings`. GTP writes no limit as a period of overtime with no moves.
+fn first_clock(main: &str, period: &str, moves: &str) -> Result<Option<Clock>, &'static str> {
+    let remaining = seconds(main).ok_or(SYNTAX)?;
+    let period = seconds(period).ok_or(SYNTAX)?;
+    let moves = moves.parse().map_err(|_| SYNTAX)?;
+    let overtime = (!period.is_zero()).then_some(Overtime { period, moves });
+    let has_limit = overtime.map_or(!remaining.is_zero(), |overtime| overtime.moves > 0);
+    Ok(has_limit.then_some(Clock { remaining, overtime, ..Clock::default() }))
+}
+
 impl GtpSession<'_> {
     fn answer(&mut self, words: &[&str]) -> Result<String, String> {
         match *words {
@@ -85,6 +114,8 @@ impl GtpSession<'_> {
             ["version"] => Ok(env!("CARGO_PKG_VERSION").into()),
             ["known_command", name] => Ok(COMMANDS.contains(&name).to_string()),
             ["list_commands"] => Ok(COMMANDS.join("\n")),
+            // Quarry takes an engine without this for a Go program.
+            ["list_games"] => Ok("Othello\nReversi".into()),
             ["genmove", colour] => self.generate(side(colour)?, true),
             ["reg_genmove", colour] => self.generate(side(colour)?, false),
             ["showboard"] => Ok(format!("\n{}", diagram(&self.board, 1, |_| None).trim_end())),
@@ -103,12 +134,26 @@ impl GtpSession<'_> {
             }
             ["boardsize", _] | ["clear_board"] => {
                 self.earlier.clear();
+                self.clocks = [self.time_settings; 2];
+                self.seat.memory = GameMemory::default();
                 self.go_to(Board::START);
             }
             ["play", colour, vertex] => {
                 let square =
                     if is_pass(vertex) { None } else { Some(vertex.parse().map_err(|_| off_board(vertex))?) };
                 self.play(side(colour)?, square)?;
+            }
+            ["set_game", "othello" | "reversi"] => {}
+            ["set_game", _, ..] => return Err("unsupported game"),
+            ["time_settings", main, period, moves] => {
+                self.time_settings = first_clock(main, period, moves)?;
+                self.clocks = [self.time_settings; 2];
+            }
+            ["time_left", colour, remaining, moves_due] => {
+                let remaining = seconds(remaining).ok_or(SYNTAX)?;
+                let moves_due = moves_due.parse().map_err(|_| SYNTAX)?;
+                let clock = Clock { remaining, moves_due, ..self.time_settings.unwrap_or_default() };
+                self.clocks[side(colour)? as usize] = Some(clock);
             }
             ["undo"] => {
                 let board = self.earlier.pop().ok_or("cannot undo")?;
@@ -152,9 +197,15 @@ impl GtpSession<'_> {
 
     fn generate(&mut self, side: Side, and_play: bool) -> Result<String, String> {
         let board = self.turn_of(side).ok_or_else(|| format!("it is not {}'s turn", side.name()))?;
-        let square =
-            self.seat.choose(&board, &self.history).map_err(|cause| printable(&cause.to_string()))?;
+        let started = Instant::now();
+        let control = self.seat.control;
+        let clock = &mut self.clocks[side as usize];
+        let choice = self.seat.choose(&board, &self.history, *clock, &|| control.is_cancelled());
+        let square = choice.map_err(|cause| printable(&cause.to_string()))?.ok_or("cancelled")?.square;
         if and_play {
+            if let Some(clock) = clock {
+                clock.spend(started.elapsed());
+            }
             self.play(side, square)?;
         }
         Ok(square.map_or("pass".into(), |square| square.to_string()))

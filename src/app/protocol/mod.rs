@@ -1,19 +1,20 @@
 //! Conversations in lines of text: with a GUI or a match tool over GTP or NBoard, or with a person.
 
+mod clock;
 mod commands;
 mod gtp;
 mod nboard;
+mod seat;
 pub mod terminal;
 
 use std::io::{ErrorKind, Read, Write};
 use std::str::FromStr;
 
 use self::commands::CommandReader;
+use self::seat::EngineSeat;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, find_named};
-use crate::base::random::{Purpose, Stream};
 use crate::play::player::Player;
-use crate::rules::game::Square;
 use crate::rules::othello::Board;
 
 #[derive(Clone, Copy)]
@@ -41,27 +42,13 @@ impl Protocol {
         control: &Control,
     ) -> Result<()> {
         player.check(&Board::START)?;
-        let seat = EngineSeat { player, stream: Stream::new(Purpose::Match, seed, 0), control };
+        let seat = EngineSeat::new(player, seed, control);
         let commands = CommandReader::start(input);
         let mut replies = Replies(&mut output);
         ended_cleanly(match self {
             Self::Gtp => gtp::serve(seat, &commands, &mut replies),
             Self::NBoard => nboard::serve(seat, &commands, &mut replies),
         })
-    }
-}
-
-/// The player that an engine serves.
-struct EngineSeat<'a> {
-    player: &'a Player,
-    stream: Stream,
-    control: &'a Control,
-}
-
-impl EngineSeat<'_> {
-    /// `history` has the moves from the start, which an outside engine needs.
-    fn choose(&mut self, board: &Board, history: &[Square]) -> Result<Option<Square>> {
-        self.player.choose_or_pass(board, history, &mut self.stream, self.control)
     }
 }
 

@@ -7,7 +7,6 @@ use crate::base::error::{Error, Result};
 use crate::base::files::Flags;
 use crate::base::workload::Workload;
 use crate::data::record::GameRecord;
-use crate::play::endgame::seconds_to_solve;
 use crate::play::player::Player;
 use crate::rules::game::{Square, until_cancelled};
 use crate::rules::othello::{Board, MAX_TURNS};
@@ -52,15 +51,11 @@ impl Labelling {
         vec![("label --player", self.player.identity()), ("label --every", self.every.to_string())]
     }
 
-    /// It fails if the player has no values.
+    /// It fails if the player has no values, or none that a seed could name.
     pub fn workload(&self, games: u64) -> Result<Workload> {
-        let searcher = self.player.valuer()?;
-        let seconds_per_search =
-            searcher.reaching(searcher.depth, 0).seconds_per_game() / (MAX_TURNS / 2) as f64;
-        let seconds_at = |turn: usize| match MAX_TURNS - turn {
-            empties if empties <= searcher.exact.into() => seconds_to_solve(empties),
-            _ => seconds_per_search,
-        };
+        self.player.check_repeatable()?;
+        let valuer = self.player.valuer()?;
+        let seconds_at = |turn: usize| valuer.seconds(MAX_TURNS - turn);
         let seconds_per_game: f64 = (0..MAX_TURNS).step_by(self.every.into()).map(seconds_at).sum();
         Ok(Workload {
             subject: "these values",
@@ -76,11 +71,11 @@ impl Labelling {
 
     /// The rows of one legal game.
     pub fn values_of(&self, game: u64, record: &GameRecord, control: &Control) -> Result<Vec<ValueRow>> {
-        let searcher = self.player.valuer()?;
+        let valuer = self.player.valuer()?;
         let mut rows = Vec::new();
         for Ply { board, .. } in self.labelled_plies(record) {
             control.stop_if_cancelled()?;
-            let moves = until_cancelled(control, |stop| searcher.rate_moves(&board, control.simd(), stop))?;
+            let moves = until_cancelled(control, |stop| valuer.rate_moves(&board, control.simd(), stop))?;
             ValueRow::push_position(game, board.turn(), &moves, &mut rows);
         }
         Ok(rows)

@@ -99,7 +99,11 @@ impl Settings {
         if let Some(openings) = self.openings.as_ref().filter(|openings| !openings.has_moves()) {
             return Err(Error::Failed(format!("these games cannot be replayed without {}", openings.file)));
         }
-        self.black.iter().chain(&self.white).try_for_each(|player| player.check(&Board::START))
+        for player in self.black.iter().chain(&self.white) {
+            player.check(&Board::START)?;
+            player.check_repeatable()?;
+        }
+        Ok(())
     }
 
     #[cfg(feature = "dataset")]

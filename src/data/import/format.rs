@@ -7,7 +7,9 @@ use super::sample_table::SampleTable;
 use super::verdict::Sink;
 use super::{json, pgn, properties};
 use crate::base::error::{Error, Result, find_named};
+use crate::rules::game::notation::find_board;
 use crate::rules::game::transcripts::PassedOver;
+use crate::rules::othello::Board;
 
 /// A format of game records. It parses from the names that `--format` takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,4 +101,13 @@ impl TextFormat {
             _ => None,
         }
     }
+}
+
+/// What to say of a text in which no game was found, in the format that was named or else in any.
+pub fn why_no_games(text: &str, named: Option<ImportFormat>) -> String {
+    const ANY: &str = "WTHOR, PGN, GGF, SGF, JSON, transcripts or the 130-column table";
+    if text.lines().take(100).any(|line| find_board(&Board::START, line).is_some()) {
+        return "holds positions and not games; solve and predict read those".into();
+    }
+    format!("holds no games as {}", named.map_or(ANY, ImportFormat::name))
 }

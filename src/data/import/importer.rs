@@ -3,16 +3,15 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::format::{ImportFormat, TextFormat};
+use super::format::{ImportFormat, TextFormat, why_no_games};
 use super::haul::Haul;
 use super::input::{Input, Listing, STANDARD_INPUT};
 use super::sample_table::SampleTable;
-use super::verdict::Verdict;
+use super::verdict::{LeftOut, Verdict};
 use super::{game_fault, json, lists, wthor};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, shown};
 use crate::base::files;
-use crate::rules::game::notation::find_board;
 use crate::rules::game::transcripts::{PassedOver, Transcripts};
 use crate::rules::othello::Board;
 
@@ -107,7 +106,10 @@ impl<'a> Importer<'a> {
             Some(TextFormat::Games(read)) => read(text, &mut passed_over, &mut self.sink(path))?,
             None => match self.transcripts(text, path) {
                 Some(transcripts) => lists::read(&transcripts, &mut passed_over, &mut self.sink(path))?,
-                None => return Ok(FileOutcome::NoGames(Error::file(path, self.why_no_games(text)))),
+                None => {
+                    let cause = why_no_games(text, self.options.format);
+                    return Ok(FileOutcome::NoGames(Error::file(path, cause)));
+                }
             },
         }
         passed_over.report(path, self.control);
@@ -122,14 +124,6 @@ impl<'a> Importer<'a> {
             Some(_) => return None,
         };
         transcripts.has_moves().then_some(transcripts)
-    }
-
-    fn why_no_games(&self, text: &str) -> String {
-        const ANY: &str = "WTHOR, PGN, GGF, SGF, JSON, transcripts or the 130-column table";
-        if text.lines().take(100).any(|line| find_board(&Board::START, line).is_some()) {
-            return "holds positions and not games; solve and predict read those".into();
-        }
-        format!("holds no games as {}", self.options.format.map_or(ANY, ImportFormat::name))
     }
 
     fn read_wthor(&mut self, bytes: &[u8], path: &Path) -> Result<()> {
@@ -176,11 +170,15 @@ impl<'a> Importer<'a> {
             number += 1;
             self.haul.counts.read += 1;
             match verdict {
-                Verdict::Finished { record, players, disagrees, .. } => {
+                Verdict::Finished { record, players, disagrees } => {
                     self.haul.add_game(record, &players, disagrees).map_err(|cause| Error::file(path, cause))
                 }
                 Verdict::LeftOut { reason, .. } => {
                     self.haul.counts.leave_out(reason);
+                    Ok(())
+                }
+                Verdict::BadFromOtherStart { .. } => {
+                    self.haul.counts.leave_out(LeftOut::OtherStart);
                     Ok(())
                 }
                 Verdict::Bad { line, cause } => self.add_bad(game_fault(path, line, number, cause)),

@@ -1,6 +1,8 @@
 //! Reads games and positions from files in any format, and accounts for every record.
 
 mod format;
+#[cfg(feature = "report")]
+mod games;
 pub mod ggf;
 mod haul;
 mod importer;
@@ -24,12 +26,16 @@ use std::fmt::Display;
 use std::path::Path;
 
 pub use self::format::ImportFormat;
+#[cfg(feature = "cli")]
+pub use self::games::parse_games;
 pub use self::haul::Haul;
 pub use self::importer::{ImportOptions, Importer};
 #[cfg(all(feature = "cli", any(test, fuzzing)))]
 pub use self::positions::parse_positions;
 #[cfg(feature = "cli")]
 pub use self::positions::{PositionSource, read_positions};
+#[cfg(feature = "report")]
+pub use self::{games::read_games, verdict::RecordedGame};
 use crate::base::error::Error;
 
 /// The error for a file's `number`-th game. A binary file has no lines.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::format::TextFormat;
 use super::input::Input;
-use super::verdict::{LeftOut, Verdict};
+use super::verdict::Verdict;
 use super::wthor;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
@@ -78,19 +78,8 @@ struct LastBoards<'a> {
 impl LastBoards<'_> {
     fn add(&mut self, verdict: Verdict) -> Result<()> {
         self.control.stop_if_cancelled()?;
-        let number = self.found.len() + 1;
-        let (line, cause) = match verdict {
-            Verdict::Finished { last, .. } | Verdict::LeftOut { last: Some(last), .. } => {
-                self.found.push(last);
-                return Ok(());
-            }
-            Verdict::LeftOut { reason: LeftOut::OtherSize, .. } => (None, "is not on an 8x8 board".into()),
-            Verdict::LeftOut { reason: LeftOut::Anti, .. } => {
-                (None, "is anti-Othello, played to lose".into())
-            }
-            Verdict::LeftOut { .. } => (None, "has a start or a move that cannot be played".into()),
-            Verdict::Bad { line, cause } => (line, cause.to_string()),
-        };
-        Err(super::game_fault(self.path, line, number, cause))
+        let game = verdict.into_game(self.path, self.found.len() + 1)?;
+        self.found.push(game.replay.last());
+        Ok(())
     }
 }

@@ -48,8 +48,13 @@ pub struct Record<'a> {
 }
 
 impl Record<'_> {
-    pub(super) fn value(&self, key: &str) -> Option<&str> {
+    pub fn value(&self, key: &str) -> Option<&str> {
         self.properties.iter().find(|property| property.key == key).map(|property| property.value)
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn values(&self, key: &str) -> impl Iterator<Item = &str> {
+        self.properties.iter().filter(move |property| property.key == key).map(|property| property.value)
     }
 }
 

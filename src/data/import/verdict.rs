@@ -1,5 +1,8 @@
 //! What the reader of any format finds: one verdict for each game.
 
+#[cfg(feature = "report")]
+use std::{fmt::Display, path::Path};
+
 use super::recorded::Recorded;
 use crate::base::error::{Error, Result};
 use crate::data::record::GameRecord;
@@ -39,19 +42,31 @@ pub enum LeftOut {
     OtherStart,
 }
 
+/// Legal moves on an 8x8 board, from any start and to any point.
+#[cfg_attr(not(feature = "report"), expect(dead_code))]
+pub struct RecordedGame {
+    pub replay: Replay<Board>,
+    pub players: PlayerNames,
+}
+
 pub enum Verdict {
     Finished {
         record: GameRecord,
-        #[cfg_attr(not(feature = "cli"), expect(dead_code))]
-        last: Board,
         players: PlayerNames,
         disagrees: bool,
     },
     LeftOut {
         reason: LeftOut,
-        /// Where the moves lead, if they are legal Othello on 8x8.
-        #[cfg_attr(not(feature = "cli"), expect(dead_code))]
-        last: Option<Board>,
+        /// Unless its moves cannot be followed.
+        #[cfg_attr(not(feature = "report"), expect(dead_code))]
+        game: Option<Box<RecordedGame>>,
+    },
+    /// An illegal move from another start. It must not stop an import, which has no use for the game.
+    BadFromOtherStart {
+        #[cfg_attr(not(feature = "report"), expect(dead_code))]
+        line: usize,
+        #[cfg_attr(not(feature = "report"), expect(dead_code))]
+        cause: Error,
     },
     Bad {
         line: Option<usize>,
@@ -66,31 +81,53 @@ impl Verdict {
     /// The board decides whether a game is finished, and how it ended.
     pub fn of(replay: &Replay<Board>, players: PlayerNames, recorded: Recorded) -> Self {
         let last = replay.last();
+        let left_out = |reason, players| Self::LeftOut {
+            reason,
+            game: Some(Box::new(RecordedGame { replay: replay.clone(), players })),
+        };
         if replay.start() != Board::START {
-            return Self::LeftOut { reason: LeftOut::OtherStart, last: Some(last) };
+            return left_out(LeftOut::OtherStart, players);
         }
         let indexes: Vec<u8> = replay.moves.iter().map(|square| square.index()).collect();
         let discs = |side| last.discs(side).len() as u8;
         match GameRecord::new(&indexes, discs(Side::Black), discs(Side::White)) {
             Some(record) if replay.is_over() => {
-                Self::Finished { record, last, players, disagrees: recorded.disagrees_with(&last) }
+                Self::Finished { record, players, disagrees: recorded.disagrees_with(&last) }
             }
-            _ => Self::LeftOut { reason: LeftOut::Unfinished, last: Some(last) },
+            _ => left_out(LeftOut::Unfinished, players),
         }
     }
 
     /// A game whose moves we cannot follow.
     pub fn left_out(reason: LeftOut) -> Self {
-        Self::LeftOut { reason, last: None }
+        Self::LeftOut { reason, game: None }
     }
 
     pub fn bad(line: usize, cause: impl ToString) -> Self {
         Self::Bad { line: Some(line), cause: Error::Failed(cause.to_string()) }
     }
 
-    /// A game with an illegal move. From another start it is left out like any such game, so that
-    /// it does not stop an import that had no use for it.
+    /// A game with an illegal move.
     pub fn illegal(start: Board, line: usize, cause: Error) -> Self {
-        if start == Board::START { Self::bad(line, cause) } else { Self::left_out(LeftOut::OtherStart) }
+        if start == Board::START { Self::bad(line, cause) } else { Self::BadFromOtherStart { line, cause } }
+    }
+
+    /// The game, for a command that takes any whose moves can be followed. It is the `number`-th of `path`.
+    #[cfg(feature = "report")]
+    pub fn into_game(self, path: &Path, number: usize) -> Result<RecordedGame> {
+        let fault = |line, cause: &dyn Display| Err(super::game_fault(path, line, number, cause));
+        match self {
+            Self::Finished { record, players, .. } => {
+                let mut replay = Replay::new(Board::START);
+                record.moves().try_for_each(|square| replay.place(square))?;
+                Ok(RecordedGame { replay, players })
+            }
+            Self::LeftOut { game: Some(game), .. } => Ok(*game),
+            Self::LeftOut { reason: LeftOut::OtherSize, .. } => fault(None, &"is not on an 8x8 board"),
+            Self::LeftOut { reason: LeftOut::Anti, .. } => fault(None, &"is anti-Othello, played to lose"),
+            Self::LeftOut { .. } => fault(None, &"has a start that cannot be read"),
+            Self::BadFromOtherStart { line, cause } => fault(Some(line), &cause),
+            Self::Bad { line, cause } => fault(line, &cause),
+        }
     }
 }

@@ -6,6 +6,8 @@ mod columns;
 mod replay;
 #[cfg(feature = "dataset")]
 mod roster;
+#[cfg(feature = "dataset")]
+pub(crate) mod written;
 
 use std::fmt;
 

@@ -37,7 +37,12 @@ pub struct CutPlan {
 
 impl CutPlan {
     /// Each depth is measured with the cuts of those before it, as it will be searched.
-    pub(super) fn measure(self, network: &ViewNetwork, positions: &[Discs], control: &Control) -> Result<ProbCut> {
+    pub(super) fn measure(
+        self,
+        network: &ViewNetwork,
+        positions: &[Discs],
+        control: &Control,
+    ) -> Result<ProbCut> {
         let deepest = (self.depth + FURTHER).min(DEEPEST);
         let endings = PROBCUT_FROM as u8..=(self.exact + FURTHER).min(MOST_EMPTIES);
         control.start("Measuring ProbCut", u64::from(deepest) + endings.len() as u64);
@@ -53,7 +58,9 @@ impl CutPlan {
         let judge = judge_with(network, &cuts);
         for empties in endings {
             let probe_depth = (empties - 8) / 4 * 2 + empties % 2;
-            cuts.extend(Comparison { empties, depth: empties, probe_depth }.measure(&judge, positions, control)?);
+            cuts.extend(
+                Comparison { empties, depth: empties, probe_depth }.measure(&judge, positions, control)?,
+            );
             control.advance(1);
         }
         Ok(sound(cuts))
@@ -84,14 +91,22 @@ impl Comparison {
             let found = discs.empty_count() as u8;
             found == empties || (depth < empties && found == empties + 1)
         };
-        let chosen: Vec<Discs> = positions.iter().filter(is_wanted).take(POSITIONS_PER_CUT).copied().collect();
+        let chosen: Vec<Discs> =
+            positions.iter().filter(is_wanted).take(POSITIONS_PER_CUT).copied().collect();
         if chosen.len() < FEWEST_POSITIONS {
             return Ok(None);
         }
-        let gaps: Vec<f64> = chosen.par_iter().map(|&discs| self.gap(judge, discs, control)).collect::<Result<_>>()?;
+        let gaps: Vec<f64> =
+            chosen.par_iter().map(|&discs| self.gap(judge, discs, control)).collect::<Result<_>>()?;
         let bias = gaps.iter().sum::<f64>() / gaps.len() as f64;
         let variance = gaps.iter().map(|gap| (gap - bias).powi(2)).sum::<f64>() / (gaps.len() - 1) as f64;
-        Ok(Some(Cut { empties, depth, probe_depth, bias: bias.round() as i16, deviation: variance.sqrt().round() as i16 }))
+        Ok(Some(Cut {
+            empties,
+            depth,
+            probe_depth,
+            bias: bias.round() as i16,
+            deviation: variance.sqrt().round() as i16,
+        }))
     }
 
     /// The deep value less the probe's.

@@ -100,7 +100,8 @@ impl Descent {
             row.0.fill_with(|| FIRST_SPREAD * (stream.draw() as f32 / 2f32.powi(31) - 1.0));
         }
         rows[FIRST_OF_TURNS..].fill(Floats([FIRST_LEVEL; UNITS]));
-        let alternating = std::array::from_fn(|unit| if unit % 2 == 0 { FIRST_OUTPUT } else { -FIRST_OUTPUT });
+        let alternating =
+            std::array::from_fn(|unit| if unit % 2 == 0 { FIRST_OUTPUT } else { -FIRST_OUTPUT });
         Self { rows, row_rates, outputs: [Floats(alternating); PHASES], biases: [0.0; MAX_TURNS] }
     }
 
@@ -163,7 +164,8 @@ impl Descent {
         for (row, floats) in network.rows_mut().iter_mut().zip(&self.rows) {
             row.0 = floats.0.map(in_steps);
         }
-        network.outputs = self.outputs.map(|floats| Units(floats.0.map(|weight| (weight * ONE_OUTPUT).round() as i16)));
+        network.outputs =
+            self.outputs.map(|floats| Units(floats.0.map(|weight| (weight * ONE_OUTPUT).round() as i16)));
         network.biases = self.biases.map(|bias| (bias * ONE_BIAS).round() as i16);
         network
     }

@@ -16,7 +16,6 @@ use crate::play::discs::Discs;
 use crate::play::eval::predictor::{ExpertWeights, Predictor};
 use crate::play::eval::views::ViewNetwork;
 use crate::play::eval::{DISC, Model, TrainedTurn};
-use crate::rules::game::Game;
 use crate::rules::othello::MAX_TURNS;
 
 const EPOCHS: usize = 3;
@@ -86,12 +85,17 @@ pub fn finish_model(
         };
         let at_turn = outcomes.iter().filter(|outcome| outcome.board.turn() == turn.max(first_turn));
         let mut forecasts: Vec<Forecast> = at_turn.map(forecast).collect();
-        let drift = forecasts.iter().map(Forecast::error).sum::<f64>() / (forecasts.len() + IMAGINED_OUTCOMES) as f64;
+        let drift =
+            forecasts.iter().map(Forecast::error).sum::<f64>() / (forecasts.len() + IMAGINED_OUTCOMES) as f64;
         for forecast in &mut forecasts {
             forecast.predicted -= drift;
         }
         drifts.push(drift);
-        trained_turns.push(TrainedTurn { turn, predictor_index: 0, calibration: calibrate(&forecasts).curve });
+        trained_turns.push(TrainedTurn {
+            turn,
+            predictor_index: 0,
+            calibration: calibrate(&forecasts).curve,
+        });
     }
     // Labels drift towards one colour. The network knows no colours, but Black nearly always has the even turns.
     for (turn, (bias, drift)) in network.biases.iter_mut().zip(drifts).enumerate() {

@@ -6,6 +6,7 @@ pub mod features;
 pub mod knn;
 pub mod least_squares;
 pub mod logistic;
+pub mod lookahead;
 mod moments;
 pub mod patterns;
 pub mod svm;

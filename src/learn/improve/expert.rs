@@ -61,7 +61,12 @@ impl ExpertRound<'_> {
     pub fn play(&self) -> Result<RoundGames> {
         let expert = Expert::new(Some(self.champion.clone()), Limit::depth(self.settings.depth, 0));
         let play_one = |game: u32| self.play_game(&expert, game.into()).inspect(|_| self.control.advance(1));
-        (0..self.settings.games).into_par_iter().with_max_len(16).map(play_one).collect::<Result<_>>().map(RoundGames)
+        (0..self.settings.games)
+            .into_par_iter()
+            .with_max_len(16)
+            .map(play_one)
+            .collect::<Result<_>>()
+            .map(RoundGames)
     }
 
     fn play_game(&self, expert: &Expert, game: u64) -> Result<SearchedGame> {
@@ -97,7 +102,8 @@ impl ExpertRound<'_> {
             return Ok(Verdict { square: thought.best().square, discs: thought.best().discs, exact: false });
         }
         until_cancelled(self.control, |stop| {
-            let solved = EndgameSolver::local(|solver| solver.analyse(board, false, self.control.simd(), stop));
+            let solved =
+                EndgameSolver::local(|solver| solver.analyse(board, false, self.control.simd(), stop));
             Some(Verdict { square: solved.best?, discs: solved.score.proven()?.into(), exact: true })
         })
     }
@@ -106,11 +112,13 @@ impl ExpertRound<'_> {
     pub fn fit(&self, latest: &RoundGames, earlier: &[RoundGames]) -> Result<Model> {
         let start = self.champion.expert_weights().map(|weights| &weights.network);
         let games = iter::once(latest).chain(earlier).flat_map(RoundGames::training_games).collect();
-        let network = fit_network(start, games, |game| game.examples(ALL_TURNS, false), self.seed, self.control)?;
+        let network =
+            fit_network(start, games, |game| game.examples(ALL_TURNS, false), self.seed, self.control)?;
 
         let outcomes: Vec<_> = latest.outcomes(Role::Calibrating, ALL_TURNS).collect();
         let measured_games = (latest.0.len() / GAMES_PER_MEASURED_GAME).min(MOST_MEASURED_GAMES);
-        let measured = latest.training_games().take(measured_games).flat_map(|game| game.examples(ALL_TURNS, false));
+        let measured =
+            latest.training_games().take(measured_games).flat_map(|game| game.examples(ALL_TURNS, false));
         let open = measured.filter(|example| example.black_score.abs() <= OPEN_WITHIN);
         let positions: Vec<Discs> = open.map(|example| Discs::of(&example.board)).collect();
         let plan = CutPlan { depth: self.settings.depth, exact: self.settings.exact };

@@ -124,7 +124,8 @@ pub struct RoundGames(pub Vec<SearchedGame>);
 impl RoundGames {
     /// Reads a round's dataset, and labels its positions from their values.
     pub fn from_dataset(path: &Path, is_trained: bool, control: &Control) -> Result<Self> {
-        let label = |record: &GameRecord, values: &[ValueRow]| SearchedGame::from_values(record, values, is_trained);
+        let label =
+            |record: &GameRecord, values: &[ValueRow]| SearchedGame::from_values(record, values, is_trained);
         Dataset::open(path)?.map_valued_games(control, label).map(Self)
     }
 

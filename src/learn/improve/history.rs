@@ -50,7 +50,11 @@ impl FromStr for Trainee {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        find_named("player to train", name, [Self::Model, Self::Expert].into_iter().map(|player| (player.name(), player)))
+        find_named(
+            "player to train",
+            name,
+            [Self::Model, Self::Expert].into_iter().map(|player| (player.name(), player)),
+        )
     }
 }
 
@@ -102,12 +106,16 @@ impl LoopSettings {
     /// Roughly how long one core takes over a round.
     pub fn seconds_per_round(&self) -> f64 {
         let games = f64::from(self.games);
-        let match_games = f64::from(self.match_games);
+        // The match is played twice: against the best model, and on the ladder.
+        let match_games = 2.0 * f64::from(self.match_games);
         let one_side = match self.player {
             Trainee::Model => {
-                (ALL_MOVES_COST * games + match_games) * Searcher::new(None, self.depth, self.exact).seconds_per_game()
+                (ALL_MOVES_COST * games + match_games)
+                    * Searcher::new(None, self.depth, self.exact).seconds_per_game()
             }
-            Trainee::Expert => (games + match_games) * Limit::depth(self.depth, self.exact).seconds_per_game(),
+            Trainee::Expert => {
+                (games + match_games) * Limit::depth(self.depth, self.exact).seconds_per_game()
+            }
         };
         let fitted = (f64::from(self.games) * f64::from(self.window)).min(MOST_GAMES_FITTED);
         2.0 * one_side + fitted * FIT_SECONDS_PER_GAME

@@ -30,14 +30,11 @@ use crate::data::dataset::{LABELLED_PART_GAMES, Labelling, LoopRound, RoundOutpu
 use crate::learn::fit_all_phases;
 use crate::learn::measure::Sums;
 use crate::learn::results::Estimate;
-use crate::play::arena::Match;
+use crate::play::arena::{Match, ladder};
 use crate::play::eval::Model;
 use crate::play::expert::{Expert, Limit};
 use crate::play::player::{Player, Searcher};
 use crate::rules::othello::{Board, MAX_TURNS};
-
-/// Enough that the games of a match seldom repeat, and few enough to leave most of them level.
-const MATCH_OPENING_MOVES: u8 = 6;
 
 /// The interval of the samples in a round's dataset, which is `generate`'s own default.
 const SAMPLED_EVERY: u8 = 10;
@@ -88,7 +85,8 @@ impl<'a> Improver<'a> {
             }
             Trainee::Expert => {
                 let is_trained = self.history().is_trained_in(number);
-                let round = ExpertRound { settings, seed, champion: &champion, is_trained, control: self.control };
+                let round =
+                    ExpertRound { settings, seed, champion: &champion, is_trained, control: self.control };
                 self.control.start(&format!("Round {number}"), settings.games.into());
                 games = round.play()?;
                 model = round.fit(&games, &earlier_games)?;
@@ -97,12 +95,17 @@ impl<'a> Improver<'a> {
 
         self.control.start("Match", settings.match_games.into());
         let terms =
-            Match { seed, opening_moves: MATCH_OPENING_MOVES, ..Match::new(settings.match_games.into()) };
+            Match { seed, opening_moves: ladder::OPENING_MOVES, ..Match::new(settings.match_games.into()) };
         let challenger = self.player(model.clone());
         let champion = self.player(champion);
         let tally = terms.play_from(Board::START, [&challenger, &champion], self.control)?.tally;
         let gain = tally.finite_elo();
         let kept = tally.wins > tally.losses;
+
+        let rating = match rounds.last().and_then(|round| round.rating) {
+            Some(unchanged) if !kept => unchanged,
+            _ => self.rate(if kept { &challenger } else { &champion }, seed)?,
+        };
 
         let errors = self.test_errors(&model, &games)?;
         let round = Round {
@@ -113,7 +116,7 @@ impl<'a> Improver<'a> {
             gain: Estimate { value: gain.value, margin: Some(gain.margin) },
             kept,
             elo: self.history().elo() + if kept { gain.value } else { 0.0 },
-            rating: None,
+            rating: Some(rating),
             mae: errors.overall.mean(),
             mae_by_turn: MEASURED_TURNS.map(|turn| errors.by_turn[usize::from(turn)].estimate()),
             seconds: started.elapsed().as_secs_f64(),
@@ -145,11 +148,19 @@ impl<'a> Improver<'a> {
         output.play(self.control, |game| play_game(champion, seed, game, self.control))
     }
 
+    fn rate(&self, player: &Player, seed: u64) -> Result<Estimate> {
+        let games = self.history().settings.match_games.into();
+        let rating = ladder::place(player, Some(games), seed, self.control)?.rating;
+        Ok(Estimate { value: rating.elo, margin: Some((rating.high - rating.low) / 2.0) })
+    }
+
     fn player(&self, model: Model) -> Player {
         let settings = &self.history().settings;
         match settings.player {
             Trainee::Model => Player::from_searcher(self.searcher(model)),
-            Trainee::Expert => Player::from_expert(Expert::new(Some(model), Limit::depth(settings.depth, settings.exact))),
+            Trainee::Expert => {
+                Player::from_expert(Expert::new(Some(model), Limit::depth(settings.depth, settings.exact)))
+            }
         }
     }
 

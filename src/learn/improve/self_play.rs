@@ -60,7 +60,11 @@ impl GamePlan {
     pub fn draw(explorations: &[Exploration], seed: u64, game: u64) -> Self {
         let mut stream = Stream::new(Purpose::Game, seed, game);
         if matches!(Role::of(game as usize), Role::Testing | Role::Calibrating) {
-            return Self { random_opening: STRAIGHT_OPENING_MOVES, exploration: Exploration::Epsilon(0.0), stream };
+            return Self {
+                random_opening: STRAIGHT_OPENING_MOVES,
+                exploration: Exploration::Epsilon(0.0),
+                stream,
+            };
         }
         let random_opening = OPENING_MOVES.start() + stream.below(OPENING_MOVES.len() as u64) as u8;
         let exploration = explorations[stream.below(explorations.len() as u64) as usize];

@@ -21,7 +21,8 @@ impl Stored for LoopState {
 
     fn decode(version: u32, body: &[u8]) -> Option<Self> {
         let (stored, rest): (LoopStateV1, _) = postcard::take_from_bytes(body).ok()?;
-        let additions = if version == 1 { AdditionsV2::default() } else { postcard::from_bytes(rest).ok()? };
+        let additions =
+            if version == 1 { AdditionsV2::default() } else { postcard::from_bytes(rest).ok()? };
         Some(Self {
             history: HistoryV2 { first: stored.history, additions }.restore(),
             best: stored.best.into(),

@@ -55,7 +55,7 @@ fn training_stops_in_every_stage_and_never_takes_that_for_a_skipped_model() {
             train_models(&data, &options(&[ModelKind::Tree]), &[], true, control)
         });
     }
-    for kind in ModelKind::defaults() {
+    for kind in ModelKind::nameable() {
         assert_cancelled_at("Fitting", |control| train_models(&data, &options(&[kind]), &[], false, control));
     }
 }

@@ -5,11 +5,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{GameSolver, Scoring};
+use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::random::{Purpose, Stream};
 use crate::play::eval::Model;
-use crate::rules::game::{NEVER, Rules, Square, Squares};
-use crate::rules::othello::as_othello;
+use crate::play::expert::{Expert, GameMemory, Limit, Question};
+use crate::rules::game::{Game, Rules, Square, Squares, until_cancelled};
+use crate::rules::othello::{Board, as_othello};
 
 const MAX_NODES: usize = 2000;
 const PLAYOUTS: u32 = 200;
@@ -105,6 +107,8 @@ pub struct NodeValue {
 pub enum Valuer<'a> {
     /// For 8x8 Othello only.
     Model(&'a Model),
+    /// For 8x8 Othello only.
+    Expert(Limit),
     RandomGames {
         scoring: Scoring,
         seed: u64,
@@ -125,15 +129,16 @@ impl<'a> Valuer<'a> {
     pub fn description(self) -> &'static str {
         match self {
             Self::Model(_) => "a model's prediction",
+            Self::Expert(_) => "the expert's estimate",
             Self::RandomGames { .. } => "the mean of random games",
         }
     }
 
-    pub fn values<G: Rules>(self, positions: &[G]) -> Vec<NodeValue> {
+    pub fn values<G: Rules>(self, positions: &[G], control: &Control) -> Result<Vec<NodeValue>> {
         /// Only a win or loss has a solver of its own; the length of a game needs the plain search.
         const CHEAP_BY_SEARCH: usize = 16;
         let scoring = match self {
-            Self::Model(_) => Scoring::Exact,
+            Self::Model(_) | Self::Expert(_) => Scoring::Exact,
             Self::RandomGames { scoring, .. } => scoring,
         };
         let cheap = match scoring {
@@ -142,22 +147,30 @@ impl<'a> Valuer<'a> {
         };
         let value = |solver: &mut GameSolver<G>, position: &G| {
             if position.open().len() > cheap && position.final_score().is_none() {
-                return NodeValue { value: self.estimate(position), exact: false };
+                return self.estimate(position, control);
             }
-            let for_mover = solver.value(position, NEVER).expect("nothing stops the search");
-            NodeValue { value: (position.to_move().sign() * for_mover).into(), exact: true }
+            let for_mover = until_cancelled(control, |stop| solver.value(position, stop))?;
+            Ok(NodeValue { value: (position.to_move().sign() * for_mover).into(), exact: true })
         };
         positions.par_iter().map_init(|| GameSolver::new(scoring), value).collect()
     }
 
-    fn estimate<G: Rules>(self, position: &G) -> f64 {
-        match self {
-            Self::Model(model) => {
-                model.predict(as_othello(position).expect("models are for othello")).black_score
-            }
+    fn estimate<G: Rules>(self, position: &G, control: &Control) -> Result<NodeValue> {
+        let board = || as_othello(position).expect("this valuer is for othello");
+        let value = match self {
+            Self::Expert(limit) => return searched(&board().after_forced_pass(), limit, control),
+            Self::Model(model) => model.predict(board()).black_score,
             Self::RandomGames { scoring, seed } => random_playouts(position, scoring, seed),
-        }
+        };
+        Ok(NodeValue { value, exact: false })
     }
+}
+
+fn searched(board: &Board, limit: Limit, control: &Control) -> Result<NodeValue> {
+    let expert = Expert::new(None, limit);
+    let thought = expert.answer(Question::best_move(board), &mut GameMemory::default(), control)?;
+    let best = thought.best();
+    Ok(NodeValue { value: f64::from(board.to_move().sign()) * best.discs, exact: best.exact })
 }
 
 /// The mean result of random games from a position, from Black's side.
@@ -206,8 +219,9 @@ mod tests {
         let centre = tree.find(&line_from(TicTacToe::START, "a1b1").unwrap()).unwrap();
         // O wins with its fourth mark, which leaves two squares empty.
         assert_eq!(
-            [Scoring::Plain, Scoring::Shortest]
-                .map(|scoring| Valuer::RandomGames { scoring, seed: 0 }.values(&tree.positions())[centre]),
+            [Scoring::Plain, Scoring::Shortest].map(|scoring| Valuer::RandomGames { scoring, seed: 0 }
+                .values(&tree.positions(), &Control::default())
+                .unwrap()[centre]),
             [1.0, 3.0].map(|value| NodeValue { value, exact: true })
         );
     }

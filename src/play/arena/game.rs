@@ -1,6 +1,9 @@
 //! One game of a match.
 
+use std::time::Duration;
+
 use crate::base::control::Control;
+use crate::base::cpu_time::Stopwatch;
 use crate::base::error::Result;
 use crate::base::random::{Purpose, Stream, mix};
 use crate::play::expert::GameMemory;
@@ -18,6 +21,8 @@ pub struct GameInPlay<G> {
     stream: Stream,
     /// The first player's, and the second's.
     memories: [GameMemory; 2],
+    /// How long each has thought, on this thread.
+    pub thinking: [Duration; 2],
     /// The first player's, once the game is over.
     score: Option<i32>,
     forfeit: Option<String>,
@@ -27,10 +32,20 @@ pub struct GameInPlay<G> {
 pub struct GameResult {
     /// Above zero for a win.
     pub score: i32,
-    /// Of the moves and the colours.
-    pub hash: u64,
+    /// The first player's.
+    pub colour: Side,
+    pub moves: Vec<Square>,
+    /// The first player's, and the second's.
+    pub thinking: [Duration; 2],
     /// Why the loser gave up, if it did.
     pub forfeit: Option<String>,
+}
+
+impl GameResult {
+    /// Of the moves and the colours.
+    pub fn hash(&self) -> u64 {
+        self.moves.iter().fold(self.colour as u64, |hash, square| mix(hash) ^ square.bit())
+    }
 }
 
 impl<G: Rules> GameInPlay<G> {
@@ -43,6 +58,7 @@ impl<G: Rules> GameInPlay<G> {
             colour,
             stream: Stream::new(Purpose::Match, seed, number),
             memories: Default::default(),
+            thinking: Default::default(),
             score: None,
             forfeit: None,
         };
@@ -58,13 +74,27 @@ impl<G: Rules> GameInPlay<G> {
         self.score.is_none().then(|| usize::from(self.position.to_move() != self.colour))
     }
 
-    pub fn play_to_end(mut self, players: [&Player; 2], control: &Control) -> Result<GameResult> {
+    pub fn play_to_end(
+        mut self,
+        players: [&Player; 2],
+        stopwatch: Stopwatch,
+        control: &Control,
+    ) -> Result<GameResult> {
         control.stop_if_cancelled()?;
+        let mut before = stopwatch.read();
         while let Some(seat) = self.seat_to_move() {
             self.play_move(players[seat], control)?;
+            let after = stopwatch.read();
+            self.thinking[seat] += after - before;
+            before = after;
         }
         control.advance(1);
         Ok(self.result())
+    }
+
+    /// Frees what the players remember of it.
+    pub fn forget(&mut self) {
+        self.memories = Default::default();
     }
 
     /// Asks the player who is to move.
@@ -108,7 +138,7 @@ impl<G: Rules> GameInPlay<G> {
 
     /// The game must be over.
     pub fn result(self) -> GameResult {
-        let hash = self.history.iter().fold(self.colour as u64, |hash, square| mix(hash) ^ square.bit());
-        GameResult { score: self.score.expect("the game is over"), hash, forfeit: self.forfeit }
+        let Self { colour, history, thinking, score, forfeit, .. } = self;
+        GameResult { score: score.expect("the game is over"), colour, moves: history, thinking, forfeit }
     }
 }

@@ -6,10 +6,11 @@ use rayon::prelude::*;
 
 use super::game::{GameInPlay, GameResult};
 use crate::base::control::Control;
+use crate::base::cpu_time::Stopwatch;
 use crate::base::error::Result;
 use crate::play::player::{Player, Question};
 use crate::rules::game::Rules;
-use crate::rules::othello::as_othello;
+use crate::rules::othello::{Board, as_othello};
 
 /// Plays the games of each opening. A policy is called on this thread alone.
 pub fn play<G: Rules>(
@@ -22,7 +23,7 @@ pub fn play<G: Rules>(
         for (seat, player) in players.into_iter().enumerate() {
             let games = unfinished.iter_mut().map(|game| &mut **game);
             let mut waiting: Vec<_> = games.filter(|game| game.seat_to_move() == Some(seat)).collect();
-            play_a_move(&mut waiting, player, control)?;
+            play_a_move(&mut waiting, seat, player, control)?;
         }
         let before = unfinished.len();
         unfinished.retain(|game| game.seat_to_move().is_some());
@@ -31,17 +32,34 @@ pub fn play<G: Rules>(
     Ok(openings.into_iter().map(|games| games.into_iter().map(GameInPlay::result).collect()).collect())
 }
 
-fn play_a_move<G: Rules>(games: &mut [&mut GameInPlay<G>], player: &Player, control: &Control) -> Result<()> {
+fn play_a_move<G: Rules>(
+    games: &mut [&mut GameInPlay<G>],
+    seat: usize,
+    player: &Player,
+    control: &Control,
+) -> Result<()> {
     if !player.is_policy() {
-        return games.par_iter_mut().try_for_each(|game| game.play_move(player, control));
+        let stopwatch = super::stopwatch_for(&[player], &Board::START);
+        return games.par_iter_mut().try_for_each(|game| {
+            let before = stopwatch.read();
+            game.play_move(player, control)?;
+            game.thinking[seat] += stopwatch.read() - before;
+            // Thousands of games are open at once, and a search's table may take megabytes.
+            game.forget();
+            Ok(())
+        });
     }
     let question = |game: &&mut GameInPlay<G>| {
         let board = as_othello(&game.position).expect("a policy plays only Othello");
         Question::new(game.number as usize, *board)
     };
     let questions: Vec<Question> = games.iter().map(question).collect();
-    for (game, candidates) in games.iter_mut().zip(player.candidates_of_all(&questions, control)?) {
+    let before = Stopwatch::Wall.read();
+    let all_candidates = player.candidates_of_all(&questions, control)?;
+    let share = (Stopwatch::Wall.read() - before) / games.len().max(1) as u32;
+    for (game, candidates) in games.iter_mut().zip(all_candidates) {
         game.play_one_of(candidates);
+        game.thinking[seat] += share;
     }
     Ok(())
 }
@@ -55,7 +73,6 @@ mod tests {
     use crate::base::error::Error;
     use crate::play::arena::Match;
     use crate::rules::game::Side;
-    use crate::rules::othello::Board;
 
     fn lowest_square(board: &Board) -> u8 {
         board.moves().next().unwrap().index()

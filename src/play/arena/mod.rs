@@ -1,12 +1,14 @@
 //! Matches between players.
 
 mod game;
+pub(crate) mod ladder;
 mod lockstep;
 mod ratings;
 mod round_robin;
 mod statistics;
 
-use game::{GameInPlay, GameResult};
+use game::GameInPlay;
+pub(crate) use game::GameResult;
 pub(crate) use ratings::Rating;
 use rayon::prelude::*;
 pub(crate) use round_robin::{PlayedPair, RoundRobin, rate_pairs};
@@ -15,6 +17,7 @@ pub(crate) use statistics::Tally;
 pub use statistics::{Hypothesis, Sprt};
 
 use crate::base::control::Control;
+use crate::base::cpu_time::Stopwatch;
 use crate::base::error::{Error, Result};
 use crate::base::random::{Purpose, Stream};
 use crate::play::player::Player;
@@ -29,6 +32,13 @@ const WAVE: usize = 1024;
 const SPRT_WAVE: usize = 8;
 /// The same in lock-step, where smaller batches would waste a policy's calls.
 const LOCKSTEP_SPRT_WAVE: usize = 64;
+
+/// Asking the system for a thread's CPU time at every move would slow quick players down.
+fn stopwatch_for<G: Rules>(players: &[&Player], start: &G) -> Stopwatch {
+    const QUICK_SECONDS_PER_GAME: f64 = 1e-4;
+    let is_quick = |player: &&Player| player.seconds_per_game(start) < QUICK_SECONDS_PER_GAME;
+    if players.iter().all(is_quick) { Stopwatch::Wall } else { Stopwatch::Thread }
+}
 
 pub(crate) fn check_games(games: u64) -> Result<()> {
     if (1..=MAX_GAMES).contains(&games) {
@@ -68,6 +78,7 @@ pub struct Outcome {
     pub(crate) distinct_games: u64,
     /// The first player's, and the second's.
     pub(crate) forfeits: [Forfeits; 2],
+    pub(crate) cpu_seconds: [f64; 2],
 }
 
 /// The games that one player gave up.
@@ -111,6 +122,9 @@ impl Outcome {
     fn add_opening(&mut self, games: Vec<GameResult>) {
         self.tally.add(games.iter().map(|game| game.score));
         for game in games {
+            for (total, thinking) in self.cpu_seconds.iter_mut().zip(game.thinking) {
+                *total += thinking.as_secs_f64();
+            }
             if let Some(reason) = game.forfeit {
                 let of_loser = &mut self.forfeits[usize::from(game.score > 0)];
                 of_loser.games += 1;
@@ -131,21 +145,55 @@ impl Match {
         self.play_from(Board::START, [first, second], &Control::default())
     }
 
-    /// Openings are played in parallel and counted in order, so the threads change nothing.
     pub(crate) fn play_from<G: Rules>(
         &self,
         start: G,
         players: [&Player; 2],
         control: &Control,
     ) -> Result<Outcome> {
+        self.play_showing(start, players, control, &mut |_| Ok(()))
+    }
+
+    /// `show` is given each game that counts, in order.
+    pub(crate) fn play_showing<G: Rules>(
+        &self,
+        start: G,
+        players: [&Player; 2],
+        control: &Control,
+        show: &mut dyn FnMut(&GameResult) -> Result<()>,
+    ) -> Result<Outcome> {
+        let used_before = players.map(Player::outside_cpu_seconds);
+        let mut outcome = self.play_openings(start, players, control, show)?;
+        for (seat, player) in players.into_iter().enumerate() {
+            outcome.cpu_seconds[seat] = match player.outside_cpu_seconds().zip(used_before[seat]) {
+                Some((after, before)) => after - before,
+                None => outcome.cpu_seconds[seat] * player.threads() as f64,
+            };
+        }
+        Ok(outcome)
+    }
+
+    /// Openings are played in parallel and counted in order, so the threads change nothing.
+    fn play_openings<G: Rules>(
+        &self,
+        start: G,
+        players: [&Player; 2],
+        control: &Control,
+        show: &mut dyn FnMut(&GameResult) -> Result<()>,
+    ) -> Result<Outcome> {
         check_games(self.games)?;
         players.iter().try_for_each(|player| player.check(&start))?;
         let openings = self.games.div_ceil(self.colours().len() as u64) as usize;
         let in_lockstep = players.iter().any(|player| player.is_policy());
         let wave = self.wave(in_lockstep);
+        let stopwatch = stopwatch_for(&players, &start);
 
-        let mut outcome =
-            Outcome { tally: Tally::default(), distinct_games: 0, forfeits: Default::default() };
+        let mut outcome = Outcome {
+            tally: Tally::default(),
+            distinct_games: 0,
+            forfeits: Default::default(),
+            cpu_seconds: [0.0; 2],
+        };
         let mut distinct = FxHashSet::default();
         for first in (0..openings).step_by(wave) {
             let indexes = first..openings.min(first + wave);
@@ -154,12 +202,13 @@ impl Match {
                 lockstep::play(indexes.map(set_up).collect(), players, control)?
             } else {
                 let play = |games: Vec<GameInPlay<G>>| -> Result<Vec<GameResult>> {
-                    games.into_iter().map(|game| game.play_to_end(players, control)).collect()
+                    games.into_iter().map(|game| game.play_to_end(players, stopwatch, control)).collect()
                 };
                 indexes.into_par_iter().with_max_len(4).map(set_up).map(play).collect::<Result<_>>()?
             };
             for games in played {
-                distinct.extend(games.iter().map(|game| game.hash));
+                games.iter().try_for_each(&mut *show)?;
+                distinct.extend(games.iter().map(GameResult::hash));
                 outcome.distinct_games = distinct.len() as u64;
                 outcome.add_opening(games);
                 if self.sprt.is_some_and(|sprt| sprt.accepted(&outcome.tally).is_some()) {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::ratings::{PairTally, Rating, ratings};
-use super::{Match, Outcome};
+use super::{GameResult, Match, Outcome};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::random::{Purpose, hash, mix};
@@ -48,8 +48,13 @@ impl RoundRobin<'_> {
         }
     }
 
-    /// It must pass [`check`](Self::check).
-    pub fn play<G: Rules>(&self, start: G, control: &Control) -> Result<Vec<PlayedPair>> {
+    /// It must pass [`check`](Self::check). `show` is given each game in order, with its pair.
+    pub fn play<G: Rules>(
+        &self,
+        start: G,
+        control: &Control,
+        show: &mut dyn FnMut([&Player; 2], &GameResult) -> Result<()>,
+    ) -> Result<Vec<PlayedPair>> {
         self.workload(&start, self.terms.games).announce_hours(control);
         let count = self.players.len();
         control.start("Playing", self.terms.games * (count * (count - 1) / 2) as u64);
@@ -58,7 +63,7 @@ impl RoundRobin<'_> {
             for second in first + 1..count {
                 let players = [&self.players[first], &self.players[second]];
                 let terms = self.terms_of_pair(first, second);
-                let outcome = terms.play_from(start, players, control)?;
+                let outcome = terms.play_showing(start, players, control, &mut |game| show(players, game))?;
                 warn_of_repeats(&terms, start, players, &outcome, control)?;
                 warn_of_forfeits(&outcome, control);
                 pairs.push(PlayedPair { first, second, outcome });
@@ -165,7 +170,9 @@ mod tests {
         for seed in 0..100 {
             let terms = Match { seed, opening_moves: 0, ..Match::new(100) };
             let round_robin = RoundRobin { terms: &terms, players: &players };
-            let pairs = with_start!(game, |start| round_robin.play(start, &Control::default())).unwrap();
+            let pairs =
+                with_start!(game, |start| round_robin.play(start, &Control::default(), &mut |_, _| Ok(())))
+                    .unwrap();
             missed += rate_pairs(8, &pairs).iter().filter(|rating| rating.elo.abs() > rating.margin).count();
         }
         println!("{missed} of 800 miss");

@@ -1,9 +1,9 @@
 //! The last four empty squares. Trying each square is quicker here than generating the moves.
 
 use super::NO_SCORE;
-use crate::play::discs::Discs;
 use crate::base::simd::Lanes;
 use crate::play::directions::flips;
+use crate::play::discs::Discs;
 use crate::play::flips::RAYS;
 use crate::rules::othello::bits::{COLUMN_A, QUADRANTS, neighbours};
 

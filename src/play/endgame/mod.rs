@@ -3,12 +3,14 @@
 //! Every search in it has a null window: it asks whether the mover's score is above `alpha`, and
 //! gives a bound on the same side of `alpha` as the score. `root` closes in on the score with them.
 
+mod estimate;
 mod last_moves;
 mod ordering;
 mod root;
 mod search;
 mod stability;
 
+pub use estimate::Estimate;
 pub use root::{Analysis, EndgameSolver, ScoreBounds};
 pub use search::{NullWindowSearch, PROBCUT_FROM};
 

@@ -1,9 +1,9 @@
 //! Fastest-first move ordering: a position's successors are made together on the lanes, and handed
 //! out with the fewest replies first.
 
-use crate::play::discs::Discs;
 use super::last_moves::odd_quadrants;
 use crate::base::simd::Lanes;
+use crate::play::discs::Discs;
 use crate::rules::game::Squares;
 use crate::rules::othello::bits::{self, CORNERS, neighbours};
 

@@ -3,14 +3,14 @@
 use std::cell::OnceCell;
 
 use super::MAX_SCORE;
-use crate::play::discs::Discs;
 use super::search::NullWindowSearch;
-use crate::play::selective::{Judge, SelectiveSearch};
-use crate::play::transposition::Memory;
 use crate::base::error::{Error, Result};
 use crate::base::simd::Simd;
+use crate::play::discs::Discs;
 use crate::play::eval::{DISC, Evaluator};
 use crate::play::midgame::{MidgameSearch, TopMoves, Valued};
+use crate::play::selective::{Judge, SelectiveSearch};
+use crate::play::transposition::Memory;
 use crate::rules::game::{Game, NEVER, Next, Rules, Square, Squares, Stop};
 use crate::rules::othello::Board;
 
@@ -44,6 +44,14 @@ impl ScoreBounds {
     fn guessed(value: i32) -> Self {
         // With the empty squares given to the winner, every score is even.
         Self { low: -MAX_SCORE, high: MAX_SCORE, guess: 2 * (value + DISC).div_euclid(2 * DISC) }
+    }
+
+    /// Takes another search's value, in discs, which may be proved.
+    pub(super) fn take_estimate(&mut self, discs: f64, is_exact: bool) {
+        self.guess = 2 * (discs / 2.0).round() as i32;
+        if is_exact {
+            *self = Self::exact(self.guess);
+        }
     }
 
     fn for_opponent(self) -> Self {
@@ -93,6 +101,8 @@ pub struct Analysis {
     pub moves: Vec<Valued<ScoreBounds>>,
     /// Those of the guess are counted only if the answer rests on it, because time ran out.
     pub nodes: u64,
+    /// Of the search behind whatever is not exact, if there was a time limit.
+    pub estimate_depth: Option<u8>,
 }
 
 impl EndgameSolver {
@@ -107,10 +117,8 @@ impl EndgameSolver {
     /// Lends this thread's own solver, for work that is already spread over the threads.
     pub fn local<T>(work: impl FnOnce(&Self) -> T) -> T {
         thread_local!(static SOLVER: OnceCell<EndgameSolver> = const { OnceCell::new() });
-        let new = || Self {
-            memory: Memory::new(LOCAL_MEGABYTES << 20).expect("a small table"),
-            parallel: false,
-        };
+        let new =
+            || Self { memory: Memory::new(LOCAL_MEGABYTES << 20).expect("a small table"), parallel: false };
         SOLVER.with(|solver| work(solver.get_or_init(new)))
     }
 
@@ -134,16 +142,11 @@ impl EndgameSolver {
             Next::Moves(_) => self.analyse_moves(board, all_moves, simd, stop),
             Next::Over { .. } => {
                 let score = ScoreBounds::exact(Discs::of(board).final_score());
-                Analysis { score, best: None, moves: Vec::new(), nodes: 1 }
+                Analysis { score, best: None, moves: Vec::new(), nodes: 1, estimate_depth: None }
             }
             Next::Pass => {
                 let theirs = self.analyse_moves(&board.pass(), false, simd, stop);
-                Analysis {
-                    score: theirs.score.for_opponent(),
-                    best: None,
-                    moves: Vec::new(),
-                    nodes: theirs.nodes,
-                }
+                Analysis { score: theirs.score.for_opponent(), best: None, moves: Vec::new(), ..theirs }
             }
         }
     }
@@ -176,7 +179,7 @@ impl EndgameSolver {
         }
         moves.sort_by_key(|root_move| root_move.square);
         let nodes = if score.is_exact() { search.nodes() } else { search.nodes() + guess_nodes };
-        Analysis { score, best: Some(best), moves, nodes }
+        Analysis { score, best: Some(best), moves, nodes, estimate_depth: None }
     }
 
     fn search<'a>(&'a self, simd: Simd, stop: Stop<'a>) -> NullWindowSearch<'a> {

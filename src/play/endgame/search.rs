@@ -20,14 +20,14 @@ use crate::rules::game::Squares;
 // From these numbers of empty squares up, each technique saves more than it costs.
 const CACHE_FROM: u32 = 7;
 const TABLE_FROM: u32 = 9;
-const JUDGE_FROM: u32 = 11;
+const JUDGE_FROM: u32 = 12;
 pub const PROBCUT_FROM: u32 = 11;
-const ENHANCED_CUTOFF_FROM: u32 = 13;
+const ENHANCED_CUTOFF_FROM: u32 = 11;
 const SEARCH_TO_ORDER_FROM: u32 = 16;
 const THREADS_FROM: u32 = 16;
 
 /// The search that orders the moves is a ply deeper for each few empty squares, up to a limit.
-const EMPTIES_PER_PLY: u32 = 2;
+const EMPTIES_PER_PLY: u32 = 1;
 const DEEPEST_ORDERING: u32 = 8;
 /// A reply counts as much against a move as this much of the judge's value.
 const VALUE_PER_REPLY: u64 = 2 * DISC as u64;
@@ -182,7 +182,13 @@ impl<'a> NullWindowSearch<'a> {
     }
 
     #[inline(always)]
-    fn deep_on_lanes<const ROOM: usize>(&mut self, lanes: impl Lanes, discs: Discs, moves: u64, alpha: i32) -> Option<i32> {
+    fn deep_on_lanes<const ROOM: usize>(
+        &mut self,
+        lanes: impl Lanes,
+        discs: Discs,
+        moves: u64,
+        alpha: i32,
+    ) -> Option<i32> {
         if let Some(ceiling) = stability_cutoff(discs, alpha) {
             return Some(ceiling);
         }
@@ -223,7 +229,11 @@ impl<'a> NullWindowSearch<'a> {
     #[inline(always)]
     fn effort(&self, discs: Discs) -> Effort {
         let exact = Effort::exact(discs);
-        if discs.empty_count() < PROBCUT_FROM { exact } else { Effort { confidence: self.confidence, ..exact } }
+        if discs.empty_count() < PROBCUT_FROM {
+            exact
+        } else {
+            Effort { confidence: self.confidence, ..exact }
+        }
     }
 
     #[inline(always)]
@@ -288,7 +298,11 @@ impl<'a> NullWindowSearch<'a> {
 
     /// A move that the table's entry for its successor already shows to be good enough.
     #[inline(always)]
-    fn enhanced_transposition_cutoff<const ROOM: usize>(&self, successors: &Successors<ROOM>, alpha: i32) -> Option<BoundedMove> {
+    fn enhanced_transposition_cutoff<const ROOM: usize>(
+        &self,
+        successors: &Successors<ROOM>,
+        alpha: i32,
+    ) -> Option<BoundedMove> {
         let mut best = BoundedMove::NONE;
         for at in 0..successors.len {
             let successor = successors.get(at);
@@ -302,7 +316,12 @@ impl<'a> NullWindowSearch<'a> {
 
     /// Adds to each move's cost the opponent's value after it.
     #[inline(always)]
-    fn order_by_judge<const ROOM: usize>(&mut self, empties: u32, successors: &mut Successors<ROOM>, alpha: i32) -> Option<()> {
+    fn order_by_judge<const ROOM: usize>(
+        &mut self,
+        empties: u32,
+        successors: &mut Successors<ROOM>,
+        alpha: i32,
+    ) -> Option<()> {
         let plies = (empties + EMPTIES_PER_PLY).saturating_sub(SEARCH_TO_ORDER_FROM) / EMPTIES_PER_PLY;
         let depth = plies.min(DEEPEST_ORDERING) as u8;
         for at in 0..successors.len {
@@ -319,7 +338,11 @@ impl<'a> NullWindowSearch<'a> {
     /// Young brothers wait: once the first move has failed, all will probably have to be searched,
     /// so the threads share the rest.
     #[inline(never)]
-    fn search_young_brothers<const ROOM: usize>(&mut self, successors: &mut Successors<ROOM>, alpha: i32) -> Option<BoundedMove> {
+    fn search_young_brothers<const ROOM: usize>(
+        &mut self,
+        successors: &mut Successors<ROOM>,
+        alpha: i32,
+    ) -> Option<BoundedMove> {
         let brothers: Vec<Successor> = std::iter::from_fn(|| successors.take_best()).collect();
         let next_brother = AtomicUsize::new(0);
         let has_cutoff = AtomicBool::new(false);

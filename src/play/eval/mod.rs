@@ -4,6 +4,7 @@ pub(crate) mod classes;
 pub(crate) mod discs;
 mod evaluator;
 pub(crate) mod features;
+pub(crate) mod lookahead;
 mod model;
 pub(crate) mod neighbours;
 pub(crate) mod network;

@@ -6,6 +6,7 @@ use super::Players;
 use super::classes::ClassWeights;
 use super::discs::DiscWeights;
 use super::features::{self, black_features};
+use super::lookahead::Lookahead;
 use super::neighbours::Neighbours;
 use super::network::Network;
 use super::patterns::PatternWeights;
@@ -29,6 +30,7 @@ pub enum Predictor {
     Rounded(PatternWeights),
     Network(Network),
     Expert(Arc<ExpertWeights>),
+    Lookahead(Lookahead),
 }
 
 /// All that `improve` fits for the `expert` player.
@@ -78,6 +80,7 @@ impl Predictor {
         match self {
             Self::Network(network) => network.predict(board, players, simd),
             Self::Expert(weights) => weights.network.predict(board, simd),
+            Self::Lookahead(lookahead) => lookahead.predict(board, simd),
             Self::Constant(score) => *score,
             Self::Discs(weights) => weights.predict(board.into()),
             Self::Classes(classes) => with_lanes!(simd, |_| classes.predict(board.into())).into(),
@@ -100,6 +103,7 @@ impl Predictor {
             Self::Neighbours(rows) => rows.is_sound(),
             Self::Features(weights) => weights.len() == features::COUNT,
             Self::Patterns(weights) | Self::Rounded(weights) => weights.is_sound(),
+            Self::Lookahead(lookahead) => lookahead.patterns.is_sound(),
         }
     }
 }

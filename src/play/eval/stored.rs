@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::classes::ClassWeights;
 use super::discs::{COLUMNS, DiscColumns, DiscWeights};
+use super::lookahead::{Blend, Lookahead};
 use super::model::{Calibration, Model, TrainedTurn};
 use super::neighbours::{Neighbours, Poll};
 use super::network::stored::NetworkV1;
@@ -46,7 +47,7 @@ fn needs_version_2(predictor: &Predictor) -> bool {
     match predictor {
         Predictor::Tree(tree) => tree.nodes.iter().any(|node| matches!(node, TreeNode::Mean(_))),
         Predictor::Neighbours(rows) => rows.poll() != Poll::default(),
-        Predictor::Network(_) | Predictor::Expert(_) => true,
+        Predictor::Network(_) | Predictor::Expert(_) | Predictor::Lookahead(_) => true,
         _ => false,
     }
 }
@@ -103,6 +104,11 @@ enum PredictorV1 {
         network: ViewNetworkV1,
         cuts: Vec<CutV1>,
     },
+    /// From version 2.
+    Lookahead {
+        patterns: PatternsV1<f32>,
+        blends: Vec<BlendV1>,
+    },
 }
 
 impl PredictorV1 {
@@ -127,6 +133,10 @@ impl PredictorV1 {
                 network: ViewNetworkV1::new(&weights.network),
                 cuts: weights.probcut.cuts().iter().map(CutV1::new).collect(),
             },
+            Predictor::Lookahead(lookahead) => Self::Lookahead {
+                patterns: PatternsV1::new(&lookahead.patterns, |weight| weight),
+                blends: lookahead.blends.iter().map(BlendV1::new).collect(),
+            },
         }
     }
 
@@ -150,7 +160,28 @@ impl PredictorV1 {
                 let probcut = ProbCut::new(cuts.into_iter().map(CutV1::read).collect())?;
                 Predictor::Expert(Arc::new(ExpertWeights { network: network.read()?, probcut }))
             }
+            Self::Lookahead { patterns, blends } => Predictor::Lookahead(Lookahead {
+                patterns: patterns.read(|weight| weight),
+                blends: blends.into_iter().map(BlendV1::read).collect(),
+            }),
         })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct BlendV1 {
+    turn: u8,
+    patterns: f64,
+    search: f64,
+}
+
+impl BlendV1 {
+    fn new(&Blend { turn, patterns, search }: &Blend) -> Self {
+        Self { turn, patterns, search }
+    }
+
+    fn read(self) -> Blend {
+        Blend { turn: self.turn, patterns: self.patterns, search: self.search }
     }
 }
 

@@ -20,14 +20,16 @@ pub struct Limit {
     pub time: Option<Duration>,
     /// With up to this many empty squares, `depth` and `nodes` give way, and the position is solved.
     pub exact: u8,
+    /// Whether no one asked for this limit, so that a game's clock or a GUI may replace it.
+    pub is_default: bool,
 }
 
 impl Limit {
     /// It ends only when the position is solved.
-    pub const NONE: Self = Self { depth: None, nodes: None, time: None, exact: 0 };
+    pub const NONE: Self = Self { depth: None, nodes: None, time: None, exact: 0, is_default: false };
 
     /// A few milliseconds a move, and the same moves on every machine.
-    pub const USUAL: Self = Self::nodes(100_000, 0);
+    pub const USUAL: Self = Self { is_default: true, ..Self::nodes(100_000, 0) };
 
     pub const fn time(time: Duration) -> Self {
         Self { time: Some(time), ..Self::NONE }
@@ -43,7 +45,11 @@ impl Limit {
 
     /// The limit that holds in one position.
     pub(super) fn at(self, discs: Discs) -> Self {
-        if discs.empty_count() <= self.exact.into() { Self { depth: None, nodes: None, ..self } } else { self }
+        if discs.empty_count() <= self.exact.into() {
+            Self { depth: None, nodes: None, ..self }
+        } else {
+            self
+        }
     }
 
     /// Iterative deepening, and then the endgame at rising confidence.
@@ -55,14 +61,20 @@ impl Limit {
         let may_be_cut_short = self.nodes.is_some() || self.time.is_some();
         let is_wanted = |depth: &u8| may_be_cut_short || (deepest - depth).is_multiple_of(2);
         let depths = (1..=deepest).filter(|&depth| depth < empties).filter(is_wanted);
-        let mut stages: Vec<Effort> = depths.map(|depth| Effort { depth, confidence: Confidence::USUAL }).collect();
+        let mut stages: Vec<Effort> =
+            depths.map(|depth| Effort { depth, confidence: Confidence::USUAL }).collect();
         if short_of_end.is_none() {
             // Each level prepares the next, but only a large ending repays that.
             let is_wanted = |confidence: &Confidence| {
-                let needed = PROBCUT_FROM + if may_be_cut_short { 2 } else { 6 } + 2 * u32::from(confidence.0);
+                let needed =
+                    PROBCUT_FROM + if may_be_cut_short { 2 } else { 6 } + 2 * u32::from(confidence.0);
                 *confidence == Confidence::CERTAIN || u32::from(empties) >= needed
             };
-            stages.extend(Confidence::rising().filter(is_wanted).map(|confidence| Effort { depth: empties, confidence }));
+            stages.extend(
+                Confidence::rising()
+                    .filter(is_wanted)
+                    .map(|confidence| Effort { depth: empties, confidence }),
+            );
         }
         stages
     }

@@ -83,6 +83,9 @@ impl Question {
     }
 }
 
+/// It is called after each stage of a search, and may ask what that found. Asking takes time.
+pub type Listener<'a> = &'a mut dyn FnMut(&mut dyn FnMut() -> Thought);
+
 /// What a search found.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Thought {
@@ -143,17 +146,17 @@ impl Expert {
 
     /// Searches until its limit or `stop`, and gives the best that it knows by then.
     pub fn think(&self, question: Question, memory: &mut GameMemory, simd: Simd, stop: Stop) -> Thought {
-        self.think_aloud(question, memory, simd, stop, &mut |_| {})
+        self.think_aloud(question, memory, simd, stop, None)
     }
 
-    /// As [`think`](Self::think). `listen` is called after each stage, and may ask what it found.
+    /// As [`think`](Self::think), telling of each stage.
     pub fn think_aloud(
         &self,
         question: Question,
         memory: &mut GameMemory,
         simd: Simd,
         stop: Stop,
-        listen: &mut dyn FnMut(&mut dyn FnMut() -> Thought),
+        mut listener: Option<Listener>,
     ) -> Thought {
         debug_assert!(!question.board.moves().is_empty() && question.lines >= 1);
         let judge = self.judge.as_deref().unwrap_or_else(|| Judge::built_in());
@@ -162,7 +165,8 @@ impl Expert {
         let limit = self.limit.at(Discs::of(&question.board));
         let stages = limit.stages(Discs::of(&question.board));
         let is_done = AtomicBool::new(false);
-        let stop = || is_done.load(Relaxed) || limit.time.is_some_and(|time| started.elapsed() >= time) || stop();
+        let stop =
+            || is_done.load(Relaxed) || limit.time.is_some_and(|time| started.elapsed() >= time) || stop();
         let new_root = || {
             let mut midgame = SelectiveSearch::new(judge, memory, simd, &stop);
             midgame.most_nodes = limit.nodes.unwrap_or(u64::MAX);
@@ -186,8 +190,11 @@ impl Expert {
                 if !is_complete {
                     break;
                 }
-                listen(&mut || thought(&mut root, question, &settled));
-                let used_nodes = limit.nodes.map_or(0.0, |most| root.search.weighed_nodes() as f64 / most as f64);
+                if let Some(listen) = &mut listener {
+                    listen(&mut || thought(&mut root, question, &settled));
+                }
+                let used_nodes =
+                    limit.nodes.map_or(0.0, |most| root.search.weighed_nodes() as f64 / most as f64);
                 let used_time = limit.time.map_or(0.0, |time| started.elapsed().div_duration_f64(time));
                 if used_nodes.max(used_time) > LAST_START {
                     break;
@@ -226,7 +233,11 @@ fn thought(root: &mut Root, question: Question, ranked: &[RootMove]) -> Thought 
                 discs: f64::from(root_move.value) / f64::from(DISC),
                 depth: root_move.effort.depth,
                 exact: root_move.effort == Effort::exact(Discs::of(&question.board)),
-                line: if question.with_lines { line::line(root, &question.board, root_move) } else { Vec::new() },
+                line: if question.with_lines {
+                    line::line(root, &question.board, root_move)
+                } else {
+                    Vec::new()
+                },
             });
         }
     }

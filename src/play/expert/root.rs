@@ -35,7 +35,12 @@ impl<'a> Root<'a> {
         let mut moves = Vec::new();
         for square in board.moves() {
             let child = search.midgame.node(Discs::of(&board.place(square)));
-            moves.push(RootMove { square, child, value: -child.estimate, effort: Effort { depth: 1, ..Effort::NONE } });
+            moves.push(RootMove {
+                square,
+                child,
+                value: -child.estimate,
+                effort: Effort { depth: 1, ..Effort::NONE },
+            });
         }
         moves.sort_by_key(|root_move| -root_move.value);
         Self { search, moves, question }
@@ -64,7 +69,8 @@ impl<'a> Root<'a> {
                 return None;
             };
             self.moves[at] = RootMove { value, effort, ..root_move };
-            let place = self.moves[..at].iter().take(self.question.lines).position(|better| better.value < value);
+            let place =
+                self.moves[..at].iter().take(self.question.lines).position(|better| better.value < value);
             if let Some(place) = place {
                 self.moves[place..=at].rotate_right(1);
             }

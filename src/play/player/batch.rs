@@ -119,6 +119,7 @@ impl Player {
             Strategy::Model(searcher) => {
                 searcher.reaching(searcher.depth, 0).seconds_per_game() / MOVES_PER_GAME
             }
+            Strategy::Expert(expert) => expert.limit.seconds(board.empties().len()),
             _ => self.seconds_per_move(),
         }
     }

@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::gtp::GtpEngine;
 use super::lookahead::{Goal, Search};
 use super::model::{DEEPEST, MOST_EMPTIES, Searcher};
+use super::outside::{Gtp, NBoard, OutsideEngine};
 use super::spec::{NumberKey, PlayerKey, PlayerSpec};
 use super::strategy::{AVERAGE_LIMIT, Strategy};
 use super::table::Table;
@@ -140,9 +140,15 @@ pub static KINDS: &[PlayerKind] = &[
         name: "gtp",
         alias: None,
         keys: &[EPSILON, TIMEOUT, PlayerKey::Command],
+        build: |spec| Ok(outside(OutsideEngine::new(Gtp, spec.command(), timeout(spec)))),
+    },
+    PlayerKind {
+        name: "nboard",
+        alias: None,
+        keys: &[limit("depth", 1..=60, ""), EPSILON, TIMEOUT, PlayerKey::Command],
         build: |spec| {
-            let engine = GtpEngine::new(spec.command(), Duration::from_secs_f64(spec.real("timeout")));
-            Ok(Strategy::Gtp(Arc::new(engine)).into())
+            let dialect = NBoard { depth: spec.optional("depth") };
+            Ok(outside(OutsideEngine::new(dialect, spec.command(), timeout(spec))))
         },
     },
     PlayerKind { name: "human", alias: None, keys: &[EPSILON], build: |_| Ok(Strategy::Human.into()) },
@@ -168,6 +174,14 @@ fn expert_limit(spec: &PlayerSpec) -> Result<Limit> {
         (None, None, Some(time)) => Ok(Limit { exact, ..Limit::time(Duration::from_millis(time)) }),
         _ => Err(Error::Invalid("expert takes only one of depth, nodes and time".into())),
     }
+}
+
+fn timeout(spec: &PlayerSpec) -> Duration {
+    Duration::from_secs_f64(spec.real("timeout"))
+}
+
+fn outside(engine: OutsideEngine) -> Built {
+    Strategy::Outside(Arc::new(engine)).into()
 }
 
 fn average(goal: Goal, plies: u8) -> Strategy {

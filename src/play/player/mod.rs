@@ -3,15 +3,13 @@
 mod average;
 mod batch;
 mod chooser;
-mod command;
-mod gtp;
 mod kinds;
 mod lookahead;
 mod model;
 #[cfg(test)]
 pub(crate) mod naive;
+mod outside;
 mod policy;
-mod process;
 mod spec;
 mod stored;
 mod strategy;
@@ -29,15 +27,19 @@ pub(crate) use model::MOST_EMPTIES;
 #[cfg(feature = "dataset")]
 pub(crate) use model::{Searcher, Worth};
 #[cfg(feature = "cli")]
-pub(crate) use process::end_all as end_outside_engines;
+pub(crate) use outside::end_all as end_outside_engines;
 use strategy::{MoveRater, Strategy};
+#[cfg(feature = "dataset")]
+pub(crate) use values::MoveValuer;
 
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::random::Stream;
 #[cfg(feature = "cli")]
 use crate::play::any_game;
-use crate::play::expert::{Expert, GameMemory};
+#[cfg(feature = "learn")]
+use crate::play::expert::Expert;
+use crate::play::expert::GameMemory;
 use crate::rules::game::{Rules, Square, Squares};
 use crate::rules::othello::Board;
 #[cfg(feature = "cli")]
@@ -157,7 +159,9 @@ impl Player {
     ) -> Result<Squares> {
         control.stop_if_cancelled()?;
         let memory = &mut GameMemory::default();
-        self.strategy.candidates(&self.name, position, history, memory, control).map_err(MoveError::into_error)
+        self.strategy
+            .candidates(&self.name, position, history, memory, control)
+            .map_err(MoveError::into_error)
     }
 
     /// This player's move in the game that `history` played from the start. There must be a move.
@@ -221,16 +225,41 @@ impl Player {
         self.check(position)
     }
 
-    fn needs_history(&self) -> bool {
-        matches!(self.strategy, Strategy::Gtp(_))
+    /// Whether its moves can go into a dataset, whose seed must name them.
+    pub(crate) fn check_repeatable(&self) -> Result<()> {
+        match &self.strategy {
+            Strategy::Expert(expert) if !expert.is_deterministic() => Err(Error::Invalid(format!(
+                "{self} would not give the same data twice, as its moves depend on a clock or on threads; \
+                 give it depth or nodes, and one thread"
+            ))),
+            _ => Ok(()),
+        }
     }
 
-    /// How it searches, if it is the `model` player and never moves at random.
-    #[cfg(feature = "cli")]
-    pub(crate) fn searcher(&self) -> Option<&Searcher> {
+    /// Whether we know that it always plays the same, and about how long it takes.
+    pub(crate) fn is_predictable(&self) -> bool {
+        let is_foreign =
+            matches!(self.strategy, Strategy::Outside(_) | Strategy::Custom(_) | Strategy::Policy(_));
+        !is_foreign && self.check_repeatable().is_ok()
+    }
+
+    fn needs_history(&self) -> bool {
+        matches!(self.strategy, Strategy::Outside(_))
+    }
+
+    /// The CPU seconds that its programs have used so far, if it is an outside engine.
+    pub(crate) fn outside_cpu_seconds(&self) -> Option<f64> {
         match &self.strategy {
-            Strategy::Model(searcher) if self.epsilon == 0.0 => Some(searcher),
+            Strategy::Outside(engine) => Some(engine.cpu_seconds()),
             _ => None,
+        }
+    }
+
+    /// The threads that it keeps busy while it chooses a move.
+    pub(crate) fn threads(&self) -> usize {
+        match &self.strategy {
+            Strategy::Expert(expert) => expert.threads,
+            _ => 1,
         }
     }
 

@@ -41,7 +41,7 @@ impl fmt::Debug for Searcher {
 pub struct BestMoves {
     pub moves: Squares,
     /// The final lead that the mover expects.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    #[cfg_attr(not(feature = "dataset"), expect(dead_code))]
     pub discs: f64,
 }
 

@@ -8,8 +8,8 @@ use std::str::FromStr;
 use super::Player;
 #[cfg(feature = "cli")]
 use super::Strategy;
-use super::command::EngineCommand;
 use super::kinds::{Built, KINDS, PlayerKind};
+use super::outside::EngineCommand;
 use crate::base::error::{Error, Result, find_named, quoted, unknown_name};
 
 /// A setting that a kind of player takes.

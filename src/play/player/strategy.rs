@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::gtp::GtpEngine;
 use super::lookahead::Search;
 use super::model::Searcher;
+use super::outside::OutsideEngine;
 use super::policy::BatchPolicy;
 use super::{MoveError, POSITIONS_PER_SECOND, Question, average, chooser};
 use crate::base::control::Control;
@@ -32,7 +32,7 @@ pub enum Strategy {
     Study(Arc<StudyTable>),
     Model(Searcher),
     Expert(Expert),
-    Gtp(Arc<GtpEngine>),
+    Outside(Arc<OutsideEngine>),
     Custom(MoveRater),
     Policy(BatchPolicy),
     Human,
@@ -66,7 +66,7 @@ impl Strategy {
         Ok(match (self, as_othello(position)) {
             _ if moves.is_empty() => moves,
             // An engine is asked even for its only move, so that it follows the game.
-            (Self::Gtp(engine), Some(board)) => {
+            (Self::Outside(engine), Some(board)) => {
                 engine.choose(board, history, control).map_err(|fault| fault.blame(name))?.into()
             }
             _ if moves.len() == 1 => moves,
@@ -92,7 +92,10 @@ impl Strategy {
             }
             (Self::Policy(policy), Some(&board)) => policy.ask(name, &[Question::new(0, board)])?[0],
             (Self::Random | Self::Human | Self::Absent, _) => moves,
-            (Self::Model(_) | Self::Expert(_) | Self::Gtp(_) | Self::Custom(_) | Self::Policy(_), None) => moves,
+            (
+                Self::Model(_) | Self::Expert(_) | Self::Outside(_) | Self::Custom(_) | Self::Policy(_),
+                None,
+            ) => moves,
         })
     }
 
@@ -119,7 +122,7 @@ impl Strategy {
             Self::Average(search) if search.plies > position.deepest(AVERAGE_LIMIT) => {
                 refuse(format!("would never finish in {rules}; lower its depth"))
             }
-            Self::Model(_) | Self::Expert(_) | Self::Gtp(_) | Self::Custom(_) | Self::Policy(_)
+            Self::Model(_) | Self::Expert(_) | Self::Outside(_) | Self::Custom(_) | Self::Policy(_)
                 if as_othello(position).is_none() =>
             {
                 refuse(format!("plays only othello, not {rules}"))
@@ -138,7 +141,7 @@ impl Strategy {
             Self::AlphaBeta { depth } => 20.0 * 5f64.powi((*depth).into()),
             Self::Model(searcher) => return searcher.seconds_per_game() * POSITIONS_PER_SECOND,
             Self::Expert(expert) => return expert.seconds_per_game() * POSITIONS_PER_SECOND,
-            Self::Gtp(_) => 1e5,
+            Self::Outside(_) => 1e5,
             _ => 1.0,
         };
         (MAX_TURNS / 2) as f64 * per_move

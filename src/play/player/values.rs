@@ -1,7 +1,83 @@
 //! The players that can say what each move is worth.
 
-use super::{Player, Searcher, Strategy};
+use super::{Player, Searcher, Strategy, Worth};
 use crate::base::error::{Error, Result};
+use crate::base::simd::Simd;
+use crate::play::endgame::seconds_to_solve;
+use crate::play::expert::{Expert, GameMemory, Listener, MoveValue, Question, Thought};
+use crate::rules::game::{Rules, Stop};
+use crate::rules::othello::{Board, MAX_TURNS};
+
+/// A player's search.
+#[derive(Clone)]
+pub enum MoveValuer {
+    Model(Searcher),
+    Expert(Expert),
+}
+
+impl MoveValuer {
+    /// Each move's worth, best first, or `None` if the search was stopped. There must be a move.
+    pub fn rate_moves(&self, board: &Board, simd: Simd, stop: Stop) -> Option<Vec<Worth>> {
+        let thought = self.think(Question::all_moves(board), &mut GameMemory::default(), simd, stop, None)?;
+        let worth =
+            |found: &MoveValue| Worth { square: found.square, discs: found.discs, exact: found.exact };
+        (!stop()).then(|| thought.moves.iter().map(worth).collect())
+    }
+
+    /// If it is stopped, `expert` gives the best that it knows, and a model gives `None`.
+    pub fn think(
+        &self,
+        question: Question,
+        memory: &mut GameMemory,
+        simd: Simd,
+        stop: Stop,
+        listener: Option<Listener>,
+    ) -> Option<Thought> {
+        match self {
+            Self::Expert(expert) => Some(expert.think_aloud(question, memory, simd, stop, listener)),
+            Self::Model(searcher) => {
+                if let Some(listen) = listener {
+                    // Each is a tenth of the work of the next, so together they add little.
+                    for depth in (1..searcher.depth).rev().skip(1).step_by(2).rev() {
+                        let thought = model_thought(&searcher.reaching(depth, 0), question, simd, stop)?;
+                        listen(&mut || thought.clone());
+                    }
+                }
+                model_thought(searcher, question, simd, stop)
+            }
+        }
+    }
+
+    /// Roughly how long it takes to find the best move, with this many empty squares.
+    pub fn seconds(&self, empties: usize) -> f64 {
+        match self {
+            Self::Expert(expert) => expert.limit.seconds(empties),
+            Self::Model(searcher) if empties <= searcher.exact.into() => seconds_to_solve(empties),
+            Self::Model(searcher) => {
+                searcher.reaching(searcher.depth, 0).seconds_per_game() / (MAX_TURNS / 2) as f64
+            }
+        }
+    }
+}
+
+fn model_thought(searcher: &Searcher, question: Question, simd: Simd, stop: Stop) -> Option<Thought> {
+    let board = &question.board;
+    let exact = searcher.solves(board);
+    let worths = if question.lines == 1 && question.also.is_none() && board.moves().len() > 1 {
+        let best = searcher.best_moves_until(board, simd, stop)?;
+        best.moves.map(|square| Worth { square, discs: best.discs, exact }).collect()
+    } else {
+        searcher.rate_moves(board, simd, stop)?
+    };
+    let depth = if exact { board.empties().len() as u8 } else { searcher.depth };
+    let mut moves = Vec::new();
+    for (rank, Worth { square, discs, .. }) in worths.into_iter().enumerate() {
+        if rank < question.lines || question.also == Some(square) {
+            moves.push(MoveValue { square, discs, depth, exact, line: vec![square] });
+        }
+    }
+    Some(Thought { moves, nodes: 0 })
+}
 
 impl Player {
     /// The `model` player of a model that has no file of its own, and so is known by its checksum alone.
@@ -12,13 +88,14 @@ impl Player {
     }
 
     /// What values this player's moves in discs. Its `epsilon` plays no part in that.
-    pub(crate) fn valuer(&self) -> Result<&Searcher> {
+    pub(crate) fn valuer(&self) -> Result<MoveValuer> {
         let reason = match &self.strategy {
-            Strategy::Model(searcher) => return Ok(searcher),
+            Strategy::Model(searcher) => return Ok(MoveValuer::Model(searcher.clone())),
+            Strategy::Expert(expert) => return Ok(MoveValuer::Expert(expert.clone())),
             Strategy::Perfect => "would never solve an opening",
             Strategy::Absent => "cannot be restored from a dataset alone",
             _ => "has no values in discs for its moves",
         };
-        Err(Error::Invalid(format!("{self} {reason}; use a model, such as model:depth=4:exact=12")))
+        Err(Error::Invalid(format!("{self} {reason}; use expert, or a model such as model:depth=4:exact=12")))
     }
 }

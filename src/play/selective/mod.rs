@@ -56,7 +56,16 @@ impl<'a> SelectiveSearch<'a> {
     /// `memory` must have served no other judge.
     pub fn new(judge: &'a Judge, memory: &'a Memory, simd: Simd, stop: Stop<'a>) -> Self {
         let confidence = Confidence::USUAL;
-        Self { judge, memory, simd, stop, confidence, nodes: 0, most_nodes: u64::MAX, history: History::new() }
+        Self {
+            judge,
+            memory,
+            simd,
+            stop,
+            confidence,
+            nodes: 0,
+            most_nodes: u64::MAX,
+            history: History::new(),
+        }
     }
 
     /// Values a position with no search.
@@ -148,7 +157,14 @@ impl<'a> SelectiveSearch<'a> {
     }
 
     #[inline(never)]
-    fn search_interior(&mut self, node: Node, depth: u8, alpha: i32, beta: i32, probe: Option<Probe>) -> Option<i32> {
+    fn search_interior(
+        &mut self,
+        node: Node,
+        depth: u8,
+        alpha: i32,
+        beta: i32,
+        probe: Option<Probe>,
+    ) -> Option<i32> {
         if self.nodes >= self.most_nodes || (depth >= ASK_TO_STOP_FROM && (self.stop)()) {
             return None;
         }
@@ -208,7 +224,11 @@ impl<'a> SelectiveSearch<'a> {
         let mut ranked = RankedMoves::new();
         for square in Squares(moves) {
             let node = self.node(directions::after(lanes, discs, square.index().into()));
-            let value = if depth < SEARCH_TO_ORDER_FROM { node.estimate } else { self.ordering_value(node, depth, alpha)? };
+            let value = if depth < SEARCH_TO_ORDER_FROM {
+                node.estimate
+            } else {
+                self.ordering_value(node, depth, alpha)?
+            };
             let replies = directions::moves(lanes, node.discs);
             ranked.push(RankedMove { square: square.index(), estimate: node.estimate }, value, replies);
         }

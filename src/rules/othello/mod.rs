@@ -6,6 +6,7 @@ pub(crate) mod lockstep;
 #[cfg(test)]
 pub(crate) mod naive;
 mod notation;
+pub(crate) mod plies;
 pub(crate) mod sliced;
 mod small;
 

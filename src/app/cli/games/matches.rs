@@ -38,6 +38,9 @@ pub struct MatchArgs {
     /// The chart of ratings: .svg or .png [default for a round robin: in reports/]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Write the games: .pgn, .ggf, or .txt for the moves alone
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
 }
 
 impl Ruled<MatchArgs> {
@@ -59,6 +62,7 @@ impl Ruled<MatchArgs> {
             sprt: args.sprt,
             seed: context.seed,
             out: args.out.clone(),
+            save: args.save.clone(),
             force: context.force,
             ..MatchRequest::new(players, args.games)
         })

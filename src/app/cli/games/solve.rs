@@ -84,8 +84,9 @@ fn describe<G: Rules>(position: &G, solved: &Solved) -> String {
         format!("With perfect play, {mover} {result}: {score}. Best move")
     } else {
         let range = format!("from {} to {}", points(solved.score_low), points(solved.score_high));
+        let depth = solved.depth.map(|depth| format!(" from depth {depth}")).unwrap_or_default();
         format!(
-            "Time ran out, so this is an estimate: {mover} scores about {score}, and {range}. Best so far"
+            "Time ran out, so this is an estimate{depth}: {mover} scores about {score}, and {range}. Best so far"
         )
     };
     let best = solved.best_name().unwrap_or("none, as the game is over".into());

@@ -55,7 +55,7 @@ impl OnAnyGame for TreeArgs {
             .find(&to_selected)
             .ok_or_else(|| Error::Invalid("--select names a node that the view does not show".into()))?;
 
-        let values = valuer.values(&tree.positions());
+        let values = valuer.values(&tree.positions(), &context.control)?;
         let drawing =
             TreeDrawing { nodes: &tree.nodes, values: &values, selected, estimates: valuer.description() };
         let drawn = drawing.save(&self.out, context.force)?;

@@ -54,6 +54,8 @@ pub struct PairResult {
     pub forfeits: u64,
     /// How many of those each of `players` lost.
     pub forfeits_by_player: [u64; 2],
+    /// The CPU time that each of `players` took over its moves.
+    pub cpu_seconds: [f64; 2],
 }
 
 /// Where a sequential test stood when the match ended.
@@ -120,6 +122,7 @@ impl PairResult {
             distinct_games: outcome.distinct_games,
             forfeits: outcome.forfeits(),
             forfeits_by_player: outcome.forfeits.each_ref().map(|forfeits| forfeits.games),
+            cpu_seconds: outcome.cpu_seconds,
         }
     }
 }

@@ -1,27 +1,14 @@
-//! Whole games as text: transcripts, PGN and GGF.
-
-use std::io::{self, Write};
+//! A dataset's games as transcripts, PGN or GGF.
 
 use super::{Export, ExportColumn, ordered};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::files::OutputFile;
-use crate::data::dataset::arrays::{legal_records, positions};
+use crate::data::dataset::arrays::legal_records;
 use crate::data::dataset::tables::games::read_records;
 use crate::data::dataset::{DatasetTable, MOST_WORKERS, RowOptions};
-use crate::data::import::names::{PERCENT, WrittenNames};
-use crate::data::record::{GameRecord, Roster};
-use crate::rules::game::{Game, Side, Square};
-
-/// PGN's lines are at most 80 characters long.
-const PLIES_PER_LINE: usize = 16;
-const GGF_START: &str = "8 -------- -------- -------- ---O*--- ---*O--- -------- -------- -------- *";
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum RecordFormat {
-    Transcripts,
-    Pgn,
-    Ggf,
-}
+use crate::data::record::Roster;
+pub use crate::data::record::written::RecordFormat;
+use crate::data::record::written::WrittenGame;
 
 impl RecordFormat {
     pub fn check(self, options: RowOptions, with: &[ExportColumn]) -> Result<()> {
@@ -74,7 +61,10 @@ pub fn write(export: &Export, format: RecordFormat, file: &mut OutputFile) -> Re
                 if is_bare { read_records(&group)? } else { legal_records(&group, first, control)? };
             for (game, record) in (first..).zip(&records) {
                 if options.keeps_game(dataset.run(), game) {
-                    put_game(format, game, record, &roster, &mut written.text).writing(out)?;
+                    let players = if is_bare { [""; 2] } else { roster.players(game) };
+                    let game =
+                        WrittenGame { number: game, players, moves: record.moves(), winner_by_forfeit: None };
+                    game.put(format, &mut written.text).writing(out)?;
                     written.count += 1;
                 }
             }
@@ -87,63 +77,4 @@ pub fn write(export: &Export, format: RecordFormat, file: &mut OutputFile) -> Re
         },
     )?;
     Ok(count)
-}
-
-fn put_game(
-    format: RecordFormat,
-    game: u64,
-    record: &GameRecord,
-    roster: &Roster,
-    text: &mut Vec<u8>,
-) -> io::Result<()> {
-    match format {
-        RecordFormat::Transcripts => {
-            text.extend(record.moves().flat_map(|square| square.name()));
-            writeln!(text)
-        }
-        RecordFormat::Pgn => put_pgn(game, record, &WrittenNames::for_pgn(roster.players(game)), text),
-        RecordFormat::Ggf => put_ggf(record, &WrittenNames::for_ggf(roster.players(game)), text),
-    }
-}
-
-/// The moves with `None` for each pass, so that Black's and White's alternate.
-fn plies(record: &GameRecord) -> Vec<Option<Square>> {
-    let mut plies = Vec::new();
-    for position in positions(record).filter(|position| position.played.is_some()) {
-        if position.board.to_move() as usize != plies.len() % 2 {
-            plies.push(None);
-        }
-        plies.push(position.played);
-    }
-    plies
-}
-
-fn put_pgn(game: u64, record: &GameRecord, names: &WrittenNames, text: &mut Vec<u8>) -> io::Result<()> {
-    let result = format!("{}-{}", record.discs(Side::Black), record.discs(Side::White));
-    writeln!(text, "[Event \"?\"]\n[Site \"?\"]\n[Date \"????.??.??\"]\n[Round \"{game}\"]")?;
-    writeln!(text, "[Black \"{}\"]\n[White \"{}\"]\n[Result \"{result}\"]", names.black, names.white)?;
-    if names.are_encoded {
-        writeln!(text, "[NameEncoding \"{PERCENT}\"]")?;
-    }
-    for (index, ply) in plies(record).into_iter().enumerate() {
-        text.push(if index % PLIES_PER_LINE == 0 { b'\n' } else { b' ' });
-        if index % 2 == 0 {
-            write!(text, "{}. ", index / 2 + 1)?;
-        }
-        text.extend(ply.map_or(*b"--", |square| square.name()));
-    }
-    writeln!(text, "\n{result}\n")
-}
-
-fn put_ggf(record: &GameRecord, names: &WrittenNames, text: &mut Vec<u8>) -> io::Result<()> {
-    write!(text, "(;GM[Othello]PC[selfplay]PB[{}]PW[{}]", names.black, names.white)?;
-    if names.are_encoded {
-        write!(text, "NE[{PERCENT}]")?;
-    }
-    write!(text, "RE[{:+}]TY[8]BO[{GGF_START}]", record.last_score())?;
-    for (ply, side) in plies(record).into_iter().zip(b"BW".iter().cycle()) {
-        let [column, row] = ply.map_or(*b"PA", |square| square.name());
-        text.extend([*side, b'[', column, row, b']']);
-    }
-    writeln!(text, ";)")
 }

@@ -21,17 +21,32 @@ const PENALTIES: [f32; 8] = [3000.0, 1000.0, 400.0, 150.0, 60.0, 25.0, 10.0, 3.0
 /// With more rows than this, the two strongest penalties are not worth their time.
 const MANY_ROWS: usize = 200_000;
 
+/// Pattern weights, and how they were fitted.
+pub struct PatternFit {
+    pub weights: PatternWeights,
+    /// Fitted without the validation rows.
+    pub held_out_weights: PatternWeights,
+    pub penalty: Option<f64>,
+    pub converged: bool,
+}
+
+pub fn fit(rows: &[Observation], _: &Hyperparameters, control: &Control) -> Result<Fit> {
+    let PatternFit { weights, penalty, converged, .. } = fit_weights(rows, control)?;
+    Ok(Fit { predictor: Predictor::Patterns(weights), penalty, converged })
+}
+
 /// The rows may be from several turns, which then share their pattern weights.
 ///
 /// The solver's vector has each turn's feature weights, and then the sparse weights that are used.
-pub fn fit(rows: &[Observation], _: &Hyperparameters, control: &Control) -> Result<Fit> {
+pub fn fit_weights(rows: &[Observation], control: &Control) -> Result<PatternFit> {
     let mut rows: Vec<&Observation> = rows.iter().filter(|row| row.to_move.is_some()).collect();
     rows.sort_by_key(|row| row.validation);
     let mut turns = BTreeSet::new();
     turns.extend(rows.iter().map(|row| row.turn()));
     let turns = Vec::from_iter(turns);
     if turns.is_empty() {
-        return Ok(Predictor::Patterns(PatternWeights { sparse: Vec::new(), turns: Vec::new() }).into());
+        let weights = PatternWeights { sparse: Vec::new(), turns: Vec::new() };
+        return Ok(PatternFit { held_out_weights: weights.clone(), weights, penalty: None, converged: true });
     }
     let dense_count = turns.len() * COUNT;
     let mut encoded = encode(&rows, &turns, control)?;
@@ -55,11 +70,12 @@ pub fn fit(rows: &[Observation], _: &Hyperparameters, control: &Control) -> Resu
         least_error = error;
         weights = trial;
     }
+    let held_out_weights = unpack(&weights, &turns, &used_slots);
     equations.extend_to(&encoded)?;
     let converged = equations.solve(penalty, &mut weights)?;
 
-    let predictor = Predictor::Patterns(unpack(&weights, &turns, &used_slots));
-    Ok(Fit { predictor, penalty: Some(penalty.into()), converged })
+    let weights = unpack(&weights, &turns, &used_slots);
+    Ok(PatternFit { weights, held_out_weights, penalty: Some(penalty.into()), converged })
 }
 
 fn encode(rows: &[&Observation], turns: &[u8], control: &Control) -> Result<Vec<EncodedRow>> {

@@ -9,7 +9,7 @@ use std::cmp::Ordering;
 use self::likelihood::furthest_score;
 pub use self::sprt::{Hypothesis, Sprt};
 
-const NORMAL_QUANTILE: f64 = 1.959_964;
+pub(super) const NORMAL_QUANTILE: f64 = 1.959_964;
 
 /// If either player has fewer points, the score is too far from normal for the usual interval.
 const FEWEST_POINTS: f64 = 25.0;
@@ -86,6 +86,16 @@ impl Tally {
             }
         }
         self.openings[games - 1][half_points] += 1;
+    }
+
+    /// Adds the openings of another match between the same players.
+    pub fn merge(&mut self, other: &Self) {
+        self.wins += other.wins;
+        self.draws += other.draws;
+        self.losses += other.losses;
+        for (ours, theirs) in self.openings.as_flattened_mut().iter_mut().zip(other.openings.as_flattened()) {
+            *ours += theirs;
+        }
     }
 
     pub fn games(&self) -> u64 {

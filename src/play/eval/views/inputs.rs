@@ -115,7 +115,11 @@ fn add_shape<const CODES: usize>(table: &mut ByteCodes<CODES>, first_code: usize
 }
 
 #[inline(always)]
-fn add_codes<const CODES: usize>(mut sums: [u16; CODES], table: &ByteCodes<CODES>, bits: u64) -> [u16; CODES] {
+fn add_codes<const CODES: usize>(
+    mut sums: [u16; CODES],
+    table: &ByteCodes<CODES>,
+    bits: u64,
+) -> [u16; CODES] {
     for (row, by_byte) in table.iter().enumerate() {
         let codes = &by_byte[usize::from((bits >> (8 * row)) as u8)];
         for at in 0..CODES {

@@ -83,7 +83,7 @@ impl ViewNetwork {
 
     /// The mover's expected final lead, in 256ths of a disc.
     #[inline(always)]
-    pub fn value(&self, lanes: impl Lanes, mut discs: Discs) -> i32 {
+    pub(crate) fn value(&self, lanes: impl Lanes, mut discs: Discs) -> i32 {
         let mut moves =
             Discs { mover: directions::moves(lanes, discs), waiter: directions::moves(lanes, discs.pass()) };
         let mut sign = 1;

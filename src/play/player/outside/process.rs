@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::command::EngineCommand;
 use crate::base::control::Control;
+use crate::base::cpu_time;
 use crate::base::error::quoted;
 use crate::base::files::read_line;
 
@@ -111,6 +112,11 @@ impl Process {
             }
         }
         Err(Silence::Cancelled)
+    }
+
+    /// With those of the programs that it started. `None` where the system does not tell.
+    pub fn cpu_seconds(&self) -> Option<f64> {
+        cpu_time::of_process(self.id)
     }
 
     /// Ends a program that has closed its output, and says how it went.

@@ -1,0 +1,174 @@
+//! Places a player on a fixed scale, by short matches against the rungs that seem nearest.
+
+mod estimate;
+mod rungs;
+
+use std::time::Instant;
+
+pub use estimate::LadderRating;
+pub use rungs::RUNGS;
+
+use self::estimate::{Evidence, estimate};
+use super::{Match, Tally};
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::base::random::{Purpose, hash};
+use crate::play::player::Player;
+use crate::rules::othello::Board;
+
+/// Enough that games seldom repeat, and few enough to leave most of them level.
+pub const OPENING_MOVES: u8 = 6;
+
+/// Each match has this many games, and this share of those before it, so the first ones find the level.
+pub const FEWEST_IN_A_MATCH: u64 = 4;
+const GROWTH: f64 = 0.25;
+
+/// With no number of games given: how long to play, on how many cores, and the most games.
+const USUAL_SECONDS: f64 = 55.0;
+const USUAL_CORES: f64 = 2.0;
+const USUAL_MOST_GAMES: u64 = 10_000;
+
+/// Progress is counted in these parts of the whole.
+const PROGRESS_STEPS: f64 = 1000.0;
+
+/// How a player did on the ladder.
+pub struct Placement {
+    pub rating: LadderRating,
+    /// For each rung.
+    pub tallies: [Tally; RUNGS.len()],
+    /// The games that it gave up, and why it gave up the first.
+    pub forfeits: u64,
+    pub first_forfeit: Option<String>,
+}
+
+/// Plays `games` games, or else as many as take about a minute.
+pub fn place(player: &Player, games: Option<u64>, seed: u64, control: &Control) -> Result<Placement> {
+    let mut budget = Budget { games, played: 0, seconds: 0.0, latest_seconds_per_game: 0.0 };
+    let middle = RUNGS[RUNGS.len() / 2].elo;
+    let mut placement = Placement {
+        rating: LadderRating { elo: middle, low: middle, high: middle },
+        tallies: Default::default(),
+        forfeits: 0,
+        first_forfeit: None,
+    };
+    control.start("Rating", PROGRESS_STEPS as u64);
+    let quiet = control.without_progress();
+    for number in 0.. {
+        let Some(games) = budget.next_match() else { break };
+        let rung = placement.next_rung();
+        let opponent: Player = RUNGS[rung].player.parse()?;
+        let terms = Match {
+            seed: hash(Purpose::Ladder, seed, number),
+            opening_moves: OPENING_MOVES,
+            ..Match::new(games)
+        };
+        let started = Instant::now();
+        let outcome = terms.play_from(Board::START, [player, &opponent], &quiet)?;
+
+        // Going by an estimate, where there is one, lets a seed name the same games on any machine.
+        let seconds = if player.is_predictable() {
+            games as f64 * (player.seconds_per_game(&Board::START) + opponent.seconds_per_game(&Board::START))
+                / USUAL_CORES
+        } else {
+            started.elapsed().as_secs_f64()
+        };
+        let steps_before = budget.steps_done();
+        budget.spend(games, seconds);
+        control.advance(budget.steps_done() - steps_before);
+
+        let [forfeits, _] = outcome.forfeits;
+        placement.forfeits += forfeits.games;
+        placement.first_forfeit = placement.first_forfeit.or(forfeits.first_reason);
+        placement.tallies[rung].merge(&outcome.tally);
+        placement.rating = estimate(&placement.evidence());
+    }
+    Ok(placement)
+}
+
+impl Placement {
+    /// Of the rungs just below and just above its rating so far, the one that it has played less.
+    fn next_rung(&self) -> usize {
+        let above = RUNGS.partition_point(|rung| rung.elo < self.rating.elo);
+        let neighbours = [above.min(RUNGS.len() - 1), above.saturating_sub(1)];
+        neighbours.into_iter().min_by_key(|&rung| self.tallies[rung].games()).expect("there are two")
+    }
+
+    fn evidence(&self) -> Vec<Evidence> {
+        let played = RUNGS.iter().zip(&self.tallies).filter(|(_, tally)| tally.games() > 0);
+        played
+            .map(|(rung, tally)| {
+                let games = tally.games() as f64;
+                Evidence { opponent_elo: rung.elo, games, points: games * tally.score() }
+            })
+            .collect()
+    }
+}
+
+struct Budget {
+    /// With `None`, time decides.
+    games: Option<u64>,
+    played: u64,
+    seconds: f64,
+    latest_seconds_per_game: f64,
+}
+
+impl Budget {
+    /// The games of the next match, unless it is time to stop.
+    fn next_match(&self) -> Option<u64> {
+        let mut wanted = FEWEST_IN_A_MATCH + (self.played as f64 * GROWTH) as u64;
+        if self.games.is_none() && self.played > 0 {
+            wanted = wanted.min(((USUAL_SECONDS - self.seconds) / self.latest_seconds_per_game) as u64);
+        }
+        let in_pairs = wanted - wanted % 2;
+        Some(in_pairs.min(self.most_games() - self.played)).filter(|&games| games > 0)
+    }
+
+    fn most_games(&self) -> u64 {
+        self.games.unwrap_or(USUAL_MOST_GAMES)
+    }
+
+    fn spend(&mut self, games: u64, seconds: f64) {
+        self.played += games;
+        self.seconds += seconds;
+        self.latest_seconds_per_game = seconds / games as f64;
+    }
+
+    fn steps_done(&self) -> u64 {
+        let by_games = self.played as f64 / self.most_games() as f64;
+        let by_time = if self.games.is_none() { self.seconds / USUAL_SECONDS } else { 0.0 };
+        (by_games.max(by_time).min(1.0) * PROGRESS_STEPS) as u64
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_rungs_rise_and_are_those_of_the_pipeline_and_the_manual() {
+        assert!(RUNGS[0].elo == 0.0 && RUNGS.is_sorted_by(|lower, higher| lower.elo < higher.elo));
+        for pair in RUNGS.windows(2) {
+            let players = format!("players = [\"{}\", \"{}\"]", pair[1].player, pair[0].player);
+            assert!(include_str!("../../../../pipelines/ladder.toml").contains(&players), "{players}");
+        }
+        for rung in RUNGS {
+            assert_eq!(rung.player.parse::<Player>().unwrap().to_string(), rung.player);
+            let row = format!("| `{}` | {} |", rung.player, rung.elo);
+            assert!(include_str!("../../../../docs/rating.md").contains(&row), "{row}");
+        }
+    }
+
+    #[test]
+    fn a_rung_is_placed_near_its_own_rating() {
+        for rung in [&RUNGS[0], &RUNGS[1], &RUNGS[4]] {
+            let placement = place(&rung.player.parse().unwrap(), Some(1001), 0, &Control::default()).unwrap();
+            assert_eq!(placement.tallies.iter().map(Tally::games).sum::<u64>(), 1001);
+            let LadderRating { elo, low, high } = placement.rating;
+            assert!(
+                (elo - rung.elo).abs() < high - low && high - low < 80.0,
+                "{}: {low} to {high}",
+                rung.player
+            );
+        }
+    }
+}
