@@ -1,5 +1,6 @@
 """Fast Othello environments, training data, an exact solver and score predictors."""
 
+from selfplay._analysis import AnalysedGame, analyse
 from selfplay._data import (
     Exported,
     Generated,
@@ -16,10 +17,11 @@ from selfplay._data import (
 from selfplay._dataset import Dataset
 from selfplay._learning import Compared, Improved, Trained, compare, improve, train
 from selfplay._native import Board, Boards, Children, Model, State, VecEnv, __version__
-from selfplay._playing import MatchPlayed, Solved, match, solve
+from selfplay._playing import MatchPlayed, Rated, Solved, match, rate, solve
 from selfplay._progress import show_progress
 
 __all__ = [
+    "AnalysedGame",
     "Board",
     "Boards",
     "Children",
@@ -32,12 +34,14 @@ __all__ = [
     "Labelled",
     "MatchPlayed",
     "Model",
+    "Rated",
     "Solved",
     "State",
     "Trained",
     "VecEnv",
     "Verified",
     "__version__",
+    "analyse",
     "compare",
     "export",
     "generate",
@@ -46,6 +50,7 @@ __all__ = [
     "label",
     "match",
     "merge",
+    "rate",
     "show_progress",
     "solve",
     "train",

@@ -149,6 +149,7 @@ def compare(
 def improve(
     out: StrPath,
     *,
+    player: Literal["model", "expert"] = "model",
     rounds: int = 10,
     minutes: float | None = None,
     games: int = 5000,
@@ -165,6 +166,7 @@ def improve(
     """Trains a player by self-play, and keeps its best model in the file `out`. The same call resumes it.
 
     Args:
+        player: The player that the model is for.
         rounds: Stops at this many rounds, with those of earlier calls.
         minutes: In place of `rounds`, plays as many more as fit in this time.
         games: The games of each round.

@@ -1,4 +1,4 @@
-"""Solving positions, and playing matches."""
+"""Solving positions, playing matches, and rating players."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -31,6 +31,8 @@ class Solved:
     """The most that the score is proved to be."""
     exact: NDArray[np.bool_]
     """Whether every score that was asked for is exact."""
+    depth: NDArray[np.uint8]
+    """The plies that the search behind an estimate looked ahead, and 0 where the score is exact."""
     nodes: NDArray[np.uint64]
     """The positions searched."""
     move_values: NDArray[np.float32] | None
@@ -56,12 +58,29 @@ class MatchPlayed(Result):
     distinct_games: int
     forfeits: int
     forfeits_by_player: list[int]
+    cpu_seconds: list[float]
+    """The time that each player spent on its moves."""
     pairs: list[Row]
     ratings: list[Row]
     sprt: Row
     """Only if a test was asked for."""
     chart: str
     """Only with `out`."""
+
+
+class Rated(Result):
+    """The result of `rate`."""
+
+    player: str
+    elo: float
+    """The rating, on a scale where `random` has 0."""
+    elo_low: float
+    """The lower end of its 95% interval."""
+    elo_high: float
+    games: int
+    forfeits: int
+    opponents: list[Row]
+    """The results against each rung of the ladder that it played."""
 
 
 def solve(
@@ -91,6 +110,7 @@ def match(
     sprt: tuple[float, float] | None = None,
     rules: str = "othello",
     out: StrPath | None = None,
+    save: StrPath | None = None,
     seed: int = 0,
     force: bool = False,
     threads: int | None = None,
@@ -107,6 +127,17 @@ def match(
         sprt: Two Elo leads. The match ends once the first player's is shown to be nearer one of them.
         rules: The game. A function can only play `"othello"`.
         out: A chart of the ratings: `.svg` or `.png`.
+        save: A file for the games: `.txt`, `.pgn` or `.ggf`.
         force: Replaces a file that holds something else.
     """
     return MatchPlayed(_native.play_match(locals()))
+
+
+def rate(player: str | Policy, *, games: int | None = None, seed: int = 0, threads: int | None = None) -> Rated:
+    """Places a player on a fixed ladder of opponents, from `random` to `expert`.
+
+    Args:
+        player: A player's text or a function, as in `match`.
+        games: The games to play in all. By default, as many as take about a minute, up to 10,000.
+    """
+    return Rated(_native.rate(locals()))

@@ -64,6 +64,7 @@ pub fn compare(arguments: Arguments) -> PyResult<String> {
 pub fn improve(arguments: Arguments) -> PyResult<String> {
     let mut request = ImproveRequest::new(arguments.get::<PathBuf>("out")?);
     fill!(request from arguments: rounds, minutes, games, depth, exact, window, match_games, report, seed, force);
+    request.player = arguments.parsed("player")?;
     request.from = arguments.get("from_")?;
     arguments.run_to_json(|control| operations::improve(&request, control))
 }

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod analysis;
 mod arguments;
 mod arrays;
 mod board;
@@ -37,12 +38,13 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        analysis::analyse,
         board::Board,
         boards::{Boards, Children},
         datasets::{export, generate, import_games, label, merge, verify},
         environment::{State, VecEnv},
         learning::{compare, improve, train},
-        matches::play_match,
+        matches::{play_match, rate},
         model::Model,
         reading::{Batches, dataset_arrays, dataset_contents, table_files},
         run_command,

@@ -18,6 +18,7 @@ pub struct SolvedArrays<'py> {
     score_low: Bound<'py, PyArray1<i32>>,
     score_high: Bound<'py, PyArray1<i32>>,
     exact: Bound<'py, PyArray1<bool>>,
+    depth: Bound<'py, PyArray1<u8>>,
     nodes: Bound<'py, PyArray1<u64>>,
     move_values: Option<Bound<'py, PyArray2<f32>>>,
 }
@@ -40,6 +41,7 @@ pub fn solve(arguments: Arguments<'_>) -> PyResult<SolvedArrays<'_>> {
         score_low: column(py, solved.iter().map(|solved| solved.score_low))?,
         score_high: column(py, solved.iter().map(|solved| solved.score_high))?,
         exact: column(py, solved.iter().map(|solved| solved.exact))?,
+        depth: column(py, solved.iter().map(|solved| solved.depth.unwrap_or(0)))?,
         nodes: column(py, solved.iter().map(|solved| solved.nodes))?,
         move_values: request.all_moves.then(all_values),
     })

@@ -153,7 +153,8 @@ def test_improve():
 )
 def test_match(flags, arguments):
     [expected] = printed(f"match table random --games 200 {flags}")
-    assert_is_json(sp.match("table", "random", games=200, **arguments), expected)
+    played = sp.match("table", "random", games=200, **arguments)
+    assert_is_json(played, expected | {"cpu_seconds": played.cpu_seconds})
 
 
 def first_legal(observation, legal_action_mask):
