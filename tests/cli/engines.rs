@@ -21,6 +21,14 @@ fn gtp(input: &str) -> Vec<String> {
     output.split_terminator("\n\n").map(|answer| answer.trim_end().to_owned()).collect()
 }
 
+/// A line of NBoard's without a move's time, and with a hint's first move alone.
+fn in_brief(line: &str) -> String {
+    match line.strip_prefix("search ").and_then(|hint| hint.split_once(' ')) {
+        Some((moves, rest)) => format!("search {} {rest}", &moves[..2]),
+        None => line.rsplit_once('/').map_or(line, |(timeless, _)| timeless).to_owned(),
+    }
+}
+
 #[test]
 fn gtp_answers_bad_commands_with_its_errors_and_carries_on() {
     let exchanges = [
@@ -72,8 +80,7 @@ fn nboard_tells_its_move_without_playing_it_and_hints_exactly_near_the_end() {
         TO_A_PASS.map(|square| format!("move {square}\n")).concat()
     );
     let output = Workspace::new().feed("engine --protocol nboard --player model:exact=18", input);
-    let lines: Vec<&str> =
-        output.lines().map(|line| line.rsplit_once('/').map_or(line, |(timeless, _)| timeless)).collect();
+    let lines: Vec<String> = output.lines().map(in_brief).collect();
     let expected = [
         "set myname selfplay",
         "search G7 32.00 0 100%",
@@ -113,5 +120,42 @@ fn a_closed_pipe_ends_a_conversation_whose_input_stays_open() {
         wait_until(|| (&input).write_all(line.as_bytes()).is_err());
         let output = child.wait_with_output().unwrap();
         assert!(output.status.success() && output.stderr.is_empty(), "{arguments}: {output:?}");
+    }
+}
+
+#[test]
+fn gtp_tells_quarry_that_it_plays_othello() {
+    let answers = gtp("list_games\nset_game Othello\nset_game Go\ntime_settings 60 0 0\ntime_left b soon 0");
+    assert_eq!(answers, ["= Othello\nReversi", "=", "? unsupported game", "=", "? syntax error"]);
+}
+
+/// Only the clock can end these searches.
+#[test]
+fn a_clock_ends_a_search_in_both_protocols() {
+    let workspace = Workspace::new();
+    for player in ["expert:depth=40", "model:depth=12:exact=12"] {
+        let engine = |protocol| format!("engine --protocol {protocol} --player {player}");
+        let output = workspace.feed(&engine("gtp"), "time_settings 600 0 0\ntime_left b 1 0\ngenmove b\n");
+        assert!(["d3", "c4", "f5", "e6"].iter().any(|square| output.contains(square)), "{output}");
+        let output = workspace.feed(&engine("nboard"), "set game (;GM[Othello]TI[0:01];)\ngo\n");
+        assert!(output.starts_with("=== "), "{output}");
+    }
+}
+
+#[test]
+fn nboard_hints_as_many_moves_as_asked_and_refuses_anti_othello() {
+    let input = "set depth 3\nmove F5\nhint 1\nset game (;GM[Othello]TY[8a];)\ngo\n";
+    let output = Workspace::new().feed("engine --protocol nboard", input);
+    let (hints, refusals): (Vec<_>, Vec<_>) = output.lines().partition(|line| line.starts_with("search "));
+    assert!(hints.iter().all(|hint| hint[..9] == hints[0][..9]) && hints.last().unwrap().ends_with(" 0 3"));
+    assert!(refusals.len() == 2 && refusals.iter().all(|line| line.starts_with("status error")), "{output}");
+}
+
+#[test]
+fn nboard_analyses_a_game() {
+    let output =
+        Workspace::new().feed("engine --protocol nboard", include_str!("../cases/nboard-analyze.txt"));
+    for expected in ["analysis 54 10.00", "analysis 56 2.00", "analysis 58 -12.00"] {
+        assert!(output.lines().any(|line| line == expected), "{output}");
     }
 }

@@ -71,7 +71,7 @@ fn a_view_has_the_values_of_predict_and_solve() {
         );
     }
     let games = server.get("/api/games");
-    assert_eq!(games["games"][0]["players"][0], "nleast:depth=2");
+    assert_eq!(games["games"][0]["players"][0]["name"], "nleast:depth=2");
     for rules in games["games"].as_array().unwrap().iter().map(|game| game["rules"].as_str().unwrap()) {
         let reply = server.get(&format!("/api/reply?rules={rules}&player=search"));
         assert!(
@@ -100,6 +100,9 @@ fn a_bad_request_gets_a_clear_refusal_and_the_server_carries_on() {
         (get("/api/view?moves=f5d3"), 400, "move 2: d3 is not a legal move"),
         (get("/api/reply?moves=f5d6c5f6e7f4g5e6e3"), 400, "the game is over"),
         (get("/ridge.model"), 404, "no such page"),
+        (get("/api/open"), 405, "only POST"),
+        ("POST /api/open HTTP/1.1\r\nHost: HERE\r\nContent-Length: 9000000".into(), 413, "8 MB"),
+        (get("/api/view?effort=99"), 400, "effort must be"),
         ("POST /api/view HTTP/1.1\r\nHost: HERE".into(), 405, "only GET"),
         (get("/") + "\r\nContent-Length: 9000000000", 413, "no body"),
         (get(&format!("/api/view?moves={}", "+".repeat(5000))), 414, "limit"),

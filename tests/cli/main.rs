@@ -1,5 +1,6 @@
 //! The binary, run as a user runs it.
 
+mod analysis;
 mod bad_input;
 mod comparing;
 mod datasets;
@@ -7,6 +8,7 @@ mod datasets;
 mod documented;
 mod engines;
 mod experiments;
+mod expert;
 mod explore;
 mod exports;
 mod imports;

@@ -1,6 +1,7 @@
 use std::io::Write;
 use std::process::Stdio;
 
+use selfplay::game::{Game, Next};
 use serde_json::Value;
 
 use crate::workspace::Workspace;
@@ -37,8 +38,8 @@ fn paired_openings_cancel_between_equal_players_on_any_threads() {
             && result["elo_low"].as_f64() < Some(-10.0),
         "{result}"
     );
-    let [one, three] =
-        [1, 3].map(|threads| workspace.json(&format!("match nleast table --games 301 --threads {threads}")));
+    let [one, three] = [1, 3]
+        .map(|threads| workspace.match_json(&format!("match nleast table --games 301 --threads {threads}")));
     assert!(one == three && one["games"] == 301 && one["distinct_games"].as_u64() > Some(290));
 }
 
@@ -72,7 +73,8 @@ fn the_warning_of_repeated_games_names_the_flag_that_ends_it() {
 #[test]
 fn each_pair_of_a_round_robin_has_its_own_games_and_keeps_them_when_a_player_joins() {
     let workspace = Workspace::new();
-    let play = |players: usize| workspace.json(&format!("match {} --games 2000", "random ".repeat(players)));
+    let play =
+        |players: usize| workspace.match_json(&format!("match {} --games 2000", "random ".repeat(players)));
     let [two, three, four] = [2, 3, 4].map(play);
     let [three, four] = [&three, &four].map(|result| result["pairs"].as_array().unwrap());
     assert!(three[0] == two && three[0] != three[1] && three[1] != three[2]);
@@ -84,7 +86,7 @@ fn the_sequential_test_stops_early_on_the_right_side() {
     let workspace = Workspace::new();
     for (players, accepted) in [("table random", "elo1"), ("random table", "elo0")] {
         let [result, again] = [1, 4].map(|threads| {
-            workspace.json(&format!("match {players} --games 100000 --sprt -5,20 --threads {threads}"))
+            workspace.match_json(&format!("match {players} --games 100000 --sprt -5,20 --threads {threads}"))
         });
         assert!(
             result["sprt"]["accepted"] == accepted && result["games"].as_u64() < Some(300) && result == again,
@@ -178,4 +180,27 @@ fn a_dry_run_finds_a_matchs_mistakes_without_reading_its_files() {
     }
     write("players = 'study:file=later.study,model:file=later.model'");
     workspace.run("run p.toml --dry-run");
+}
+
+#[test]
+fn saved_games_are_those_of_the_result_in_every_format() {
+    let workspace = Workspace::new();
+    for name in ["games.txt", "games.pgn", "games.ggf"] {
+        let result = workspace.json(&format!("match table nleast --games 50 --colour black --save {name}"));
+        workspace.run(&format!("import {name} --out {name}.data"));
+        workspace.run(&format!("export {name}.data --out {name}.again.txt"));
+        let games = workspace.read(&format!("{name}.again.txt"));
+        let ends = games.lines().map(|moves| selfplay::othello::Board::from_moves(moves).unwrap());
+        let wins = ends.filter(|end| matches!(end.next(), Next::Over { black_score: 1.. })).count();
+        assert!(games.lines().count() == 50 && result["wins"] == wins, "{name}: {result}");
+    }
+    workspace.refuses("match table random --games 50 --save games.pgn", 1, "--force");
+    workspace.refuses("match table random --games 2 --save games.csv", 2, ".pgn");
+}
+
+#[test]
+fn cpu_seconds_are_in_the_order_of_the_players() {
+    let result = Workspace::new().json("match random expert:depth=6:exact=10 --games 4");
+    let [random, expert] = [0, 1].map(|player| result["cpu_seconds"][player].as_f64().unwrap());
+    assert!(random < expert, "{result}");
 }

@@ -1,4 +1,4 @@
-//! The `gtp` player, against our own engine, mocks and GRhino.
+//! The `gtp` and `nboard` players, against our own engine, mocks and GRhino.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -8,10 +8,12 @@ use serde_json::{Value, json};
 use crate::workspace::{BINARY, Workspace, wait_until};
 
 #[test]
-fn a_player_behind_gtp_plays_the_games_that_it_plays_directly() {
+fn a_player_behind_a_protocol_plays_the_games_that_it_plays_directly() {
     let workspace = Workspace::new();
-    let served = format!("\"gtp:cmd='{BINARY}' engine --protocol gtp --player search:depth=2\"");
-    let results = ["search:depth=2", &served].map(|player| {
+    let [gtp, nboard] = ["gtp", "nboard"].map(|protocol| {
+        format!("\"{protocol}:cmd='{BINARY}' engine --protocol {protocol} --player search:depth=2\"")
+    });
+    let results = ["search:depth=2", &gtp, &nboard].map(|player| {
         let name = player.len();
         workspace.run(&format!("generate --games 30 --black {player},random --white {player},table --opening-moves 3 --out {name}"));
         workspace.run(&format!("export {name} --out {name}.txt"));
@@ -19,6 +21,7 @@ fn a_player_behind_gtp_plays_the_games_that_it_plays_directly() {
         (workspace.read(&format!("{name}.txt")), result["wins"].clone(), result["elo_low"].clone())
     });
     assert_eq!(results[0], results[1]);
+    assert_eq!(results[0], results[2]);
 }
 
 /// An engine that accepts everything, and runs `genmove` for a move. It leaves a child behind it.
@@ -128,4 +131,17 @@ fn the_model_player_beats_grhino_at_the_same_depth() {
         "match model:depth=4:exact=8 'gtp:cmd={GRHINO} -b 0 -l 2' --games 60 --opening-moves 6"
     ));
     assert!(result["score"].as_f64() > Some(0.5) && result["distinct_games"].as_u64() > Some(50), "{result}");
+}
+
+#[test]
+fn an_nboard_engine_is_given_its_depth_and_is_rated_with_its_forfeits() {
+    let workspace = Workspace::new();
+    let script = "while read line; do echo \"$line\" >> heard\n\
+                  case $line in ping*) echo pong 1;; go) echo status thinking; echo '=== A1/1.5/0.1';; esac; done\n";
+    workspace.write("mock.sh", script);
+    let rated = workspace.json("rate 'nboard:depth=7:cmd=sh mock.sh' --games 4 --threads 1");
+    assert!(
+        rated["forfeits"] == 4 && workspace.read("heard").starts_with("nboard 2\nset depth 7\n"),
+        "{rated}"
+    );
 }

@@ -65,6 +65,19 @@ impl Workspace {
         serde_json::from_str(&self.run(&format!("{arguments} --json")).0).unwrap()
     }
 
+    /// A match's JSON without its CPU times, which differ from run to run.
+    #[track_caller]
+    pub fn match_json(&self, arguments: &str) -> Value {
+        fn drop_times(result: &mut Value) {
+            let result = result.as_object_mut().unwrap();
+            result.remove("cpu_seconds");
+            result.get_mut("pairs").and_then(Value::as_array_mut).into_iter().flatten().for_each(drop_times);
+        }
+        let mut result = self.json(arguments);
+        drop_times(&mut result);
+        result
+    }
+
     /// Runs a command that must exit with `code`, say `expected`, and change no file.
     #[track_caller]
     pub fn refuses(&self, arguments: &str, code: i32, expected: &str) {

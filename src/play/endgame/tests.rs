@@ -13,18 +13,8 @@ use crate::play::midgame::{MidgameSearch, TopMoves, Valued};
 use crate::rules::game::{Game, NEVER, Next, Rules};
 #[cfg(feature = "cli")]
 use crate::rules::game::{Side, Squares};
-use crate::rules::othello::naive::{NaiveBoard, scattered_boards};
+use crate::rules::othello::naive::{NaiveBoard, ending, scattered_boards};
 use crate::rules::othello::{Board, bits};
-
-/// A position from a random game, with this many empty squares unless the game ended sooner.
-fn ending(index: u64, empties: usize) -> Board {
-    let (mut stream, mut board) = (Stream::for_test(index), Board::START);
-    while board.empties().len() > empties {
-        let Some(square) = stream.pick(board.after_forced_pass().moves()) else { break };
-        board = board.after_forced_pass().place(square);
-    }
-    board
-}
 
 fn score(board: &Board, simd: Simd) -> i32 {
     exact_score(board, &Control::default().with_simd(simd)).unwrap()

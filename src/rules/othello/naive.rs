@@ -87,3 +87,14 @@ pub fn scattered_boards(count: u64) -> Vec<Board> {
     };
     (0..count).map(board).collect()
 }
+
+/// A position from a random game, with this many empty squares unless the game ended sooner.
+pub fn ending(index: u64, empties: usize) -> Board {
+    let mut stream = Stream::for_test(index);
+    let mut board = Board::START;
+    while board.empties().len() > empties {
+        let Some(square) = stream.pick(board.after_forced_pass().moves()) else { break };
+        board = board.after_forced_pass().place(square);
+    }
+    board
+}

@@ -1,0 +1,78 @@
+//! `analyse`.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::workspace::Workspace;
+
+const QUICK: &str = "--player expert:depth=2:exact=10";
+
+fn moves_of(game: &Value) -> &[Value] {
+    game["moves"].as_array().unwrap()
+}
+
+#[test]
+fn exact_losses_are_those_of_solve_and_add_up_to_the_result() {
+    let workspace = Workspace::new();
+    workspace.run("match random table --games 1 --save game.txt");
+    let game = workspace.json(&format!("analyse game.txt {QUICK}"));
+    let mut played = String::new();
+    let mut exact_moves = 0;
+    for analysed in moves_of(&game) {
+        let square = analysed["played"].as_str().unwrap();
+        assert_eq!(analysed["exact"], played.len() >= 100);
+        if analysed["exact"] == true {
+            let solved = workspace.json(&format!("solve --moves {played} --all-moves"));
+            let value_of = |square: &str| solved["moves"][square].as_f64().unwrap();
+            let best = value_of(analysed["best"].as_str().unwrap());
+            assert!(solved["score"] == best && analysed["value"] == best, "{analysed}");
+            assert_eq!(analysed["loss"], best - value_of(square));
+            exact_moves += 1;
+        }
+        played += square;
+    }
+    let of_black = moves_of(&game).iter().filter(|analysed| analysed["side"] == "black");
+    let black_loss: f64 = of_black.map(|analysed| analysed["loss"].as_f64().unwrap()).sum();
+    assert!(exact_moves > 5 && (game["black_loss"].as_f64().unwrap() - black_loss).abs() < 0.01);
+}
+
+#[test]
+fn games_come_in_order_on_any_threads_and_names_stay_text_on_the_page() {
+    let workspace = Workspace::new();
+    let game = |black: &str, moves: &str| format!("[Black \"{black}\"]\n[White \"Ann\"]\n\n{moves}\n\n");
+    let games = game("<script>x", "1. f5 d6 2. c5 f6 3. e7 f4 4. g5 e6 5. e3") + &game("Bo", "1. f5 d6");
+    workspace.write("games.pgn", games);
+    let [one, three] = [1, 3].map(|threads| {
+        workspace.run(&format!("analyse games.pgn {QUICK} --json --threads {threads} --out page")).0
+    });
+    let games: Vec<Value> = one.lines().map(|line| line.parse().unwrap()).collect();
+    assert!(one == three && games[0]["exact_score"] == 64 && games[1]["exact_score"].is_null(), "{one}");
+    let page = workspace.read("page/index.html");
+    assert!(page.contains("&lt;script&gt;x") && !page.contains("<script>") && page.contains("<svg"));
+    workspace.refuses(&format!("analyse --moves f5 {QUICK} --out page"), 1, "--force");
+}
+
+#[test]
+fn a_set_up_start_works_and_an_illegal_move_is_named() {
+    let workspace = Workspace::new();
+    let board = "--OX-OO---OOOO-X-OOOO-OX-OOOOOXXXOOXXOXX-OOOOOOXXOXX-O-XO--XXXXX X";
+    let game = workspace.json(&format!("analyse --board='{board}' --moves b2"));
+    let first = &moves_of(&game)[0];
+    assert!(first["best"] == "g7" && first["value"] == 32.0 && first["loss"] == 4.0, "{first}");
+    workspace.refuses("analyse --moves f5d3", 2, "move 2: d3 is not a legal move");
+    workspace.write("games.txt", "f5d6\nf5d3\n");
+    workspace.refuses("analyse games.txt", 1, "line 2");
+    workspace.refuses("analyse --moves f5 --player random", 2, "expert");
+}
+
+#[test]
+fn the_worst_mistake_of_a_tournament_game_is_found() {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/pgn/WTH_1977.pgn");
+    if !file.exists() {
+        return eprintln!("skipped: {} is absent", file.display());
+    }
+    let game = Workspace::new()
+        .json(&format!("analyse '{}' --game 1 --player expert:depth=2:exact=19", file.display()));
+    assert!(moves_of(&game)[41]["loss"] == 12.0 && moves_of(&game)[45]["loss"] == 0.0, "{game}");
+}
