@@ -106,8 +106,7 @@ impl LoopSettings {
     /// Roughly how long one core takes over a round.
     pub fn seconds_per_round(&self) -> f64 {
         let games = f64::from(self.games);
-        // The match is played twice: against the best model, and on the ladder.
-        let match_games = 2.0 * f64::from(self.match_games);
+        let match_games = f64::from(self.match_games);
         let one_side = match self.player {
             Trainee::Model => {
                 (ALL_MOVES_COST * games + match_games)

@@ -38,6 +38,8 @@ use crate::rules::othello::{Board, MAX_TURNS};
 
 /// The interval of the samples in a round's dataset, which is `generate`'s own default.
 const SAMPLED_EVERY: u8 = 10;
+/// The rung above a player may be many times slower than it is.
+const MOST_RATING_GAMES: u32 = 200;
 
 pub struct Improver<'a> {
     store: LoopStore,
@@ -149,7 +151,7 @@ impl<'a> Improver<'a> {
     }
 
     fn rate(&self, player: &Player, seed: u64) -> Result<Estimate> {
-        let games = self.history().settings.match_games.into();
+        let games = self.history().settings.match_games.min(MOST_RATING_GAMES).into();
         let rating = ladder::place(player, Some(games), seed, self.control)?.rating;
         Ok(Estimate { value: rating.elo, margin: Some((rating.high - rating.low) / 2.0) })
     }
