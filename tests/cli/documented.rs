@@ -17,7 +17,8 @@ fn commands(page: &str) -> Vec<String> {
 
 /// The same command, with less work to do.
 fn shrunk(command: &str) -> String {
-    let most_games = if command.contains("gtp:") || command.contains(" improve ") { 20 } else { 300 };
+    let is_slow = ["gtp:", " improve ", " rate "].iter().any(|word| command.contains(word));
+    let most_games = if is_slow { 20 } else { 300 };
     let mut words: Vec<String> = command.split(' ').map(str::to_owned).collect();
     for at in 1..words.len() {
         words[at] = match words[at - 1].as_str() {
