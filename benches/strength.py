@@ -58,7 +58,10 @@ def main() -> None:
         played = arena.play(nodes, opponent, arguments.games, seed=0)
         milliseconds = 1000 * played.their_seconds / (arguments.games * MOVES_PER_GAME)
         share = played.our_seconds / played.their_seconds
-        print(f"| {opponent} | {milliseconds:.1f} | {nodes:,} | {share:.2f} | {played.tally} | {played.score:.1%} |", flush=True)
+        print(
+            f"| {opponent} | {milliseconds:.1f} | {nodes:,} | {share:.2f} | {played.tally} | {played.score:.1%} |",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -196,6 +196,9 @@ def test_back_returns_to_the_game_after_a_change_of_rules(page):
 
 
 def test_up_and_down_belong_to_the_tree(page):
+    # These values never deepen, so the tree holds still.
+    page.choose("values", "win or loss")
+    assert "random games" in page.find("#tree").text
     page.click("#tree [data-moves=f5]")
     page.find("#copy").send_keys(Keys.UP)
     page.settle()
@@ -204,8 +207,6 @@ def test_up_and_down_belong_to_the_tree(page):
     for key, moves in [(Keys.UP, "c4"), (Keys.DOWN, "f5"), (Keys.DOWN, "e6"), (Keys.DOWN, "e6"), (Keys.LEFT, "")]:
         page.press(key)
         assert page.moves == moves
-    page.choose("values", "win or loss")
-    assert "random games" in page.find("#tree").text
 
 
 def test_a_link_reloads_its_position_and_an_unknown_choice_is_named(page):

@@ -11,9 +11,9 @@ pub struct Opponent {
 
 /// In each game, the first that can play quickly is the default.
 pub const OPPONENTS: [Opponent; 10] = [
-    Opponent { player: "model:depth=4:exact=12", title: "Trained, looks 4 moves ahead", rated: None },
+    Opponent { player: "model:depth=4:exact=12", title: "Trained, 4 moves ahead", rated: None },
     Opponent { player: "expert", title: "Expert", rated: None },
-    Opponent { player: "model", title: "Trained, does not look ahead", rated: None },
+    Opponent { player: "model", title: "Trained, 1 move ahead", rated: None },
     Opponent { player: "perfect", title: "Perfect play", rated: None },
     Opponent { player: "search", title: "Simple search", rated: Some(900.0) },
     Opponent { player: "nmost", title: "Keeps many moves open", rated: Some(100.0) },

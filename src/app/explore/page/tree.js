@@ -5,6 +5,8 @@ import { element } from "/menus.js";
 // With `centre`, it scrolls to the position.
 export function drawTree(view, centre) {
   const tree = element("tree");
+  // Replacing a node while it is pressed would lose the click.
+  if (!centre && tree.matches(":active")) return;
   const here = view.line.slice(0, view.turn).join("");
   tree.innerHTML = view.tree;
   tree.querySelectorAll(".node").forEach((node, index) => {
