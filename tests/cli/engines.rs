@@ -126,7 +126,7 @@ fn a_closed_pipe_ends_a_conversation_whose_input_stays_open() {
 #[test]
 fn gtp_tells_quarry_that_it_plays_othello() {
     let answers = gtp("list_games\nset_game Othello\nset_game Go\ntime_settings 60 0 0\ntime_left b soon 0");
-    assert_eq!(answers, ["= Othello\nReversi", "=", "? unsupported game", "=", "? syntax error"]);
+    assert_eq!(answers, ["= Othello", "=", "? unsupported game", "=", "? syntax error"]);
 }
 
 /// Only the clock can end these searches.

@@ -115,7 +115,7 @@ impl GtpSession<'_> {
             ["known_command", name] => Ok(COMMANDS.contains(&name).to_string()),
             ["list_commands"] => Ok(COMMANDS.join("\n")),
             // Quarry takes an engine without this for a Go program.
-            ["list_games"] => Ok("Othello\nReversi".into()),
+            ["list_games"] => Ok("Othello".into()),
             ["genmove", colour] => self.generate(side(colour)?, true),
             ["reg_genmove", colour] => self.generate(side(colour)?, false),
             ["showboard"] => Ok(format!("\n{}", diagram(&self.board, 1, |_| None).trim_end())),
