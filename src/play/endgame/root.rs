@@ -1,4 +1,4 @@
-//! Exact scores by MTD(f): a run of null-window searches that starts from the model's guess.
+//! Exact scores by MTD(f): a run of null-window searches that starts from a search's estimate.
 
 use std::cell::OnceCell;
 
@@ -10,7 +10,7 @@ use crate::play::discs::Discs;
 use crate::play::eval::{DISC, Evaluator};
 use crate::play::midgame::{MidgameSearch, TopMoves, Valued};
 use crate::play::selective::{Judge, SelectiveSearch};
-use crate::play::transposition::Memory;
+use crate::play::transposition::{INFINITY, Memory};
 use crate::rules::game::{Game, NEVER, Next, Rules, Square, Squares, Stop};
 use crate::rules::othello::Board;
 
@@ -22,6 +22,10 @@ const GUESS_DEEPENS_FROM: usize = 10;
 const DEEPEST_GUESS: usize = 10;
 /// The depth of the guess that stands in for one that was stopped.
 const QUICK_GUESS: u8 = 4;
+
+/// The search for the first target stops this many plies short of the end, and at a limit.
+const FIRST_TARGET_GAP: usize = 10;
+const DEEPEST_FIRST_TARGET: usize = 12;
 
 pub struct EndgameSolver {
     memory: Memory,
@@ -156,7 +160,7 @@ impl EndgameSolver {
         self.memory.table.next_position();
         let Guess { mut moves, nodes: guess_nodes } = Guess::new(board, simd, stop);
         let mut search = self.search(simd, stop);
-        let mut score = moves[0].value;
+        let mut score = first_target(&mut search.midgame, board).unwrap_or(moves[0].value);
         let mut best = moves[0].square;
         score.narrow(|target| {
             let mut highest = -MAX_SCORE;
@@ -190,6 +194,14 @@ impl EndgameSolver {
     }
 }
 
+/// A better estimate than the guess, and so fewer tests. `None` if it was stopped, or the ending is too small.
+fn first_target(midgame: &mut SelectiveSearch, board: &Board) -> Option<ScoreBounds> {
+    let plies = board.empties().len().checked_sub(FIRST_TARGET_GAP).filter(|&plies| plies > 1)?;
+    let node = midgame.node(Discs::of(board));
+    let value = midgame.search(node, plies.min(DEEPEST_FIRST_TARGET) as u8, -INFINITY, INFINITY)?;
+    Some(ScoreBounds::guessed(value))
+}
+
 /// A bound on a move's score that is on the same side of `target` as the score. It searches only
 /// if the move's bounds do not tell.
 fn test_move(
@@ -206,7 +218,7 @@ fn test_move(
     Some(if known.low >= target { known.low } else { known.high })
 }
 
-/// The moves as the model ranks them.
+/// The moves as the built-in `model` ranks them. That order decides among equally good moves, so it never changes.
 struct Guess {
     moves: Vec<Valued<ScoreBounds>>,
     nodes: u64,

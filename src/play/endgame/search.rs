@@ -18,16 +18,15 @@ use crate::play::transposition::{Effort, INFINITY, NO_MOVE, TableEntry};
 use crate::rules::game::Squares;
 
 // From these numbers of empty squares up, each technique saves more than it costs.
-const CACHE_FROM: u32 = 7;
+const CACHE_FROM: u32 = 6;
 const TABLE_FROM: u32 = 9;
-const JUDGE_FROM: u32 = 12;
+const JUDGE_FROM: u32 = 11;
 pub const PROBCUT_FROM: u32 = 11;
 const ENHANCED_CUTOFF_FROM: u32 = 11;
 const SEARCH_TO_ORDER_FROM: u32 = 16;
 const THREADS_FROM: u32 = 16;
 
-/// The search that orders the moves is a ply deeper for each few empty squares, up to a limit.
-const EMPTIES_PER_PLY: u32 = 1;
+/// The search that orders the moves is a ply deeper for each further empty square, up to this.
 const DEEPEST_ORDERING: u32 = 8;
 /// A reply counts as much against a move as this much of the judge's value.
 const VALUE_PER_REPLY: u64 = 2 * DISC as u64;
@@ -322,7 +321,7 @@ impl<'a> NullWindowSearch<'a> {
         successors: &mut Successors<ROOM>,
         alpha: i32,
     ) -> Option<()> {
-        let plies = (empties + EMPTIES_PER_PLY).saturating_sub(SEARCH_TO_ORDER_FROM) / EMPTIES_PER_PLY;
+        let plies = (empties + 1).saturating_sub(SEARCH_TO_ORDER_FROM);
         let depth = plies.min(DEEPEST_ORDERING) as u8;
         for at in 0..successors.len {
             if successors.is_taken(at) {
