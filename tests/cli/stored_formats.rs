@@ -98,6 +98,27 @@ fn a_version_1_loop_gives_its_model_and_goes_on() {
 }
 
 #[test]
+fn a_version_2_loop_gives_its_expert_and_goes_on() {
+    let workspace = Workspace::with_copy_of("tests/fixtures");
+    let command =
+        "improve --player expert --games 20 --depth 1 --exact 4 --match-games 20 --out improved-v2.model";
+    let first = &workspace.json(&format!("{command} --rounds 1"))["rounds"][0];
+    assert!(first["wins"] == 13 && first["rating"].as_f64().unwrap().round() == 337.0, "{first}");
+    let answer = workspace.json("predict improved-v2.model --moves f5d6c3d3c4f4f6f3e6e7d7c5b6d8c6c7d2b5a5a6");
+    assert_eq!(answer["black_score"], 3.21875);
+    assert_eq!(workspace.json(&format!("{command} --rounds 2"))["rounds"][1]["round"], 2);
+}
+
+/// It was fitted to endings that were played perfectly, so its search has all the weight.
+#[test]
+fn a_version_2_lookahead_model_gives_the_exact_score() {
+    let workspace = Workspace::with_copy_of("tests/fixtures");
+    let board = "--board='OOOOOOOOOXXOOX--OXOOXOXXOXXOOXXXOOXOOX--OXOOOX--OXXXXX--OOXXXX-- X'";
+    assert_eq!(workspace.json(&format!("solve {board}"))["score"], -38);
+    assert_eq!(workspace.json(&format!("predict lookahead-v2.model {board}"))["black_score"], -38.0);
+}
+
+#[test]
 fn version_1_sums_and_errors_give_the_metrics_of_their_dataset() {
     let workspace = Workspace::with_copy_of("tests/fixtures");
     workspace.run("stats measure dataset-v1 --sums dataset-v1.sums --out now.errors");

@@ -58,7 +58,7 @@ fn without_probcut_the_search_is_minimax() {
         let mut plain = SelectiveSearch::new(&judge, &memory, Simd::default(), NEVER);
         for found in think(&expert, Question::all_moves(&board), Simd::default()).moves {
             let expected = -minimax(&mut plain, &board.place(found.square), depth - 1);
-            assert_eq!(found.discs * f64::from(DISC), expected.into(), "{board} at depth {depth}");
+            assert_eq!(found.discs * f64::from(DISC), f64::from(expected), "{board} at depth {depth}");
             assert!(!found.exact && found.depth == depth);
         }
     }
@@ -122,7 +122,8 @@ fn a_limit_of_depth_or_nodes_gives_one_answer_on_every_instruction_set() {
         for limit in [Limit::depth(6, 0), Limit::nodes(5_000, 0)] {
             let expert = Expert::new(None, limit);
             let question = Question { with_lines: true, ..Question::best_move(&board) };
-            let thoughts: Vec<_> = Simd::available().map(|simd| think(&expert, question, simd)).collect();
+            let thoughts: Vec<_> =
+                Simd::available().into_iter().map(|simd| think(&expert, question, simd)).collect();
             assert!(thoughts.iter().all(|thought| *thought == thoughts[0]), "{board}");
         }
     }

@@ -2,7 +2,7 @@
 
 use super::Board;
 use crate::base::random::Stream;
-use crate::rules::game::{Game, Next, Side, Square, Squares};
+use crate::rules::game::{Game, Next, Rules, Side, Square, Squares};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct NaiveBoard {
