@@ -27,10 +27,11 @@
 //! # Ok::<(), selfplay::Error>(())
 //! ```
 //!
-//! [`player::Player::from_fn`] makes a player of your own, and [`arena::Match`] rates it.
+//! [`operations`] has a function for each command, such as `generate`, `train`, `solve` and `rate`.
+//! [`player::Player::from_fn`] makes a player of your own, and [`arena::Match`] plays it against another.
 //! [`environment::Environment`] steps a batch of games for reinforcement learning.
-//! [`eval::Model`] predicts from the built-in model, or from one that `selfplay` saved. The default
-//! feature, `full`, adds the binary and the modules `dataset` and `learn`, which need polars and linfa.
+//! [`eval::Model`] predicts from the built-in model, or from one that `selfplay` saved. Datasets,
+//! learning, reports and the binary are Cargo features, which are all on by default.
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]

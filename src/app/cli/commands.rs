@@ -95,7 +95,7 @@ pub enum Command {
         after_help = "Example: selfplay generate --games 1000000 --players table,nleast --out data/mine"
     )]
     Generate(GenerateArgs),
-    /// Read real games into a dataset: WTHOR, PGN, GGF, transcripts or CSV
+    /// Read real games into a dataset: WTHOR, PGN, GGF, SGF, JSON, transcripts or CSV
     #[command(after_help = "Example: selfplay import WTH_2015.wtb games.pgn --out data/real")]
     Import(Import),
     /// Copy a dataset, with the value of every legal move by a player
@@ -143,7 +143,7 @@ pub enum Command {
         #[arg(long, default_value = "expert")]
         player: String,
     },
-    /// Play and browse the game tree in a browser
+    /// Play, or study a game, in a browser
     #[command(after_help = "Example: selfplay explore --players expert:time=1000")]
     Explore(Explore),
     /// Run the experiment that a pipeline file declares
