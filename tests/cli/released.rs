@@ -1,4 +1,4 @@
-//! What release 0.1.0 printed and played. Its binary wrote the two fixtures, which never change.
+//! What releases printed and played. Their binaries wrote the fixtures, which never change.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -26,8 +26,9 @@ fn digest(text: &str) -> String {
 #[test]
 fn a_seed_names_the_released_games_for_every_kind_of_player() {
     let workspace = Workspace::with_copy_of("tests/fixtures");
-    let cases: Vec<SeededGames> = lines_of(&workspace, "seeds-v1.jsonl");
-    assert!(cases.len() > 20);
+    let mut cases: Vec<SeededGames> = lines_of(&workspace, "seeds-v1.jsonl");
+    cases.extend(lines_of(&workspace, "seeds-expert.jsonl"));
+    assert!(cases.len() > 25);
     for SeededGames { command, first, all } in cases {
         let transcripts = if command.starts_with("generate") {
             workspace.run(&format!("{command} --out games --force"));
