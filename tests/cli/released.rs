@@ -28,7 +28,7 @@ fn a_seed_names_the_released_games_for_every_kind_of_player() {
     let workspace = Workspace::with_copy_of("tests/fixtures");
     let mut cases: Vec<SeededGames> = lines_of(&workspace, "seeds-v1.jsonl");
     cases.extend(lines_of(&workspace, "seeds-expert.jsonl"));
-    assert!(cases.len() > 25);
+    assert!(cases.len() > 30);
     for SeededGames { command, first, all } in cases {
         let transcripts = if command.starts_with("generate") {
             workspace.run(&format!("{command} --out games --force"));
