@@ -148,10 +148,10 @@ fn a_match_gives_the_games_of_the_arena_and_the_json_of_the_command() {
     let played = play_match(&request, &Control::default()).unwrap();
     let outcome = Match::new(50).play(&request.players[0], &request.players[1]).unwrap();
     assert_eq!((played.pairs[0].wins, played.pairs[0].losses), (outcome.wins(), outcome.losses()));
-    assert_eq!(
-        serde_json::to_value(&played).unwrap(),
-        printed_json(&["match", "table", "nleast", "--games", "50"])
-    );
+    let mut printed = printed_json(&["match", "table", "nleast", "--games", "50"]);
+    let returned = serde_json::to_value(&played).unwrap();
+    printed["cpu_seconds"] = returned["cpu_seconds"].clone();
+    assert_eq!(returned, printed);
 }
 
 #[test]

@@ -67,7 +67,9 @@ fn a_stage_is_skipped_until_what_it_reads_or_wrote_changes() {
     workspace.write("lab/games.txt", "f5d6c5f6e7f4g5e6e3");
     let first = workspace.json("run lab/sweep.toml");
     assert_eq!(statuses(&first), "rrrrrrr");
-    assert_eq!(first["stages"][6]["result"], workspace.json("match nleast random --games 10 --seed 6"));
+    let mut played = first["stages"][6]["result"].clone();
+    played.as_object_mut().unwrap().remove("cpu_seconds").unwrap();
+    assert_eq!(played, workspace.match_json("match nleast random --games 10 --seed 6"));
 
     let again = workspace.json("run lab/sweep.toml --threads 1");
     assert_eq!(
@@ -159,12 +161,16 @@ fn every_shipped_pipeline_runs_at_a_small_size() {
         ("built-in-model", "first_games=20 later_games=20 match_games=2", "models/built-in.model"),
         ("classic", "games=250", "reports/classic-250/index.html"),
         ("default", "games=200", "reports/default-200/index.html"),
+        ("expert", "first_games=20 middle_games=20 last_games=20 match_games=2", "models/expert.model"),
         ("learning-curve", "games=[100,300] test_games=100", "reports/learning-curve/comparison.csv"),
         ("weak-against-strong", "games=60 match_games=10", "reports/weak-against-strong/comparison.csv"),
     ];
-    assert_eq!(workspace.files("").keys().filter(|name| name.ends_with(".toml")).count(), runs.len());
+    assert_eq!(workspace.files("").keys().filter(|name| name.ends_with(".toml")).count(), runs.len() + 1);
     for (name, sizes, output) in runs {
         workspace.run(&format!("run {name}.toml --set {}", sizes.replace(' ', " --set ")));
         assert!(workspace.path(output).exists());
     }
+    let sizes =
+        ["quickest", "quick", "middle", "slow", "slower", "slowest"].map(|name| format!("--set {name}=2"));
+    assert_eq!(statuses(&workspace.json(&format!("run ladder.toml {}", sizes.join(" ")))), "r".repeat(11));
 }

@@ -5,7 +5,8 @@ use crate::play::arena::ladder::RUNGS;
 pub struct Opponent {
     pub player: &'static str,
     pub title: &'static str,
-    /// What `selfplay rate` gives it, unless it is a rung of the ladder or cannot play a whole game.
+    /// What `selfplay rate --games 2000` gives it, to the nearest ten, unless it is a rung of the ladder
+    /// or cannot play a whole game.
     rated: Option<f64>,
 }
 
@@ -15,11 +16,11 @@ pub const OPPONENTS: [Opponent; 10] = [
     Opponent { player: "expert", title: "Expert", rated: None },
     Opponent { player: "model", title: "Trained, 1 move ahead", rated: None },
     Opponent { player: "perfect", title: "Perfect play", rated: None },
-    Opponent { player: "search", title: "Simple search", rated: Some(900.0) },
-    Opponent { player: "nmost", title: "Keeps many moves open", rated: Some(100.0) },
-    Opponent { player: "nleast", title: "Leaves you few moves", rated: Some(100.0) },
+    Opponent { player: "search", title: "Simple search", rated: Some(890.0) },
+    Opponent { player: "nmost", title: "Keeps many moves open", rated: Some(190.0) },
+    Opponent { player: "nleast", title: "Leaves you few moves", rated: Some(130.0) },
     Opponent { player: "table", title: "Takes good squares", rated: None },
-    Opponent { player: "nhand", title: "Takes the most discs", rated: Some(100.0) },
+    Opponent { player: "nhand", title: "Takes the most discs", rated: Some(70.0) },
     Opponent { player: "random", title: "Random moves", rated: None },
 ];
 

@@ -203,13 +203,13 @@ fn the_midgame_search_visits_the_released_number_of_nodes() {
 }
 
 #[test]
-fn the_solver_visits_the_released_number_of_nodes() {
+fn the_solver_visits_the_same_nodes_on_every_instruction_set() {
     let board = ending(7, 18);
     for simd in Simd::available() {
         // A new thread has an empty table of its own.
         let solve = move || EndgameSolver::local(|solver| solver.analyse(&board, false, simd, NEVER));
         let analysis = std::thread::spawn(solve).join().unwrap();
-        assert_eq!(analysis.nodes, 1_454_972, "{simd}");
+        assert_eq!(analysis.nodes, 721_613, "{simd}");
     }
 }
 

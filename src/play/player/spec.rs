@@ -185,7 +185,10 @@ fn split_settings(kind: &PlayerKind, text: &str) -> Result<Vec<Option<String>>> 
     for piece in text.split(':') {
         let (name, value) = piece.split_once('=').unwrap_or((piece, ""));
         let place = names.iter().position(|&known| known == name);
-        let starts_key = place.is_some() && piece.contains('=');
+        let in_command =
+            open_text.filter(|&open| names[open] == "cmd").and_then(|open| values[open].as_deref());
+        let is_of_served_player = name == "depth" && in_command.is_some_and(ends_with_player);
+        let starts_key = place.is_some() && piece.contains('=') && !is_of_served_player;
         if !starts_key && let Some(open) = open_text {
             values[open].get_or_insert_default().extend([":", piece]);
             continue;
@@ -199,9 +202,17 @@ fn split_settings(kind: &PlayerKind, text: &str) -> Result<Vec<Option<String>>> 
     Ok(values)
 }
 
+fn starts_player(text: &str) -> bool {
+    text.trim().split(':').next().is_some_and(|name| kind_named(name).is_ok())
+}
+
+/// As `selfplay engine --player search` does.
+fn ends_with_player(command: &str) -> bool {
+    let last_argument = command.rsplit_once(' ').map_or("", |(_, argument)| argument);
+    starts_player(last_argument.trim_start_matches("--player=").trim_start_matches(['"', '\'']))
+}
+
 fn split_list(text: &str) -> Vec<String> {
-    let starts_player =
-        |piece: &str| piece.trim().split(':').next().is_some_and(|name| kind_named(name).is_ok());
     let mut players: Vec<String> = Vec::new();
     for piece in text.split(',') {
         match players.last_mut() {
@@ -258,6 +269,17 @@ impl fmt::Display for Player {
 mod tests {
     use super::*;
     use crate::play::player::kinds::with_own_weights;
+
+    #[test]
+    fn a_depth_belongs_to_the_player_that_a_command_serves() {
+        for served in ["--player search", "--player=expert:exact=8", "--player model:file=a"] {
+            let command = format!("selfplay engine {served}:depth=2");
+            let spec = PlayerSpec::parse(&format!("nboard:cmd={command}:timeout=5")).unwrap();
+            assert_eq!((spec.given("cmd"), spec.optional("depth")), (Some(command.as_str()), None));
+        }
+        let spec = PlayerSpec::parse("nboard:cmd=./ntest x:depth=2").unwrap();
+        assert_eq!((spec.given("cmd"), spec.optional("depth")), (Some("./ntest x"), Some(2)));
+    }
     use crate::play::player::table::Table;
     use crate::rules::othello::Board;
 

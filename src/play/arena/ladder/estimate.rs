@@ -70,7 +70,6 @@ fn bisect(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::random::Stream;
 
     #[test]
     fn one_opponent_gives_the_usual_elo_formula() {
@@ -79,21 +78,38 @@ mod tests {
         assert!((rating.elo - 1190.85).abs() < 0.01, "{rating:?}");
     }
 
+    /// The chance of each number of wins, from none to all.
+    fn binomial(games: usize, chance: f64) -> Vec<f64> {
+        let mut chances = vec![(1.0 - chance).powi(games as i32)];
+        for wins in 0..games {
+            chances.push(chances[wins] * (games - wins) as f64 / (wins + 1) as f64 * chance / (1.0 - chance));
+        }
+        chances
+    }
+
+    /// It goes through every result of two matches, so there is no luck in it.
     #[test]
     fn the_interval_holds_the_true_rating_19_times_in_20() {
-        let truth = 720.0;
-        let mut stream = Stream::for_test(0);
-        let covers = |_: &u32| {
-            let evidence = [(300.0, 10), (600.0, 100), (900.0, 100)].map(|(opponent_elo, games)| {
-                let wins =
-                    (0..games).filter(|_| stream.happens(expected_score(truth - opponent_elo))).count();
-                Evidence { opponent_elo, games: games.into(), points: wins as f64 }
-            });
-            let rating = estimate(&evidence);
-            (rating.low..=rating.high).contains(&truth)
-        };
-        let covered = (0..2000).filter(covers).count();
-        println!("{covered} of 2,000");
-        assert!((1870..1930).contains(&covered));
+        const GAMES: usize = 50;
+        let opponents = [600.0, 900.0];
+        for truth in [550.0, 720.0, 880.0] {
+            let [first, second] = opponents.map(|elo| binomial(GAMES, expected_score(truth - elo)));
+            let mut covered = 0.0;
+            for (first_wins, first_chance) in first.iter().enumerate() {
+                for (second_wins, second_chance) in second.iter().enumerate() {
+                    let wins = [first_wins, second_wins];
+                    let rating = estimate(&[0, 1].map(|at| Evidence {
+                        opponent_elo: opponents[at],
+                        games: GAMES as f64,
+                        points: wins[at] as f64,
+                    }));
+                    if (rating.low..=rating.high).contains(&truth) {
+                        covered += first_chance * second_chance;
+                    }
+                }
+            }
+            println!("a rating of {truth} is held with a chance of {covered:.3}");
+            assert!((0.935..0.965).contains(&covered));
+        }
     }
 }
