@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 #[cfg(feature = "cli")]
 use super::stability::stable;
 use super::*;
+#[cfg(feature = "cli")]
 use crate::base::random::Stream;
 use crate::base::simd::Simd;
 use crate::play::any_game::{GameSolver, Scoring, highest};

@@ -124,6 +124,7 @@ impl Expert {
     }
 
     /// The same evaluation, with another limit.
+    #[cfg(feature = "learn")]
     pub fn with_limit(&self, limit: Limit) -> Self {
         Self { limit, ..self.clone() }
     }

@@ -29,7 +29,7 @@ pub(crate) use model::{Searcher, Worth};
 #[cfg(feature = "cli")]
 pub(crate) use outside::end_all as end_outside_engines;
 use strategy::{MoveRater, Strategy};
-#[cfg(feature = "dataset")]
+#[cfg(feature = "report")]
 pub(crate) use values::MoveValuer;
 
 use crate::base::control::Control;
