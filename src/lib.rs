@@ -63,11 +63,31 @@ pub use app::operations;
 pub use base::control::{Control, Progress};
 pub use base::error::{Error, Result};
 pub use base::simd::Simd;
-#[cfg(feature = "dataset")]
-pub use data::dataset;
 pub use data::{generate, record};
-pub use play::{arena, environment, eval, player};
+pub use play::{arena, environment, player};
 pub use rules::{game, othello};
+
+/// Datasets on disk: Parquet parts under a manifest.
+///
+/// [`operations::generate()`] writes one, and [`Dataset`](dataset::Dataset) reads it: row by row, as polars
+/// dataframes, or as the arrays that networks train on.
+#[cfg(feature = "dataset")]
+pub mod dataset {
+    pub use crate::data::export::ExportColumn;
+    pub use crate::data::export::arrays::{
+        Array, ArrayLayout, Batching, Elements, Selection, ShuffledBatches, Split,
+    };
+    #[cfg(feature = "frames")]
+    #[doc(no_inline)]
+    pub use crate::data::store::{DataFrame, polars};
+    pub use crate::data::store::{Dataset, DatasetTable, Fault, FaultKind, Shard};
+}
+
+/// Predicting from stored models. This needs neither polars nor linfa.
+pub mod eval {
+    pub use crate::play::eval::Players;
+    pub use crate::play::model::{Model, Prediction};
+}
 
 #[cfg(all(doctest, feature = "learn"))]
 #[doc = include_str!("../docs/library.md")]

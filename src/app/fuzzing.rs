@@ -11,16 +11,16 @@ use crate::base::files::{self, FileFormat, Stored};
 use crate::base::simd::Simd;
 use crate::data::import::{ImportFormat, ImportOptions, Importer, parse_positions, wthor};
 use crate::data::record;
-use crate::learn::brought::{PredictionColumns, PredictionTable};
 use crate::learn::improve::{LoopState, RoundGamesV1};
 use crate::learn::shards::{self, RunSums};
-use crate::play::any_game::Book;
-use crate::play::any_game::tabular::StudyTable;
-use crate::play::eval::Model;
+use crate::learn::train::brought::{PredictionColumns, PredictionTable};
+use crate::play::model::Model;
+use crate::play::model::tabular::StudyTable;
 use crate::play::player::{Player, Searcher};
-use crate::rules::knights::Knights;
+use crate::play::search::any_game::Book;
 use crate::rules::othello::Board;
-use crate::rules::tictactoe::TicTacToe;
+use crate::rules::small::knights::Knights;
+use crate::rules::small::tictactoe::TicTacToe;
 
 /// A parser's name, and the function that feeds it.
 pub type Parser = (&'static str, fn(&[u8]));

@@ -1,9 +1,10 @@
 //! Games, labels and datasets.
 
 #[cfg(feature = "dataset")]
-pub mod dataset;
+pub mod export;
 pub mod generate;
 #[cfg(feature = "dataset")]
 pub mod import;
-pub mod label;
 pub mod record;
+#[cfg(feature = "dataset")]
+pub mod store;

@@ -1,10 +1,6 @@
 //! The games: their boards, moves and notation.
 
-pub mod actions;
-#[cfg(test)]
-pub mod conformance;
 pub mod game;
-pub mod knights;
+pub(crate) mod notation;
 pub mod othello;
-pub mod rulebook;
-pub mod tictactoe;
+pub(crate) mod small;

@@ -6,8 +6,9 @@ use super::Context;
 use super::task::Answer;
 use crate::app::operations::analyse::{AnalyseRequest, AnalysedGame, analyse_each};
 use crate::base::error::{Result, printable, shown};
-use crate::play::review::USUAL_REVIEWER;
-use crate::report::{PAGE, analysis};
+use crate::play::player::review::USUAL_REVIEWER;
+use crate::report::draw::PAGE;
+use crate::report::pages::analysis;
 use crate::rules::game::Side;
 use crate::rules::othello::Board;
 

@@ -10,8 +10,10 @@ use super::play_args::PlayArgs;
 use super::task::{Answer, Task};
 use crate::app::operations::{self, ExportRequest, GenerateRequest, Generated, MergeRequest, VerifyRequest};
 use crate::base::error::{Error, Result, shown};
-use crate::data::dataset::{ArrayLayout, DEFAULT_TEST_FRACTION, ExportColumn, Split};
-use crate::report::{TextTable, counted};
+use crate::data::export::ExportColumn;
+use crate::data::export::arrays::{ArrayLayout, Split};
+use crate::data::store::DEFAULT_TEST_FRACTION;
+use crate::report::draw::{TextTable, counted};
 
 #[derive(Args)]
 pub struct GenerateArgs {

@@ -7,7 +7,7 @@ use super::task::Answer;
 use crate::app::explore::{self, Catalogue};
 use crate::base::error::Result;
 use crate::play::player::Player;
-use crate::rules::rulebook::AnyGame;
+use crate::rules::small::rulebook::AnyGame;
 
 #[derive(clap::Args)]
 pub struct Explore {

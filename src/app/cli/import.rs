@@ -8,7 +8,7 @@ use super::Context;
 use super::task::{Answer, Task};
 use crate::app::operations::{self, ImportFormat, ImportRequest, Imported};
 use crate::base::error::{Error, Result, shown};
-use crate::report::{TextTable, counted, thousands};
+use crate::report::draw::{TextTable, counted, thousands};
 
 #[derive(clap::Args)]
 pub struct Import {

@@ -8,7 +8,7 @@ use super::task::{Answer, Task};
 use super::train::report_line;
 use crate::app::operations::{self, ImproveRequest, Trainee};
 use crate::base::error::{Result, shown};
-use crate::report::improvement;
+use crate::report::pages::improvement;
 
 fn defaults() -> ImproveRequest {
     ImproveRequest::new("")

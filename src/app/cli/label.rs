@@ -8,9 +8,9 @@ use super::Context;
 use super::task::{Answer, Task};
 use crate::app::operations::{self, LabelRequest};
 use crate::base::error::{Error, Result, printable, shown};
-use crate::data::dataset::Shard;
+use crate::data::store::Shard;
 use crate::play::player::Player;
-use crate::report::counted;
+use crate::report::draw::counted;
 
 #[derive(Args)]
 pub struct LabelArgs {

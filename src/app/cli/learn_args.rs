@@ -7,10 +7,10 @@ use clap::Args;
 use super::Context;
 use super::args::test_fraction;
 use crate::app::operations::TrainRequest;
-use crate::data::dataset::DEFAULT_TEST_FRACTION;
-use crate::learn::kinds::ModelKind;
-use crate::learn::options::{Alpha, SplitBy, Target};
-use crate::learn::spec::ModelSpec;
+use crate::data::store::DEFAULT_TEST_FRACTION;
+use crate::learn::spec::kinds::ModelKind;
+use crate::learn::spec::model::ModelSpec;
+use crate::learn::spec::options::{Alpha, SplitBy, Target};
 
 #[derive(Args, PartialEq)]
 #[command(next_help_heading = "Learning")]

@@ -7,8 +7,8 @@ use clap::{Args, value_parser};
 use super::Context;
 use crate::app::operations::GenerateRequest;
 use crate::base::error::Result;
-use crate::data::dataset::{DEFAULT_PART_GAMES, Shard};
 use crate::data::generate::MAX_GAMES;
+use crate::data::store::{DEFAULT_PART_GAMES, Shard};
 use crate::play::player::{MOST_EMPTIES, Player};
 
 #[derive(Args, PartialEq)]

@@ -10,10 +10,11 @@ use super::task::Answer;
 use crate::app::operations::{PredictRequest, Predicted, PredictedMove, predict};
 use crate::base::error::{Result, printable};
 use crate::data::import::{PositionSource, read_positions};
-use crate::play::eval::{Model, Players};
-use crate::report::{TextTable, decimal, signed};
+use crate::play::eval::Players;
+use crate::play::model::Model;
+use crate::report::draw::{TextTable, decimal, signed};
 use crate::rules::game::Side;
-use crate::rules::game::notation::diagram;
+use crate::rules::notation::diagram;
 use crate::rules::othello::Board;
 
 /// A long file is answered this many positions at a time, which bounds the memory of the results.

@@ -8,7 +8,7 @@ use crate::app::operations::{RateRequest, Rated, RungResult, rate};
 use crate::base::error::{Error, Result, printable};
 use crate::play::arena::MAX_GAMES;
 use crate::play::player::Player;
-use crate::report::{TextTable, counted, decimal, thousands};
+use crate::report::draw::{TextTable, counted, decimal, thousands};
 
 #[derive(clap::Args)]
 pub struct RateArgs {

@@ -11,7 +11,7 @@ use super::train::training_answer;
 use crate::app::operations::TrainRequest;
 use crate::app::operations::train::shards::{self, SavedStats, SumsReportRequest};
 use crate::base::error::{Result, shown};
-use crate::report::counted;
+use crate::report::draw::counted;
 
 #[derive(clap::Subcommand)]
 pub enum Stats {

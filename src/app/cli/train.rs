@@ -9,8 +9,8 @@ use super::learn_args::{ChartArgs, LearnArgs};
 use super::task::{Answer, Task};
 use crate::app::operations::{self, Predictions, TrainRequest, Trained};
 use crate::base::error::{Result, shown};
-use crate::report::training::mae_table;
-use crate::report::{PAGE, counted};
+use crate::report::draw::{PAGE, counted};
+use crate::report::pages::training::mae_table;
 
 #[derive(Args)]
 pub struct TrainArgs {

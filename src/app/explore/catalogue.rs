@@ -9,14 +9,14 @@ use super::opponents::{OPPONENTS, Opponent};
 use super::request::BODY_LIMIT;
 use crate::base::error::{Result, find_named};
 use crate::base::random::{Purpose, Stream};
-use crate::play::any_game::Scoring;
-use crate::play::any_game::subtree::Valuer;
-use crate::play::eval::Model;
-use crate::play::expert::Limit;
+use crate::play::model::Model;
 use crate::play::player::Player;
+use crate::play::search::any_game::Scoring;
+use crate::play::search::expert::Limit;
+use crate::play::small::subtree::Valuer;
 use crate::rules::game::{Rules, Side};
 use crate::rules::othello::{Board, as_othello};
-use crate::rules::rulebook::{AnyGame, with_start};
+use crate::rules::small::rulebook::{AnyGame, with_start};
 
 /// The values that a view starts with, and those that the page asks for while it waits.
 pub const EFFORTS: [Limit; 4] =

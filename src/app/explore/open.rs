@@ -10,9 +10,9 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::import::{RecordedGame, parse_games};
 use crate::rules::game::Rules;
-use crate::rules::game::notation::{self, Line, Replay};
+use crate::rules::notation::{self, Line, Replay};
 use crate::rules::othello::Board;
-use crate::rules::rulebook::with_start;
+use crate::rules::small::rulebook::with_start;
 
 #[derive(Serialize)]
 #[serde(untagged)]

@@ -8,14 +8,16 @@ use super::catalogue::{Catalogue, EFFORTS};
 use super::request::Query;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::play::any_game::subtree::{NodeValue, ShownNode, Subtree, Valuer};
-use crate::play::expert::Expert;
 use crate::play::player::MoveValuer;
-use crate::play::review::{AnalysedMove, PlayedMove, Reviewer, USUAL_LIMIT};
-use crate::report::tree::TreeDrawing;
-use crate::rules::game::{Rules, Side, Square, Squares, moves_along, notation, transcripts, until_cancelled};
+use crate::play::player::review::{AnalysedMove, PlayedMove, Reviewer, USUAL_LIMIT};
+use crate::play::search::expert::Expert;
+use crate::play::small::subtree::{NodeValue, ShownNode, Subtree, Valuer};
+use crate::report::pages::tree::TreeDrawing;
+use crate::rules::game::{Rules, Side, Square, Squares, moves_along, until_cancelled};
+use crate::rules::notation;
+use crate::rules::notation::transcripts;
 use crate::rules::othello::{Board, as_othello};
-use crate::rules::rulebook::with_start;
+use crate::rules::small::rulebook::with_start;
 
 /// The tree shows the position's children, and reaches this many moves back.
 const ANCESTORS: usize = 1;

@@ -9,12 +9,12 @@ use crate::base::error::{Error, Result, shown};
 use crate::base::files;
 use crate::base::workload::Workload;
 use crate::data::import::{RecordedGame, read_games};
+pub use crate::play::player::review::{AnalysedGame, AnalysedMove};
+use crate::play::player::review::{PlayedMove, Reviewer, USUAL_REVIEWER};
 use crate::play::player::{MoveValuer, Player};
-pub use crate::play::review::{AnalysedGame, AnalysedMove};
-use crate::play::review::{PlayedMove, Reviewer, USUAL_REVIEWER};
-use crate::report::analysis::{AnalysisPage, MOST_GAMES_ON_A_PAGE};
-use crate::rules::game::notation::{self, Line};
+use crate::report::pages::analysis::{AnalysisPage, MOST_GAMES_ON_A_PAGE};
 use crate::rules::game::{Rules, until_cancelled};
+use crate::rules::notation::{self, Line};
 use crate::rules::othello::Board;
 
 /// Results come in order, after each thread has had this many games.

@@ -8,13 +8,13 @@ use super::paths::path_as_text;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files::check_not_an_input;
-use crate::data::dataset::Dataset;
+use crate::data::store::Dataset;
 pub use crate::learn::compare::Verdict;
 use crate::learn::compare::{StoredModels, TestError, as_reported, on_dataset};
-use crate::report::CommandLine;
-use crate::report::comparison::{Comparison, MAX_REPORTS, Subjects};
-pub use crate::report::comparison::{ComparisonRow, ReportVerdict};
-use crate::report::training::SavedReport;
+use crate::report::draw::CommandLine;
+use crate::report::pages::comparison::{Comparison, MAX_REPORTS, Subjects};
+pub use crate::report::pages::comparison::{ComparisonRow, ReportVerdict};
+use crate::report::pages::training::SavedReport;
 
 /// Which reports [`compare`] sets side by side.
 #[derive(Clone, Debug)]

@@ -7,8 +7,10 @@ use serde::Serialize;
 use super::paths::path_as_text;
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::data::dataset::export::ExportPlan;
-use crate::data::dataset::{ArrayLayout, DEFAULT_TEST_FRACTION, Dataset, ExportColumn, RowOptions, Split};
+use crate::data::export::ExportColumn;
+use crate::data::export::ExportPlan;
+use crate::data::export::arrays::{ArrayLayout, RowOptions, Split};
+use crate::data::store::{DEFAULT_TEST_FRACTION, Dataset};
 
 /// What [`export`] writes.
 #[derive(Clone, Debug)]

@@ -6,10 +6,10 @@ use serde::{Serialize, Serializer};
 
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::data::dataset::{self, DEFAULT_PART_GAMES, Run, Shard, Source};
 use crate::data::generate::{PairingSummary, Settings, Summary};
+use crate::data::store::{self, DEFAULT_PART_GAMES, Run, Shard, Source};
 use crate::play::player::Player;
-use crate::rules::game::Openings;
+use crate::rules::notation::Openings;
 use crate::rules::othello::Board;
 
 /// What [`generate`] plays, and where the games go.
@@ -176,7 +176,7 @@ pub fn generate(request: &GenerateRequest, control: &Control) -> Result<Generate
     let run = request.run(control)?;
     run.workload().announce_hours(control);
     let summary = match &request.out {
-        Some(out) => dataset::play_into(&run, out, request.force, control)?,
+        Some(out) => store::play_into(&run, out, request.force, control)?,
         None => {
             control.start("Playing", run.game_count());
             run.playable_settings()?.summarise_under(run.game_range(), control)?

@@ -7,9 +7,9 @@ use serde::Serialize;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files;
-use crate::data::dataset::{self, DEFAULT_PART_GAMES, Run, Source};
 pub use crate::data::import::ImportFormat;
 use crate::data::import::{Haul, ImportOptions, Importer};
+use crate::data::store::{self, DEFAULT_PART_GAMES, Run, Source};
 
 /// What [`import`] should read, and where the dataset goes.
 #[derive(Clone, Debug)]
@@ -158,7 +158,7 @@ pub fn import(request: &ImportRequest, control: &Control) -> Result<Imported> {
     let mut importer = Importer::new(ImportOptions { format, skip_bad, keep_duplicates }, control);
     importer.read_all(&request.files, &request.out)?;
     let haul = importer.finish();
-    let source = Source::Imported(dataset::Import {
+    let source = Source::Imported(store::Import {
         seed: request.seed,
         every: haul.sampling_interval(request.every)?,
         content_hash: haul.content_hash(),
@@ -167,7 +167,7 @@ pub fn import(request: &ImportRequest, control: &Control) -> Result<Imported> {
     });
     let run = Run { games: haul.roster.games(), part_games: DEFAULT_PART_GAMES, shard: None, source };
     if run.games > 0 {
-        dataset::store(&run, &haul, &request.out, request.force, control)?;
+        store::store(&run, &haul, &request.out, request.force, control)?;
     }
     Ok(Imported::of(haul))
 }

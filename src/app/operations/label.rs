@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::paths::path_as_text;
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::data::dataset::{Dataset, Labelling, Shard, check_part_games};
+use crate::data::store::{Dataset, Labelling, Shard, check_part_games};
 use crate::play::player::Player;
 
 /// Whose moves [`label`] values, by which player, and where the values go.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Generated;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::data::dataset::{self, Dataset};
+use crate::data::store::{self, Dataset};
 
 /// The shards that [`merge`] joins, and where the whole goes.
 #[derive(Clone, Debug)]
@@ -57,6 +57,6 @@ impl MergeRequest {
 pub fn merge(request: &MergeRequest, control: &Control) -> Result<Generated> {
     request.check()?;
     let shards = request.data.iter().map(Dataset::open).collect::<Result<_>>()?;
-    let summary = dataset::merge(shards, &request.out, request.force, control)?;
+    let summary = store::merge(shards, &request.out, request.force, control)?;
     Ok(Generated::new(summary, control))
 }

@@ -8,7 +8,8 @@ use serde::{Serialize, Serializer};
 use crate::base::control::Control;
 use crate::base::error::{Result, printable};
 use crate::base::simd::Simd;
-use crate::play::eval::{Model, Players, Prediction};
+use crate::play::eval::Players;
+use crate::play::model::{Model, Prediction};
 use crate::rules::game::{Game, Rules, Side, Square};
 use crate::rules::othello::Board;
 

@@ -6,10 +6,10 @@ use serde::{Serialize, Serializer};
 
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::play::endgame::Analysis;
-use crate::play::solving::{MAX_TABLE_MEGABYTES, SolveTerms};
+use crate::play::solve::Analysis;
+use crate::play::solve::list::{MAX_TABLE_MEGABYTES, SolveTerms};
 use crate::rules::game::{Side, Square};
-pub use crate::rules::rulebook::GamePosition;
+pub use crate::rules::small::rulebook::GamePosition;
 
 /// The longest time limit, in seconds.
 const MAX_TIME_LIMIT: f64 = 1e7;

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::data::dataset::{Dataset, Fault};
+use crate::data::store::{Dataset, Fault};
 
 /// The dataset that [`verify`] checks.
 #[derive(Clone, Debug)]

@@ -6,9 +6,9 @@ use super::clock::{Clock, Overtime, seconds};
 use super::commands::CommandReader;
 use super::{EngineSeat, Replies, SessionEnd};
 use crate::base::error::printable;
-use crate::play::expert::GameMemory;
-use crate::rules::game::notation::{diagram, is_pass};
+use crate::play::search::expert::GameMemory;
 use crate::rules::game::{Game, Rules, Side, Square};
+use crate::rules::notation::{diagram, is_pass};
 use crate::rules::othello::Board;
 
 const COMMANDS: [&str; 19] = [

@@ -6,8 +6,8 @@ use super::clock::Clock;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::random::{Purpose, Stream};
-use crate::play::expert::{GameMemory, Limit, Question};
 use crate::play::player::{MoveValuer, Player};
+use crate::play::search::expert::{GameMemory, Limit, Question};
 use crate::rules::game::{Rules, Square, Stop};
 use crate::rules::othello::Board;
 

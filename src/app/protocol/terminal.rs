@@ -9,10 +9,10 @@ use super::{Replies, SessionEnd, ended_cleanly};
 use crate::base::control::Control;
 use crate::base::error::{Result, quoted};
 use crate::base::random::{Purpose, Stream};
-use crate::play::any_game::{GameSolver, Scoring};
 use crate::play::player::Player;
-use crate::rules::game::notation::{self, diagram};
+use crate::play::search::any_game::{GameSolver, Scoring};
 use crate::rules::game::{Next, Rules, Side, Square, moves_along, until_cancelled};
+use crate::rules::notation::{self, diagram};
 
 const HELP: &str = "Type a square marked *, or hint, undo or quit.\n";
 

@@ -1,6 +1,7 @@
 //! Plays many games in parallel.
 
 mod batches;
+pub mod label;
 mod outputs;
 #[cfg(feature = "learn")]
 mod rollouts;
@@ -18,9 +19,10 @@ pub use summary::{PairingSummary, Summary};
 use crate::base::error::{Error, Result};
 #[cfg(feature = "dataset")]
 use crate::data::record::Roster;
-use crate::play::endgame::seconds_to_solve;
 use crate::play::player::{MOST_EMPTIES, POSITIONS_PER_SECOND, Pairing, Player};
-use crate::rules::game::{Openings, Square};
+use crate::play::search::endgame::seconds_to_solve;
+use crate::rules::game::Square;
+use crate::rules::notation::Openings;
 use crate::rules::othello::{Board, MAX_TURNS};
 
 /// The most games in a run: days of the fastest play, and hundreds of terabytes.

@@ -11,7 +11,7 @@ use super::{Settings, Summary};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::simd::{Simd, with_lanes};
-use crate::data::label;
+use crate::data::generate::label;
 #[cfg(feature = "dataset")]
 use crate::data::record::Columns;
 use crate::data::record::{GameRecord, Games, Sample};

@@ -7,8 +7,8 @@ use super::sample_table::SampleTable;
 use super::verdict::Sink;
 use super::{json, pgn, properties};
 use crate::base::error::{Error, Result, find_named};
-use crate::rules::game::notation::find_board;
-use crate::rules::game::transcripts::PassedOver;
+use crate::rules::notation::find_board;
+use crate::rules::notation::transcripts::PassedOver;
 use crate::rules::othello::Board;
 
 /// A format of game records. It parses from the names that `--format` takes.

@@ -9,7 +9,7 @@ use super::{json, lists, wthor};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files;
-use crate::rules::game::transcripts::{self, PassedOver, Transcripts};
+use crate::rules::notation::transcripts::{self, PassedOver, Transcripts};
 use crate::rules::othello::Board;
 
 /// Each game of a file or of `-`, or else its fault. There is at least one.

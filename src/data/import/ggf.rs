@@ -8,8 +8,8 @@ use super::recorded::Recorded;
 use super::verdict::{LeftOut, PlayerNames, Verdict};
 use crate::base::error::{Error, Result};
 use crate::base::files::table::parse_number;
-use crate::rules::game::notation::{Replay, is_pass};
 use crate::rules::game::{Game, Side};
+use crate::rules::notation::{Replay, is_pass};
 use crate::rules::othello::Board;
 
 impl Record<'_> {

@@ -12,7 +12,7 @@ use super::{game_fault, json, lists, wthor};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, shown};
 use crate::base::files;
-use crate::rules::game::transcripts::{PassedOver, Transcripts};
+use crate::rules::notation::transcripts::{PassedOver, Transcripts};
 use crate::rules::othello::Board;
 
 const FILE_LIMIT: u64 = 1 << 30;

@@ -3,7 +3,7 @@
 use super::recorded::Recorded;
 use super::verdict::{PlayerNames, Sink, Verdict};
 use crate::base::error::Result;
-use crate::rules::game::transcripts::{Entry, PassedOver, Transcripts};
+use crate::rules::notation::transcripts::{Entry, PassedOver, Transcripts};
 use crate::rules::othello::Board;
 
 /// The headings under which tables and JSON objects name the players.

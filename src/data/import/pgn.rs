@@ -7,8 +7,8 @@ use super::verdict::{LeftOut, PlayerNames, Sink, Verdict};
 use crate::base::error::Result;
 use crate::base::files::LINE_LIMIT;
 use crate::base::files::table::is_comment;
-use crate::rules::game::notation::{Replay, tokens};
-use crate::rules::game::transcripts::{Aside, PassedOver, looks_like_moves};
+use crate::rules::notation::transcripts::{Aside, PassedOver, looks_like_moves};
+use crate::rules::notation::{Replay, tokens};
 use crate::rules::othello::Board;
 
 struct Tag<'a> {

@@ -9,8 +9,9 @@ use super::wthor;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files;
-use crate::rules::game::transcripts::{self, PassedOver};
-use crate::rules::game::{Game, Rules, Side, notation};
+use crate::rules::game::{Game, Rules, Side};
+use crate::rules::notation;
+use crate::rules::notation::transcripts::{self, PassedOver};
 use crate::rules::othello::{Board, as_othello};
 
 /// Where a command's positions come from. With nothing set, that is the start of the game.

@@ -5,7 +5,7 @@ use super::{ggf, sgf};
 use crate::base::error::Result;
 use crate::base::files::LINE_LIMIT;
 use crate::base::files::table::is_comment;
-use crate::rules::game::transcripts::{Aside, PassedOver};
+use crate::rules::notation::transcripts::{Aside, PassedOver};
 
 const CUT_SHORT: &str = "is cut short: it has no closing ;)";
 /// The keys with which games begin.

@@ -6,8 +6,8 @@ use super::verdict::PlayerNames;
 use crate::base::error::{Error, Result, quoted};
 use crate::base::files::table::{self, CsvRow};
 use crate::data::record::Sample;
-use crate::rules::game::transcripts::{Aside, PassedOver};
 use crate::rules::game::{Game, Rules, Side};
+use crate::rules::notation::transcripts::{Aside, PassedOver};
 use crate::rules::othello::Board;
 
 /// The header comes within this many lines.

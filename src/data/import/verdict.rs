@@ -7,7 +7,7 @@ use super::recorded::Recorded;
 use crate::base::error::{Error, Result};
 use crate::data::record::GameRecord;
 use crate::rules::game::Side;
-use crate::rules::game::notation::Replay;
+use crate::rules::notation::Replay;
 use crate::rules::othello::Board;
 
 /// A longer name is cut, as every row of an export would repeat it.

@@ -8,7 +8,7 @@ use super::verdict::{LeftOut, PlayerNames, Sink, Verdict};
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::rules::game::Square;
-use crate::rules::game::notation::Replay;
+use crate::rules::notation::Replay;
 use crate::rules::othello::Board;
 
 const HEADER: usize = 16;

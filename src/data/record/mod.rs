@@ -2,12 +2,11 @@
 
 #[cfg(feature = "dataset")]
 mod columns;
+pub(crate) mod positions;
 #[cfg(feature = "dataset")]
 mod replay;
 #[cfg(feature = "dataset")]
 mod roster;
-#[cfg(feature = "dataset")]
-pub(crate) mod written;
 
 use std::fmt;
 

@@ -1,7 +1,7 @@
 //! Which of the first report's models each later model is set against.
 
 use super::{TestError, is_contender};
-use crate::learn::spec::ModelSpec;
+use crate::learn::spec::model::ModelSpec;
 
 pub struct Counterparts {
     /// In the order of their kinds.

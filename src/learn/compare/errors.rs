@@ -1,9 +1,9 @@
 //! The errors that are compared.
 
-use crate::learn::options::Experiment;
-use crate::learn::results::{ErrorGroup, Estimate, ModelOutcome, Results, TurnResults};
-use crate::learn::spec::ModelSpec;
-use crate::learn::turns::TurnRange;
+use crate::learn::spec::model::ModelSpec;
+use crate::learn::spec::options::Experiment;
+use crate::learn::spec::turns::TurnRange;
+use crate::learn::train::results::{ErrorGroup, Estimate, ModelOutcome, Results, TurnResults};
 
 /// The turns that an error was measured at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

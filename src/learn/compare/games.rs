@@ -1,8 +1,8 @@
 //! Which games two runs have in common.
 
 use super::Pairing;
-use crate::data::dataset::Run;
-use crate::learn::options::{Experiment, SplitBy};
+use crate::data::store::Run;
+use crate::learn::spec::options::{Experiment, SplitBy};
 
 /// Runs go through their pairs of players in a cycle, so two that agree for this long always will.
 const GAMES_TO_CHECK: u64 = 100_000;

@@ -5,7 +5,6 @@ mod difference;
 mod errors;
 mod games;
 mod rescore;
-mod student;
 
 use serde::Serialize;
 
@@ -14,9 +13,9 @@ pub use self::difference::{Difference, Pairing};
 pub use self::errors::{TestError, as_reported};
 pub use self::games::{games_trained_on, pairing_of};
 pub use self::rescore::{StoredModels, on_dataset};
-use super::kinds::ModelKind;
-use super::results::Estimate;
-use super::spec::ModelSpec;
+use crate::learn::spec::kinds::ModelKind;
+use crate::learn::spec::model::ModelSpec;
+use crate::learn::train::results::Estimate;
 
 /// In discs. A difference in the last digits of two exact fits is no finding.
 const SMALLEST_FINDING: f64 = 0.005;

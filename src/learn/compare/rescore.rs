@@ -7,15 +7,15 @@ use super::difference::margin_of_mean;
 use super::errors::{SampledTurns, TestError, training_games};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::data::dataset::Dataset;
-use crate::learn::corpus::{Corpus, Pool, RowBlock};
-use crate::learn::measure::{Sums, forecasts_between};
-use crate::learn::observation::{Observation, subsample};
-use crate::learn::options::{Experiment, TrainingOptions};
-use crate::learn::results::{ErrorGroup, Results};
-use crate::learn::spec::ModelSpec;
-use crate::learn::turns::TurnRange;
-use crate::play::eval::Model;
+use crate::data::store::Dataset;
+use crate::learn::spec::model::ModelSpec;
+use crate::learn::spec::options::{Experiment, TrainingOptions};
+use crate::learn::spec::turns::TurnRange;
+use crate::learn::stats::measure::{Sums, forecasts_between};
+use crate::learn::stats::observation::{Observation, subsample};
+use crate::learn::train::corpus::{Corpus, Pool, RowBlock};
+use crate::learn::train::results::{ErrorGroup, Results};
+use crate::play::model::Model;
 
 /// The most rows on which stored models are scored: at one turn, and at all together.
 const ROWS_PER_TURN: usize = 200_000;

@@ -6,7 +6,7 @@ use linfa_logistic::LogisticRegression;
 use ndarray::{Array1, Axis};
 
 use super::Forecast;
-use crate::play::eval::Calibration;
+use crate::play::model::Calibration;
 
 /// The L2 penalty on the slope, which keeps it finite where the score decides the winner.
 const PENALTY: f64 = 1.0;

@@ -10,9 +10,9 @@ use super::{Fit, Hyperparameters};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::simd::with_lanes;
-use crate::learn::observation::Observation;
+use crate::learn::stats::observation::Observation;
 use crate::play::eval::features::{CONSTANT, COUNT, Features, black_features};
-use crate::play::eval::predictor::Predictor;
+use crate::play::model::predictor::Predictor;
 
 /// XᵀX, counted exactly.
 #[inline(always)]

@@ -3,9 +3,9 @@
 use super::{Fit, Hyperparameters, Task};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::learn::observation::Observation;
+use crate::learn::stats::observation::Observation;
 use crate::play::eval::neighbours::{Neighbours, Poll};
-use crate::play::eval::predictor::Predictor;
+use crate::play::model::predictor::Predictor;
 
 pub fn fit(rows: &[Observation], settings: &Hyperparameters, _: &Control) -> Result<Fit> {
     let neighbours = Neighbours::new(rows.iter().map(|row| (row.discs, row.label)));

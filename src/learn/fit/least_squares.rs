@@ -4,10 +4,10 @@ use super::cholesky::Cholesky;
 use super::moments::Moments;
 use super::{Fit, Hyperparameters};
 use crate::base::simd::Simd;
-use crate::learn::observation::Observation;
-use crate::learn::options::Alpha;
+use crate::learn::spec::options::Alpha;
+use crate::learn::stats::observation::Observation;
 use crate::play::eval::discs::{COLUMNS, DiscWeights};
-use crate::play::eval::predictor::Predictor;
+use crate::play::model::predictor::Predictor;
 
 /// The penalties that `auto` tries.
 const ALPHAS: [f64; 13] = [0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1e3, 3e3, 1e4, 3e4, 1e5];

@@ -9,11 +9,11 @@ use super::{Fit, Hyperparameters};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::simd::with_lanes;
-use crate::learn::measure::Sums;
-use crate::learn::observation::{Observation, subsample};
-use crate::play::eval::lookahead::{Blend, Lookahead, searched_score};
+use crate::learn::stats::measure::Sums;
+use crate::learn::stats::observation::{Observation, subsample};
 use crate::play::eval::patterns::PatternWeights;
-use crate::play::eval::predictor::Predictor;
+use crate::play::model::lookahead::{Blend, Lookahead, searched_score};
+use crate::play::model::predictor::Predictor;
 
 /// Each multiple of this has a blend, which the turns nearest to it share.
 const TURNS_PER_BLEND: u8 = 5;

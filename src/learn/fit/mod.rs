@@ -2,13 +2,17 @@
 
 mod calibration;
 mod cholesky;
+pub(crate) mod every_turn;
+pub(crate) mod expert;
 pub mod features;
 pub mod knn;
 pub mod least_squares;
 pub mod logistic;
 pub mod lookahead;
 mod moments;
+pub(crate) mod network;
 pub mod patterns;
+pub(crate) mod phases;
 pub mod svm;
 pub mod tree;
 
@@ -17,14 +21,13 @@ pub use least_squares::TrainingMoments;
 #[cfg(feature = "cli")]
 pub use moments::Moments;
 
-use super::keys::{Hyperparameters, Task};
-use super::kinds::{FitMethod, ModelKind};
-use super::network;
-use super::observation::Observation;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::simd::Simd;
-use crate::play::eval::predictor::Predictor;
+use crate::learn::spec::keys::{Hyperparameters, Task};
+use crate::learn::spec::kinds::{FitMethod, ModelKind};
+use crate::learn::stats::observation::Observation;
+use crate::play::model::predictor::Predictor;
 
 /// A predictor, and what its user should know about it.
 #[derive(Clone, Debug)]

@@ -8,10 +8,10 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::random::mix;
 use crate::base::simd::with_lanes;
-use crate::learn::observation::Observation;
+use crate::learn::stats::observation::Observation;
 use crate::play::eval::discs::COLUMNS;
-use crate::play::eval::predictor::Predictor;
 use crate::play::eval::tree::{DecisionTree, TreeNode};
+use crate::play::model::predictor::Predictor;
 
 pub fn fit(rows: &[Observation], settings: &Hyperparameters, control: &Control) -> Result<Fit> {
     // Splits keep this order, so each class's rows are always adjacent.

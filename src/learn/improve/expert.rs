@@ -9,11 +9,11 @@ use super::history::LoopSettings;
 use super::self_play::{Exploration, GamePlan, Intent};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::learn::expert::{CutPlan, finish_model, fit_network};
-use crate::play::discs::Discs;
-use crate::play::endgame::EndgameSolver;
-use crate::play::eval::Model;
-use crate::play::expert::{Expert, GameMemory, Limit, Question};
+use crate::learn::fit::expert::{CutPlan, finish_model, fit_network};
+use crate::play::eval::position::Discs;
+use crate::play::model::Model;
+use crate::play::search::expert::{Expert, GameMemory, Limit, Question};
+use crate::play::solve::EndgameSolver;
 use crate::rules::game::{Game, Rules, Side, Square, until_cancelled};
 use crate::rules::othello::{Board, MAX_TURNS};
 

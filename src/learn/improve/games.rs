@@ -6,8 +6,8 @@ use std::path::Path;
 
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::data::dataset::{Dataset, Ply, ValueRow, plies};
 use crate::data::record::GameRecord;
+use crate::data::store::{Dataset, Ply, ValueRow, plies};
 use crate::learn::LabelledBoard;
 use crate::rules::game::{Game, Rules, Square};
 use crate::rules::othello::Board;

@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use crate::base::error::{Error, Result, find_named};
 use crate::base::files::{self, Flags};
-use crate::data::dataset::ALL_MOVES_COST;
-use crate::learn::results::Estimate;
-use crate::play::expert::Limit;
+use crate::data::store::ALL_MOVES_COST;
+use crate::learn::train::results::Estimate;
 use crate::play::player::Searcher;
+use crate::play::search::expert::Limit;
 
 /// The turns at which each round's errors are measured.
 pub const MEASURED_TURNS: [u8; 5] = [10, 20, 30, 40, 50];

@@ -26,14 +26,14 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::files::{self, Flags};
 use crate::base::random::{Purpose, hash};
-use crate::data::dataset::{LABELLED_PART_GAMES, Labelling, LoopRound, RoundOutput, Run, Source};
+use crate::data::store::{LABELLED_PART_GAMES, Labelling, LoopRound, RoundOutput, Run, Source};
 use crate::learn::fit_all_phases;
-use crate::learn::measure::Sums;
-use crate::learn::results::Estimate;
+use crate::learn::stats::measure::Sums;
+use crate::learn::train::results::Estimate;
 use crate::play::arena::{Match, ladder};
-use crate::play::eval::Model;
-use crate::play::expert::{Expert, Limit};
+use crate::play::model::Model;
 use crate::play::player::{Player, Searcher};
+use crate::play::search::expert::{Expert, Limit};
 use crate::rules::othello::{Board, MAX_TURNS};
 
 /// The interval of the samples in a round's dataset, which is `generate`'s own default.

@@ -6,10 +6,10 @@ use super::games::{Role, STRAIGHT_OPENING_MOVES};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::random::{Purpose, Stream};
-use crate::data::dataset::{ValueRow, ValuedGame};
 use crate::data::record::GameRecord;
-use crate::play::any_game::highest;
+use crate::data::store::{ValueRow, ValuedGame};
 use crate::play::player::Searcher;
+use crate::play::search::any_game::highest;
 use crate::rules::game::{Game, Side, Square, Squares, until_cancelled};
 use crate::rules::othello::Board;
 

@@ -12,8 +12,8 @@ use super::stored::RoundGamesV1;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, FileFormat, Folder, OutputLock, Stored};
-use crate::data::dataset::remove_dataset;
-use crate::play::eval::Model;
+use crate::data::store::remove_dataset;
+use crate::play::model::Model;
 
 const STATE_FILE: &str = "state";
 const DATASET_PREFIX: &str = "round-";

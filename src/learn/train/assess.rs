@@ -2,15 +2,15 @@
 
 use super::passes::TurnBucket;
 use crate::base::error::Result;
-use crate::learn::corpus::{Corpus, TrainTest};
 use crate::learn::fit::{self, Fit, Forecast, calibrate};
-use crate::learn::kinds::ModelScoring;
-use crate::learn::measure::{Criterion, ErrorTally, LeastMargins, forecasts_between, reliability};
-use crate::learn::observation::{Observation, first_games, subsample, subsample_indexes};
-use crate::learn::results::{Detail, ModelOutcome};
-use crate::learn::spec::ModelSpec;
-use crate::play::eval::Calibration;
-use crate::play::eval::predictor::Predictor;
+use crate::learn::spec::kinds::ModelScoring;
+use crate::learn::spec::model::ModelSpec;
+use crate::learn::stats::measure::{Criterion, ErrorTally, LeastMargins, forecasts_between, reliability};
+use crate::learn::stats::observation::{Observation, first_games, subsample, subsample_indexes};
+use crate::learn::train::corpus::{Corpus, TrainTest};
+use crate::learn::train::results::{Detail, ModelOutcome};
+use crate::play::model::Calibration;
+use crate::play::model::predictor::Predictor;
 
 /// Two numbers need no more rows than this.
 const CALIBRATION_ROWS: usize = 5000;

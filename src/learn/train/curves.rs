@@ -7,11 +7,11 @@ use super::assess::Scored;
 use super::models::{TrainedModel, fit_group, groups};
 use super::passes::TurnBucket;
 use crate::base::error::Result;
-use crate::learn::corpus::Corpus;
-use crate::learn::measure::{ErrorTally, forecasts_between};
-use crate::learn::observation::{by_game, subsample};
-use crate::learn::results::Estimate;
-use crate::learn::spec::ModelSpec;
+use crate::learn::spec::model::ModelSpec;
+use crate::learn::stats::measure::{ErrorTally, forecasts_between};
+use crate::learn::stats::observation::{by_game, subsample};
+use crate::learn::train::corpus::Corpus;
+use crate::learn::train::results::Estimate;
 
 const GAME_COUNTS: [u64; 9] = [100, 300, 1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000];
 

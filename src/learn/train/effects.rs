@@ -3,10 +3,10 @@
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::generate::PairingSummary;
-use crate::learn::measure::{Sums, forecasts_between};
-use crate::learn::observation::Observation;
+use crate::learn::stats::measure::{Sums, forecasts_between};
+use crate::learn::stats::observation::Observation;
 use crate::play::eval::discs::DiscColumns;
-use crate::play::eval::predictor::Predictor;
+use crate::play::model::predictor::Predictor;
 use crate::rules::game::Squares;
 
 /// The test positions that are probed.

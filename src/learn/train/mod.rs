@@ -5,11 +5,16 @@
 //! finds the test positions that the training data also has.
 
 mod assess;
+pub(crate) mod brought;
+pub(crate) mod corpus;
 mod curves;
 mod effects;
+pub(crate) mod floor;
+pub(crate) mod learner;
 mod models;
 mod networks;
 mod passes;
+pub(crate) mod results;
 #[cfg(feature = "cli")]
 pub mod shards;
 #[cfg(feature = "cli")]
@@ -18,23 +23,23 @@ mod stored;
 use rayon::prelude::*;
 
 use self::assess::{Scored, assess};
+use self::brought::PredictionTable;
+use self::corpus::Corpus;
 use self::effects::{PROBED_ROWS, square_effects};
 use self::models::{TrainedModel, train_model};
 use self::networks::Networks;
 use self::passes::{Measured, TurnBucket};
-use super::brought::PredictionTable;
-use super::corpus::Corpus;
-use super::kinds::ModelKind;
-use super::measure::Sums;
-use super::observation::{Observation, subsample};
-use super::options::TrainingOptions;
-use super::results::{ModelOutcome, Results, TurnResults};
-use super::spec::ModelSpec;
-use super::turns::TurnRange;
+use self::results::{ModelOutcome, Results, TurnResults};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::data::dataset::Dataset;
-use crate::play::eval::Model;
+use crate::data::store::Dataset;
+use crate::learn::spec::kinds::ModelKind;
+use crate::learn::spec::model::ModelSpec;
+use crate::learn::spec::options::TrainingOptions;
+use crate::learn::spec::turns::TurnRange;
+use crate::learn::stats::measure::Sums;
+use crate::learn::stats::observation::{Observation, subsample};
+use crate::play::model::Model;
 
 pub struct FittedModels {
     pub results: Results,

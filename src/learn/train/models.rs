@@ -6,18 +6,18 @@ use super::assess::{Assessment, Scored, assess};
 use super::networks::{self, Networks};
 use super::passes::TurnBucket;
 use crate::base::error::{Error, Result};
-use crate::learn::corpus::{Corpus, TrainTest};
+use crate::learn::fit::phases::Phases;
 use crate::learn::fit::{self, Fit, Forecast};
-use crate::learn::floor;
-use crate::learn::kinds::FitMethod;
-use crate::learn::measure::ErrorTally;
-use crate::learn::observation::{Observation, first_games, subsample};
-use crate::learn::options::SplitBy;
-use crate::learn::phases::Phases;
-use crate::learn::results::ModelOutcome;
-use crate::learn::spec::ModelSpec;
-use crate::play::eval::predictor::Predictor;
-use crate::play::eval::{Model, TrainedTurn};
+use crate::learn::spec::kinds::FitMethod;
+use crate::learn::spec::model::ModelSpec;
+use crate::learn::spec::options::SplitBy;
+use crate::learn::stats::measure::ErrorTally;
+use crate::learn::stats::observation::{Observation, first_games, subsample};
+use crate::learn::train::corpus::{Corpus, TrainTest};
+use crate::learn::train::floor;
+use crate::learn::train::results::ModelOutcome;
+use crate::play::model::predictor::Predictor;
+use crate::play::model::{Model, TrainedTurn};
 
 /// One model at every range of turns.
 pub struct TrainedModel {

@@ -6,13 +6,13 @@ use super::models::groups;
 use super::passes::TurnBucket;
 use crate::base::control::{Control, Progress};
 use crate::base::error::{Error, Result};
-use crate::learn::corpus::Corpus;
 use crate::learn::fit::Fit;
-use crate::learn::keys::Hyperparameters;
-use crate::learn::kinds::{FitMethod, ModelKind};
-use crate::learn::network::{self, TrainingGame};
-use crate::learn::observation::{Observation, first_games};
-use crate::learn::spec::ModelSpec;
+use crate::learn::fit::network::{self, TrainingGame};
+use crate::learn::spec::keys::Hyperparameters;
+use crate::learn::spec::kinds::{FitMethod, ModelKind};
+use crate::learn::spec::model::ModelSpec;
+use crate::learn::stats::observation::{Observation, first_games};
+use crate::learn::train::corpus::Corpus;
 
 pub struct Networks(Vec<SharedFits>);
 

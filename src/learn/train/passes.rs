@@ -6,15 +6,15 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::base::error::Result;
-use crate::learn::corpus::{Corpus, Pool, RowBlock, TrainTest};
 use crate::learn::fit::{Fit, Forecast, TrainingMoments};
-use crate::learn::kinds::{FitMethod, ModelKind};
-use crate::learn::measure::{Criterion, ErrorTally, Sums};
-use crate::learn::observation::Observation;
-use crate::learn::options::SplitBy;
-use crate::learn::spec::ModelSpec;
-use crate::learn::turns::TurnRange;
-use crate::play::eval::predictor::Predictor;
+use crate::learn::spec::kinds::{FitMethod, ModelKind};
+use crate::learn::spec::model::ModelSpec;
+use crate::learn::spec::options::SplitBy;
+use crate::learn::spec::turns::TurnRange;
+use crate::learn::stats::measure::{Criterion, ErrorTally, Sums};
+use crate::learn::stats::observation::Observation;
+use crate::learn::train::corpus::{Corpus, Pool, RowBlock, TrainTest};
+use crate::play::model::predictor::Predictor;
 
 /// The most rows held in memory, at 32 bytes each: for one range of turns, and for all together.
 const POOL_PER_TURN: usize = 1_000_000;

@@ -9,10 +9,10 @@ use super::{FittedModels, Fold};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, FileFormat, Stored};
-use crate::data::dataset::{Dataset, Run};
 use crate::data::generate::PairingSummary;
-use crate::learn::corpus::Corpus;
-use crate::learn::options::{Experiment, TrainingOptions};
+use crate::data::store::{Dataset, Run};
+use crate::learn::spec::options::{Experiment, TrainingOptions};
+use crate::learn::train::corpus::Corpus;
 
 /// What one pass found in some consecutive games of a run.
 pub(super) struct Pass<T> {

@@ -12,7 +12,7 @@ use crate::data::generate::Settings;
 #[cfg(feature = "report")]
 use crate::learn::compare::{StoredModels, on_dataset};
 #[cfg(feature = "report")]
-use crate::learn::options::Experiment;
+use crate::learn::spec::options::Experiment;
 use crate::learn::{LabelledBoard, fit_all_phases};
 
 /// Cancels as one stage starts.

@@ -6,8 +6,8 @@ use crate::base::control::Control;
 use crate::base::cpu_time::Stopwatch;
 use crate::base::error::Result;
 use crate::base::random::{Purpose, Stream, mix};
-use crate::play::expert::GameMemory;
 use crate::play::player::{MoveError, Player};
+use crate::play::search::expert::GameMemory;
 use crate::rules::game::{Next, Rules, Side, Square, Squares};
 
 /// A game that has started. Forced passes are made at once.

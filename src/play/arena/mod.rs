@@ -21,7 +21,8 @@ use crate::base::cpu_time::Stopwatch;
 use crate::base::error::{Error, Result};
 use crate::base::random::{Purpose, Stream};
 use crate::play::player::Player;
-use crate::rules::game::{Openings, Rules, Side, Square};
+use crate::rules::game::{Rules, Side, Square};
+use crate::rules::notation::Openings;
 use crate::rules::othello::Board;
 
 pub(crate) const MAX_GAMES: u64 = 10_000_000;

@@ -159,7 +159,7 @@ pub fn rate_pairs(players: usize, pairs: &[PlayedPair]) -> Vec<Rating> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::rulebook::{AnyGame, with_start};
+    use crate::rules::small::rulebook::{AnyGame, with_start};
 
     /// Equal players' true ratings are all zero.
     #[test]

@@ -2,8 +2,8 @@
 
 use crate::base::random::Stream;
 use crate::base::simd::{Lanes, Simd, WIDEST, with_lanes};
-use crate::rules::actions::PASS;
 use crate::rules::game::{Game, Side};
+use crate::rules::othello::actions::PASS;
 use crate::rules::othello::{Board, bits};
 
 /// In place of an action, it leaves a board as it is.

@@ -18,12 +18,12 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::random::Purpose;
 use crate::play::player::Player;
-pub use crate::rules::actions::{
-    ActionMask, Child, Observation, PASS, after_action, children, legal_action_mask, observation,
-};
-use crate::rules::actions::{is_legal, mask_of, observation_of, refusal};
 use crate::rules::game::Side;
 use crate::rules::othello::Board;
+pub use crate::rules::othello::actions::{
+    ActionMask, Child, Observation, PASS, after_action, children, legal_action_mask, observation,
+};
+use crate::rules::othello::actions::{is_legal, mask_of, observation_of, refusal};
 
 /// With their observations and masks, this many games take over a gigabyte.
 const MAX_GAMES: usize = 1 << 22;

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::sync::{LazyLock, OnceLock};
 
-use super::Model;
 use super::features::{self, COUNT, MOBILITY, PER_SIDE};
 use super::patterns::{self, PLACEMENTS, PatternWeights};
 use crate::base::simd::Simd;
+use crate::play::model::Model;
 use crate::rules::game::{Game, Next, Rules, Squares};
 use crate::rules::othello::{Board, MAX_TURNS};
 

@@ -1,21 +1,26 @@
-//! Predicting from stored models. This needs neither polars nor linfa.
+//! A board in, a value out: weights and networks, and the position that searches give them.
 
 pub(crate) mod classes;
+pub mod directions;
 pub(crate) mod discs;
 mod evaluator;
 pub(crate) mod features;
-pub(crate) mod lookahead;
-mod model;
+pub(crate) mod flips;
 pub(crate) mod neighbours;
 pub(crate) mod network;
 pub(crate) mod patterns;
-pub(crate) mod predictor;
+pub mod position;
 pub(crate) mod probcut;
-mod stored;
 pub(crate) mod tree;
 pub(crate) mod views;
 
 pub(crate) use evaluator::{Accumulator, DISC, Evaluator, final_value};
-#[cfg(feature = "learn")]
-pub(crate) use model::{Calibration, TrainedTurn};
-pub use model::{Model, Players, Prediction};
+
+/// Who is playing a game, by the names in its dataset, such as `nleast` or `random`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Players<'a> {
+    /// The name of Black's player.
+    pub black: &'a str,
+    /// The name of White's player.
+    pub white: &'a str,
+}

@@ -88,7 +88,7 @@ impl Neighbours {
 
     /// A tied vote goes to the lowest score.
     #[inline(always)]
-    pub(super) fn predict<V: Lanes>(&self, lanes: V, discs: DiscColumns) -> f64 {
+    pub(crate) fn predict<V: Lanes>(&self, lanes: V, discs: DiscColumns) -> f64 {
         let mut voters = self.nearest(lanes, discs);
         if self.poll.averages {
             return voters.iter().map(|voter| f64::from(voter.score)).sum::<f64>() / voters.len() as f64;

@@ -212,11 +212,11 @@ pub struct TurnWeights {
     pub dense: Vec<f32>,
 }
 
-pub(super) fn to_steps(weight: f32) -> i16 {
+pub(crate) fn to_steps(weight: f32) -> i16 {
     (weight * STEPS_PER_DISC).round() as i16
 }
 
-pub(super) fn from_steps(steps: i16) -> f32 {
+pub(crate) fn from_steps(steps: i16) -> f32 {
     f32::from(steps) / STEPS_PER_DISC
 }
 

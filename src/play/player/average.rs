@@ -3,7 +3,7 @@
 use super::lookahead::{Goal, Search};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::play::any_game::highest;
+use crate::play::search::any_game::highest;
 use crate::rules::game::{Rules, Square, Squares};
 
 /// The moves that the search rates highest.

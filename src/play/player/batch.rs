@@ -8,7 +8,7 @@ use super::{Player, Strategy};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::workload::Workload;
-use crate::play::endgame;
+use crate::play::search::endgame;
 use crate::rules::game::{Rules, Squares};
 use crate::rules::othello::{Board, MAX_TURNS};
 

@@ -12,10 +12,10 @@ use super::strategy::{AVERAGE_LIMIT, Strategy};
 use super::table::Table;
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, Loaded, Stored};
-use crate::play::any_game::Book;
-use crate::play::any_game::tabular::StudyTable;
-use crate::play::eval::Model;
-use crate::play::expert::{Expert, Limit};
+use crate::play::model::Model;
+use crate::play::model::tabular::StudyTable;
+use crate::play::search::any_game::Book;
+use crate::play::search::expert::{Expert, Limit};
 
 pub struct PlayerKind {
     pub name: &'static str,

@@ -10,6 +10,8 @@ mod model;
 pub(crate) mod naive;
 mod outside;
 mod policy;
+#[cfg(feature = "report")]
+pub(crate) mod review;
 mod spec;
 mod stored;
 mod strategy;
@@ -36,10 +38,10 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::random::Stream;
 #[cfg(feature = "cli")]
-use crate::play::any_game;
+use crate::play::search::any_game;
 #[cfg(feature = "learn")]
-use crate::play::expert::Expert;
-use crate::play::expert::GameMemory;
+use crate::play::search::expert::Expert;
+use crate::play::search::expert::GameMemory;
 use crate::rules::game::{Rules, Square, Squares};
 use crate::rules::othello::Board;
 #[cfg(feature = "cli")]

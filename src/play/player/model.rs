@@ -7,12 +7,14 @@ use std::sync::Arc;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::simd::Simd;
-use crate::play::any_game::highest;
-use crate::play::endgame::{self, EndgameSolver};
-use crate::play::eval::{DISC, Evaluator, Model};
-use crate::play::midgame::MidgameSearch;
+use crate::play::eval::{DISC, Evaluator};
+use crate::play::model::Model;
+use crate::play::search::any_game::highest;
+use crate::play::search::endgame;
+use crate::play::search::midgame::MidgameSearch;
 #[cfg(feature = "dataset")]
-use crate::play::midgame::Valued;
+use crate::play::search::midgame::Valued;
+use crate::play::solve::EndgameSolver;
 use crate::rules::game::{Game, Rules, Square, Squares, Stop, until_cancelled};
 use crate::rules::othello::Board;
 

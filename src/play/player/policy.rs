@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::{Player, Question, Strategy};
 use crate::base::error::{Error, Result};
-use crate::rules::actions::{is_legal, refusal};
 use crate::rules::game::{Square, Squares};
 use crate::rules::othello::Board;
+use crate::rules::othello::actions::{is_legal, refusal};
 
 type ChooseActions = dyn Fn(&[Board]) -> Result<Vec<u8>> + Send + Sync;
 

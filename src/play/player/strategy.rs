@@ -10,9 +10,9 @@ use super::policy::BatchPolicy;
 use super::{MoveError, POSITIONS_PER_SECOND, Question, average, chooser};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::play::any_game::tabular::StudyTable;
-use crate::play::any_game::{self, Book};
-use crate::play::expert::{self, Expert, GameMemory};
+use crate::play::model::tabular::StudyTable;
+use crate::play::search::any_game::{self, Book};
+use crate::play::search::expert::{self, Expert, GameMemory};
 use crate::rules::game::{Rules, Square, Squares, estimate_lines, until_cancelled};
 use crate::rules::othello::{Board, MAX_TURNS, as_othello};
 

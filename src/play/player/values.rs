@@ -3,8 +3,8 @@
 use super::{Player, Searcher, Strategy, Worth};
 use crate::base::error::{Error, Result};
 use crate::base::simd::Simd;
-use crate::play::endgame::seconds_to_solve;
-use crate::play::expert::{Expert, GameMemory, Listener, MoveValue, Question, Thought};
+use crate::play::search::endgame::seconds_to_solve;
+use crate::play::search::expert::{Expert, GameMemory, Listener, MoveValue, Question, Thought};
 use crate::rules::game::{Rules, Stop};
 use crate::rules::othello::{Board, MAX_TURNS};
 

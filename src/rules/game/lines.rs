@@ -59,9 +59,9 @@ pub fn estimate_lines<G: Rules>(start: &G, depth: u8) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::knights::Knights;
     use crate::rules::othello::Board;
-    use crate::rules::tictactoe::TicTacToe;
+    use crate::rules::small::knights::Knights;
+    use crate::rules::small::tictactoe::TicTacToe;
 
     #[test]
     fn the_estimate_is_within_a_half_of_the_count() {

@@ -3,19 +3,15 @@
 #[cfg(feature = "cli")]
 mod line_count;
 mod lines;
-pub(crate) mod notation;
-mod openings;
 mod rules;
 mod square;
 mod stop;
 pub(crate) mod symmetry;
-pub(crate) mod transcripts;
 
 #[cfg(feature = "cli")]
 pub(crate) use line_count::count_lines;
 pub(crate) use lines::estimate_lines;
 pub use lines::perft;
-pub(crate) use openings::Openings;
 #[cfg(feature = "cli")]
 pub(crate) use rules::moves_along;
 pub(crate) use rules::{Key, OwnSolver, Rules, Solution};

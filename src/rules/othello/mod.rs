@@ -1,5 +1,6 @@
 //! The rules of Othello, on one board and on many at once.
 
+pub mod actions;
 pub(crate) mod bits;
 mod board;
 pub(crate) mod lockstep;

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::Board;
 use crate::base::error::{Error, Result};
-use crate::rules::game::notation;
+use crate::rules::notation;
 
 impl Board {
     /// The position after a transcript such as `f5d6c3`. Case, spaces and move numbers do not
@@ -56,9 +56,9 @@ mod tests {
     use super::*;
     #[cfg(feature = "cli")]
     use crate::base::control::Control;
-    #[cfg(feature = "cli")]
-    use crate::rules::game::transcripts::parse_positions;
     use crate::rules::game::{Game, Next, Side};
+    #[cfg(feature = "cli")]
+    use crate::rules::notation::transcripts::parse_positions;
     use crate::rules::othello::naive::scattered_boards;
 
     fn outcome(transcript: &str) -> (bool, usize, usize) {

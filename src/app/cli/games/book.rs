@@ -6,8 +6,8 @@ use super::OnAnyGame;
 use crate::app::cli::Context;
 use crate::app::cli::task::Answer;
 use crate::base::error::{Result, shown};
-use crate::play::any_game::make_book;
-use crate::report::counted;
+use crate::play::search::any_game::make_book;
+use crate::report::draw::counted;
 use crate::rules::game::Rules;
 
 #[derive(clap::Args)]

@@ -11,8 +11,8 @@ use crate::app::operations::{MatchPlayed, MatchRequest, PairResult, SprtResult, 
 use crate::base::error::{Result, printable, shown};
 use crate::play::arena::{Hypothesis, MAX_GAMES, Sprt};
 use crate::play::player::Player;
-use crate::report::games::rating_text;
-use crate::report::{TextTable, counted, decimal, signed, thousands};
+use crate::report::draw::{TextTable, counted, decimal, signed, thousands};
+use crate::report::pages::games::rating_text;
 use crate::rules::game::Side;
 
 #[derive(clap::Args)]

@@ -18,9 +18,10 @@ use super::task::{Answer, Task};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, find_named};
 use crate::data::import::{PositionSource, read_positions};
-use crate::report::decimal;
-use crate::rules::game::{Rules, Side, notation};
-use crate::rules::rulebook::{AnyGame, with_start};
+use crate::report::draw::decimal;
+use crate::rules::game::{Rules, Side};
+use crate::rules::notation;
+use crate::rules::small::rulebook::{AnyGame, with_start};
 
 #[derive(Subcommand)]
 pub enum GameCommand {

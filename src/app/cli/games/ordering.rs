@@ -8,13 +8,13 @@ use super::{OnAnyGame, PositionArgs, percent};
 use crate::app::cli::Context;
 use crate::app::cli::task::Answer;
 use crate::base::error::{Result, shown};
-use crate::play::any_game::Scoring;
-use crate::play::any_game::ordering::{NodeCount, OrderingTrial};
 use crate::play::player::Player;
-use crate::report::games::{self, nodes_text};
-use crate::report::{Picture, TextTable};
+use crate::play::search::any_game::Scoring;
+use crate::play::small::ordering::{NodeCount, OrderingTrial};
+use crate::report::draw::{Picture, TextTable};
+use crate::report::pages::games::{self, nodes_text};
 use crate::rules::game::Rules;
-use crate::rules::game::notation::board_text;
+use crate::rules::notation::board_text;
 
 #[derive(clap::Args)]
 pub struct OrderingArgs {

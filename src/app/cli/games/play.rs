@@ -8,7 +8,7 @@ use crate::app::cli::task::Answer;
 use crate::app::protocol::terminal::{TerminalGame, side_title};
 use crate::base::error::{Result, printable};
 use crate::rules::game::Rules;
-use crate::rules::game::notation::diagram;
+use crate::rules::notation::diagram;
 
 #[derive(clap::Args)]
 pub struct TerminalGameArgs {

@@ -10,11 +10,11 @@ use crate::app::cli::args::positive;
 use crate::app::cli::task::Answer;
 use crate::app::operations::solve::{GamePosition, SolveRequest, Solved, solve_each};
 use crate::base::error::Result;
-use crate::play::solving::MAX_TABLE_MEGABYTES;
-use crate::report::{counted, signed};
+use crate::play::solve::list::MAX_TABLE_MEGABYTES;
+use crate::report::draw::{counted, signed};
 use crate::rules::game::Rules;
-use crate::rules::game::notation::diagram;
-use crate::rules::rulebook::with_start;
+use crate::rules::notation::diagram;
+use crate::rules::small::rulebook::with_start;
 
 #[derive(clap::Args)]
 pub struct SolveArgs {

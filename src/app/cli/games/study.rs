@@ -6,10 +6,10 @@ use super::{OnAnyGame, percent, side};
 use crate::app::cli::Context;
 use crate::app::cli::task::Answer;
 use crate::base::error::{Result, printable};
-use crate::play::any_game::tabular::{Studied, Study};
 use crate::play::player::Player;
-use crate::report::games::learning_curve;
-use crate::report::{Picture, TextTable, counted, thousands};
+use crate::play::small::study::{Studied, Study};
+use crate::report::draw::{Picture, TextTable, counted, thousands};
+use crate::report::pages::games::learning_curve;
 use crate::rules::game::{Rules, Side};
 
 #[derive(clap::Args)]

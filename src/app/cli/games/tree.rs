@@ -6,12 +6,13 @@ use super::{OnAnyGame, PositionArgs};
 use crate::app::cli::Context;
 use crate::app::cli::task::Answer;
 use crate::base::error::{Error, Result, shown};
-use crate::play::any_game::Scoring;
-use crate::play::any_game::subtree::{Subtree, Valuer};
-use crate::play::eval::Model;
-use crate::report::counted;
-use crate::report::tree::TreeDrawing;
-use crate::rules::game::{Rules, notation};
+use crate::play::model::Model;
+use crate::play::search::any_game::Scoring;
+use crate::play::small::subtree::{Subtree, Valuer};
+use crate::report::draw::counted;
+use crate::report::pages::tree::TreeDrawing;
+use crate::rules::game::Rules;
+use crate::rules::notation;
 use crate::rules::othello::as_othello;
 
 #[derive(clap::Args)]

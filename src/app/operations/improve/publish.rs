@@ -7,7 +7,8 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::files;
 use crate::learn::improve::{History, LoopSettings};
-use crate::report::{CommandLine, ReportFolder, improvement};
+use crate::report::draw::{CommandLine, ReportFolder};
+use crate::report::pages::improvement;
 
 /// The loop's report, locked for as long as the loop runs.
 pub struct LoopPublisher<'a> {

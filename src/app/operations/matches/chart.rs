@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::{MatchRequest, PlayerRating};
 use crate::base::error::Result;
 use crate::play::arena::Match;
-use crate::report::Picture;
-use crate::report::games::{self, RatingBar};
+use crate::report::draw::Picture;
+use crate::report::pages::games::{self, RatingBar};
 use crate::rules::game::Side;
 
 pub struct RatingsChart(Picture);

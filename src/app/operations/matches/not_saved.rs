@@ -6,7 +6,7 @@ use super::MatchRequest;
 use crate::base::error::{Error, Result};
 use crate::play::arena::GameResult;
 use crate::play::player::Player;
-use crate::rules::rulebook::AnyGame;
+use crate::rules::small::rulebook::AnyGame;
 
 pub enum SavedGames {}
 

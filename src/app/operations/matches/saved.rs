@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use super::MatchRequest;
 use crate::base::error::{Error, IoContext, Result, shown};
 use crate::base::files::{self, OutputFile};
-use crate::data::record::written::{RecordFormat, WrittenGame};
+use crate::data::export::written::{RecordFormat, WrittenGame};
 use crate::play::arena::GameResult;
 use crate::play::player::Player;
 use crate::rules::game::Side;
-use crate::rules::rulebook::AnyGame;
+use crate::rules::small::rulebook::AnyGame;
 
 pub struct SavedGames {
     path: PathBuf,

@@ -8,9 +8,9 @@ use crate::app::operations::GenerateRequest;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::files::fingerprint;
-use crate::data::dataset::{self, Dataset};
-use crate::learn::options::{Experiment, TrainingOptions};
-use crate::report::CommandLine;
+use crate::data::store::{self, Dataset};
+use crate::learn::spec::options::{Experiment, TrainingOptions};
+use crate::report::draw::CommandLine;
 
 /// Trains on the games of `games`, in place of `training.data`. A request with no `out` gets a
 /// folder that is named after its settings.
@@ -43,7 +43,7 @@ pub fn main_job(games: &GenerateRequest, training: &TrainRequest, control: &Cont
     let experiment = Experiment { datasets: vec![run.clone()], options };
     Publisher::claim(&report, &experiment, training.force)?;
     run.workload().announce_hours(control);
-    dataset::play_into(&run, &data, games.force, control)?;
+    store::play_into(&run, &data, games.force, control)?;
 
     let publisher = Publisher::claim(&report, &experiment, training.force)?;
     let trained = fit(&[Dataset::open(&data)?], &[], experiment, training.curve, control)?;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::learn::results::{Estimate, Results};
+use crate::learn::train::results::{Estimate, Results};
 
 /// How one model did at one turn, on one side of the split: a row of `metrics.csv`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

@@ -23,15 +23,15 @@ use super::paths::{optional_path_as_text, paths_as_text};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::workload::Workload;
-use crate::data::dataset::{Dataset, Run};
 use crate::data::generate::PairingSummary;
+use crate::data::store::{Dataset, Run};
 use crate::learn;
-use crate::learn::brought::PredictionTable;
-use crate::learn::options::{Experiment, Target, TrainingOptions};
-use crate::learn::results::Results;
-use crate::learn::spec::ModelSpec;
-use crate::play::endgame::seconds_to_solve;
-use crate::play::eval::Model;
+use crate::learn::spec::model::ModelSpec;
+use crate::learn::spec::options::{Experiment, Target, TrainingOptions};
+use crate::learn::train::brought::PredictionTable;
+use crate::learn::train::results::Results;
+use crate::play::model::Model;
+use crate::play::search::endgame::seconds_to_solve;
 use crate::rules::othello::MAX_TURNS;
 
 /// The models that [`train`] fitted, and how well each predicts.

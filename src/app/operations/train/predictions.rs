@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::learn::brought::{PredictionColumns, PredictionTable};
+use crate::learn::train::brought::{PredictionColumns, PredictionTable};
 
 /// What a model of your own predicts of the target, by game and turn.
 ///

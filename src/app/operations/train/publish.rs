@@ -5,11 +5,11 @@ use std::path::Path;
 use super::{Predictions, TrainRequest, Trained, fit};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::data::dataset::Dataset;
-use crate::learn::brought::PredictionTable;
-use crate::learn::options::{Experiment, TrainingOptions};
-use crate::report::training::{self, Attachments, TrainingReport};
-use crate::report::{CommandLine, ReportFile, ReportFolder};
+use crate::data::store::Dataset;
+use crate::learn::spec::options::{Experiment, TrainingOptions};
+use crate::learn::train::brought::PredictionTable;
+use crate::report::draw::{CommandLine, ReportFile, ReportFolder};
+use crate::report::pages::training::{self, Attachments, TrainingReport};
 
 pub fn fit_and_publish(
     request: &TrainRequest,

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use super::Predictions;
 use crate::base::error::{Error, Result};
-use crate::learn::options::{Alpha, TrainingOptions};
-use crate::learn::spec::ModelSpec;
-use crate::learn::turns::TurnRange;
+use crate::learn::spec::model::ModelSpec;
+use crate::learn::spec::options::{Alpha, TrainingOptions};
+use crate::learn::spec::turns::TurnRange;
 
 /// What [`train`](super::train()) fits, to which games, and where its report goes.
 #[derive(Clone, Debug)]

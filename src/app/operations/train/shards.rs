@@ -11,11 +11,11 @@ use crate::app::operations::paths::path_as_text;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files::OutputFile;
-use crate::data::dataset::Dataset;
-use crate::learn::kinds::FitMethod;
-use crate::learn::options::TrainingOptions;
+use crate::data::store::Dataset;
 use crate::learn::shards::{self, RunSums, ShardFile};
-use crate::learn::spec::ModelSpec;
+use crate::learn::spec::kinds::FitMethod;
+use crate::learn::spec::model::ModelSpec;
+use crate::learn::spec::options::TrainingOptions;
 
 /// Where the commands of a report put the dataset that no machine holds.
 const WHOLE_DATASET: &str = "data/whole";

@@ -5,8 +5,8 @@ use std::time::Duration;
 use crate::app::protocol::clock::{Clock, seconds};
 use crate::base::error::{Error, Result};
 use crate::data::import::ggf::Records;
-use crate::rules::game::notation::Replay;
 use crate::rules::game::{Game, Side};
+use crate::rules::notation::Replay;
 use crate::rules::othello::Board;
 
 pub struct TimedGame {

@@ -7,9 +7,9 @@ use crate::base::files::table::heading;
 use crate::data::import::lists::{BLACK, WHITE};
 use crate::data::import::recorded::Recorded;
 use crate::data::import::verdict::{LeftOut, PlayerNames, Verdict};
-use crate::rules::game::notation::words::{FEWEST_IN_A_GAME, squares_in};
-use crate::rules::game::notation::{Line, Replay};
-use crate::rules::game::transcripts::{Aside, PassedOver};
+use crate::rules::notation::transcripts::{Aside, PassedOver};
+use crate::rules::notation::words::{FEWEST_IN_A_GAME, squares_in};
+use crate::rules::notation::{Line, Replay};
 use crate::rules::othello::Board;
 
 /// The keys of a game's moves, as [`heading`] gives them.

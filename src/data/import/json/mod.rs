@@ -9,7 +9,7 @@ use self::games::{JsonGames, MOVES, as_move, has_games, starts_like_game};
 use super::verdict::{Sink, Verdict};
 use crate::base::error::Result;
 use crate::base::files::table::is_comment;
-use crate::rules::game::transcripts::{Aside, PassedOver, looks_like_moves};
+use crate::rules::notation::transcripts::{Aside, PassedOver, looks_like_moves};
 
 /// A value is parsed whole, and takes many times its size in memory.
 const VALUE_LIMIT: usize = 64 << 20;

@@ -3,9 +3,9 @@
 use super::CONTROL;
 use super::written::*;
 use crate::data::import::{PositionSource, parse_positions, read_positions};
-use crate::rules::game::notation::{after_moves, line_from, without_name};
+use crate::rules::notation::{after_moves, line_from, without_name};
 use crate::rules::othello::Board;
-use crate::rules::tictactoe::TicTacToe;
+use crate::rules::small::tictactoe::TicTacToe;
 
 fn positions(bytes: impl AsRef<[u8]>) -> Result<Vec<Board>, String> {
     parse_positions(Board::START, bytes.as_ref(), "in".as_ref(), &CONTROL).map_err(|error| error.to_string())

@@ -5,8 +5,8 @@
 //! training game is taken to move the difference as much as a test game does. Both runs are counted.
 
 use super::TestError;
-use super::student::critical_value;
-use crate::learn::results::{ErrorGroup, Estimate};
+use crate::learn::stats::student::critical_value;
+use crate::learn::train::results::{ErrorGroup, Estimate};
 
 /// The chance that some interval of a family misses.
 const MISS_CHANCE: f64 = 0.05;

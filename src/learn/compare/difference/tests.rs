@@ -2,9 +2,9 @@ use super::super::errors::SampledTurns;
 use super::super::{Findings, Verdict};
 use super::*;
 use crate::base::random::Stream;
-use crate::learn::kinds::ModelKind;
-use crate::learn::measure::Sums;
-use crate::learn::turns::TurnRange;
+use crate::learn::spec::kinds::ModelKind;
+use crate::learn::spec::turns::TurnRange;
+use crate::learn::stats::measure::Sums;
 
 /// A model that had no luck in training, with these errors on some games.
 fn test_error(report: usize, turn: u8, errors: &[f64], groups: usize) -> TestError {

@@ -10,7 +10,7 @@ use std::ops::Range;
 use ndarray::Array2;
 
 use crate::base::simd::{Simd, with_lanes};
-use crate::learn::observation::Observation;
+use crate::learn::stats::observation::Observation;
 use crate::play::eval::classes::{ClassTile, TILE};
 use crate::play::eval::discs::{COLUMNS, DiscColumns};
 

@@ -19,10 +19,10 @@ use super::moments::Moments;
 use super::{Fit, Hyperparameters, classes};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::learn::observation::Observation;
+use crate::learn::stats::observation::Observation;
 use crate::play::eval::classes::ClassWeights;
 use crate::play::eval::discs::COLUMNS;
-use crate::play::eval::predictor::Predictor;
+use crate::play::model::predictor::Predictor;
 
 const MAX_STEPS: u64 = 300;
 /// The steps that L-BFGS remembers.

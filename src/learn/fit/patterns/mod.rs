@@ -11,10 +11,10 @@ use super::{Fit, Hyperparameters};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::simd::with_lanes;
-use crate::learn::observation::Observation;
+use crate::learn::stats::observation::Observation;
 use crate::play::eval::features::{COUNT, SIDE};
 use crate::play::eval::patterns::{self, PatternInputs, PatternWeights, TurnWeights};
-use crate::play::eval::predictor::Predictor;
+use crate::play::model::predictor::Predictor;
 
 /// Tried from the first, each fit starting from the last, until the validation error rises.
 const PENALTIES: [f32; 8] = [3000.0, 1000.0, 400.0, 150.0, 60.0, 25.0, 10.0, 3.0];

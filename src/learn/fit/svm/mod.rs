@@ -16,10 +16,10 @@ use super::{Fit, Hyperparameters, Task, classes};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::simd::{Simd, with_lanes};
-use crate::learn::observation::Observation;
+use crate::learn::stats::observation::Observation;
 use crate::play::eval::classes::ClassWeights;
 use crate::play::eval::discs::{COLUMNS, DiscColumns, DiscWeights};
-use crate::play::eval::predictor::Predictor;
+use crate::play::model::predictor::Predictor;
 
 const WEIGHTS: usize = COLUMNS + 1;
 const MAX_STEPS: usize = 200;

@@ -6,9 +6,9 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::random::{Purpose, Stream};
 use crate::learn::fit::Fit;
-use crate::learn::observation::Observation;
+use crate::learn::stats::observation::Observation;
 use crate::play::eval::discs::{COLUMNS, DiscWeights};
-use crate::play::eval::predictor::Predictor;
+use crate::play::model::predictor::Predictor;
 
 const MAX_ROUNDS: usize = 300;
 /// A round is one pass over every row, and then this many over those that it moved.

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{PassV1, SumsV1};
 use crate::base::files::{FileFormat, Stored, to_postcard};
-use crate::learn::clusters::{GroupSum, GroupedSums};
-use crate::learn::corpus::TrainTest;
-use crate::learn::measure::ErrorTally;
+use crate::learn::stats::clusters::{GroupSum, GroupedSums};
+use crate::learn::stats::measure::ErrorTally;
+use crate::learn::train::corpus::TrainTest;
 use crate::learn::train::passes::Measured;
 use crate::learn::train::shards::Pass;
 

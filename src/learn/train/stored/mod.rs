@@ -7,8 +7,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::shards::Pass;
-use crate::learn::measure::Sums;
-use crate::learn::options::Experiment;
+use crate::learn::spec::options::Experiment;
+use crate::learn::stats::measure::Sums;
 
 #[derive(Serialize, Deserialize)]
 struct PassV1<T> {

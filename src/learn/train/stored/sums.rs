@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{PassV1, SumsV1};
 use crate::base::files::{FileFormat, Stored, to_postcard};
-use crate::learn::clusters::NO_GROUP;
-use crate::learn::corpus::Pool;
 use crate::learn::fit::{Moments, TrainingMoments};
-use crate::learn::observation::Observation;
+use crate::learn::stats::clusters::NO_GROUP;
+use crate::learn::stats::observation::Observation;
+use crate::learn::train::corpus::Pool;
 use crate::learn::train::passes::Gathered;
 use crate::learn::train::shards::Pass;
 use crate::play::eval::discs::DiscColumns;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::play::discs::Discs;
+use crate::play::eval::position::Discs;
 use crate::rules::game::Square;
 use crate::rules::game::symmetry::images;
 use crate::rules::othello::MAX_TURNS;

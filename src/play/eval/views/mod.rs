@@ -13,8 +13,8 @@ use std::fmt;
 use self::inputs::{Encoder, Inputs, ROWS, VIEWS};
 use super::DISC;
 use crate::base::simd::{Lanes, Simd, with_lanes};
-use crate::play::directions;
-use crate::play::discs::Discs;
+use crate::play::eval::directions;
+use crate::play::eval::position::Discs;
 use crate::rules::game::Game;
 use crate::rules::othello::{Board, MAX_TURNS};
 
@@ -135,7 +135,7 @@ impl ViewNetwork {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::play::eval::Model;
+    use crate::play::model::Model;
     use crate::rules::game::symmetry::images;
     use crate::rules::othello::naive::scattered_boards;
 

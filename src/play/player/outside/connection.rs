@@ -7,7 +7,8 @@ use super::command::EngineCommand;
 use super::process::{Process, Silence};
 use crate::base::control::Control;
 use crate::base::error::quoted;
-use crate::rules::game::{Game, Side, Square, notation};
+use crate::rules::game::{Game, Side, Square};
+use crate::rules::notation;
 use crate::rules::othello::Board;
 use crate::rules::othello::plies::Plies;
 

@@ -1,0 +1,205 @@
+//! `improve`.
+
+#[cfg(feature = "report")]
+mod publish;
+#[cfg(not(feature = "report"))]
+#[path = "no_report.rs"]
+mod publish;
+
+use std::io::ErrorKind;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use serde::Serialize;
+
+use self::publish::LoopPublisher;
+use super::paths::{optional_path_as_text, path_as_text};
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::files::{self, Stored};
+use crate::base::workload::Workload;
+use crate::learn::improve::{History, Improver, LoopSettings, Round};
+pub use crate::learn::improve::{RoundRow, Trainee};
+use crate::play::model::Model;
+use crate::play::player::{DEEPEST, MOST_EMPTIES};
+
+/// How [`improve`] trains its player, and for how long.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ImproveRequest {
+    /// The best model's file. The loop keeps its state in a folder beside it, `FILE.rounds`, with the games
+    /// of its latest rounds as labelled datasets: `round-00001` and so on.
+    pub out: PathBuf,
+    /// The player that the model is for.
+    pub player: Trainee,
+    /// The loop stops when it has this many rounds, with those of earlier calls. From 1 to 99,999.
+    pub rounds: u32,
+    /// In place of `rounds`: as many more rounds as fit in this time, and at least one.
+    pub minutes: Option<f64>,
+    /// The games of each round, from 20 to 5 million.
+    pub games: u32,
+    /// The plies that each move is searched, from 1 to 16.
+    pub depth: u8,
+    /// Endings are solved from this many empty squares, from 0 to 30.
+    pub exact: u8,
+    /// Each model is fitted to the games of this many latest rounds, from 1 to 100.
+    pub window: u8,
+    /// The games of the match that a new model must win, from 2 to a million.
+    pub match_games: u32,
+    /// The file of a model to start from. With `None`, the first model knows nothing.
+    pub from: Option<PathBuf>,
+    /// The report's folder. With `None`, it is `FILE.report`, or there is none without the feature `report`.
+    pub report: Option<PathBuf>,
+    /// The seed of every random choice.
+    pub seed: u64,
+    /// Replaces a loop, a model or a report that is of another run.
+    pub force: bool,
+}
+
+impl ImproveRequest {
+    /// Ten rounds of 5,000 games at depth 3, which write their best model to the file `out`.
+    pub fn new(out: impl Into<PathBuf>) -> Self {
+        Self {
+            out: out.into(),
+            player: Trainee::Model,
+            rounds: 10,
+            minutes: None,
+            games: 5000,
+            depth: 3,
+            exact: 10,
+            window: 4,
+            match_games: 1000,
+            from: None,
+            report: None,
+            seed: 0,
+            force: false,
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        check_range("--rounds", self.rounds, 1..=99_999)?;
+        check_range("--games", self.games, 20..=5_000_000)?;
+        check_range("--depth", self.depth.into(), 1..=DEEPEST.into())?;
+        check_range("--exact", self.exact.into(), 0..=MOST_EMPTIES.into())?;
+        check_range("--window", self.window.into(), 1..=100)?;
+        check_range("--match-games", self.match_games, 2..=1_000_000)?;
+        if !self.minutes.is_none_or(|minutes| minutes > 0.0) {
+            return Err(Error::Invalid("--minutes must be above 0".into()));
+        }
+        if self.from.as_ref() == Some(&self.out) {
+            return Err(Error::file(&self.out, "is both an input and the output; choose another --out"));
+        }
+        self.workload(0, 1).refuse_years()
+    }
+
+    /// `from` is the checksum of the first model.
+    fn settings(&self, from: Option<String>) -> LoopSettings {
+        let Self { player, seed, games, depth, exact, window, match_games, .. } = *self;
+        LoopSettings { player, seed, games, depth, exact, window, match_games, from }
+    }
+
+    /// What is left to do after some rounds, for this many threads.
+    fn workload(&self, rounds_played: usize, threads: usize) -> Workload {
+        let per_round = self.settings(None).seconds_per_round();
+        let cpu_seconds = match self.minutes {
+            Some(minutes) => per_round.max(60.0 * minutes * threads as f64),
+            None => per_round * (self.rounds as usize).saturating_sub(rounds_played) as f64,
+        };
+        let advice = "lower --depth, --exact, --games, --rounds or --minutes";
+        Workload { subject: "these rounds", cpu_seconds, advice }
+    }
+
+    /// `latest` is the last round that this call has played since it `started`.
+    fn wants_another(&self, history: &History, latest: Option<&Round>, started: Instant) -> bool {
+        match self.minutes {
+            Some(minutes) => {
+                latest.is_none_or(|round| started.elapsed().as_secs_f64() + round.seconds <= 60.0 * minutes)
+            }
+            None => history.rounds.len() < self.rounds as usize,
+        }
+    }
+}
+
+fn check_range(flag: &str, value: u32, range: RangeInclusive<u32>) -> Result<()> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!("{flag} must be from {} to {}, not {value}", range.start(), range.end())))
+}
+
+/// What the rounds of [`improve`] achieved.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Improved {
+    /// The best model's file.
+    #[serde(serialize_with = "path_as_text")]
+    pub file: PathBuf,
+    /// The report's folder, if there is one.
+    #[serde(serialize_with = "optional_path_as_text")]
+    pub report: Option<PathBuf>,
+    /// Every round of the loop, with those of earlier calls.
+    pub rounds: Vec<RoundRow>,
+}
+
+/// Trains a player by self-play. Each round plays searched games, fits a model to them, and keeps
+/// it if it beats the best so far. Each is saved as it ends, so the same request resumes the loop.
+///
+/// ```
+/// use selfplay::operations::{ImproveRequest, improve};
+/// use selfplay::{Control, eval::Model};
+///
+/// let folder = tempfile::tempdir().unwrap();
+/// let mut request = ImproveRequest::new(folder.path().join("mine.model"));
+/// request.rounds = 1;
+/// request.games = 100;
+/// request.match_games = 20;
+/// let improved = improve(&request, &Control::default())?;
+/// assert!(improved.rounds[0].kept);
+/// assert_eq!(Model::load(&improved.file)?.name(), "patterns");
+/// # Ok::<(), selfplay::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Invalid`](Error::Invalid) for a setting out of range, or rounds that would take years.
+/// [`File`](Error::File) if `from` cannot be read, or an output holds another run, has another writer
+/// or cannot be written. [`Cancelled`](Error::Cancelled) keeps the finished rounds.
+pub fn improve(request: &ImproveRequest, control: &Control) -> Result<Improved> {
+    request.check()?;
+    let out = &request.out;
+    if out.file_name().is_none() || out.is_dir() {
+        return Err(Error::io(out, ErrorKind::IsADirectory, "is a folder, and the output must be a file"));
+    }
+    files::check_not_an_input(out, request.from.as_deref().into_iter())?;
+    let from = request.from.as_deref().map(Model::read_with_checksum).transpose()?;
+    let settings = request.settings(from.as_ref().map(|from| from.checksum.clone()));
+    let first = from.map_or_else(Model::untrained, |from| from.value);
+
+    let mut publisher = LoopPublisher::claim(request, &settings)?;
+    let mut improver =
+        Improver::open(out, &settings, &first, request.from.as_deref(), request.force, control)?;
+    let rounds_played = improver.history().rounds.len();
+    if rounds_played > 0 {
+        control.note(&format!("Keeping the rounds already played, up to round {rounds_played}"));
+        // A kill may have left the report a round behind.
+        publisher.publish(improver.history(), control)?;
+    }
+    request.workload(rounds_played, rayon::current_num_threads()).announce_hours(control);
+
+    let started = Instant::now();
+    let mut latest = None;
+    while request.wants_another(improver.history(), latest.as_ref(), started) {
+        let round = improver.play_round()?;
+        publisher.publish(improver.history(), control)?;
+        control.note(&news(&round));
+        latest = Some(round);
+    }
+    Ok(Improved { file: out.clone(), report: publisher.into_path(), rounds: improver.history().rows() })
+}
+
+fn news(round: &Round) -> String {
+    let gain = round.gain.value.round() as i64;
+    let verdict = if round.kept { "is kept" } else { "is dropped" };
+    format!("Round {}: the new model gains {gain:+} Elo, and {verdict}", round.number)
+}

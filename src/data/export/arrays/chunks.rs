@@ -1,0 +1,216 @@
+//! Reads the games that are kept, and what other tables hold of them, a few dozen at a time.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+use std::{slice, vec};
+
+use super::RowOptions;
+use super::cursor::PartCursor;
+use super::options::TurnSet;
+use super::rows::ArrayOf;
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::data::record::{self, GameRecord, Sample};
+use crate::data::store::reading::{PartReader, RowGroup, damaged};
+use crate::data::store::tables::games::read_records;
+use crate::data::store::tables::values::ValueRow;
+use crate::data::store::{Dataset, Part, Run};
+use crate::rules::othello::MAX_TURNS;
+
+/// The stored games that a chunk spans. With every turn and symmetry, they give 30,720 rows.
+const CHUNK_GAMES: usize = 64;
+
+/// What is read along with the games.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Joined {
+    Nothing,
+    ExactScores,
+    MoveValues,
+}
+
+impl Joined {
+    /// What these arrays are made from.
+    pub fn of<R>(arrays: &[ArrayOf<R>]) -> Self {
+        arrays
+            .iter()
+            .map(|array| array.joined)
+            .find(|&joined| joined != Self::Nothing)
+            .unwrap_or(Self::Nothing)
+    }
+}
+
+/// A game that a replay has found legal.
+pub struct KeptGame {
+    pub number: u64,
+    pub record: GameRecord,
+    /// Some may lie past the game's end.
+    pub kept_turns: TurnSet,
+    /// The kept turns whose moves have values in the chunk.
+    pub labelled_turns: TurnSet,
+}
+
+/// The games that are kept of some consecutive ones.
+pub struct GameChunk {
+    pub games: Vec<KeptGame>,
+    /// The stored samples of the kept turns that have an exact score, in order.
+    pub solved: Vec<Sample>,
+    /// The move values of the kept turns, in order of game, turn and square.
+    pub values: Vec<f32>,
+    /// How many games there were before any was left out.
+    pub span: u64,
+    folder: Arc<Path>,
+}
+
+impl GameChunk {
+    pub fn rows(&self, rows_of: impl Fn(&KeptGame) -> usize) -> usize {
+        self.games.iter().map(rows_of).sum()
+    }
+
+    /// Adds the games that come next.
+    pub fn append(&mut self, next: Self) {
+        self.games.extend(next.games);
+        self.solved.extend(next.solved);
+        self.values.extend(next.values);
+        self.span += next.span;
+    }
+
+    pub fn false_values(&self) -> Error {
+        damaged(&self.folder, "its values do not fit its games' legal moves; verify names the file")
+    }
+}
+
+/// What is to be read of a dataset. It borrows nothing, and so may outlive the [`Dataset`].
+pub struct GameSource {
+    folder: Arc<Path>,
+    run: Run,
+    control: Control,
+    options: RowOptions,
+    kept_turns: TurnSet,
+    joined: Joined,
+    /// At first, all of them.
+    pub games: Range<u64>,
+}
+
+/// A part whose checksums were right, and what is left to read of it.
+pub struct OpenPart {
+    next_game: u64,
+    game_groups: vec::IntoIter<RowGroup>,
+    samples: PartCursor<Sample>,
+    values: PartCursor<ValueRow>,
+}
+
+impl GameSource {
+    pub fn new(dataset: &Dataset, options: RowOptions, joined: Joined, control: &Control) -> Self {
+        Self {
+            folder: dataset.path().into(),
+            run: dataset.run().clone(),
+            control: control.clone(),
+            options,
+            kept_turns: options.kept_turns(dataset.run()),
+            joined,
+            games: dataset.run().game_range(),
+        }
+    }
+
+    pub fn open(&self, part: &Part) -> Result<OpenPart> {
+        let reader = PartReader { folder: &self.folder, run: &self.run };
+        let groups_of =
+            |file: Option<_>| file.map_or(Ok(Vec::new()), |file| reader.row_groups(file, &self.control));
+        let samples = Some(&part.samples).filter(|_| self.joined == Joined::ExactScores);
+        let values = part.values.as_ref().filter(|_| self.joined == Joined::MoveValues);
+        Ok(OpenPart {
+            next_game: part.first_game,
+            game_groups: reader.row_groups(&part.games, &self.control)?.into_iter(),
+            samples: PartCursor::new(groups_of(samples)?),
+            values: PartCursor::new(groups_of(values)?),
+        })
+    }
+
+    /// The chunks of a part's next row group, unless there is none.
+    pub fn read_group(&self, part: &mut OpenPart) -> Result<Option<Vec<GameChunk>>> {
+        self.control.stop_if_cancelled()?;
+        let Some(group) = part.game_groups.next() else { return Ok(None) };
+        let first = part.next_game;
+        part.next_game += group.rows as u64;
+        let wanted = first.max(self.games.start)..part.next_game.min(self.games.end);
+        if wanted.is_empty() {
+            return Ok(Some(Vec::new()));
+        }
+        let records = legal_records(&group, first, &self.control)?;
+        let records = &records[(wanted.start - first) as usize..(wanted.end - first) as usize];
+        let pieces = wanted.step_by(CHUNK_GAMES).zip(records.chunks(CHUNK_GAMES));
+        pieces.map(|(first, records)| self.chunk(first, records, part)).collect::<Result<_>>().map(Some)
+    }
+
+    fn chunk(&self, first: u64, records: &[GameRecord], part: &mut OpenPart) -> Result<GameChunk> {
+        let kept_turns = self.kept_turns;
+        let mut chunk = GameChunk {
+            games: Vec::new(),
+            solved: Vec::new(),
+            values: Vec::new(),
+            span: records.len() as u64,
+            folder: self.folder.clone(),
+        };
+        for (number, &record) in (first..).zip(records) {
+            if !self.options.keeps_game(&self.run, number) {
+                continue;
+            }
+            let is_solved =
+                |sample: &&Sample| sample.exact_score.is_some() && kept_turns.contains(sample.turn);
+            chunk.solved.extend(part.samples.rows_of(number)?.iter().filter(is_solved));
+            let mut labelled_turns = TurnSet::default();
+            for row in part.values.rows_of(number)?.iter().filter(|row| kept_turns.contains(row.turn)) {
+                labelled_turns.insert(row.turn);
+                chunk.values.push(row.value);
+            }
+            chunk.games.push(KeptGame { number, record, kept_turns, labelled_turns });
+        }
+        Ok(chunk)
+    }
+
+    /// The chunks of these parts, in order.
+    pub fn chunks(self, parts: &[Part]) -> Chunks<'_> {
+        Chunks { source: self, parts: parts.iter(), open: None, read: Vec::new().into_iter() }
+    }
+}
+
+/// The games of a row group, once a replay has shown them to be legal and finished.
+pub fn legal_records(group: &RowGroup, first_game: u64, control: &Control) -> Result<Vec<GameRecord>> {
+    let replayed = record::replay(first_game, read_records(group)?, MAX_TURNS as u8, control.simd());
+    Ok(replayed.map_err(|cause| group.damaged(cause))?.records)
+}
+
+pub struct Chunks<'a> {
+    source: GameSource,
+    parts: slice::Iter<'a, Part>,
+    open: Option<OpenPart>,
+    read: vec::IntoIter<GameChunk>,
+}
+
+impl Chunks<'_> {
+    fn next_chunk(&mut self) -> Result<Option<GameChunk>> {
+        loop {
+            if let Some(chunk) = self.read.next() {
+                return Ok(Some(chunk));
+            }
+            let Some(part) = &mut self.open else {
+                let Some(part) = self.parts.next() else { return Ok(None) };
+                self.open = Some(self.source.open(part)?);
+                continue;
+            };
+            match self.source.read_group(part)? {
+                Some(chunks) => self.read = chunks.into_iter(),
+                None => self.open = None,
+            }
+        }
+    }
+}
+
+impl Iterator for Chunks<'_> {
+    type Item = Result<GameChunk>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.next_chunk().transpose()
+    }
+}

@@ -1,0 +1,137 @@
+//! The `planes` layout: a row for each position where a move was played.
+
+use super::rows::{ArrayOf, CompactRow, Image, each};
+use super::{Elements, GameChunk, Joined, KeptGame, RowOptions};
+use crate::base::error::Result;
+use crate::data::export::ExportColumn;
+use crate::data::record::positions::positions;
+use crate::data::store::Dataset;
+use crate::rules::game::{Game, Side, Squares};
+use crate::rules::othello::MAX_TURNS;
+use crate::rules::othello::actions::{mask_of, observation_of};
+
+/// In place of where a position's values start, if it has none.
+const UNLABELLED: u32 = u32::MAX;
+
+/// A position, the move that was played in it, and how the game ended for the mover.
+#[derive(Clone, Copy)]
+pub struct PlayedPosition {
+    pub mover: u64,
+    pub waiter: u64,
+    pub legal_moves: u64,
+    pub game: u64,
+    /// Where the values of the legal moves start. They are in square order.
+    first_value: u32,
+    pub turn: u8,
+    pub action: u8,
+    pub outcome: i8,
+    pub to_move: Side,
+}
+
+impl CompactRow for PlayedPosition {
+    fn arrays(dataset: &Dataset, options: RowOptions, _: &[ExportColumn]) -> Vec<ArrayOf<Self>> {
+        let array = ArrayOf::<Self>::new;
+        let mut arrays = vec![
+            array("observation", &[8, 8, 2], observations),
+            array("legal_action_mask", &[65], masks),
+            array("action", &[], |images, _| {
+                Elements::I64(each(images, |image| image.square(image.row.action).into()))
+            }),
+            array("outcome", &[], |images, _| Elements::I32(each(images, |image| image.row.outcome.into()))),
+            array("game", &[], |images, _| Elements::I64(each(images, |image| image.row.game.cast_signed()))),
+            array("turn", &[], |images, _| Elements::I32(each(images, |image| image.row.turn.into()))),
+            array("current_player", &[], |images, _| {
+                Elements::I32(each(images, |image| image.row.to_move as i32))
+            }),
+        ];
+        if dataset.has_values() {
+            arrays.push(array("move_values", &[65], move_values).joining(Joined::MoveValues));
+        }
+        if options.augment {
+            arrays.push(ArrayOf::symmetry());
+        }
+        arrays
+    }
+
+    fn count(game: &KeptGame) -> usize {
+        game.kept_turns.count_before(game.record.indexes().len())
+    }
+
+    fn most_in_a_game(options: RowOptions) -> usize {
+        MAX_TURNS.div_ceil(options.every.unwrap_or(1).into())
+    }
+
+    fn read(chunk: &GameChunk, values: &mut Vec<f32>, mut visit: impl FnMut(Self)) -> Result<()> {
+        let mut next_value = values.len();
+        values.extend(&chunk.values);
+        for game in &chunk.games {
+            for position in positions(&game.record).filter(|position| game.kept_turns.contains(position.turn))
+            {
+                let Some(square) = position.played else { break };
+                let mut first_value = UNLABELLED;
+                if game.labelled_turns.contains(position.turn) {
+                    first_value = next_value as u32;
+                    next_value += position.legal_moves.len();
+                }
+                let board = position.board;
+                visit(Self {
+                    mover: board.mover,
+                    waiter: board.waiter,
+                    legal_moves: position.legal_moves.0,
+                    game: game.number,
+                    first_value,
+                    turn: position.turn,
+                    action: square.index(),
+                    outcome: board.to_move().sign() as i8 * game.record.last_score(),
+                    to_move: board.to_move(),
+                });
+            }
+        }
+        if next_value == values.len() { Ok(()) } else { Err(chunk.false_values()) }
+    }
+}
+
+impl Image<PlayedPosition> {
+    /// Each legal move's square and value, or nothing if the position has no values.
+    #[inline]
+    pub fn move_values<'a>(&'a self, values: &'a [f32]) -> impl Iterator<Item = (usize, f32)> {
+        let own = values.get(self.row.first_value as usize..).unwrap_or_default();
+        let squares = Squares(self.row.legal_moves).map(|square| usize::from(self.square(square.index())));
+        squares.zip(own.iter().copied())
+    }
+}
+
+fn observations(images: &[Image<PlayedPosition>], _: &[f32]) -> Elements {
+    let boards = each(images, |image| {
+        observation_of(image.bitboard(image.row.mover), image.bitboard(image.row.waiter))
+    });
+    Elements::Bool(boards.into_flattened().into_flattened().into_flattened())
+}
+
+fn masks(images: &[Image<PlayedPosition>], _: &[f32]) -> Elements {
+    Elements::Bool(each(images, |image| mask_of(image.bitboard(image.row.legal_moves))).into_flattened())
+}
+
+fn move_values(images: &[Image<PlayedPosition>], values: &[f32]) -> Elements {
+    prefetch_values(images, values);
+    let mut rows = vec![[f32::NAN; 65]; images.len()];
+    for (by_action, image) in rows.iter_mut().zip(images) {
+        for (square, value) in image.move_values(values) {
+            by_action[square] = value;
+        }
+    }
+    Elements::F32(rows.into_flattened())
+}
+
+/// Shuffled rows miss the cache. In a loop with no branch to mispredict, their misses overlap.
+fn prefetch_values(images: &[Image<PlayedPosition>], values: &[f32]) {
+    const VALUES_IN_CACHE_LINE: usize = 16;
+    let Some(last) = values.len().checked_sub(1) else { return };
+    let mut touched = 0;
+    for image in images {
+        let first = image.row.first_value as usize;
+        touched ^= values[last.min(first)].to_bits();
+        touched ^= values[last.min(first.saturating_add(VALUES_IN_CACHE_LINE - 1))].to_bits();
+    }
+    std::hint::black_box(touched);
+}

@@ -1,0 +1,135 @@
+//! Which rows of a dataset are wanted, and in what layout.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::RowOptions;
+use crate::base::error::{Error, Result, find_named};
+use crate::data::export::ExportColumn;
+use crate::data::store::DEFAULT_TEST_FRACTION;
+
+/// How games become the rows of arrays. It is parsed and displayed as its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ArrayLayout {
+    /// `planes`: a row for each position where a move was played. The arrays are `observation`,
+    /// `legal_action_mask`, `action`, `outcome`, `game`, `turn` and `current_player`, and from a
+    /// labelled dataset `move_values`.
+    Planes,
+    /// `tokens`: a row for each game. The arrays are `tokens`, `game` and `last_score`.
+    Tokens,
+}
+
+/// One side of the split by which `train` divides a dataset's games. It is parsed and displayed as its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Split {
+    /// `train`: the games to learn from.
+    Train,
+    /// `test`: the games that are held out.
+    Test,
+}
+
+/// Which arrays to make of a dataset, and of which games and turns.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Selection {
+    /// What a row is.
+    pub layout: ArrayLayout,
+    /// Keeps the turns that are multiples of this, from 1 to 60. Only for [`ArrayLayout::Planes`].
+    pub every: Option<u8>,
+    /// Keeps the games of one side of the split.
+    pub split: Option<Split>,
+    /// The share of the games that are [`Split::Test`], above 0 and below 1.
+    pub test_fraction: f64,
+    /// The seed of the split, in place of the dataset's own.
+    pub split_seed: Option<u64>,
+    /// Gives each row in all eight symmetries, and adds the array `symmetry`.
+    pub augment: bool,
+    /// Leaves out the turns that were played at random or from a list. Only for [`ArrayLayout::Planes`].
+    pub skip_opening: bool,
+    /// More arrays for [`ArrayLayout::Tokens`]: [`ExportColumn::Boards`], [`ExportColumn::Legal`] and
+    /// [`ExportColumn::Action`].
+    pub with: Vec<ExportColumn>,
+}
+
+impl Selection {
+    /// Every game and turn, as it was played.
+    pub fn new(layout: ArrayLayout) -> Self {
+        Self {
+            layout,
+            every: None,
+            split: None,
+            test_fraction: DEFAULT_TEST_FRACTION,
+            split_seed: None,
+            augment: false,
+            skip_opening: false,
+            with: Vec::new(),
+        }
+    }
+
+    pub(super) fn options(&self) -> RowOptions {
+        let Self { every, split, test_fraction, split_seed, augment, skip_opening, .. } = *self;
+        RowOptions { every, split, test_fraction, split_seed, augment, skip_opening }
+    }
+}
+
+impl ArrayLayout {
+    /// Refuses what is out of range, or does not apply to this layout.
+    pub(crate) fn check(self, options: RowOptions, with: &[ExportColumn]) -> Result<()> {
+        // Asking for what a layout always has does no harm.
+        const ARRAYS: [ExportColumn; 4] =
+            [ExportColumn::Boards, ExportColumn::Legal, ExportColumn::Action, ExportColumn::Game];
+        let subject = format!("the {self} layout");
+        options.check()?;
+        ExportColumn::check_list(with, &ARRAYS, &subject)?;
+        match self {
+            Self::Planes => Ok(()),
+            Self::Tokens => options.check_whole_games(&subject),
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Planes => "planes",
+            Self::Tokens => "tokens",
+        }
+    }
+}
+
+impl FromStr for ArrayLayout {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        find_named("layout", name, [Self::Planes, Self::Tokens].map(|layout| (layout.name(), layout)))
+    }
+}
+
+impl fmt::Display for ArrayLayout {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl Split {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Train => "train",
+            Self::Test => "test",
+        }
+    }
+}
+
+impl FromStr for Split {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        find_named("split", name, [Self::Train, Self::Test].map(|split| (split.name(), split)))
+    }
+}
+
+impl fmt::Display for Split {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

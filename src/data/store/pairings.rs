@@ -1,0 +1,107 @@
+//! Who met whom in a dataset, and how those games ended.
+
+#[cfg(feature = "learn")]
+use std::cmp::Reverse;
+#[cfg(feature = "learn")]
+use std::collections::HashMap;
+
+#[cfg(feature = "learn")]
+use rayon::prelude::*;
+
+use super::tables::games::read_players;
+#[cfg(feature = "learn")]
+use super::tables::games::read_scores;
+use super::{Dataset, DatasetTable};
+use crate::base::control::Control;
+use crate::base::error::Result;
+#[cfg(feature = "learn")]
+use crate::data::generate::Summary;
+use crate::data::record::Roster;
+
+/// Real games have thousands of pairings. The commonest are kept apart, and the rest pooled.
+#[cfg(feature = "learn")]
+const MOST_NAMED: usize = 20;
+
+/// The pairings of a dataset.
+#[cfg(feature = "learn")]
+pub struct Pairings {
+    pub summary: Summary,
+    /// Each game's index among the summary's pairings. The list is read in a cycle.
+    pub of_games: Vec<u16>,
+}
+
+impl Dataset {
+    /// The results of each pairing of the settings. This checks the files of the games and the samples.
+    #[cfg(feature = "learn")]
+    fn summary(&self, control: &Control) -> Result<Summary> {
+        let summaries = self.parts().par_iter().map(|part| self.reader().summarise(part, control));
+        summaries.try_reduce(|| self.run().empty_summary(), |all, part| Ok(all.merged(part)))
+    }
+
+    /// This checks the files of the games and the samples.
+    #[cfg(feature = "learn")]
+    pub(crate) fn read_pairings(&self, control: &Control) -> Result<Pairings> {
+        let summary = self.summary(control)?;
+        if self.run().settings().is_some() {
+            let of_games = (0..summary.pairings.len() as u16).collect();
+            return Ok(Pairings { summary, of_games });
+        }
+        let roster = self.roster(control)?;
+        let named = commonest_pairings(&roster);
+        let shown = |name: &str| if name.is_empty() { "(unknown)" } else { name }.to_owned();
+        let mut summary = Summary::of_pairings(named.iter().map(|players| players.map(shown)));
+        let games = self.run().game_range();
+        let mut of_games = Vec::new();
+        for group in self.row_groups(DatasetTable::Games, control) {
+            control.stop_if_cancelled()?;
+            for score in read_scores(&group?)? {
+                let players = roster.players(games.start + of_games.len() as u64);
+                let index = named.iter().position(|named| *named == players).unwrap_or(MOST_NAMED);
+                summary.pairings[index].add(score);
+                of_games.push(index as u16);
+            }
+        }
+        // A shard's first game is not game 0.
+        let first_place = games.start.checked_rem(of_games.len() as u64).unwrap_or(0);
+        of_games.rotate_right(first_place as usize);
+        Ok(Pairings { summary, of_games })
+    }
+
+    /// The players of every game.
+    pub(crate) fn roster(&self, control: &Control) -> Result<Roster> {
+        if let Some(settings) = self.run().settings() {
+            return Ok(settings.roster());
+        }
+        let mut roster = Roster::default();
+        self.add_players(&mut roster, control)?;
+        roster.start_at(self.run().game_range().start);
+        Ok(roster)
+    }
+
+    pub(super) fn add_players(&self, roster: &mut Roster, control: &Control) -> Result<()> {
+        for group in self.row_groups(DatasetTable::Games, control) {
+            control.stop_if_cancelled()?;
+            read_players(&group?, |players| {
+                roster.push(players);
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// The commonest first, and then one for all the others if there are more.
+#[cfg(feature = "learn")]
+fn commonest_pairings(roster: &Roster) -> Vec<[&str; 2]> {
+    let mut meetings: HashMap<[&str; 2], usize> = HashMap::new();
+    for game in 0..roster.games() {
+        *meetings.entry(roster.players(game)).or_default() += 1;
+    }
+    let mut named: Vec<[&str; 2]> = meetings.keys().copied().collect();
+    named.sort_by_key(|players| (Reverse(meetings[players]), *players));
+    if named.len() > MOST_NAMED {
+        named.truncate(MOST_NAMED);
+        named.push(["(all others)"; 2]);
+    }
+    named
+}

@@ -1,0 +1,372 @@
+//! The kinds of model. All that the rest of the crate knows of a kind is its entry in [`KINDS`].
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::keys::{Hyperparameters, ModelKey};
+use crate::base::control::Control;
+use crate::base::error::{Error, Result, find_named};
+use crate::learn::fit::{self, Fit, TrainingMoments};
+use crate::learn::stats::observation::Observation;
+
+/// A kind of model, in the order that reports list them. Files hold its name, not its number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ModelKind {
+    Mean,
+    Linear,
+    Ridge,
+    Logistic,
+    Tree,
+    Knn,
+    Svm,
+    Features,
+    Win,
+    Patterns,
+    Network,
+    NetworkPlayers,
+    Lookahead,
+    /// A user's own, of which only the predictions are given.
+    Own,
+    Floor,
+}
+
+/// One entry for each [`ModelKind`], in the same order.
+const KINDS: &[Description] = &[
+    Description {
+        kind: ModelKind::Mean,
+        name: "mean",
+        keys: &[],
+        summary: "The mean score of the training games, whatever the board",
+        colour: "#777777",
+        dashed: true,
+        method: FitMethod::Baseline,
+        scoring: ModelScoring::Regression,
+        caps: RowCaps::NONE,
+    },
+    Description {
+        kind: ModelKind::Linear,
+        name: "linear",
+        keys: &[],
+        summary: "Least squares, with a weight for each colour of disc on each square",
+        colour: "#56b4e9",
+        dashed: false,
+        method: FitMethod::Streamed(fit::least_squares::linear),
+        scoring: ModelScoring::Regression,
+        caps: RowCaps::NONE,
+    },
+    Description {
+        kind: ModelKind::Ridge,
+        name: "ridge",
+        keys: &[ModelKey::Alpha],
+        summary: "Least squares on the discs, with a penalty on large weights",
+        colour: "#0072b2",
+        // A solid line would hide that of `linear`.
+        dashed: true,
+        method: FitMethod::Streamed(fit::least_squares::ridge),
+        scoring: ModelScoring::Regression,
+        caps: RowCaps::NONE,
+    },
+    Description {
+        kind: ModelKind::Logistic,
+        name: "logistic",
+        keys: &[ModelKey::C],
+        summary: "Logistic regression on the discs",
+        colour: "#cc79a7",
+        dashed: false,
+        method: FitMethod::ByTurn(fit::logistic::fit),
+        scoring: ModelScoring::Classification,
+        caps: RowCaps::training(50_000),
+    },
+    Description {
+        kind: ModelKind::Tree,
+        name: "tree",
+        keys: &[ModelKey::Depth, ModelKey::Leaf, ModelKey::Task],
+        summary: "A decision tree on the discs",
+        colour: "#999933",
+        dashed: false,
+        method: FitMethod::ByTurn(fit::tree::fit),
+        scoring: ModelScoring::Classification,
+        caps: RowCaps::training(100_000),
+    },
+    Description {
+        kind: ModelKind::Knn,
+        name: "knn",
+        keys: &[ModelKey::Neighbours, ModelKey::Task],
+        summary: "Nearest neighbours, among the training boards that differ in the fewest discs",
+        colour: "#e69f00",
+        dashed: false,
+        method: FitMethod::ByTurn(fit::knn::fit),
+        scoring: ModelScoring::Classification,
+        // Each test row costs a search of all the training rows.
+        caps: RowCaps { training: 20_000, test: 20_000 },
+    },
+    Description {
+        kind: ModelKind::Svm,
+        name: "svm",
+        keys: &[ModelKey::C, ModelKey::Task],
+        summary: "A linear support vector machine on the discs",
+        colour: "#882255",
+        dashed: false,
+        method: FitMethod::ByTurn(fit::svm::fit),
+        scoring: ModelScoring::Classification,
+        caps: RowCaps::training(20_000),
+    },
+    Description {
+        kind: ModelKind::Features,
+        name: "features",
+        keys: &[],
+        summary: "Least squares on 40 counts, such as each side's moves, corners and stable discs",
+        colour: "#009e73",
+        dashed: false,
+        method: FitMethod::ByTurn(fit::features::fit),
+        scoring: ModelScoring::Regression,
+        caps: RowCaps::training(50_000),
+    },
+    Description {
+        kind: ModelKind::Win,
+        name: "win",
+        keys: &[],
+        summary: "The chance that Black wins, from the score that features predicts",
+        colour: "#332288",
+        dashed: false,
+        method: FitMethod::ByTurn(fit::features::fit),
+        scoring: ModelScoring::WinChance,
+        caps: RowCaps::training(50_000),
+    },
+    Description {
+        kind: ModelKind::Patterns,
+        name: "patterns",
+        keys: &[],
+        summary: "A weight for each way to fill an edge, corner, row or diagonal, with the features",
+        colour: "#d55e00",
+        dashed: false,
+        method: FitMethod::ByPhase(fit::patterns::fit),
+        scoring: ModelScoring::Regression,
+        caps: RowCaps::NONE,
+    },
+    Description {
+        kind: ModelKind::Network,
+        name: "network",
+        keys: &[ModelKey::Width, ModelKey::Epochs, ModelKey::Games],
+        summary: "A small neural network over the patterns, trained on every turn at once",
+        colour: "#44aa99",
+        dashed: false,
+        method: FitMethod::Network,
+        scoring: ModelScoring::Regression,
+        caps: RowCaps::NONE,
+    },
+    Description {
+        kind: ModelKind::NetworkPlayers,
+        name: "network-players",
+        keys: &[ModelKey::Width, ModelKey::Epochs, ModelKey::Games],
+        summary: "The network, also told who is playing",
+        colour: "#5b21b6",
+        dashed: false,
+        method: FitMethod::Network,
+        scoring: ModelScoring::Regression,
+        caps: RowCaps::NONE,
+    },
+    Description {
+        kind: ModelKind::Lookahead,
+        name: "lookahead",
+        keys: &[],
+        summary: "A blend of patterns and a search by expert, weighted to suit the training games",
+        colour: "#8c510a",
+        dashed: false,
+        method: FitMethod::ByPhase(fit::lookahead::fit),
+        scoring: ModelScoring::Regression,
+        caps: RowCaps::NONE,
+    },
+    Description {
+        kind: ModelKind::Own,
+        name: "own",
+        keys: &[],
+        summary: "Your own model, from the predictions that you gave",
+        colour: "#b5179e",
+        dashed: false,
+        method: FitMethod::Brought,
+        scoring: ModelScoring::Regression,
+        caps: RowCaps::NONE,
+    },
+    Description {
+        kind: ModelKind::Floor,
+        name: "floor",
+        keys: &[],
+        summary: "The error that chance leaves to any model, measured by replaying test positions",
+        colour: "#111111",
+        dashed: true,
+        method: FitMethod::Rollouts,
+        scoring: ModelScoring::Regression,
+        caps: RowCaps::NONE,
+    },
+];
+
+struct Description {
+    kind: ModelKind,
+    /// In `--models`, in tables, and in the name of its file.
+    name: &'static str,
+    /// Besides `name`, which every kind takes.
+    keys: &'static [ModelKey],
+    summary: &'static str,
+    /// Of its line in charts.
+    colour: &'static str,
+    dashed: bool,
+    method: FitMethod,
+    /// Unless it is given `task=regress`.
+    scoring: ModelScoring,
+    caps: RowCaps,
+}
+
+/// Fits one row or more.
+pub type FitRows = fn(&[Observation], &Hyperparameters, &Control) -> Result<Fit>;
+
+/// Fits the sums over one row or more. It is also given a sample of the rows, to choose a penalty.
+pub type FitMoments = fn(&TrainingMoments, &[Observation], &Hyperparameters) -> Fit;
+
+/// How a kind is fitted.
+#[derive(Clone, Copy)]
+pub enum FitMethod {
+    /// The mean label of every training row.
+    Baseline,
+    /// From sums over every training row, however many there are.
+    Streamed(FitMoments),
+    /// From the pool's rows of one range of turns. The ranges are fitted in parallel.
+    ByTurn(FitRows),
+    /// From the pool's rows of one phase. Such a fit uses every thread and much memory, so the
+    /// phases are fitted one after another.
+    ByPhase(FitRows),
+    /// From every turn of whole games, where the data has them. One fit serves every range of turns.
+    Network,
+    /// It was fitted elsewhere.
+    Brought,
+    /// It is not fitted, but measured by playing test positions out.
+    Rollouts,
+}
+
+/// How a kind's predictions are scored.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ModelScoring {
+    /// By mean absolute error and R².
+    Regression,
+    /// By mean absolute error and the share of final scores that are exactly right.
+    Classification,
+    /// By the log-loss and the accuracy of its chance that Black wins.
+    WinChance,
+}
+
+/// The most rows that a kind is given at one turn.
+#[derive(Clone, Copy)]
+pub struct RowCaps {
+    pub training: usize,
+    pub test: usize,
+}
+
+impl RowCaps {
+    const NONE: Self = Self { training: usize::MAX, test: usize::MAX };
+
+    const fn training(training: usize) -> Self {
+        Self { training, ..Self::NONE }
+    }
+}
+
+impl ModelKind {
+    pub const ALL: [Self; KINDS.len()] = {
+        let mut all = [Self::Mean; KINDS.len()];
+        let mut index = 0;
+        while index < all.len() {
+            all[index] = KINDS[index].kind;
+            assert!(all[index] as usize == index, "KINDS must be in the order of ModelKind");
+            index += 1;
+        }
+        all
+    };
+
+    /// The kinds that a user can ask for.
+    pub fn nameable() -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(|&kind| kind != Self::Own)
+    }
+
+    /// The kinds that are fitted when none is named. A search for every row would be most of a run.
+    pub fn defaults() -> Vec<Self> {
+        Self::nameable().filter(|&kind| kind != Self::Lookahead).collect()
+    }
+
+    /// Those that release 0.1.0 fitted when none was named.
+    pub const FIRST_DEFAULTS: [Self; 11] = {
+        use ModelKind::*;
+        [Mean, Linear, Ridge, Logistic, Tree, Knn, Svm, Features, Win, Patterns, Floor]
+    };
+
+    fn description(self) -> &'static Description {
+        &KINDS[self as usize]
+    }
+
+    pub fn name(self) -> &'static str {
+        self.description().name
+    }
+
+    pub fn keys(self) -> &'static [ModelKey] {
+        self.description().keys
+    }
+
+    /// One line that defines it, with no full stop.
+    pub fn summary(self) -> &'static str {
+        self.description().summary
+    }
+
+    /// The colour of its line in charts, as `#rrggbb`.
+    pub fn colour(self) -> &'static str {
+        self.description().colour
+    }
+
+    pub fn is_dashed(self) -> bool {
+        self.description().dashed
+    }
+
+    pub fn method(self) -> FitMethod {
+        self.description().method
+    }
+
+    pub fn scoring(self) -> ModelScoring {
+        self.description().scoring
+    }
+
+    pub fn caps(self) -> RowCaps {
+        self.description().caps
+    }
+
+    /// Whether it predicts, here or elsewhere, as all but the floor do.
+    pub fn is_fitted(self) -> bool {
+        !matches!(self.method(), FitMethod::Rollouts)
+    }
+}
+
+impl fmt::Display for ModelKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for ModelKind {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        find_named("model", name.trim(), Self::nameable().map(|kind| (kind.name(), kind)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn every_kind_has_its_own_name_and_colour_and_a_row_in_the_manual() {
+        assert_eq!(BTreeSet::from(ModelKind::ALL.map(ModelKind::name)).len(), KINDS.len());
+        assert_eq!(BTreeSet::from(ModelKind::ALL.map(ModelKind::colour)).len(), KINDS.len());
+        for kind in ModelKind::nameable() {
+            assert!(include_str!("../../../docs/models.md").contains(&format!("| `{kind}` |")), "{kind}");
+        }
+    }
+}

@@ -1,0 +1,320 @@
+//! Errors, scores and their intervals, from sums that can be added up.
+
+use rayon::prelude::*;
+
+use super::clusters::GroupedSums;
+use super::observation::Observation;
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::data::generate::PairingSummary;
+use crate::learn::fit::Forecast;
+use crate::learn::spec::kinds::ModelScoring;
+use crate::learn::train::results::{ErrorGroup, Estimate, Measure};
+use crate::play::eval::Players;
+use crate::play::model::Calibration;
+use crate::play::model::predictor::Predictor;
+
+/// The rows that one thread predicts at a time. A few milliseconds' work for the slowest model.
+const TASK_ROWS: usize = 256;
+
+/// Sums count in these units, which hold the square of any error under 11,000 discs.
+const UNITS: f64 = (1u64 << 36) as f64;
+
+/// The sums behind the mean and the spread of some independent values. They are integers, so they
+/// add up the same in any order, and a cluster's figures are those of one machine.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sums {
+    pub count: u64,
+    pub(crate) sum: i128,
+    pub(crate) squares: i128,
+}
+
+impl Sums {
+    #[inline]
+    pub fn add(&mut self, value: f64) {
+        self.count += 1;
+        self.sum += i128::from((value * UNITS) as i64);
+        self.squares += i128::from((value * value * UNITS) as i64);
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.count += other.count;
+        self.sum += other.sum;
+        self.squares += other.squares;
+    }
+
+    pub fn mean(&self) -> Option<f64> {
+        (self.count > 0).then(|| self.sum as f64 / UNITS / self.count as f64)
+    }
+
+    fn squares(&self) -> f64 {
+        self.squares as f64 / UNITS
+    }
+
+    fn squared_deviations(&self) -> f64 {
+        (self.squares() - (self.sum as f64 / UNITS).powi(2) / self.count as f64).max(0.0)
+    }
+
+    /// The mean, with Student's 95% interval.
+    pub fn estimate(&self) -> Option<Estimate> {
+        let value = self.mean()?;
+        if self.count == 1 {
+            return Some(Estimate { value, margin: None });
+        }
+        let count = self.count as f64;
+        let standard_error = (self.squared_deviations() / (count - 1.0) / count).sqrt();
+        Some(Estimate { value, margin: Some(student_quantile(self.count - 1) * standard_error) })
+    }
+
+    /// The mean, with the interval that `grouped` gives for the same values.
+    pub fn clustered_estimate(&self, grouped: &GroupedSums) -> Option<Estimate> {
+        Some(Estimate { value: self.mean()?, margin: grouped.margin(self.count) })
+    }
+}
+
+impl FromIterator<f64> for Sums {
+    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
+        let mut sums = Self::default();
+        for value in values {
+            sums.add(value);
+        }
+        sums
+    }
+}
+
+/// The 97.5% point of Student's t: tabled while its expansion about the normal is poor.
+pub(super) fn student_quantile(freedom: u64) -> f64 {
+    const FIRST: [f64; 6] = [12.7062, 4.3027, 3.1824, 2.7764, 2.5706, 2.4469];
+    const EXPANSION: [f64; 4] = [1.959_964, 2.372_27, 2.822_5, 2.555_8];
+    let expanded = || EXPANSION.iter().rev().fold(0.0, |sum, term| sum / freedom as f64 + term);
+    FIRST.get(freedom as usize - 1).copied().unwrap_or_else(expanded)
+}
+
+/// Predicts each row from its board alone, on every thread.
+pub fn forecasts(predictor: &Predictor, rows: &[Observation], control: &Control) -> Result<Vec<Forecast>> {
+    forecasts_between(predictor, rows, &[], control)
+}
+
+/// As [`forecasts`], telling a model that knows players who they are. The rows index `pairings`.
+pub fn forecasts_between(
+    predictor: &Predictor,
+    rows: &[Observation],
+    pairings: &[PairingSummary],
+    control: &Control,
+) -> Result<Vec<Forecast>> {
+    let mut forecasts = vec![Forecast::default(); rows.len()];
+    let tasks = forecasts.par_chunks_mut(TASK_ROWS).zip(rows.par_chunks(TASK_ROWS));
+    tasks.try_for_each(|(forecasts, rows)| {
+        for (forecast, row) in forecasts.iter_mut().zip(rows) {
+            let pairing = pairings.get(usize::from(row.pairing));
+            let players = pairing.map(|pairing| Players { black: &pairing.black, white: &pairing.white });
+            let predicted = predictor.predict_between(&row.board(), players, control.simd());
+            *forecast = Forecast { predicted, actual: row.label };
+        }
+        control.stop_if_cancelled()
+    })?;
+    Ok(forecasts)
+}
+
+/// What a model's forecasts are tallied against.
+#[derive(Clone, Copy)]
+pub enum Criterion {
+    /// Their errors, and how much lower those are than the errors of always predicting `baseline`.
+    Score { baseline: f64 },
+    /// The chances of a win that this curve makes of them.
+    WinChance(Calibration),
+}
+
+/// The sums behind a [`Measure`].
+#[derive(Clone, Default)]
+pub struct ErrorTally {
+    pub(crate) errors: Sums,
+    pub(crate) gains: Sums,
+    pub(crate) labels: Sums,
+    pub(crate) hits: Sums,
+    pub(crate) log_losses: Sums,
+    /// The errors of each pairing.
+    pub(crate) by_pairing: Vec<Sums>,
+    pub(crate) grouped_errors: GroupedSums,
+    pub(crate) grouped_gains: GroupedSums,
+    pub(crate) games: u64,
+    /// That of the latest row. Rows are added in order of game.
+    pub(crate) latest_game: Option<u32>,
+}
+
+impl ErrorTally {
+    /// The tally of the rows that are `wanted`. There is one forecast for each row.
+    pub fn of(
+        criterion: Criterion,
+        rows: &[Observation],
+        forecasts: &[Forecast],
+        wanted: impl Fn(&Observation) -> bool,
+    ) -> Self {
+        debug_assert_eq!(rows.len(), forecasts.len());
+        let mut tally = Self::default();
+        for (row, &forecast) in rows.iter().zip(forecasts).filter(|(row, _)| wanted(row)) {
+            tally.add(criterion, forecast, row);
+        }
+        tally
+    }
+
+    #[inline]
+    pub fn add(&mut self, criterion: Criterion, forecast: Forecast, row: &Observation) {
+        self.games += u64::from(self.latest_game.replace(row.game) != Some(row.game));
+        let actual = f64::from(forecast.actual);
+        self.labels.add(actual);
+        match criterion {
+            Criterion::Score { baseline } => {
+                let error = forecast.error().abs();
+                let gain = (baseline - actual).abs() - error;
+                self.errors.add(error);
+                self.gains.add(gain);
+                self.grouped_errors.add(row.group, error);
+                self.grouped_gains.add(row.group, gain);
+                self.hits.add(f64::from(forecast.predicted == actual));
+                self.of_pairing(row.pairing.into()).add(error);
+            }
+            Criterion::WinChance(calibration) => {
+                let chance = calibration.black_win(forecast.predicted);
+                let chance_of_result = if forecast.black_won() { chance } else { 1.0 - chance };
+                self.hits.add(f64::from((chance > 0.5) == forecast.black_won()));
+                self.log_losses.add(-chance_of_result.max(f64::EPSILON).ln());
+            }
+        }
+    }
+
+    #[inline]
+    fn of_pairing(&mut self, pairing: usize) -> &mut Sums {
+        if pairing >= self.by_pairing.len() {
+            self.by_pairing.resize(pairing + 1, Sums::default());
+        }
+        &mut self.by_pairing[pairing]
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.errors.merge(&other.errors);
+        self.gains.merge(&other.gains);
+        self.labels.merge(&other.labels);
+        self.hits.merge(&other.hits);
+        self.log_losses.merge(&other.log_losses);
+        self.grouped_errors.merge(&other.grouped_errors);
+        self.grouped_gains.merge(&other.grouped_gains);
+        self.games += other.games;
+        for (pairing, theirs) in other.by_pairing.iter().enumerate() {
+            self.of_pairing(pairing).merge(theirs);
+        }
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.labels.count
+    }
+
+    pub fn mae_by_pairing(&self) -> Vec<Option<f64>> {
+        self.by_pairing.iter().map(Sums::mean).collect()
+    }
+
+    /// What these training rows imply for the intervals of the test rows.
+    pub fn implied_test_margins(&self, test_share: f64) -> LeastMargins {
+        let margin =
+            |grouped: &GroupedSums| grouped.implied_test_margin(self.errors.count, test_share).unwrap_or(0.0);
+        LeastMargins { mae: margin(&self.grouped_errors), gain: margin(&self.grouped_gains) }
+    }
+
+    pub fn error_groups(&self) -> Vec<ErrorGroup> {
+        self.grouped_errors.reported(self.errors.count)
+    }
+
+    pub fn measure(&self, scoring: ModelScoring, has_clusters: bool) -> Measure {
+        let estimate = |sums: &Sums, grouped| {
+            if has_clusters { sums.clustered_estimate(grouped) } else { sums.estimate() }
+        };
+        Measure {
+            rows: self.rows(),
+            games: self.games,
+            score: match scoring {
+                ModelScoring::Regression => self.r_squared(),
+                ModelScoring::Classification | ModelScoring::WinChance => self.hits.mean(),
+            },
+            mae: estimate(&self.errors, &self.grouped_errors),
+            gain: estimate(&self.gains, &self.grouped_gains),
+            log_loss: self.log_losses.mean(),
+        }
+    }
+
+    /// It has no meaning where every label is the same.
+    fn r_squared(&self) -> Option<f64> {
+        let spread = self.labels.squared_deviations();
+        (spread > 0.0).then(|| 1.0 - self.errors.squares() / spread)
+    }
+}
+
+/// How wide a [`Measure`]'s intervals must be, whatever its own rows show.
+#[derive(Clone, Copy, Default)]
+pub struct LeastMargins {
+    mae: f64,
+    gain: f64,
+}
+
+impl LeastMargins {
+    pub fn widen(self, measure: Measure) -> Measure {
+        let widened = |estimate: Option<Estimate>, least: f64| {
+            estimate
+                .map(|estimate| Estimate { margin: estimate.margin.map(|own| own.max(least)), ..estimate })
+        };
+        Measure { mae: widened(measure.mae, self.mae), gain: widened(measure.gain, self.gain), ..measure }
+    }
+}
+
+/// Groups predicted chances by tenth. Gives each group's mean chance and its share of wins.
+pub fn reliability(forecasts: &[Forecast], calibration: Calibration) -> Vec<(f64, Estimate)> {
+    let mut chances = [Sums::default(); 10];
+    let mut wins = [Sums::default(); 10];
+    for forecast in forecasts {
+        let chance = calibration.black_win(forecast.predicted);
+        let tenth = ((chance * 10.0) as usize).min(9);
+        chances[tenth].add(chance);
+        wins[tenth].add(forecast.black_won().into());
+    }
+    chances.iter().zip(&wins).filter_map(|(chances, wins)| chances.mean().zip(wins.estimate())).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::random::Stream;
+
+    #[test]
+    fn quantiles_match_the_published_table() {
+        for (freedom, published) in [(1, 12.706), (7, 2.365), (10, 2.228), (30, 2.042), (1000, 1.962)] {
+            assert!((student_quantile(freedom) - published).abs() < 0.002, "{freedom}");
+        }
+    }
+
+    #[test]
+    fn the_interval_holds_the_true_mean_19_times_in_20() {
+        let mut stream = Stream::for_test(0);
+        let covers = |_: &u32| {
+            let estimate = (0..50).map(|_| stream.below(41) as f64).collect::<Sums>().estimate().unwrap();
+            (estimate.value - 20.0).abs() <= estimate.margin.unwrap()
+        };
+        let covered = (0..10_000).filter(covers).count();
+        assert!((9420..9580).contains(&covered), "{covered}");
+    }
+
+    #[test]
+    fn measures_match_a_sum_on_paper() {
+        let row = |(label, unseen)| Observation { label, unseen, ..Observation::default() };
+        let rows = [(2, true), (4, false), (12, true)].map(row);
+        let forecasts = forecasts(&Predictor::Constant(4.0), &rows, &Control::default()).unwrap();
+        let criterion = Criterion::Score { baseline: 0.0 };
+        let all = ErrorTally::of(criterion, &rows, &forecasts, |_| true);
+        let unseen = ErrorTally::of(criterion, &rows, &forecasts, |row| row.unseen);
+        let measure = all.measure(ModelScoring::Regression, false);
+        assert_eq!((measure.mae.unwrap().value, measure.gain.unwrap().value), (10.0 / 3.0, 8.0 / 3.0));
+        assert_eq!(
+            (measure.score, all.measure(ModelScoring::Classification, false).score),
+            (Some(1.0 - 68.0 / 56.0), Some(1.0 / 3.0))
+        );
+        assert_eq!(unseen.measure(ModelScoring::Regression, false).mae.unwrap().value, 5.0);
+    }
+}

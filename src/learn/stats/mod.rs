@@ -1,0 +1,6 @@
+//! Errors and their intervals.
+
+pub(crate) mod clusters;
+pub(crate) mod measure;
+pub(crate) mod observation;
+pub(crate) mod student;

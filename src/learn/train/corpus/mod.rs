@@ -1,0 +1,287 @@
+//! The rows of some datasets, by turn and by side of the split, read as a stream.
+
+mod copies;
+mod games;
+mod pool;
+
+use rayon::prelude::*;
+
+pub use self::pool::{Pool, TrainTest};
+use super::brought::PredictionTable;
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::random::{Purpose, hash, within};
+use crate::data::generate::PairingSummary;
+use crate::data::record::Sample;
+use crate::data::store::{Dataset, Part, Run, Sampling};
+use crate::learn::spec::options::{SplitBy, Target, TrainingOptions};
+use crate::learn::spec::turns::TurnRange;
+use crate::learn::stats::clusters::group_of;
+use crate::learn::stats::observation::Observation;
+use crate::play::player::Pairing;
+use crate::rules::othello::MAX_TURNS;
+
+/// The share of training games that choose a penalty.
+pub const VALIDATION_SHARE: f64 = 0.15;
+
+/// The most rows of a [`RowBlock`].
+const BLOCK_ROWS: usize = 4096;
+
+/// Bounds the memory of a scan on a large machine.
+const MAX_READERS: usize = 8;
+
+pub struct Corpus<'a> {
+    pub options: &'a TrainingOptions,
+    pub control: &'a Control,
+    /// Each has its own fits.
+    pub turns: Vec<TurnRange>,
+    /// The fold that is held out for testing, from 0.
+    pub fold: u8,
+    /// In all the datasets, or in the whole run where they are only a share of it.
+    pub games: u64,
+    /// What the datasets are.
+    pub runs: Vec<&'a Run>,
+    /// The distinct pairings of all the datasets, which [`Observation::pairing`] indexes. An
+    /// imported one has no players that could play again.
+    pub pairings: Vec<Option<Pairing<'a>>>,
+    pub summaries: Vec<PairingSummary>,
+    /// The predictions of the models that a user brought.
+    pub brought: &'a [PredictionTable],
+    members: Vec<Member<'a>>,
+    /// For each turn that is sampled, the index of its range.
+    range_indexes: [Option<u8>; MAX_TURNS + 1],
+    /// The greatest number that divides every sampled turn.
+    stride: u8,
+}
+
+/// A dataset of a corpus.
+struct Member<'a> {
+    dataset: &'a Dataset,
+    /// The corpus's index of each game's pairing, to be read in a cycle.
+    game_pairings: Vec<u16>,
+}
+
+impl Member<'_> {
+    fn pairing(&self, game: u64) -> u16 {
+        self.game_pairings[(game % self.game_pairings.len() as u64) as usize]
+    }
+}
+
+/// Some rows of one range of turns, from one side of the split.
+#[derive(Clone, Copy)]
+pub struct RowBlock<'a> {
+    /// An index into [`Corpus::turns`].
+    pub turn_index: usize,
+    pub is_test: bool,
+    pub rows: &'a [Observation],
+}
+
+impl<'a> Corpus<'a> {
+    /// Checks every file of the datasets.
+    pub fn open(datasets: &'a [Dataset], options: &'a TrainingOptions, control: &'a Control) -> Result<Self> {
+        refuse_repeats(datasets)?;
+        if options.target == Target::ExactScore {
+            datasets.iter().try_for_each(Dataset::check_has_exact_score)?;
+        }
+        let mut corpus = Self::without_data(datasets.iter().map(Dataset::run).collect(), options, control)?;
+        for dataset in datasets {
+            check_has_turns(dataset, options)?;
+            let own = dataset.read_pairings(control)?;
+            let indexes = corpus.add_pairings(dataset.run(), own.summary.pairings)?;
+            let game_pairings = own.of_games.into_iter().map(|index| indexes[usize::from(index)]).collect();
+            corpus.members.push(Member { dataset, game_pairings });
+        }
+        Ok(corpus)
+    }
+
+    /// A corpus that cannot be scanned, for fitting to what was gathered elsewhere.
+    pub fn without_data(
+        runs: Vec<&'a Run>,
+        options: &'a TrainingOptions,
+        control: &'a Control,
+    ) -> Result<Self> {
+        let turns = options.turns(&runs)?;
+        let mut range_indexes = [None; MAX_TURNS + 1];
+        for (index, range) in (0..).zip(&turns) {
+            for turn in range.sampled(options.every) {
+                range_indexes[usize::from(turn)] = Some(index);
+            }
+        }
+        Ok(Self {
+            options,
+            control,
+            turns,
+            fold: 0,
+            games: runs.iter().map(|run| run.game_count()).sum(),
+            runs,
+            pairings: Vec::new(),
+            summaries: Vec::new(),
+            brought: &[],
+            members: Vec::new(),
+            range_indexes,
+            stride: options.stride(),
+        })
+    }
+
+    /// The rows that a range of turns would have if every game reached its end.
+    pub fn most_rows(&self, turn_index: usize) -> u64 {
+        self.games * self.turns[turn_index].sampled(self.options.every).count() as u64
+    }
+
+    /// `key` is a game's number, or a position's hash.
+    fn is_held_out(&self, run: &Run, key: u64) -> bool {
+        self.options.is_held_out(run, key, self.fold)
+    }
+
+    /// Gives the index that each of a run's pairings has here.
+    pub fn add_pairings(&mut self, run: &'a Run, summaries: Vec<PairingSummary>) -> Result<Vec<u16>> {
+        let pairing = |game| run.settings().map(|settings| settings.pairing(game));
+        (0..).zip(summaries).map(|(game, summary)| self.add_pairing(pairing(game), summary)).collect()
+    }
+
+    fn add_pairing(&mut self, pairing: Option<Pairing<'a>>, summary: PairingSummary) -> Result<u16> {
+        let is_same = |(known, named): (&Option<Pairing>, &PairingSummary)| {
+            *known == pairing && named.black == summary.black && named.white == summary.white
+        };
+        let index = match self.pairings.iter().zip(&self.summaries).position(is_same) {
+            Some(index) => {
+                self.summaries[index].merge(&summary);
+                index
+            }
+            None => {
+                self.pairings.push(pairing);
+                self.summaries.push(summary);
+                self.pairings.len() - 1
+            }
+        };
+        index.try_into().map_err(|_| Error::Failed("the datasets have more than 65536 pairings".into()))
+    }
+
+    /// Folds every row into one value for each range of turns. Parts are read in parallel and merged in
+    /// order, so the result does not depend on the threads.
+    pub fn scan<T: Default + Send>(
+        &self,
+        stage: &str,
+        add: impl Fn(&mut T, RowBlock) + Sync,
+        merge: impl Fn(&mut T, T),
+    ) -> Result<Vec<T>> {
+        self.control.start(stage, self.members.iter().map(|member| member.dataset.game_count()).sum());
+        let mut parts = Vec::new();
+        for member in &self.members {
+            parts.extend(member.dataset.parts().iter().map(|part| (member, part)));
+        }
+        let mut totals: Vec<T> = self.turns.iter().map(|_| T::default()).collect();
+        for wave in parts.chunks(rayon::current_num_threads().min(MAX_READERS)) {
+            let scanned: Vec<_> =
+                wave.par_iter().map(|(member, part)| self.scan_part(member, part, &add)).collect();
+            for part_totals in scanned {
+                for (total, part_total) in totals.iter_mut().zip(part_totals?) {
+                    merge(total, part_total);
+                }
+            }
+        }
+        Ok(totals)
+    }
+
+    fn scan_part<T: Default>(
+        &self,
+        member: &Member,
+        part: &Part,
+        add: &impl Fn(&mut T, RowBlock),
+    ) -> Result<Vec<T>> {
+        let mut totals: Vec<T> = self.turns.iter().map(|_| T::default()).collect();
+        let mut waiting = vec![Pool::default(); self.turns.len()];
+        let mut add_row = |turn_index: usize, is_test: bool, row: Observation| {
+            let rows = waiting[turn_index].side(is_test);
+            rows.push(row);
+            if rows.len() == BLOCK_ROWS {
+                add(&mut totals[turn_index], RowBlock { turn_index, is_test, rows });
+                rows.clear();
+            }
+        };
+        let add_samples = |samples: &[Sample]| {
+            let games = samples.chunk_by(|a, b| a.game == b.game);
+            for game in games.take_while(|_| !self.control.is_cancelled()) {
+                self.for_each_row(member, game, &mut add_row);
+            }
+        };
+        let exact = self.options.target == Target::ExactScore;
+        member.dataset.visit_samples(
+            part,
+            Sampling { every: self.stride, exact },
+            self.control,
+            add_samples,
+        )?;
+        self.control.stop_if_cancelled()?;
+
+        for (turn_index, (total, left)) in totals.iter_mut().zip(&waiting).enumerate() {
+            add(total, RowBlock { turn_index, is_test: false, rows: &left.train });
+            add(total, RowBlock { turn_index, is_test: true, rows: &left.test });
+        }
+        self.control.advance(part.games.rows);
+        Ok(totals)
+    }
+
+    /// Visits one game's samples as rows, each after its turn's index and whether it is a test row.
+    fn for_each_row(
+        &self,
+        member: &Member,
+        samples: &[Sample],
+        mut visit: impl FnMut(usize, bool, Observation),
+    ) {
+        let options = self.options;
+        let game = samples[0].game;
+        let pairing = member.pairing(game);
+        let run = member.dataset.run();
+        let game_hash = hash(Purpose::Validation, run.seed(), game);
+        let is_test_game = self.is_held_out(run, game);
+        let first_turn = options.first_turn(run);
+        for sample in samples.iter().filter(|sample| sample.turn >= first_turn) {
+            let Some(&Some(turn_index)) = self.range_indexes.get(usize::from(sample.turn)) else { continue };
+            let Some(label) = options.target.label(sample) else { continue };
+            let mut row = Observation {
+                label,
+                // Each turn draws other games, so that turns which share weights see more of them.
+                rank: hash(Purpose::Subsample, options.seed, game_hash ^ u64::from(sample.turn)) as u16,
+                pairing,
+                ..Observation::of_sample(sample)
+            };
+            let (is_test, cluster_hash) = match options.split {
+                SplitBy::Game => (is_test_game, game_hash),
+                // One seed for all the datasets, or a position in two could be on both sides.
+                SplitBy::Position => {
+                    let key = row.position_key();
+                    (self.is_held_out(self.runs[0], key), hash(Purpose::Validation, self.runs[0].seed(), key))
+                }
+            };
+            row.validation = within(cluster_hash, VALIDATION_SHARE);
+            row.group = group_of(cluster_hash);
+            visit(turn_index.into(), is_test, row);
+        }
+    }
+}
+
+/// A table of samples cannot be replayed for other turns than its own.
+fn check_has_turns(dataset: &Dataset, options: &TrainingOptions) -> Result<()> {
+    let every = dataset.run().every();
+    if options.turns.is_empty() || dataset.run().has_moves() || options.stride().is_multiple_of(every) {
+        return Ok(());
+    }
+    let advice = format!("so --turns must be multiples of {every}, or ranges with --every {every}");
+    Err(Error::file(dataset.path(), format_args!("was imported from a table of samples, {advice}")))
+}
+
+/// Counting a game twice would make every interval too narrow.
+fn refuse_repeats(datasets: &[Dataset]) -> Result<()> {
+    for (index, dataset) in datasets.iter().enumerate() {
+        for earlier in &datasets[..index] {
+            if let Some(game) = dataset.run().shared_games(earlier.run()).next() {
+                let earlier = earlier.path().display();
+                let advice = "leave one out, or generate it with another --seed";
+                let cause = format!("repeats games of {earlier}, from game {game}; {advice}");
+                return Err(Error::file(dataset.path(), cause));
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,219 @@
+//! What a training run found: plain data, for reports to draw.
+
+use std::fmt::Display;
+
+use serde::{Deserialize, Serialize};
+
+use crate::data::generate::PairingSummary;
+use crate::learn::spec::kinds::ModelKind;
+use crate::learn::spec::model::ModelSpec;
+use crate::learn::spec::turns::TurnRange;
+use crate::rules::othello::MAX_TURNS;
+
+/// A mean, and the half-width of its 95% interval where there are rows enough for one.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Estimate {
+    pub value: f64,
+    pub margin: Option<f64>,
+}
+
+impl Estimate {
+    #[cfg(feature = "report")]
+    pub fn exact(value: f64) -> Self {
+        Self { value, margin: None }
+    }
+
+    /// The value, and the two ends of its interval.
+    pub fn bounds(estimate: Option<Self>) -> [Option<f64>; 3] {
+        let end = |side: f64| estimate.and_then(|estimate| Some(estimate.value + side * estimate.margin?));
+        [estimate.map(|estimate| estimate.value), end(-1.0), end(1.0)]
+    }
+
+    /// As [`bounds`](Self::bounds) for an error, which cannot be below zero.
+    pub fn error_bounds(estimate: Option<Self>) -> [Option<f64>; 3] {
+        Self::bounds(estimate).map(|bound| bound.map(|bound| bound.max(0.0)))
+    }
+
+    /// Whether the interval leaves out zero.
+    #[cfg(feature = "report")]
+    pub fn is_clear(self) -> bool {
+        self.margin.is_some_and(|margin| self.value.abs() > margin)
+    }
+}
+
+/// How a model did on some rows.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Measure {
+    pub rows: u64,
+    /// Those that the rows are from.
+    pub games: u64,
+    /// R² or accuracy.
+    pub score: Option<f64>,
+    pub mae: Option<Estimate>,
+    /// How much lower the MAE is than that of the training mean, on the same rows.
+    pub gain: Option<Estimate>,
+    pub log_loss: Option<f64>,
+}
+
+/// The test rows of some games, or of some positions. A game is in the same group in every report.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ErrorGroup {
+    pub rows: u64,
+    /// The sum of their absolute errors.
+    pub errors: f64,
+}
+
+/// One model at one range of turns.
+#[derive(Clone, Debug)]
+pub struct ModelOutcome {
+    pub model: ModelSpec,
+    pub train: Measure,
+    pub test: Measure,
+    pub unseen: Measure,
+    /// Empty if it has no test error, or the report is of version 1.
+    pub test_groups: Vec<ErrorGroup>,
+    pub penalty: Option<f64>,
+    /// Why it was skipped, or what else the reader should know.
+    pub note: Option<String>,
+    pub detail: Detail,
+}
+
+/// What the charts need beyond the measures.
+#[derive(Clone, Debug, Default)]
+pub struct Detail {
+    /// The test MAE of each pairing.
+    pub by_pairing: Vec<Option<f64>>,
+    /// The predicted and the actual score of a few test rows.
+    #[cfg_attr(not(feature = "report"), expect(dead_code))]
+    pub points: Vec<(f64, f64)>,
+    /// For `win`: the mean predicted chance in each tenth, and the share that Black won.
+    pub reliability: Vec<(f64, Estimate)>,
+    /// For weights on the discs: how much more a black disc is worth than a white one, on each square.
+    pub square_weights: Vec<f64>,
+    /// For a turn's best fitted model: how far a black disc in place of a white one moves its
+    /// prediction, on each square.
+    pub square_effects: Vec<f64>,
+    /// The test MAE after training on fewer games.
+    pub curve: Vec<(u64, Estimate)>,
+}
+
+impl ModelOutcome {
+    pub fn empty(model: &ModelSpec, note: Option<String>) -> Self {
+        let none = Measure::default();
+        Self {
+            model: model.clone(),
+            train: none,
+            test: none,
+            unseen: none,
+            test_groups: Vec::new(),
+            penalty: None,
+            note,
+            detail: Detail::default(),
+        }
+    }
+
+    pub fn skipped(model: &ModelSpec, reason: impl Display) -> Self {
+        Self::empty(model, Some(format!("skipped: {reason}")))
+    }
+
+    /// The splits that this model has, by name.
+    pub fn splits(&self) -> impl Iterator<Item = (&'static str, &Measure)> {
+        let all = [("train", &self.train), ("test", &self.test), ("unseen", &self.unseen)];
+        all.into_iter().filter(|(split, _)| self.model.kind.is_fitted() || *split == "test")
+    }
+}
+
+/// Every model at one range of turns.
+#[derive(Clone, Debug)]
+pub struct TurnResults {
+    pub turns: TurnRange,
+    /// The training mean, whether or not `mean` was asked for.
+    #[cfg_attr(not(feature = "report"), expect(dead_code))]
+    pub baseline: ModelOutcome,
+    /// The share of test rows whose position is also in the training data, under any symmetry.
+    pub repeats: Option<f64>,
+    pub outcomes: Vec<ModelOutcome>,
+}
+
+impl TurnResults {
+    /// The baseline answers to `mean`, whether or not that was asked for.
+    #[cfg(feature = "report")]
+    pub fn outcome(&self, model: &ModelSpec) -> Option<&ModelOutcome> {
+        self.outcomes.iter().chain([&self.baseline]).find(|outcome| outcome.model.name() == model.name())
+    }
+
+    /// That of the first model of a kind.
+    #[cfg(feature = "report")]
+    pub fn of_kind(&self, kind: ModelKind) -> Option<&ModelOutcome> {
+        self.outcomes.iter().find(|outcome| outcome.model.kind == kind)
+    }
+
+    #[cfg(feature = "report")]
+    pub fn floor(&self) -> Option<Estimate> {
+        self.of_kind(ModelKind::Floor)?.test.mae
+    }
+
+    /// The best MAE minus the floor. They are of different rows, and taken to be independent.
+    #[cfg(feature = "report")]
+    pub fn above_floor(&self) -> Option<Estimate> {
+        let (_, best) = self.best()?;
+        let floor = self.floor()?;
+        let margin = best.margin.zip(floor.margin).map(|(best, floor)| best.hypot(floor));
+        Some(Estimate { value: best.value - floor.value, margin })
+    }
+
+    /// Whether every row is a full board, which shows the answer.
+    pub fn is_over(&self) -> bool {
+        usize::from(self.turns.first) == MAX_TURNS
+    }
+
+    /// The models that predict a score, `mean` aside, with their test MAE.
+    pub fn contenders(&self) -> impl Iterator<Item = (&ModelOutcome, Estimate)> {
+        let contends =
+            |outcome: &&ModelOutcome| !matches!(outcome.model.kind, ModelKind::Mean | ModelKind::Floor);
+        self.outcomes.iter().filter(contends).filter_map(|outcome| Some((outcome, outcome.test.mae?)))
+    }
+
+    /// The lowest test MAE, the baseline's included. Of equal ones, the first listed.
+    #[cfg(feature = "report")]
+    pub fn best(&self) -> Option<(&ModelOutcome, Estimate)> {
+        let baseline = self.baseline.test.mae.map(|mae| (&self.baseline, mae));
+        baseline.into_iter().chain(self.contenders()).min_by_key(|(_, mae)| (mae.value * 1e6).round() as u64)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Results {
+    pub games: u64,
+    pub pairings: Vec<PairingSummary>,
+    pub turns: Vec<TurnResults>,
+    /// The test games that have a copy among the training games, where either was imported.
+    pub copied_test_games: u64,
+}
+
+impl Results {
+    /// Why the test errors may flatter the models.
+    pub fn warnings(&self) -> Vec<String> {
+        /// Before this turn it is usual for most positions to repeat.
+        const LATE: u8 = 40;
+        let mut warnings = Vec::new();
+        if self.copied_test_games > 0 {
+            let copied = self.copied_test_games;
+            let subject = if copied == 1 { "test game has" } else { "test games have" };
+            warnings.push(format!(
+                "{copied} {subject} a copy among the training games, perhaps rotated or reflected, so the test \
+                 errors read too low. The split called unseen leaves them out."
+            ));
+        } else if let Some(latest) = self.turns.last().filter(|latest| latest.turns.first >= LATE)
+            && let Some(share) = latest.repeats.filter(|&share| share > 0.5)
+        {
+            warnings.push(format!(
+                "Even at {}, {:.0}% of the test positions are also in training: the games repeat, so the \
+                 test errors partly measure memory. The split called unseen leaves them out.",
+                latest.turns.in_words(),
+                100.0 * share
+            ));
+        }
+        warnings
+    }
+}

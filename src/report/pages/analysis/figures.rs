@@ -1,0 +1,106 @@
+//! The graph of a game's value, and the board of a mistake.
+
+use maud::{Markup, html};
+
+use crate::play::player::review::{AnalysedGame, AnalysedMove};
+use crate::report::draw::chart::{BLUE, FONT, Figure, RED};
+use crate::report::draw::signed;
+use crate::rules::game::{Rules, Side, Square, Squares};
+
+const GRAPH_WIDTH: f64 = 520.0;
+const GRAPH_HEIGHT: f64 = 270.0;
+const PLOT_LEFT: f64 = 44.0;
+const PLOT_WIDTH: f64 = 460.0;
+/// The height of zero, and how far the plot reaches above and below it.
+const PLOT_MIDDLE: f64 = 130.0;
+const PLOT_REACH: f64 = 95.0;
+
+const CELL: u8 = 28;
+/// Room for the names of the rows and columns.
+const RIM: u8 = 18;
+
+/// Black's value before the first move and after each, with the mistakes marked.
+pub fn graph(game: &AnalysedGame) -> Figure {
+    let title = "Black's lead with best play, after each move";
+    let for_black = |analysed: &AnalysedMove, value: f64| f64::from(analysed.side.sign()) * value;
+    let mut values: Vec<f64> =
+        game.moves.iter().map(|analysed| for_black(analysed, analysed.value)).collect();
+    values.extend(game.moves.last().map(|last| for_black(last, last.played_value())));
+
+    let reach = (values.iter().map(|value| value.abs()).fold(1.0, f64::max) / 8.0).ceil() * 8.0;
+    let turns = game.moves.len().max(1).next_multiple_of(10);
+    let x = |turn: usize| (PLOT_LEFT + PLOT_WIDTH * turn as f64 / turns as f64).round();
+    let y = |value: f64| (PLOT_MIDDLE - PLOT_REACH * value / reach).round();
+    let points: Vec<String> =
+        values.iter().enumerate().map(|(turn, &value)| format!("{},{}", x(turn), y(value))).collect();
+    let exact_from = game.moves.iter().rposition(|analysed| !analysed.exact).map_or(0, |last| last + 1);
+    let svg = html! {
+        svg xmlns="http://www.w3.org/2000/svg" width=(GRAPH_WIDTH) height=(GRAPH_HEIGHT)
+            viewBox={ "0 0 " (GRAPH_WIDTH) " " (GRAPH_HEIGHT) } font-family=(FONT) font-size="13" text-anchor="middle"
+        {
+            rect width="100%" height="100%" fill="#fff" {}
+            text x=(GRAPH_WIDTH / 2.0) y="20" font-size="15" { (title) }
+            @if exact_from < game.moves.len() {
+                @let width = x(game.moves.len()) - x(exact_from);
+                rect x=(x(exact_from)) y=(y(reach)) width=(width) height=(2.0 * PLOT_REACH) fill="#eef1f4" {}
+            }
+            @for value in [-reach, -reach / 2.0, 0.0, reach / 2.0, reach] {
+                @let stroke = if value == 0.0 { "#555" } else { "#d5d9dd" };
+                path d={ "M" (PLOT_LEFT) " " (y(value)) "h" (PLOT_WIDTH) } stroke=(stroke) {}
+                text x=(PLOT_LEFT - 6.0) y=(y(value) + 4.0) text-anchor="end" { (signed(value, 0)) }
+            }
+            @for turn in (0..=turns).step_by(10) {
+                text x=(x(turn)) y=(y(-reach) + 17.0) { (turn) }
+            }
+            polyline points=(points.join(" ")) fill="none" stroke=(BLUE) stroke-width="2" {}
+            @for mistake in game.moves.iter().filter(|analysed| analysed.mistake) {
+                @let turn = usize::from(mistake.turn);
+                circle cx=(x(turn)) cy=(y(values[turn])) r="4.5" fill=(disc_colour(mistake.side))
+                    stroke=(RED) stroke-width="2" {}
+            }
+            text x=(GRAPH_WIDTH / 2.0) y=(GRAPH_HEIGHT - 8.0) fill="#555" {
+                "A disc marks a mistake by its side. Shaded values are exact."
+            }
+        }
+    };
+    Figure { name: String::new(), title: title.into(), svg: svg.into_string() }
+}
+
+/// The position before a move, with a cross on the move played and a ring on the best one.
+pub fn board(analysed: &AnalysedMove, title: String) -> Figure {
+    let size = RIM + 8 * CELL + 1;
+    let svg = html! {
+        svg xmlns="http://www.w3.org/2000/svg" width=(size) height=(size) viewBox={ "0 0 " (size) " " (size) }
+            font-family=(FONT) font-size="12" text-anchor="middle"
+        {
+            rect width="100%" height="100%" fill="#fff" {}
+            rect x=(RIM) y=(RIM) width=(8 * CELL) height=(8 * CELL) fill="#1f6b45" {}
+            @for (line, letter) in (0..).zip('a'..='h') {
+                @let edge = RIM + line * CELL;
+                path d={ "M" (edge) " " (RIM) "V" (size) "M" (RIM) " " (edge) "H" (size) } stroke="#14482e" {}
+                text x=(edge + CELL / 2) y=(RIM - 5) { (letter) }
+                text x=(RIM / 2) y=(edge + CELL / 2 + 4) { (line + 1) }
+            }
+            @for square in Squares(analysed.board.area()) { (mark(analysed, square)) }
+        }
+    };
+    Figure { name: format!("The board before move {}", analysed.turn), title, svg: svg.into_string() }
+}
+
+fn mark(analysed: &AnalysedMove, square: Square) -> Markup {
+    let x = RIM + square.index() % 8 * CELL + CELL / 2;
+    let y = RIM + square.index() / 8 * CELL + CELL / 2;
+    html! {
+        @if let Some(owner) = analysed.board.owner(square) {
+            circle cx=(x) cy=(y) r="11.5" fill=(disc_colour(owner)) {}
+        } @else if square == analysed.played {
+            path d={ "M" (x - 8) " " (y - 8) "l16 16m0 -16l-16 16" } stroke="#ff9d6e" stroke-width="3.5" {}
+        } @else if square == analysed.best {
+            circle cx=(x) cy=(y) r="9" fill="none" stroke="#ffd166" stroke-width="3.5" {}
+        }
+    }
+}
+
+fn disc_colour(side: Side) -> &'static str {
+    if side == Side::Black { "#111" } else { "#fff" }
+}

@@ -1,0 +1,138 @@
+//! The report of `improve`: Elo and MAE by round.
+
+use std::iter;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::learn::improve::{History, HistoryV2, LoopSettings, MEASURED_TURNS, Round, RoundRow};
+use crate::learn::train::results::Estimate;
+use crate::report::draw::chart::{self, Axis, Chart, Figure, Series};
+use crate::report::draw::document::{Block, Document};
+use crate::report::draw::index::IndexContent;
+use crate::report::draw::text::{counted, decimal, signed, thousands};
+use crate::report::draw::{CommandLine, ReportFile, ReportFolder, TextTable};
+
+impl IndexContent for History {
+    fn encode(&self) -> impl Serialize {
+        HistoryV2::of(self)
+    }
+
+    fn decode(_version: u64, content: &Value) -> Option<Self> {
+        HistoryV2::deserialize(content).ok().map(HistoryV2::restore)
+    }
+}
+
+pub fn claim(folder: &Path, settings: &LoopSettings, force: bool) -> Result<ReportFolder> {
+    ReportFolder::claim(folder, force, |earlier: History| earlier.settings.differences(settings))
+}
+
+pub fn publish(
+    folder: &mut ReportFolder,
+    history: &History,
+    command: CommandLine,
+    control: &Control,
+) -> Result<()> {
+    let rows = history.rows();
+    let about_mae = "MAE is the new model's error, in discs, on the final scores of the round's test games: \
+                     one game in twenty, never trained on. Each round has its own, so the MAE also moves \
+                     with the play.";
+    let blocks = vec![
+        Block::Lead(headline(history)),
+        Block::Figures(vec![
+            rating_chart(&history.rounds),
+            elo_chart(&history.rounds),
+            mae_chart(&history.rounds),
+        ]),
+        Block::Table(table(&rows)),
+        Block::Heading("Method"),
+        Block::Text(method(&history.settings)),
+        Block::Text(about_mae.into()),
+        Block::Heading("Reproduce this run"),
+        Block::Commands(vec![command]),
+    ];
+    let document = Document { title: "How the player improved".into(), blocks, loose_figures: Vec::new() };
+    let mut files = document.files(false, control)?;
+    files.push(ReportFile::csv("rounds.csv", &rows));
+    folder.publish(history, &files, control)
+}
+
+fn headline(history: &History) -> String {
+    let rounds = counted(history.rounds.len() as u64, "round");
+    let kept = history.rounds.iter().filter(|round| round.kept).count();
+    let elo = decimal(history.elo(), 0);
+    let rating = history.rounds.last().and_then(|round| round.rating);
+    let place = rating.map(|rating| {
+        format!(" The best is rated {}, where random play has 0.", rating_text(rating.value, rating.margin))
+    });
+    format!(
+        "Of {rounds}, {kept} gave a better model. Their gains add up to {elo} Elo.{}",
+        place.unwrap_or_default()
+    )
+}
+
+fn method(settings: &LoopSettings) -> String {
+    let LoopSettings { depth, exact, .. } = settings;
+    let games = counted(settings.games.into(), "game");
+    let window = counted(settings.window.into(), "round");
+    let match_games = counted(settings.match_games.into(), "game");
+    format!(
+        "Each round plays {games} at depth {depth}, solves them from {exact} empty squares, and fits a model \
+         to the last {window}. The new model is kept if it wins a match of {match_games} against the best \
+         so far. Gain is its lead in that match, with a 95% interval. Elo adds up the gains of the kept \
+         models. It reads high, as a lucky model is more often kept, and as gains against near kin carry \
+         over only in part. Rating is the best model's place on the ladder of selfplay rate, at this depth, \
+         from as many games again."
+    )
+}
+
+pub fn table(rows: &[RoundRow]) -> TextTable {
+    let cells = |row: &RoundRow| {
+        vec![
+            row.round.to_string(),
+            thousands(row.wins),
+            thousands(row.draws),
+            thousands(row.losses),
+            format!("{} ± {}", signed(row.gain, 0), decimal(row.gain_margin, 0)),
+            if row.kept { "yes" } else { "no" }.into(),
+            decimal(row.elo, 0),
+            row.mae.map(|mae| decimal(mae, 2)).unwrap_or_default(),
+            row.rating.map(|rating| rating_text(rating, row.rating_margin)).unwrap_or_default(),
+        ]
+    };
+    TextTable::new(
+        ["Round", "Wins", "Draws", "Losses", "Gain", "Kept", "Elo", "MAE", "Rating"],
+        rows.iter().map(cells),
+    )
+}
+
+fn rating_text(rating: f64, margin: Option<f64>) -> String {
+    format!("{} ± {}", decimal(rating, 0), decimal(margin.unwrap_or(0.0), 0))
+}
+
+fn rating_chart(rounds: &[Round]) -> Figure {
+    let points = rounds.iter().filter_map(|round| Some((round.number as f64, round.rating?)));
+    let line = Series::new("best model", chart::GREEN, points);
+    Chart::new("rating", "Rating on the ladder", Axis::Elo).lines(Axis::Round, vec![line])
+}
+
+fn elo_chart(rounds: &[Round]) -> Figure {
+    let start = (0.0, Estimate::exact(0.0));
+    let points = rounds.iter().map(|round| (round.number as f64, Estimate::exact(round.elo)));
+    let line = Series::new("best model", chart::BLUE, iter::once(start).chain(points));
+    Chart::new("elo", "Elo over the first model", Axis::Elo).lines(Axis::Round, vec![line])
+}
+
+fn mae_chart(rounds: &[Round]) -> Figure {
+    const COLOURS: [&str; MEASURED_TURNS.len()] =
+        [chart::BLUE, chart::ORANGE, chart::GREEN, chart::RED, chart::INDIGO];
+    let mut lines = Vec::new();
+    for (index, turn) in MEASURED_TURNS.iter().enumerate() {
+        let point = |round: &Round| Some((round.number as f64, round.mae_by_turn[index]?));
+        lines.push(Series::new(format!("turn {turn}"), COLOURS[index], rounds.iter().filter_map(point)));
+    }
+    Chart::new("mae", "MAE of each round's model", Axis::Mae).lines(Axis::Round, lines)
+}

@@ -1,0 +1,9 @@
+//! What each kind of report says.
+
+pub mod analysis;
+pub mod comparison;
+pub mod games;
+pub mod improvement;
+pub mod training;
+#[cfg(feature = "cli")]
+pub mod tree;

@@ -1,0 +1,124 @@
+//! The report of a training run.
+
+mod boards;
+mod charts;
+mod definitions;
+mod page;
+mod stored;
+mod tables;
+mod verdicts;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+pub(super) use self::stored::ExperimentV2;
+#[cfg(feature = "cli")]
+pub use self::tables::mae_table;
+pub use self::verdicts::notes;
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::files::Stored;
+use crate::learn::spec::kinds::ModelKind;
+use crate::learn::spec::model::ModelSpec;
+use crate::learn::spec::options::Experiment;
+use crate::learn::train::results::{Results, TurnResults};
+use crate::play::model::Model;
+use crate::report::draw::index::Index;
+use crate::report::draw::{CommandLine, ReportFile, ReportFolder};
+
+/// What a report's index holds.
+pub struct TrainingReport {
+    pub experiment: Experiment,
+    pub results: Results,
+}
+
+/// All that goes into a report's folder besides.
+pub struct Attachments<'a> {
+    pub metrics_csv: ReportFile,
+    /// By name.
+    pub models: &'a BTreeMap<String, Model>,
+    /// Those that reproduce the run.
+    pub commands: Vec<CommandLine>,
+    pub png: bool,
+}
+
+fn model_file(model: &ModelSpec) -> String {
+    format!("models/{}.model", model.file_stem())
+}
+
+/// Takes a folder that has no report, or one of the same run.
+pub fn claim(folder: &Path, experiment: &Experiment, force: bool) -> Result<ReportFolder> {
+    ReportFolder::claim(folder, force, |earlier: TrainingReport| earlier.experiment.differences(experiment))
+}
+
+/// A report that was read from its folder.
+pub struct SavedReport<'a> {
+    pub report: TrainingReport,
+    folder: &'a Path,
+    /// The models that have a file.
+    saved_models: Vec<ModelSpec>,
+}
+
+impl<'a> SavedReport<'a> {
+    pub fn read(folder: &'a Path) -> Result<Self> {
+        let index = Index::<TrainingReport>::read(folder)?;
+        let report = index.content.ok_or_else(|| Error::file(folder, "is not a report of selfplay train"))?;
+        let has_file = |model: &&ModelSpec| index.inventory.contains_key(&model_file(model));
+        let saved_models = report.models().filter(has_file).cloned().collect();
+        Ok(Self { report, folder, saved_models })
+    }
+
+    /// The saved models that predict a score, and so have an MAE.
+    pub fn load_models(&self) -> Result<Vec<(ModelSpec, Model)>> {
+        let load = |model: &ModelSpec| Ok((model.clone(), Model::load(self.folder.join(model_file(model)))?));
+        self.saved_models.iter().filter(|model| model.has_mae()).map(load).collect()
+    }
+}
+
+impl TrainingReport {
+    pub fn publish(
+        &self,
+        mut folder: ReportFolder,
+        attachments: Attachments,
+        control: &Control,
+    ) -> Result<()> {
+        let mut files = page::document(self, attachments.commands).files(attachments.png, control)?;
+        files.push(attachments.metrics_csv);
+        files.extend(tables::curve_csv(self));
+        for model in self.models() {
+            let fitted = attachments.models.get(model.name());
+            files.extend(fitted.map(|fitted| ReportFile::new(model_file(model), fitted.to_file_bytes())));
+        }
+        control.stop_if_cancelled()?;
+        folder.publish(self, &files, control)
+    }
+
+    fn models(&self) -> impl Iterator<Item = &ModelSpec> {
+        self.experiment.options.models.iter()
+    }
+
+    fn has_kind(&self, kind: ModelKind) -> bool {
+        self.models().any(|model| model.kind == kind)
+    }
+
+    /// The models, after the baseline if none of them is that.
+    fn baseline_and_models(&self) -> impl Iterator<Item = &ModelSpec> {
+        let baseline = self.results.turns.first().map(|turn| &turn.baseline.model);
+        baseline.filter(|_| !self.has_kind(ModelKind::Mean)).into_iter().chain(self.models())
+    }
+
+    /// The turns that the page's tables show.
+    fn featured_turns(&self) -> impl Iterator<Item = &TurnResults> {
+        self.results.turns.iter().filter(|turn| self.experiment.options.is_featured(turn.turns))
+    }
+
+    /// Whether the page shows a turn's charts and its best model. Any model can read a full board, so
+    /// that turn is shown only if there is no other.
+    fn is_telling(&self, turn: &TurnResults) -> bool {
+        self.experiment.options.is_featured(turn.turns) && (!turn.is_over() || self.results.turns.len() == 1)
+    }
+
+    fn telling_turns(&self) -> impl Iterator<Item = &TurnResults> {
+        self.results.turns.iter().filter(|turn| self.is_telling(turn))
+    }
+}

@@ -1,0 +1,141 @@
+//! A training run as `report.json` holds it. These structs are frozen: a change needs a new version.
+//!
+//! Version 2 only added fields, each with a default that reads version 1.
+
+mod results;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use self::results::ResultsV2;
+use super::TrainingReport;
+use crate::data::store::Run;
+use crate::learn::spec::model::ModelSpec;
+use crate::learn::spec::options::{Alpha, Experiment, TrainingOptions};
+use crate::learn::spec::turns::TurnRange;
+use crate::report::draw::index::IndexContent;
+
+impl IndexContent for TrainingReport {
+    fn encode(&self) -> impl Serialize {
+        TrainingV2 { experiment: ExperimentV2::of(&self.experiment), results: ResultsV2::of(&self.results) }
+    }
+
+    fn decode(_version: u64, content: &Value) -> Option<Self> {
+        let stored = TrainingV2::deserialize(content).ok()?;
+        let experiment = stored.experiment.restore()?;
+        let results = stored.results.restore(&experiment.options.models)?;
+        Some(Self { experiment, results })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct TrainingV2 {
+    experiment: ExperimentV2,
+    results: ResultsV2,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ExperimentV2 {
+    /// Each as in its dataset's manifest.
+    datasets: Vec<Run>,
+    options: OptionsV2,
+}
+
+impl ExperimentV2 {
+    pub fn of(experiment: &Experiment) -> Self {
+        Self { datasets: experiment.datasets.clone(), options: OptionsV2::of(&experiment.options) }
+    }
+
+    pub fn restore(self) -> Option<Experiment> {
+        for run in &self.datasets {
+            run.check().ok()?;
+        }
+        Some(Experiment { datasets: self.datasets, options: self.options.restore()? })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct OptionsV2 {
+    /// As they were typed.
+    models: Vec<String>,
+    every: u8,
+    test_fraction: f64,
+    split: String,
+    alpha: AlphaV1,
+    /// `last_score` if it is absent.
+    target: Option<String>,
+    seed: u64,
+    /// As `--turns` takes them.
+    turns: Option<String>,
+    #[serde(default)]
+    skip_opening: bool,
+    folds: Option<u8>,
+    split_seed: Option<u64>,
+    #[serde(default)]
+    predictions: Vec<PredictionsV2>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct PredictionsV2 {
+    name: String,
+    content_hash: String,
+}
+
+impl PredictionsV2 {
+    fn of(model: &ModelSpec) -> Self {
+        Self { name: model.name().into(), content_hash: model.text().into() }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum AlphaV1 {
+    Auto,
+    #[serde(untagged)]
+    Fixed(f64),
+}
+
+impl OptionsV2 {
+    fn of(options: &TrainingOptions) -> Self {
+        Self {
+            models: options.fitted_models().map(|model| model.text().to_owned()).collect(),
+            every: options.every,
+            test_fraction: options.test_fraction,
+            split: options.split.to_string(),
+            alpha: match options.alpha {
+                Alpha::Auto => AlphaV1::Auto,
+                Alpha::Fixed(alpha) => AlphaV1::Fixed(alpha),
+            },
+            target: Some(options.target.name().into()),
+            seed: options.seed,
+            turns: (!options.turns.is_empty()).then(|| TurnRange::list_text(&options.turns)),
+            skip_opening: options.skip_opening,
+            folds: options.folds,
+            split_seed: options.split_seed,
+            predictions: options.brought_models().map(PredictionsV2::of).collect(),
+        }
+    }
+
+    fn restore(self) -> Option<TrainingOptions> {
+        let fitted = self.models.iter().map(|text| text.parse());
+        let brought =
+            self.predictions.into_iter().map(|stored| ModelSpec::brought(&stored.name, stored.content_hash));
+        let options = TrainingOptions {
+            models: fitted.chain(brought).collect::<Result<_, _>>().and_then(ModelSpec::ordered).ok()?,
+            every: self.every,
+            test_fraction: self.test_fraction,
+            split: self.split.parse().ok()?,
+            alpha: match self.alpha {
+                AlphaV1::Auto => Alpha::Auto,
+                AlphaV1::Fixed(alpha) => Alpha::Fixed(alpha),
+            },
+            target: self.target.as_deref().unwrap_or("last_score").parse().ok()?,
+            seed: self.seed,
+            turns: self.turns.as_deref().map(TurnRange::parse_list).transpose().ok()?.unwrap_or_default(),
+            skip_opening: self.skip_opening,
+            folds: self.folds,
+            split_seed: self.split_seed,
+        };
+        options.check().is_ok().then_some(options)
+    }
+}

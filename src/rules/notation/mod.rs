@@ -1,0 +1,50 @@
+//! Moves and positions of any game as text. Every command reads them with this one grammar, which
+//! docs/notation.md describes.
+
+mod board;
+mod line;
+mod moves;
+pub(crate) mod openings;
+mod replay;
+pub(crate) mod transcripts;
+pub mod words;
+
+pub use board::{board_text, diagram, parse_board};
+pub use line::{Line, find_board, without_name};
+#[cfg(feature = "dataset")]
+pub use moves::tokens;
+pub use moves::{are_square_numbers, is_pass, number_words, transcript};
+pub use openings::Openings;
+pub use replay::Replay;
+
+use crate::base::error::Result;
+use crate::rules::game::Rules;
+
+/// `start`, and the position after each move of a transcript, with any forced pass made.
+#[cfg(feature = "cli")]
+pub fn line_from<G: Rules>(start: G, transcript: &str) -> Result<Vec<G>> {
+    let mut replay = Replay::new(start);
+    replay.extend(transcript)?;
+    let mut position = start.after_forced_pass();
+    let mut line = vec![position];
+    for square in replay.moves {
+        position = position.place(square).after_forced_pass();
+        line.push(position);
+    }
+    Ok(line)
+}
+
+/// The line that `--board` and `--moves` give: the board, or else `start`, then the position after
+/// each move. A board with no moves keeps its side to move, even if that side must pass.
+#[cfg(feature = "cli")]
+pub fn given_line<G: Rules>(start: G, board: Option<&str>, moves: Option<&str>) -> Result<Vec<G>> {
+    let first = board.map_or(Ok(start), |board| parse_board(&start, board))?;
+    moves.map_or(Ok(vec![first]), |moves| line_from(first, moves))
+}
+
+/// The position at the end of a transcript.
+pub fn after_moves<G: Rules>(start: G, transcript: &str) -> Result<G> {
+    let mut replay = Replay::new(start);
+    replay.extend(transcript)?;
+    Ok(replay.position())
+}
