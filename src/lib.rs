@@ -35,6 +35,8 @@
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
+// A feature gates whole modules, so a smaller build has items that only a larger one calls.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // Each layer imports only from those before it.
 mod base;

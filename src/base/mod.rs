@@ -5,7 +5,6 @@ pub mod cpu_time;
 pub mod error;
 pub mod files;
 pub mod random;
-#[cfg(feature = "report")]
 pub mod shell;
 pub mod simd;
 pub mod workload;

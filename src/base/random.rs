@@ -7,28 +7,19 @@ use crate::base::simd::Lanes;
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
     Game = 1,
-    #[cfg(feature = "dataset")]
     Split = 2,
-    #[cfg(feature = "learn")]
     Validation = 3,
-    #[cfg(feature = "learn")]
     Subsample = 4,
     Rollout = 5,
     Opening = 6,
     Match = 7,
-    #[cfg(feature = "cli")]
     Study = 8,
-    #[cfg(feature = "cli")]
     Choice = 9,
-    #[cfg(feature = "learn")]
     Round = 10,
     Action = 11,
     Reply = 12,
-    #[cfg(feature = "dataset")]
     Batches = 13,
-    #[cfg(feature = "learn")]
     Network = 20,
-    #[cfg(feature = "learn")]
     Descent = 21,
     Ladder = 22,
 }
@@ -49,7 +40,6 @@ pub(crate) const fn hash(purpose: Purpose, seed: u64, index: u64) -> u64 {
 }
 
 /// Whether `hash` is among the lowest `share` of all hashes.
-#[cfg(feature = "dataset")]
 #[inline]
 pub(crate) fn within(hash: u64, share: f64) -> bool {
     ((hash >> 11) as f64) < share * (1u64 << 53) as f64
@@ -79,7 +69,6 @@ impl Stream {
     }
 
     /// Fisher and Yates's shuffle.
-    #[cfg(feature = "learn")]
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in 1..items.len() {
             items.swap(last, self.below(last as u64 + 1) as usize);

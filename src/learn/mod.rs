@@ -1,6 +1,5 @@
 //! Fitting models and measuring them. The only module that uses linfa.
 
-#[cfg(feature = "report")]
 pub(crate) mod compare;
 mod fit;
 pub(crate) mod improve;
@@ -10,6 +9,5 @@ pub(crate) mod train;
 
 pub(crate) use self::fit::every_turn::{LabelledBoard, fit_all_phases};
 pub use self::train::learner::{Fitted, Learner};
-#[cfg(feature = "cli")]
 pub(crate) use train::shards;
 pub(crate) use train::{FittedModels, train_models};

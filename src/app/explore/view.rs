@@ -8,9 +8,9 @@ use super::catalogue::{Catalogue, EFFORTS};
 use super::request::Query;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
+use crate::play::model;
 use crate::play::player::MoveValuer;
 use crate::play::player::review::{AnalysedMove, PlayedMove, Reviewer, USUAL_LIMIT};
-use crate::play::search::expert::Expert;
 use crate::play::small::subtree::{NodeValue, ShownNode, Subtree, Valuer};
 use crate::report::pages::tree::TreeDrawing;
 use crate::rules::game::{Rules, Side, Square, Squares, moves_along, until_cancelled};
@@ -85,7 +85,7 @@ pub fn review(query: &Query, control: &Control) -> Result<AnalysedMove> {
     let line = line_of(Board::START, query)?;
     let last = PlayedMove::all_of(line[0], &moves_along(&line)).pop();
     let played = last.ok_or_else(|| Error::Invalid("there is no move to review".into()))?;
-    let valuer = MoveValuer::Expert(Expert::new(None, USUAL_LIMIT));
+    let valuer = MoveValuer::Expert(model::expert(None, USUAL_LIMIT));
     until_cancelled(control, |stop| Reviewer::new(&valuer, control.simd()).review(played, stop))
 }
 

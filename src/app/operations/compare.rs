@@ -76,7 +76,6 @@ pub struct Compared {
     /// A row for each model, turn and report, in that order.
     pub comparison: Vec<ComparisonRow>,
     #[serde(skip)]
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) detail: Comparison,
 }
 

@@ -6,7 +6,7 @@ use super::clock::{Clock, Overtime, seconds};
 use super::commands::CommandReader;
 use super::{EngineSeat, Replies, SessionEnd};
 use crate::base::error::printable;
-use crate::play::search::expert::GameMemory;
+use crate::play::search::expert::GameTable;
 use crate::rules::game::{Game, Rules, Side, Square};
 use crate::rules::notation::{diagram, is_pass};
 use crate::rules::othello::Board;
@@ -135,7 +135,7 @@ impl GtpSession<'_> {
             ["boardsize", _] | ["clear_board"] => {
                 self.earlier.clear();
                 self.clocks = [self.time_settings; 2];
-                self.seat.memory = GameMemory::default();
+                self.seat.memory = GameTable::default();
                 self.go_to(Board::START);
             }
             ["play", colour, vertex] => {

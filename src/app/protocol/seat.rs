@@ -7,7 +7,7 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::random::{Purpose, Stream};
 use crate::play::player::{MoveValuer, Player};
-use crate::play::search::expert::{GameMemory, Limit, Question};
+use crate::play::search::expert::{GameTable, Limit, Query};
 use crate::rules::game::{Rules, Square, Stop};
 use crate::rules::othello::Board;
 
@@ -20,7 +20,7 @@ pub struct EngineSeat<'a> {
     player: &'a Player,
     /// The player's search, if it has one. A GUI may change its depth.
     pub valuer: Option<MoveValuer>,
-    pub memory: GameMemory,
+    pub memory: GameTable,
     stream: Stream,
     pub control: &'a Control,
 }
@@ -35,7 +35,7 @@ pub struct Choice {
 impl<'a> EngineSeat<'a> {
     pub fn new(player: &'a Player, seed: u64, control: &'a Control) -> Self {
         let stream = Stream::new(Purpose::Match, seed, 0);
-        Self { player, valuer: player.valuer().ok(), memory: GameMemory::default(), stream, control }
+        Self { player, valuer: player.valuer().ok(), memory: GameTable::default(), stream, control }
     }
 
     /// The limit that the player was named with, whatever depth has been set since.
@@ -67,8 +67,8 @@ impl<'a> EngineSeat<'a> {
         Ok(match valuer {
             MoveValuer::Expert(expert) => {
                 let expert = expert.with_limit(limit_within(expert.limit, allowance, board));
-                let thought = expert.think(Question::best_move(board), &mut self.memory, simd, stop);
-                Some(Choice { square: Some(thought.best().square), discs: Some(thought.best().discs) })
+                let result = expert.search(Query::best_move(board), &mut self.memory, simd, stop);
+                Some(Choice { square: Some(result.best().square), discs: Some(result.best().discs) })
             }
             MoveValuer::Model(searcher) => {
                 let started = Instant::now();

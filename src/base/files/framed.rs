@@ -26,7 +26,6 @@ impl FileFormat {
     }
 
     /// Whether a file is in this format, though it may be damaged or cut within its first line.
-    #[cfg(feature = "learn")]
     pub fn is_format_of(&self, path: &Path) -> bool {
         let stub = super::text::read_bytes(path, self.name.len() as u64);
         super::mentions(path, self.name) || stub.is_ok_and(|stub| self.name.as_bytes().starts_with(&stub))

@@ -167,18 +167,15 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
 #[cfg(all(test, unix))]
 mod tests {
     use std::os::unix::fs::PermissionsExt;
-    #[cfg(feature = "dataset")]
     use std::sync::atomic::{AtomicUsize, Ordering};
 
     use super::*;
-    #[cfg(feature = "dataset")]
     use crate::base::files::{Folder, list};
 
     fn is_busy<T>(outcome: Result<T>) -> bool {
         matches!(outcome, Err(Error::File { kind: ErrorKind::ResourceBusy, .. }))
     }
 
-    #[cfg(feature = "dataset")]
     #[test]
     fn a_second_writer_is_refused_and_no_lock_file_stays() {
         let folder = tempfile::tempdir().unwrap();
@@ -214,7 +211,6 @@ mod tests {
         assert_eq!(fs::read(&path).unwrap(), b"fresh");
     }
 
-    #[cfg(feature = "dataset")]
     #[test]
     fn writers_that_come_and_go_never_overlap() {
         let folder = tempfile::tempdir().unwrap();
@@ -237,7 +233,6 @@ mod tests {
         assert!(list(folder.path()).unwrap().is_empty());
     }
 
-    #[cfg(feature = "dataset")]
     #[test]
     fn a_rerun_clears_what_a_kill_left_of_its_own_file() {
         let folder = tempfile::tempdir().unwrap();

@@ -1,13 +1,10 @@
 //! Reading files as people save them, and writing files that are whole or absent.
 
-#[cfg(feature = "dataset")]
 mod folder;
 mod framed;
 mod grid;
-#[cfg(feature = "dataset")]
 mod json;
 mod lock;
-#[cfg(feature = "dataset")]
 mod output;
 mod staged;
 mod stored;
@@ -16,27 +13,19 @@ mod text;
 
 use std::path::Path;
 
-#[cfg(feature = "dataset")]
 pub use folder::{Folder, list};
 pub use framed::FileFormat;
 pub use grid::*;
-#[cfg(feature = "report")]
 pub use json::to_json;
-#[cfg(feature = "dataset")]
 pub use json::{StoredJson, to_checked_json};
-#[cfg(feature = "learn")]
 pub use lock::OutputLock;
 pub use lock::write_whole;
-#[cfg(feature = "learn")]
 pub use output::beside;
-#[cfg(feature = "dataset")]
 pub use output::{
     Checksummed, Flags, OutputFile, argument, check_not_an_input, csv_cell, differences, mentions, not_ours,
     occupied,
 };
-#[cfg(feature = "dataset")]
 pub use staged::StagedFile;
-#[cfg(feature = "cli")]
 pub use staged::abandon_staged_files;
 pub use stored::{Loaded, Stored, to_postcard};
 pub use text::*;
@@ -49,7 +38,6 @@ pub fn checksum(bytes: &[u8]) -> String {
 }
 
 /// A short hash of some settings, to name an output after them.
-#[cfg(feature = "report")]
 pub fn fingerprint(settings: &impl serde::Serialize) -> String {
     checksum(&to_json(settings))[..8].to_owned()
 }

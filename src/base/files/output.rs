@@ -4,7 +4,6 @@ use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::Path;
-#[cfg(feature = "learn")]
 use std::path::PathBuf;
 
 use xxhash_rust::xxh3::Xxh3Default;
@@ -75,7 +74,6 @@ fn value_of<'a, N: PartialEq>(flags: &'a [(N, String)], wanted: &N) -> Option<&'
 }
 
 /// The path of something that goes with an output: its name, and then `suffix`.
-#[cfg(feature = "learn")]
 pub fn beside(output: &Path, suffix: &str) -> PathBuf {
     let mut name = output.as_os_str().to_owned();
     name.push(suffix);
@@ -108,7 +106,6 @@ impl OutputFile {
     }
 
     /// Writes the whole file, and puts it in place.
-    #[cfg(feature = "report")]
     pub fn finish_with(mut self, bytes: &[u8]) -> Result<()> {
         let written = self.write_all(bytes).writing(self.lock.path());
         self.finish(written)

@@ -22,7 +22,6 @@ pub(super) fn in_progress() -> MutexGuard<'static, Vec<PathBuf>> {
 }
 
 /// Removes every unfinished file and lock. No more can be started, so the process must exit next.
-#[cfg(feature = "cli")]
 pub fn abandon_staged_files() {
     let paths = in_progress();
     for path in paths.iter().rev() {

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::FileFormat;
-#[cfg(feature = "learn")]
 use super::occupied;
 use crate::base::error::Result;
 
@@ -44,7 +43,6 @@ pub trait Stored: Sized {
 
     /// What an output file holds, if it is there to go on from. `conflict` says why a value will not
     /// do. With `force`, a file of ours that will not do is given up.
-    #[cfg(feature = "learn")]
     fn resume(
         path: &Path,
         force: bool,

@@ -11,7 +11,6 @@ mod records;
 mod samples;
 #[cfg(test)]
 mod tests;
-#[cfg(feature = "dataset")]
 pub(crate) mod written;
 mod zip;
 

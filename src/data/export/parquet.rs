@@ -7,6 +7,7 @@ use crate::base::error::{IoContext, Result};
 use crate::base::files::OutputFile;
 use crate::data::record::Sample;
 use crate::data::store::parquet::{Field, ParquetWriter, RowGroupEncoder, ValueType};
+use crate::rules::othello::sliced::transpose;
 
 /// The footer is held in memory and grows with every row group, so groups are large.
 const GROUP_ROWS: usize = 200_000;
@@ -89,7 +90,7 @@ impl Planes {
             for (row, sample) in matrix.iter_mut().zip(samples) {
                 *row = board_of(sample);
             }
-            transpose(&mut matrix);
+            let matrix = transpose(&matrix);
             for (square, word) in matrix.into_iter().enumerate() {
                 self.words[square * self.words_per_square + index] = word;
             }
@@ -98,29 +99,5 @@ impl Planes {
 
     fn of(&self, square: usize) -> &[u64] {
         &self.words[square * self.words_per_square..][..self.words_per_square]
-    }
-}
-
-/// Transposes a 64 by 64 matrix of bits, by swapping ever smaller blocks across the diagonal.
-fn transpose(matrix: &mut [u64; 64]) {
-    swap_blocks::<32>(matrix);
-    swap_blocks::<16>(matrix);
-    swap_blocks::<8>(matrix);
-    swap_blocks::<4>(matrix);
-    swap_blocks::<2>(matrix);
-    swap_blocks::<1>(matrix);
-}
-
-#[inline(always)]
-fn swap_blocks<const SIZE: usize>(matrix: &mut [u64; 64]) {
-    // Runs of `SIZE` ones and `SIZE` zeros, from the lowest bit up.
-    let low_columns = u64::MAX / ((1 << SIZE) + 1);
-    for rows in matrix.chunks_exact_mut(2 * SIZE) {
-        let (upper, lower) = rows.split_at_mut(SIZE);
-        for (upper, lower) in upper.iter_mut().zip(lower) {
-            let differing = (*upper >> SIZE ^ *lower) & low_columns;
-            *upper ^= differing << SIZE;
-            *lower ^= differing;
-        }
     }
 }

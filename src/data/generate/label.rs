@@ -5,11 +5,9 @@ use rayon::prelude::*;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::record::Sample;
-#[cfg(feature = "dataset")]
 use crate::data::record::SampleColumns;
 use crate::play::solve;
 use crate::rules::game::Game;
-#[cfg(feature = "dataset")]
 use crate::rules::game::Side;
 use crate::rules::othello::{Board, MAX_TURNS};
 
@@ -22,7 +20,6 @@ pub(crate) fn solve_rows(samples: &mut [Sample], empties: u8, control: &Control)
 }
 
 /// As [`solve_rows`], for the samples that the column of exact scores does not reach yet.
-#[cfg(feature = "dataset")]
 pub(crate) fn solve_new_samples(samples: &mut SampleColumns, empties: u8, control: &Control) -> Result<()> {
     let labelled = samples.exact_score.len();
     samples.exact_score.resize(samples.turn.len(), None);

@@ -3,7 +3,6 @@
 mod batches;
 pub mod label;
 mod outputs;
-#[cfg(feature = "learn")]
 mod rollouts;
 mod summary;
 #[cfg(test)]
@@ -12,12 +11,10 @@ mod worker;
 
 use std::ops::RangeInclusive;
 
-#[cfg(feature = "learn")]
 pub(crate) use rollouts::{Rollout, rollouts};
 pub use summary::{PairingSummary, Summary};
 
 use crate::base::error::{Error, Result};
-#[cfg(feature = "dataset")]
 use crate::data::record::Roster;
 use crate::play::player::{MOST_EMPTIES, POSITIONS_PER_SECOND, Pairing, Player};
 use crate::play::search::endgame::seconds_to_solve;
@@ -108,7 +105,6 @@ impl Settings {
         Ok(())
     }
 
-    #[cfg(feature = "dataset")]
     pub(crate) fn roster(&self) -> Roster {
         let mut roster = Roster::default();
         for pairing in self.pairings() {

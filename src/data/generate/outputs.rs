@@ -1,6 +1,5 @@
 //! The three forms in which games are given: as rows, as columns, and as a summary.
 
-#[cfg(feature = "dataset")]
 use std::cell::Cell;
 use std::ops::Range;
 
@@ -12,7 +11,6 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::simd::{Simd, with_lanes};
 use crate::data::generate::label;
-#[cfg(feature = "dataset")]
 use crate::data::record::Columns;
 use crate::data::record::{GameRecord, Games, Sample};
 use crate::rules::othello::MAX_TURNS;
@@ -80,7 +78,6 @@ impl Settings {
 
     /// Plays the games with these numbers into `columns`, whose memory is used again. Each game is
     /// a step of progress.
-    #[cfg(feature = "dataset")]
     pub(crate) fn play_columns(
         &self,
         games: Range<u64>,
@@ -113,7 +110,6 @@ impl Settings {
         Ok(())
     }
 
-    #[cfg(feature = "dataset")]
     fn append_columns(
         &self,
         batches: &Batches,

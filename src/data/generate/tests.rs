@@ -1,16 +1,13 @@
 use std::ops::Range;
 
 use super::*;
-#[cfg(feature = "dataset")]
 use crate::base::control::Control;
 use crate::base::random::{Purpose, Stream};
 use crate::base::simd::Simd;
-#[cfg(feature = "dataset")]
 use crate::data::record::Columns;
 use crate::data::record::{GameRecord, Sample};
 use crate::play::player::naive;
 use crate::rules::game::{Game, Next, Side};
-#[cfg(feature = "learn")]
 use crate::rules::othello::naive::scattered_boards;
 
 fn naive_games(settings: &Settings, games: Range<u64>) -> (Vec<Vec<u8>>, Vec<Sample>) {
@@ -72,7 +69,6 @@ fn every_level_plays_the_games_of_the_naive_players() {
     }
 }
 
-#[cfg(feature = "dataset")]
 #[test]
 fn columns_hold_the_games_that_rows_do_on_any_threads() {
     let random = Player::list("random").unwrap();
@@ -100,7 +96,6 @@ fn columns_hold_the_games_that_rows_do_on_any_threads() {
     }
 }
 
-#[cfg(feature = "learn")]
 #[test]
 fn rollouts_end_as_the_naive_players_games_do() {
     let names = ["nmost:epsilon=0.2", "random", "table"];
@@ -128,7 +123,6 @@ fn rollouts_end_as_the_naive_players_games_do() {
     assert_eq!(rollouts(&pairings, &[], &Control::default()).unwrap(), [0; 0]);
 }
 
-#[cfg(feature = "dataset")]
 #[test]
 fn cancelling_stops_a_run_in_the_middle_of_a_game() {
     for summary_only in [false, true] {

@@ -2,7 +2,6 @@
 
 use super::names;
 pub use super::properties::Record;
-#[cfg(feature = "cli")]
 pub use super::properties::Records;
 use super::recorded::Recorded;
 use super::verdict::{LeftOut, PlayerNames, Verdict};

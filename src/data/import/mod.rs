@@ -1,7 +1,6 @@
 //! Reads games and positions from files in any format, and accounts for every record.
 
 mod format;
-#[cfg(feature = "report")]
 mod games;
 pub mod ggf;
 mod haul;
@@ -11,7 +10,6 @@ mod json;
 mod lists;
 pub mod names;
 mod pgn;
-#[cfg(feature = "cli")]
 mod positions;
 mod properties;
 mod recorded;
@@ -26,15 +24,12 @@ use std::fmt::Display;
 use std::path::Path;
 
 pub use self::format::ImportFormat;
-#[cfg(feature = "cli")]
 pub use self::games::parse_games;
 pub use self::haul::Haul;
 pub use self::importer::{ImportOptions, Importer};
-#[cfg(all(feature = "cli", any(test, fuzzing)))]
+#[cfg(any(test, fuzzing))]
 pub use self::positions::parse_positions;
-#[cfg(feature = "cli")]
 pub use self::positions::{PositionSource, read_positions};
-#[cfg(feature = "report")]
 pub use self::{games::read_games, verdict::RecordedGame};
 use crate::base::error::Error;
 

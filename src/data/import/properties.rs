@@ -52,7 +52,6 @@ impl Record<'_> {
         self.properties.iter().find(|property| property.key == key).map(|property| property.value)
     }
 
-    #[cfg(feature = "cli")]
     pub fn values(&self, key: &str) -> impl Iterator<Item = &str> {
         self.properties.iter().filter(move |property| property.key == key).map(|property| property.value)
     }

@@ -1,6 +1,5 @@
 //! What the reader of any format finds: one verdict for each game.
 
-#[cfg(feature = "report")]
 use std::{fmt::Display, path::Path};
 
 use super::recorded::Recorded;
@@ -43,7 +42,6 @@ pub enum LeftOut {
 }
 
 /// Legal moves on an 8x8 board, from any start and to any point.
-#[cfg_attr(not(feature = "report"), expect(dead_code))]
 pub struct RecordedGame {
     pub replay: Replay<Board>,
     pub players: PlayerNames,
@@ -58,14 +56,11 @@ pub enum Verdict {
     LeftOut {
         reason: LeftOut,
         /// Unless its moves cannot be followed.
-        #[cfg_attr(not(feature = "report"), expect(dead_code))]
         game: Option<Box<RecordedGame>>,
     },
     /// An illegal move from another start. It must not stop an import, which has no use for the game.
     BadFromOtherStart {
-        #[cfg_attr(not(feature = "report"), expect(dead_code))]
         line: usize,
-        #[cfg_attr(not(feature = "report"), expect(dead_code))]
         cause: Error,
     },
     Bad {
@@ -113,7 +108,6 @@ impl Verdict {
     }
 
     /// The game, for a command that takes any whose moves can be followed. It is the `number`-th of `path`.
-    #[cfg(feature = "report")]
     pub fn into_game(self, path: &Path, number: usize) -> Result<RecordedGame> {
         let fault = |line, cause: &dyn Display| Err(super::game_fault(path, line, number, cause));
         match self {

@@ -1,20 +1,14 @@
 //! Finished games, and the boards sampled from them.
 
-#[cfg(feature = "dataset")]
 mod columns;
 pub(crate) mod positions;
-#[cfg(feature = "dataset")]
 mod replay;
-#[cfg(feature = "dataset")]
 mod roster;
 
 use std::fmt;
 
-#[cfg(feature = "dataset")]
 pub(crate) use columns::{Columns, SampleColumns};
-#[cfg(feature = "dataset")]
 pub(crate) use replay::replay;
-#[cfg(feature = "dataset")]
 pub(crate) use roster::Roster;
 
 use crate::rules::game::{Game, Side, Square};
@@ -34,7 +28,6 @@ impl GameRecord {
     pub(crate) const EMPTY: Self = Self { moves: [0; MAX_TURNS], black_discs: 2, white_discs: 2 };
 
     /// A record of stored values, if they fit together. Only a replay shows that it is legal.
-    #[cfg(feature = "dataset")]
     pub(crate) fn new(squares: &[u8], black_discs: u8, white_discs: u8) -> Option<Self> {
         let mut moves = [0; MAX_TURNS];
         moves.get_mut(..squares.len())?.copy_from_slice(squares);

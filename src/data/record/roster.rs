@@ -30,7 +30,6 @@ impl Roster {
     }
 
     /// Makes the game that was added first the one with this number.
-    #[cfg(feature = "dataset")]
     pub fn start_at(&mut self, first_game: u64) {
         let first_place = first_game.checked_rem(self.games()).unwrap_or(0);
         self.seats.rotate_right(first_place as usize);

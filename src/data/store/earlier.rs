@@ -134,7 +134,6 @@ pub fn remove_unlisted_parts(folder: &mut Folder, manifest: &Manifest) -> Result
 }
 
 /// Removes a dataset, finished or not, and leaves any file that another program put in its folder.
-#[cfg(feature = "learn")]
 pub fn remove_dataset(path: &Path) -> Result<()> {
     if !path.is_dir() {
         return Ok(());

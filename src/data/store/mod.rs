@@ -12,7 +12,6 @@ mod merge;
 mod pairings;
 pub(crate) mod parquet;
 pub(crate) mod reading;
-#[cfg(feature = "learn")]
 mod rounds;
 mod run;
 mod shard;
@@ -31,7 +30,6 @@ pub(crate) use labelling::Labelling;
 use manifest::Manifest;
 pub(crate) use manifest::Part;
 pub(crate) use merge::merge;
-#[cfg(feature = "learn")]
 pub(crate) use parquet::foreign::ForeignParquet;
 /// The version of polars whose dataframes a [`Dataset`] gives.
 #[cfg(feature = "frames")]
@@ -48,7 +46,6 @@ use tables::games::read_records;
 use tables::samples::SampleReader;
 pub use verify::{Fault, FaultKind};
 
-#[cfg(feature = "learn")]
 pub(crate) use self::{
     earlier::remove_dataset,
     labelling::{ALL_MOVES_COST, LABELLED_PART_GAMES, Ply, plies},
@@ -225,7 +222,6 @@ impl Dataset {
     }
 
     /// Visits one part's games, with their numbers.
-    #[cfg(feature = "learn")]
     pub(crate) fn visit_games(
         &self,
         part: &Part,
@@ -244,7 +240,6 @@ impl Dataset {
 
     /// Visits one part's samples, in blocks of whole games. If the stored ones will not do, it replays
     /// the games.
-    #[cfg(feature = "learn")]
     pub(crate) fn visit_samples(
         &self,
         part: &Part,

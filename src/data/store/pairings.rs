@@ -1,29 +1,22 @@
 //! Who met whom in a dataset, and how those games ended.
 
-#[cfg(feature = "learn")]
 use std::cmp::Reverse;
-#[cfg(feature = "learn")]
 use std::collections::HashMap;
 
-#[cfg(feature = "learn")]
 use rayon::prelude::*;
 
 use super::tables::games::read_players;
-#[cfg(feature = "learn")]
 use super::tables::games::read_scores;
 use super::{Dataset, DatasetTable};
 use crate::base::control::Control;
 use crate::base::error::Result;
-#[cfg(feature = "learn")]
 use crate::data::generate::Summary;
 use crate::data::record::Roster;
 
 /// Real games have thousands of pairings. The commonest are kept apart, and the rest pooled.
-#[cfg(feature = "learn")]
 const MOST_NAMED: usize = 20;
 
 /// The pairings of a dataset.
-#[cfg(feature = "learn")]
 pub struct Pairings {
     pub summary: Summary,
     /// Each game's index among the summary's pairings. The list is read in a cycle.
@@ -32,14 +25,12 @@ pub struct Pairings {
 
 impl Dataset {
     /// The results of each pairing of the settings. This checks the files of the games and the samples.
-    #[cfg(feature = "learn")]
     fn summary(&self, control: &Control) -> Result<Summary> {
         let summaries = self.parts().par_iter().map(|part| self.reader().summarise(part, control));
         summaries.try_reduce(|| self.run().empty_summary(), |all, part| Ok(all.merged(part)))
     }
 
     /// This checks the files of the games and the samples.
-    #[cfg(feature = "learn")]
     pub(crate) fn read_pairings(&self, control: &Control) -> Result<Pairings> {
         let summary = self.summary(control)?;
         if self.run().settings().is_some() {
@@ -91,7 +82,6 @@ impl Dataset {
 }
 
 /// The commonest first, and then one for all the others if there are more.
-#[cfg(feature = "learn")]
 fn commonest_pairings(roster: &Roster) -> Vec<[&str; 2]> {
     let mut meetings: HashMap<[&str; 2], usize> = HashMap::new();
     for game in 0..roster.games() {

@@ -194,7 +194,6 @@ impl Run {
     }
 
     /// The numbers of the games that both runs hold, move for move.
-    #[cfg(feature = "learn")]
     pub fn shared_games<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = u64> + 'a {
         let related = match (&self.source, &other.source) {
             (Source::Played(ours), Source::Played(theirs)) => {

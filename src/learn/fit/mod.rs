@@ -18,7 +18,6 @@ pub mod tree;
 
 pub use calibration::calibrate;
 pub use least_squares::TrainingMoments;
-#[cfg(feature = "cli")]
 pub use moments::Moments;
 
 use crate::base::control::Control;

@@ -6,6 +6,7 @@ use ndarray::Array2;
 
 use crate::base::simd::{Lanes, Simd, WIDEST, with_lanes};
 use crate::play::eval::discs::{COLUMNS, DiscColumns};
+use crate::rules::othello::sliced::transpose;
 
 /// The disc columns, a constant 1, and then the bits of the label in two's complement.
 const ONE: usize = COLUMNS;
@@ -62,7 +63,7 @@ impl Moments {
         while rows.peek().is_some() {
             slices.clear();
             while slices.len() < SLICES && rows.peek().is_some() {
-                slices.push(bit_slice(rows.by_ref().take(64), simd));
+                slices.push(bit_slice(rows.by_ref().take(64)));
             }
             with_lanes!(simd, |lanes| self.count(lanes, &slices, times));
         }
@@ -156,7 +157,7 @@ impl Moments {
 }
 
 /// There must be at most 64 rows.
-fn bit_slice(rows: impl Iterator<Item = (DiscColumns, i8)>, simd: Simd) -> BitSlice {
+fn bit_slice(rows: impl Iterator<Item = (DiscColumns, i8)>) -> BitSlice {
     let mut matrices = [[0; 64]; 3];
     let [black, white, rest] = &mut matrices;
     for (index, (discs, label)) in rows.enumerate() {
@@ -164,28 +165,10 @@ fn bit_slice(rows: impl Iterator<Item = (DiscColumns, i8)>, simd: Simd) -> BitSl
         white[index] = discs.white;
         rest[index] = 1 | u64::from(label.cast_unsigned()) << (LABEL - ONE);
     }
-    with_lanes!(simd, |_| for matrix in &mut matrices {
-        transpose(matrix);
-    });
+    let matrices = matrices.each_ref().map(transpose);
     let mut slice = BitSlice([0; PADDED_WIDTH]);
     slice.0[..WIDTH].copy_from_slice(&matrices.as_flattened()[..WIDTH]);
     slice
-}
-
-/// Transposes a 64x64 matrix of bits, by swapping ever smaller corners of it.
-#[inline(always)]
-fn transpose(rows: &mut [u64; 64]) {
-    for size in [32, 16, 8, 4, 2, 1] {
-        let low_halves = u64::MAX / ((1 << size) + 1);
-        for block in rows.chunks_exact_mut(2 * size) {
-            let (top, bottom) = block.split_at_mut(size);
-            for (top, bottom) in top.iter_mut().zip(bottom) {
-                let differing = ((*top >> size) ^ *bottom) & low_halves;
-                *top ^= differing << size;
-                *bottom ^= differing;
-            }
-        }
-    }
 }
 
 #[cfg(test)]

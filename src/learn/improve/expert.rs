@@ -11,8 +11,9 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::learn::fit::expert::{CutPlan, finish_model, fit_network};
 use crate::play::eval::position::Discs;
+use crate::play::model;
 use crate::play::model::Model;
-use crate::play::search::expert::{Expert, GameMemory, Limit, Question};
+use crate::play::search::expert::{Expert, GameTable, Limit, Query};
 use crate::play::solve::EndgameSolver;
 use crate::rules::game::{Game, Rules, Side, Square, until_cancelled};
 use crate::rules::othello::{Board, MAX_TURNS};
@@ -59,7 +60,7 @@ struct Verdict {
 
 impl ExpertRound<'_> {
     pub fn play(&self) -> Result<RoundGames> {
-        let expert = Expert::new(Some(self.champion.clone()), Limit::depth(self.settings.depth, 0));
+        let expert = model::expert(Some(self.champion.clone()), Limit::depth(self.settings.depth, 0));
         let play_one = |game: u32| self.play_game(&expert, game.into()).inspect(|_| self.control.advance(1));
         (0..self.settings.games)
             .into_par_iter()
@@ -71,7 +72,7 @@ impl ExpertRound<'_> {
 
     fn play_game(&self, expert: &Expert, game: u64) -> Result<SearchedGame> {
         let mut plan = GamePlan::draw(&EXPLORATIONS, self.seed, game);
-        let mut memory = GameMemory::default();
+        let mut memory = GameTable::default();
         let mut board = Board::START;
         let mut moves = Vec::new();
         let mut positions = Vec::new();
@@ -83,7 +84,7 @@ impl ExpertRound<'_> {
                 Intent::Best => best.square,
                 Intent::Glance => {
                     let glancing = expert.with_limit(Limit::depth(1, 0));
-                    glancing.answer(Question::best_move(&board), &mut memory, self.control)?.best().square
+                    glancing.answer(Query::best_move(&board), &mut memory, self.control)?.best().square
                 }
             };
             let strayed = self.is_trained && square != best.square;
@@ -96,10 +97,10 @@ impl ExpertRound<'_> {
     }
 
     /// Endings go to the solver, whose choice among equal moves does not depend on how it is tuned.
-    fn search(&self, expert: &Expert, board: &Board, memory: &mut GameMemory) -> Result<Verdict> {
+    fn search(&self, expert: &Expert, board: &Board, memory: &mut GameTable) -> Result<Verdict> {
         if board.empties().len() > self.settings.exact.max(self.settings.depth).into() {
-            let thought = expert.answer(Question::best_move(board), memory, self.control)?;
-            return Ok(Verdict { square: thought.best().square, discs: thought.best().discs, exact: false });
+            let result = expert.answer(Query::best_move(board), memory, self.control)?;
+            return Ok(Verdict { square: result.best().square, discs: result.best().discs, exact: false });
         }
         until_cancelled(self.control, |stop| {
             let solved =

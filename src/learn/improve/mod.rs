@@ -18,9 +18,8 @@ use self::games::{Role, RoundGames};
 pub use self::history::{History, LoopSettings, MEASURED_TURNS, Round, RoundRow, Trainee};
 use self::self_play::{OPENING_MOVES, play_game};
 use self::store::LoopStore;
-#[cfg(feature = "report")]
 pub use self::stored::HistoryV2;
-#[cfg(all(feature = "cli", any(test, fuzzing)))]
+#[cfg(any(test, fuzzing))]
 pub use self::{store::LoopState, stored::RoundGamesV1};
 use crate::base::control::Control;
 use crate::base::error::Result;
@@ -31,9 +30,10 @@ use crate::learn::fit_all_phases;
 use crate::learn::stats::measure::Sums;
 use crate::learn::train::results::Estimate;
 use crate::play::arena::{Match, ladder};
+use crate::play::model;
 use crate::play::model::Model;
 use crate::play::player::{Player, Searcher};
-use crate::play::search::expert::{Expert, Limit};
+use crate::play::search::expert::Limit;
 use crate::rules::othello::{Board, MAX_TURNS};
 
 /// The interval of the samples in a round's dataset, which is `generate`'s own default.
@@ -161,7 +161,7 @@ impl<'a> Improver<'a> {
         match settings.player {
             Trainee::Model => Player::from_searcher(self.searcher(model)),
             Trainee::Expert => {
-                Player::from_expert(Expert::new(Some(model), Limit::depth(settings.depth, settings.exact)))
+                Player::from_expert(model::expert(Some(model), Limit::depth(settings.depth, settings.exact)))
             }
         }
     }

@@ -41,7 +41,6 @@ pub struct HistoryV2 {
 }
 
 impl HistoryV2 {
-    #[cfg(feature = "report")]
     pub fn of(history: &History) -> Self {
         Self { first: HistoryV1::of(history), additions: AdditionsV2::of(history) }
     }

@@ -13,7 +13,6 @@ const GROUPS: usize = 1024;
 pub const REPORTED_GROUPS: usize = 64;
 
 /// The group of a row from a file that has none.
-#[cfg(feature = "cli")]
 pub const NO_GROUP: u16 = u16::MAX;
 
 /// Sums count in these units.
@@ -35,7 +34,6 @@ pub struct GroupedSums(Vec<GroupSum>);
 
 impl GroupedSums {
     /// From groups with their numbers. `None` if there is no such number.
-    #[cfg(feature = "cli")]
     pub fn from_groups(groups: impl IntoIterator<Item = (u16, GroupSum)>) -> Option<Self> {
         let mut all = vec![GroupSum::default(); GROUPS];
         for (number, group) in groups {
@@ -161,7 +159,6 @@ mod tests {
         assert!(clustered > 935 && plain < 500, "{clustered} {plain}");
     }
 
-    #[cfg(feature = "cli")]
     #[test]
     fn rows_of_no_group_leave_no_interval() {
         let mut sums = GroupedSums::default();

@@ -15,9 +15,7 @@ mod models;
 mod networks;
 mod passes;
 pub(crate) mod results;
-#[cfg(feature = "cli")]
 pub mod shards;
-#[cfg(feature = "cli")]
 mod stored;
 
 use rayon::prelude::*;

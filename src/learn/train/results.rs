@@ -18,7 +18,6 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    #[cfg(feature = "report")]
     pub fn exact(value: f64) -> Self {
         Self { value, margin: None }
     }
@@ -35,7 +34,6 @@ impl Estimate {
     }
 
     /// Whether the interval leaves out zero.
-    #[cfg(feature = "report")]
     pub fn is_clear(self) -> bool {
         self.margin.is_some_and(|margin| self.value.abs() > margin)
     }
@@ -84,7 +82,6 @@ pub struct Detail {
     /// The test MAE of each pairing.
     pub by_pairing: Vec<Option<f64>>,
     /// The predicted and the actual score of a few test rows.
-    #[cfg_attr(not(feature = "report"), expect(dead_code))]
     pub points: Vec<(f64, f64)>,
     /// For `win`: the mean predicted chance in each tenth, and the share that Black won.
     pub reliability: Vec<(f64, Estimate)>,
@@ -128,7 +125,6 @@ impl ModelOutcome {
 pub struct TurnResults {
     pub turns: TurnRange,
     /// The training mean, whether or not `mean` was asked for.
-    #[cfg_attr(not(feature = "report"), expect(dead_code))]
     pub baseline: ModelOutcome,
     /// The share of test rows whose position is also in the training data, under any symmetry.
     pub repeats: Option<f64>,
@@ -137,24 +133,20 @@ pub struct TurnResults {
 
 impl TurnResults {
     /// The baseline answers to `mean`, whether or not that was asked for.
-    #[cfg(feature = "report")]
     pub fn outcome(&self, model: &ModelSpec) -> Option<&ModelOutcome> {
         self.outcomes.iter().chain([&self.baseline]).find(|outcome| outcome.model.name() == model.name())
     }
 
     /// That of the first model of a kind.
-    #[cfg(feature = "report")]
     pub fn of_kind(&self, kind: ModelKind) -> Option<&ModelOutcome> {
         self.outcomes.iter().find(|outcome| outcome.model.kind == kind)
     }
 
-    #[cfg(feature = "report")]
     pub fn floor(&self) -> Option<Estimate> {
         self.of_kind(ModelKind::Floor)?.test.mae
     }
 
     /// The best MAE minus the floor. They are of different rows, and taken to be independent.
-    #[cfg(feature = "report")]
     pub fn above_floor(&self) -> Option<Estimate> {
         let (_, best) = self.best()?;
         let floor = self.floor()?;
@@ -175,7 +167,6 @@ impl TurnResults {
     }
 
     /// The lowest test MAE, the baseline's included. Of equal ones, the first listed.
-    #[cfg(feature = "report")]
     pub fn best(&self) -> Option<(&ModelOutcome, Estimate)> {
         let baseline = self.baseline.test.mae.map(|mae| (&self.baseline, mae));
         baseline.into_iter().chain(self.contenders()).min_by_key(|(_, mae)| (mae.value * 1e6).round() as u64)

@@ -1,17 +1,13 @@
-#[cfg(feature = "cli")]
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-#[cfg(feature = "cli")]
 use super::shards::{RunSums, add_sums, gather_sums};
 use super::*;
 use crate::base::control::Progress;
 use crate::base::error::Error;
 use crate::data::generate::Settings;
-#[cfg(feature = "report")]
 use crate::learn::compare::{StoredModels, on_dataset};
-#[cfg(feature = "report")]
 use crate::learn::spec::options::Experiment;
 use crate::learn::{LabelledBoard, fit_all_phases};
 
@@ -60,7 +56,6 @@ fn training_stops_in_every_stage_and_never_takes_that_for_a_skipped_model() {
     }
 }
 
-#[cfg(feature = "report")]
 #[test]
 fn comparing_stops() {
     let data = [dataset()];
@@ -74,7 +69,6 @@ fn comparing_stops() {
     }
 }
 
-#[cfg(feature = "cli")]
 #[test]
 fn each_step_on_shards_stops() {
     let folder = tempfile::tempdir().unwrap();

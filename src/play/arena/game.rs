@@ -7,7 +7,7 @@ use crate::base::cpu_time::Stopwatch;
 use crate::base::error::Result;
 use crate::base::random::{Purpose, Stream, mix};
 use crate::play::player::{MoveError, Player};
-use crate::play::search::expert::GameMemory;
+use crate::play::search::expert::GameTable;
 use crate::rules::game::{Next, Rules, Side, Square, Squares};
 
 /// A game that has started. Forced passes are made at once.
@@ -20,7 +20,7 @@ pub struct GameInPlay<G> {
     colour: Side,
     stream: Stream,
     /// The first player's, and the second's.
-    memories: [GameMemory; 2],
+    memories: [GameTable; 2],
     /// How long each has thought, on this thread.
     pub thinking: [Duration; 2],
     /// The first player's, once the game is over.

@@ -8,7 +8,7 @@ use super::game::{GameInPlay, GameResult};
 use crate::base::control::Control;
 use crate::base::cpu_time::Stopwatch;
 use crate::base::error::Result;
-use crate::play::player::{Player, Question};
+use crate::play::player::{Decision, Player};
 use crate::rules::game::Rules;
 use crate::rules::othello::{Board, as_othello};
 
@@ -49,13 +49,13 @@ fn play_a_move<G: Rules>(
             Ok(())
         });
     }
-    let question = |game: &&mut GameInPlay<G>| {
+    let decision = |game: &&mut GameInPlay<G>| {
         let board = as_othello(&game.position).expect("a policy plays only Othello");
-        Question::new(game.number as usize, *board)
+        Decision::new(game.number as usize, *board)
     };
-    let questions: Vec<Question> = games.iter().map(question).collect();
+    let decisions: Vec<Decision> = games.iter().map(decision).collect();
     let before = Stopwatch::Wall.read();
-    let all_candidates = player.candidates_of_all(&questions, control)?;
+    let all_candidates = player.candidates_of_all(&decisions, control)?;
     let share = (Stopwatch::Wall.read() - before) / games.len().max(1) as u32;
     for (game, candidates) in games.iter_mut().zip(all_candidates) {
         game.play_one_of(candidates);

@@ -5,7 +5,7 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::random::{Purpose, Stream};
 use crate::base::simd::WIDEST;
-use crate::play::player::{Player, Question};
+use crate::play::player::{Decision, Player};
 use crate::rules::game::Squares;
 
 /// The state of a random stream for each game, so that no game depends on the others.
@@ -62,17 +62,17 @@ fn candidates(
     streams: &mut [u64],
     control: &Control,
 ) -> Result<Vec<u64>> {
-    let mut questions = Vec::with_capacity(boards.len());
+    let mut decisions = Vec::with_capacity(boards.len());
     for game in games {
         let mut stream = Stream(streams[game]);
         if !player.explores(&mut stream) {
-            questions.push(Question { game, board: boards.board(game), moves: Squares(boards.moves[game]) });
+            decisions.push(Decision { game, board: boards.board(game), moves: Squares(boards.moves[game]) });
         }
         streams[game] = stream.0;
     }
     let mut candidates = boards.moves.clone();
-    for (question, best) in questions.iter().zip(player.candidates_of_all(&questions, control)?) {
-        candidates[question.game] = best.0;
+    for (decision, best) in decisions.iter().zip(player.candidates_of_all(&decisions, control)?) {
+        candidates[decision.game] = best.0;
     }
     Ok(candidates)
 }

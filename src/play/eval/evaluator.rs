@@ -1,12 +1,10 @@
 //! A model made ready for search: integer weights, and pattern codes that follow each move.
 
-use std::borrow::Cow;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::features::{self, COUNT, MOBILITY, PER_SIDE};
 use super::patterns::{self, PLACEMENTS, PatternWeights};
 use crate::base::simd::Simd;
-use crate::play::model::Model;
 use crate::rules::game::{Game, Next, Rules, Squares};
 use crate::rules::othello::{Board, MAX_TURNS};
 
@@ -111,38 +109,41 @@ struct TurnEvaluator {
     dense: Option<[i32; COUNT]>,
 }
 
-/// Values positions by any model. A pattern model is several times quicker here than in
-/// [`Model::predict`], and agrees with it to about a tenth of a disc.
+/// What an [`Evaluator`] needs of a model: some predictors, each of which serves some turns.
+pub trait Predictors: Send + Sync {
+    fn count(&self) -> usize;
+
+    fn index_at(&self, turn: u8) -> usize;
+
+    /// The predictor's weights, if it is made of patterns.
+    fn patterns(&self, index: usize) -> Option<&PatternWeights>;
+
+    /// Black's final lead, from a board on which there is a move.
+    fn black_score(&self, index: usize, board: &Board, simd: Simd) -> f64;
+}
+
+/// Values positions by any model. A pattern model is several times quicker here than in its own
+/// prediction, and agrees with it to about a tenth of a disc.
 pub struct Evaluator {
-    model: Cow<'static, Model>,
+    predictors: Arc<dyn Predictors>,
     turns: Vec<TurnEvaluator>,
     /// Unfolded when first used, as most searches need one or two.
     tables: Vec<OnceLock<UnfoldedWeights>>,
 }
 
 impl Evaluator {
-    pub fn new(model: Cow<'static, Model>) -> Self {
+    pub fn new(predictors: Arc<dyn Predictors>) -> Self {
         let fine = |weight: f32| (weight.clamp(-64.0, 64.0) * (DISC << FINE_BITS) as f32).round() as i32;
         let turn = |turn| {
-            let trained = model.nearest(turn);
-            let dense = model.predictor(trained).patterns().and_then(|patterns| patterns.dense(turn));
+            let predictor_index = predictors.index_at(turn);
+            let dense = predictors.patterns(predictor_index).and_then(|patterns| patterns.dense(turn));
             TurnEvaluator {
-                predictor_index: trained.predictor_index,
+                predictor_index,
                 dense: dense.map(|dense| std::array::from_fn(|at| fine(dense[at]))),
             }
         };
-        let tables = model.predictors().iter().map(|_| OnceLock::new()).collect();
-        Self { turns: (0..=MAX_TURNS as u8).map(turn).collect(), tables, model }
-    }
-
-    pub fn built_in() -> &'static Self {
-        static EVALUATOR: LazyLock<Evaluator> =
-            LazyLock::new(|| Evaluator::new(Cow::Borrowed(Model::built_in())));
-        &EVALUATOR
-    }
-
-    pub fn model(&self) -> &Model {
-        &self.model
+        let tables = (0..predictors.count()).map(|_| OnceLock::new()).collect();
+        Self { turns: (0..=MAX_TURNS as u8).map(turn).collect(), tables, predictors }
     }
 
     /// The mover's expected final lead, in 256ths of a disc.
@@ -150,8 +151,7 @@ impl Evaluator {
     pub fn value(&self, position: &Accumulator, simd: Simd) -> i32 {
         let board = &position.board;
         let turn = &self.turns[usize::from(board.turn())];
-        let predictor = &self.model.predictors()[turn.predictor_index];
-        let (Some(dense), Some(patterns)) = (&turn.dense, predictor.patterns()) else {
+        let Some(dense) = &turn.dense else {
             return self.value_afresh(board, simd);
         };
         let features = features::features(board.mover, board.waiter, board.to_move().sign() as i8);
@@ -159,7 +159,11 @@ impl Evaluator {
             let is_over = features[PER_SIDE + MOBILITY] == 0;
             return if is_over { final_value(board) } else { self.value_after_pass(position, simd) };
         }
-        let table = self.tables[turn.predictor_index].get_or_init(|| UnfoldedWeights::new(patterns));
+        let table = self.tables[turn.predictor_index].get_or_init(|| {
+            UnfoldedWeights::new(
+                self.predictors.patterns(turn.predictor_index).expect("it has feature weights"),
+            )
+        });
         let mut codes = position.mover;
         for (code, waiter) in codes.iter_mut().zip(&position.waiter) {
             *code = code.wrapping_add(waiter << 1);
@@ -189,35 +193,8 @@ impl Evaluator {
         if let Next::Over { .. } = board.next() {
             return final_value(board);
         }
-        let predictor = self.model.predictor(self.model.nearest(board.turn()));
-        let black_score = predictor.predict(&board.after_forced_pass(), simd);
+        let index = self.turns[usize::from(board.turn())].predictor_index;
+        let black_score = self.predictors.black_score(index, &board.after_forced_pass(), simd);
         board.to_move().sign() * (black_score.clamp(-64.0, 64.0) * f64::from(DISC)).round() as i32
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::base::random::Stream;
-
-    #[test]
-    fn values_that_follow_a_game_agree_with_predictions_made_afresh() {
-        let evaluator = Evaluator::built_in();
-        for game in 0..40 {
-            let mut stream = Stream::for_test(game);
-            let mut position = Accumulator::new(Board::START);
-            while let Some(square) = stream.pick(position.board.moves()) {
-                let flips = position.board.waiter ^ position.board.place(square).mover;
-                position = position.after(square.bit(), flips);
-                let board = position.board;
-                let value = f64::from(board.to_move().sign() * evaluator.value(&position, Simd::default()));
-                let predicted = Model::built_in().predict(&board).black_score;
-                let ended_early = board.moves().0 | board.pass().moves().0 == 0 && board.turn() < 60;
-                assert!(ended_early || (value / f64::from(DISC) - predicted).abs() < 0.05, "{board}");
-                if board.next() == Next::Pass {
-                    position = position.pass();
-                }
-            }
-        }
     }
 }

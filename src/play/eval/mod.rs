@@ -14,7 +14,7 @@ pub(crate) mod probcut;
 pub(crate) mod tree;
 pub(crate) mod views;
 
-pub(crate) use evaluator::{Accumulator, DISC, Evaluator, final_value};
+pub(crate) use evaluator::{Accumulator, DISC, Evaluator, Predictors, final_value};
 
 /// Who is playing a game, by the names in its dataset, such as `nleast` or `random`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

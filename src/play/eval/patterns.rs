@@ -243,7 +243,6 @@ impl PatternWeights {
     }
 
     /// With each sparse weight a whole number of steps.
-    #[cfg(feature = "learn")]
     pub fn rounded(mut self) -> Self {
         for weight in &mut self.sparse {
             *weight = from_steps(to_steps(*weight));

@@ -2,7 +2,8 @@
 
 use crate::base::simd::{Simd, with_lanes};
 use crate::play::eval::patterns::PatternWeights;
-use crate::play::search::expert::{Expert, GameMemory, Limit, Question};
+use crate::play::model;
+use crate::play::search::expert::{GameTable, Limit, Query};
 use crate::rules::game::{Game, NEVER, Next, Rules};
 use crate::rules::othello::Board;
 
@@ -51,7 +52,7 @@ pub fn searched_score(board: &Board, simd: Simd) -> f64 {
     if let Next::Over { black_score } = board.next() {
         return black_score.into();
     }
-    let question = Question::best_move(&board);
-    let thought = Expert::new(None, SEARCH).think(question, &mut GameMemory::default(), simd, NEVER);
-    f64::from(board.to_move().sign()) * thought.best().discs
+    let query = Query::best_move(&board);
+    let result = model::expert(None, SEARCH).search(query, &mut GameTable::default(), simd, NEVER);
+    f64::from(board.to_move().sign()) * result.best().discs
 }

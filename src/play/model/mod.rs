@@ -2,17 +2,21 @@
 
 pub(crate) mod lookahead;
 pub(crate) mod predictor;
+mod searching;
 pub(crate) mod stored;
 pub mod tabular;
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use self::predictor::{ExpertWeights, Predictor};
+pub(crate) use self::searching::{SearchModel, expert};
+
+use self::predictor::Predictor;
 use crate::base::error::Result;
 use crate::base::files::{self, Stored};
 use crate::base::simd::Simd;
 use crate::play::eval::Players;
+use crate::play::eval::views::ExpertWeights;
 use crate::rules::game::{Game, Next, Rules};
 use crate::rules::othello::Board;
 
@@ -20,6 +24,11 @@ use crate::rules::othello::Board;
 const BUILT_IN: &[u8] = include_bytes!("built-in.model");
 /// Made by `pipelines/expert.toml`.
 const EXPERT: &[u8] = include_bytes!("expert.model");
+
+static BUILT_IN_MODEL: LazyLock<Arc<Model>> = LazyLock::new(|| {
+    let model = Model::from_file_bytes(BUILT_IN, Path::new("built-in.model"));
+    Arc::new(model.expect("the built-in model is sound"))
+});
 
 /// A logistic curve from a predicted score to the chance that Black wins.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,11 +104,7 @@ impl Model {
     /// The model that `selfplay improve` trained on its own games, for every turn. The `model`
     /// player uses it.
     pub fn built_in() -> &'static Self {
-        static MODEL: LazyLock<Model> = LazyLock::new(|| {
-            Model::from_file_bytes(BUILT_IN, Path::new("built-in.model"))
-                .expect("the built-in model is sound")
-        });
-        &MODEL
+        &BUILT_IN_MODEL
     }
 
     /// The checksum of the built-in model's file.
@@ -131,7 +136,6 @@ impl Model {
     }
 
     /// A model that expects a draw everywhere.
-    #[cfg(feature = "learn")]
     pub(crate) fn untrained() -> Self {
         let calibration = Calibration { slope: 0.0, intercept: 0.0 };
         Self {

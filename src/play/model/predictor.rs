@@ -11,9 +11,8 @@ use crate::play::eval::features::{self, black_features};
 use crate::play::eval::neighbours::Neighbours;
 use crate::play::eval::network::Network;
 use crate::play::eval::patterns::PatternWeights;
-use crate::play::eval::probcut::ProbCut;
 use crate::play::eval::tree::DecisionTree;
-use crate::play::eval::views::ViewNetwork;
+use crate::play::eval::views::ExpertWeights;
 use crate::rules::othello::Board;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -33,16 +32,8 @@ pub enum Predictor {
     Lookahead(Lookahead),
 }
 
-/// All that `improve` fits for the `expert` player.
-#[derive(Debug, PartialEq)]
-pub struct ExpertWeights {
-    pub network: ViewNetwork,
-    pub probcut: ProbCut,
-}
-
 impl Predictor {
     /// The same predictor in a form that stores smaller, if it has one.
-    #[cfg(feature = "learn")]
     pub fn rounded(self) -> Self {
         match self {
             Self::Patterns(weights) => Self::Rounded(weights.rounded()),
@@ -65,7 +56,6 @@ impl Predictor {
     }
 
     /// The same predictor, with all that it knows of players left out.
-    #[cfg(feature = "learn")]
     pub fn board_alone(&self) -> Self {
         self.network().map_or_else(|| self.clone(), |network| Self::Network(network.board_alone()))
     }

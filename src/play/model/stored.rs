@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::lookahead::{Blend, Lookahead};
-use super::predictor::{ExpertWeights, Predictor};
+use super::predictor::Predictor;
 use super::{Calibration, Model, TrainedTurn};
 use crate::base::files::{FileFormat, Stored, to_postcard};
 use crate::play::eval::classes::ClassWeights;
@@ -16,6 +16,7 @@ use crate::play::eval::network::stored::NetworkV1;
 use crate::play::eval::patterns::{PatternWeights, TurnWeights, from_steps, to_steps};
 use crate::play::eval::probcut::{Cut, ProbCut};
 use crate::play::eval::tree::{DecisionTree, TreeNode};
+use crate::play::eval::views::ExpertWeights;
 use crate::play::eval::views::stored::ViewNetworkV1;
 
 impl Stored for Model {

@@ -20,7 +20,7 @@ const MOVES_PER_GAME: f64 = (MAX_TURNS / 2) as f64;
 
 /// A board to choose a move on.
 #[derive(Clone, Copy)]
-pub struct Question {
+pub struct Decision {
     /// Names the board in an error.
     pub game: usize,
     pub board: Board,
@@ -28,7 +28,7 @@ pub struct Question {
     pub moves: Squares,
 }
 
-impl Question {
+impl Decision {
     pub fn new(game: usize, board: Board) -> Self {
         Self { game, board, moves: board.moves() }
     }
@@ -39,24 +39,24 @@ impl Player {
     /// [is quick](Self::is_quick), works on this thread, and any other on rayon's.
     pub(crate) fn candidates_of_all(
         &self,
-        questions: &[Question],
+        decisions: &[Decision],
         control: &Control,
     ) -> Result<Vec<Squares>> {
         control.stop_if_cancelled()?;
-        if questions.is_empty() {
+        if decisions.is_empty() {
             return Ok(Vec::new());
         }
         if let Strategy::Policy(policy) = &self.strategy {
-            return policy.ask(&self.name, questions);
+            return policy.ask(&self.name, decisions);
         }
         // A game that ended early has many empty squares, and yet costs nothing.
-        let with_moves = questions.iter().filter(|question| !question.moves.is_empty());
-        let boards = with_moves.map(|question| &question.board);
+        let with_moves = decisions.iter().filter(|decision| !decision.moves.is_empty());
+        let boards = with_moves.map(|decision| &decision.board);
         if let Some(emptiest) = boards.clone().min_by_key(|board| board.turn()) {
             self.check_alone(emptiest)?;
         }
-        if self.is_quick(questions.len()) {
-            return self.candidates_in_turn(questions, control);
+        if self.is_quick(decisions.len()) {
+            return self.candidates_in_turn(decisions, control);
         }
 
         let workload = Workload {
@@ -68,26 +68,26 @@ impl Player {
         workload.announce_hours(control);
         let chunk = match self.strategy {
             Strategy::Average(_) => {
-                LOOKAHEAD_CHUNK.min(questions.len().div_ceil(rayon::current_num_threads()))
+                LOOKAHEAD_CHUNK.min(decisions.len().div_ceil(rayon::current_num_threads()))
             }
             _ => 1,
         };
-        let chunks = questions.par_chunks(chunk).map(|some| self.candidates_in_turn(some, control));
+        let chunks = decisions.par_chunks(chunk).map(|some| self.candidates_in_turn(some, control));
         Ok(chunks.collect::<Result<Vec<_>>>()?.concat())
     }
 
-    fn candidates_in_turn(&self, questions: &[Question], control: &Control) -> Result<Vec<Squares>> {
+    fn candidates_in_turn(&self, decisions: &[Decision], control: &Control) -> Result<Vec<Squares>> {
         let Strategy::Average(search) = &self.strategy else {
-            return questions.iter().map(|question| self.candidates(&question.board, &[], control)).collect();
+            return decisions.iter().map(|decision| self.candidates(&decision.board, &[], control)).collect();
         };
-        let mut candidates: Vec<Squares> = questions.iter().map(|question| question.moves).collect();
-        let mut with_choice = Vec::with_capacity(questions.len());
-        with_choice.extend((0..questions.len()).filter(|&at| has_several(candidates[at].0)));
+        let mut candidates: Vec<Squares> = decisions.iter().map(|decision| decision.moves).collect();
+        let mut with_choice = Vec::with_capacity(decisions.len());
+        with_choice.extend((0..decisions.len()).filter(|&at| has_several(candidates[at].0)));
         if with_choice.is_empty() {
             return Ok(candidates);
         }
         let root = |&at: &usize| {
-            let Question { board, moves, .. } = questions[at];
+            let Decision { board, moves, .. } = decisions[at];
             Root { mover: board.mover, waiter: board.waiter, moves: moves.0 }
         };
         for (&at, best) in

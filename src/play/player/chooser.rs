@@ -20,7 +20,6 @@ pub struct Pairing<'a> {
     pub opening_moves: u8,
 }
 
-#[cfg(feature = "learn")]
 impl Pairing<'_> {
     /// Roughly how many positions the two players look at in a game.
     pub fn positions_per_game(&self) -> f64 {

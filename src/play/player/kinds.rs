@@ -12,10 +12,11 @@ use super::strategy::{AVERAGE_LIMIT, Strategy};
 use super::table::Table;
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, Loaded, Stored};
+use crate::play::model;
 use crate::play::model::Model;
 use crate::play::model::tabular::StudyTable;
 use crate::play::search::any_game::Book;
-use crate::play::search::expert::{Expert, Limit};
+use crate::play::search::expert::Limit;
 
 pub struct PlayerKind {
     pub name: &'static str,
@@ -113,7 +114,7 @@ pub static KINDS: &[PlayerKind] = &[
         build: |spec| {
             let limit = expert_limit(spec)?;
             with_model(spec, Model::expert_hash, |model| {
-                Strategy::Expert(Expert::new(model, limit).on_threads(spec.whole("threads")))
+                Strategy::Expert(model::expert(model, limit).on_threads(spec.whole("threads")))
             })
         },
     },

@@ -10,41 +10,32 @@ mod model;
 pub(crate) mod naive;
 mod outside;
 mod policy;
-#[cfg(feature = "report")]
 pub(crate) mod review;
 mod spec;
 mod stored;
 mod strategy;
 mod table;
-#[cfg(feature = "dataset")]
 mod values;
 
 use std::sync::Arc;
 
-pub(crate) use batch::Question;
+pub(crate) use batch::Decision;
 pub(crate) use chooser::{Chooser, GameEntry, Lineup, Pairing};
-#[cfg(feature = "learn")]
 pub(crate) use model::DEEPEST;
 pub(crate) use model::MOST_EMPTIES;
-#[cfg(feature = "dataset")]
 pub(crate) use model::{Searcher, Worth};
-#[cfg(feature = "cli")]
 pub(crate) use outside::end_all as end_outside_engines;
 use strategy::{MoveRater, Strategy};
-#[cfg(feature = "report")]
 pub(crate) use values::MoveValuer;
 
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::random::Stream;
-#[cfg(feature = "cli")]
 use crate::play::search::any_game;
-#[cfg(feature = "learn")]
 use crate::play::search::expert::Expert;
-use crate::play::search::expert::GameMemory;
+use crate::play::search::expert::GameTable;
 use crate::rules::game::{Rules, Square, Squares};
 use crate::rules::othello::Board;
-#[cfg(feature = "cli")]
 use crate::rules::othello::as_othello;
 
 /// A round figure for one core, which turns the players' positions into time.
@@ -117,12 +108,10 @@ impl Player {
         Self::with_strategy(name, Strategy::Custom(MoveRater(Arc::new(rate))))
     }
 
-    #[cfg(feature = "learn")]
     pub(crate) fn from_searcher(searcher: Searcher) -> Self {
         Self::with_strategy("model", Strategy::Model(searcher))
     }
 
-    #[cfg(feature = "learn")]
     pub(crate) fn from_expert(expert: Expert) -> Self {
         Self::with_strategy("expert", Strategy::Expert(expert))
     }
@@ -132,7 +121,6 @@ impl Player {
     }
 
     /// The strongest player of a game that answers at once.
-    #[cfg(feature = "cli")]
     pub(crate) fn usual_opponent<G: Rules>(position: &G) -> &'static str {
         match as_othello(position) {
             Some(_) => "model:depth=4:exact=12",
@@ -160,14 +148,13 @@ impl Player {
         control: &Control,
     ) -> Result<Squares> {
         control.stop_if_cancelled()?;
-        let memory = &mut GameMemory::default();
+        let memory = &mut GameTable::default();
         self.strategy
             .candidates(&self.name, position, history, memory, control)
             .map_err(MoveError::into_error)
     }
 
     /// This player's move in the game that `history` played from the start. There must be a move.
-    #[cfg(any(test, feature = "cli"))]
     pub(crate) fn choose<G: Rules>(
         &self,
         position: &G,
@@ -179,7 +166,6 @@ impl Player {
     }
 
     /// As [`choose`](Self::choose), with `None` if there is no move.
-    #[cfg(any(test, feature = "cli"))]
     pub(crate) fn choose_or_pass<G: Rules>(
         &self,
         position: &G,
@@ -187,7 +173,7 @@ impl Player {
         stream: &mut Stream,
         control: &Control,
     ) -> Result<Option<Square>> {
-        let memory = &mut GameMemory::default();
+        let memory = &mut GameTable::default();
         self.choose_or_forfeit(position, history, memory, stream, control).map_err(MoveError::into_error)
     }
 
@@ -196,7 +182,7 @@ impl Player {
         &self,
         position: &G,
         history: &[Square],
-        memory: &mut GameMemory,
+        memory: &mut GameTable,
         stream: &mut Stream,
         control: &Control,
     ) -> Result<Option<Square>, MoveError> {
@@ -265,7 +251,6 @@ impl Player {
         }
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn is_human(&self) -> bool {
         matches!(self.strategy, Strategy::Human)
     }

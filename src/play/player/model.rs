@@ -1,18 +1,16 @@
 //! Playing by a model: its best prediction, alpha-beta over its predictions, or the solver.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::simd::Simd;
-use crate::play::eval::{DISC, Evaluator};
-use crate::play::model::Model;
+use crate::play::eval::DISC;
+use crate::play::model::{Model, SearchModel};
 use crate::play::search::any_game::highest;
 use crate::play::search::endgame;
 use crate::play::search::midgame::MidgameSearch;
-#[cfg(feature = "dataset")]
 use crate::play::search::midgame::Valued;
 use crate::play::solve::EndgameSolver;
 use crate::rules::game::{Game, Rules, Square, Squares, Stop, until_cancelled};
@@ -26,7 +24,7 @@ pub const MOST_EMPTIES: u8 = 30;
 #[derive(Clone)]
 pub struct Searcher {
     /// `None` for the built-in model, which is unpacked only when it is used.
-    evaluator: Option<Arc<Evaluator>>,
+    model: Option<Arc<SearchModel>>,
     pub depth: u8,
     /// Positions with up to this many empty squares are solved.
     pub exact: u8,
@@ -43,12 +41,10 @@ impl fmt::Debug for Searcher {
 pub struct BestMoves {
     pub moves: Squares,
     /// The final lead that the mover expects.
-    #[cfg_attr(not(feature = "dataset"), expect(dead_code))]
     pub discs: f64,
 }
 
 /// What a move is worth to the side that makes it, in discs.
-#[cfg(feature = "dataset")]
 #[derive(Clone, Copy)]
 pub struct Worth {
     pub square: Square,
@@ -59,17 +55,17 @@ pub struct Worth {
 impl Searcher {
     /// With no model, it takes the built-in one.
     pub fn new(model: Option<Model>, depth: u8, exact: u8) -> Self {
-        let evaluator = model.map(|model| Arc::new(Evaluator::new(Cow::Owned(model))));
-        Self { evaluator, depth, exact }
+        let model = model.map(|model| Arc::new(SearchModel::new(Arc::new(model))));
+        Self { model, depth, exact }
     }
 
     /// The same model, searching to another depth.
     pub fn reaching(&self, depth: u8, exact: u8) -> Self {
-        Self { evaluator: self.evaluator.clone(), depth, exact }
+        Self { model: self.model.clone(), depth, exact }
     }
 
-    fn evaluator(&self) -> &Evaluator {
-        self.evaluator.as_deref().unwrap_or_else(|| Evaluator::built_in())
+    fn model(&self) -> &SearchModel {
+        self.model.as_deref().unwrap_or_else(|| SearchModel::built_in())
     }
 
     pub fn solves(&self, board: &Board) -> bool {
@@ -91,13 +87,13 @@ impl Searcher {
             let moves = highest(board.moves(), |square| self.predicted(board, square));
             Some(BestMoves { moves, discs: self.predicted(board, moves.min()?) })
         } else {
-            let top = MidgameSearch::new(self.evaluator(), simd, stop).best_moves(board, self.depth)?;
+            let top =
+                MidgameSearch::new(&self.model().evaluator, simd, stop).best_moves(board, self.depth)?;
             Some(BestMoves { moves: top.moves, discs: discs(top.value) })
         }
     }
 
     /// Each move's worth, best first, or `None` if the search was stopped.
-    #[cfg(feature = "dataset")]
     pub fn rate_moves(&self, board: &Board, simd: Simd, stop: Stop) -> Option<Vec<Worth>> {
         let mut rated = Vec::new();
         if self.solves(board) {
@@ -110,7 +106,7 @@ impl Searcher {
                 rated.push(Worth { square, discs: self.predicted(board, square), exact: false });
             }
         } else {
-            let mut midgame = MidgameSearch::new(self.evaluator(), simd, stop);
+            let mut midgame = MidgameSearch::new(&self.model().evaluator, simd, stop);
             for Valued { square, value } in midgame.move_values(board, self.depth)? {
                 rated.push(Worth { square, discs: discs(value), exact: false });
             }
@@ -121,7 +117,7 @@ impl Searcher {
 
     /// The very figure that `selfplay predict` shows, where the search would round it.
     fn predicted(&self, board: &Board, square: Square) -> f64 {
-        let black_score = self.evaluator().model().predict(&board.place(square)).black_score;
+        let black_score = self.model().model.predict(&board.place(square)).black_score;
         f64::from(board.to_move().sign()) * black_score
     }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Player, Question, Strategy};
+use super::{Decision, Player, Strategy};
 use crate::base::error::{Error, Result};
 use crate::rules::game::{Square, Squares};
 use crate::rules::othello::Board;
@@ -22,8 +22,8 @@ impl fmt::Debug for BatchPolicy {
 
 impl BatchPolicy {
     /// The one move that the player called `name` makes on each board, or none for a pass.
-    pub fn ask(&self, name: &str, questions: &[Question]) -> Result<Vec<Squares>> {
-        let boards: Vec<Board> = questions.iter().map(|question| question.board).collect();
+    pub fn ask(&self, name: &str, decisions: &[Decision]) -> Result<Vec<Squares>> {
+        let boards: Vec<Board> = decisions.iter().map(|decision| decision.board).collect();
         let actions = self.0(&boards)?;
         if actions.len() != boards.len() {
             let wanted = boards.len();
@@ -31,13 +31,13 @@ impl BatchPolicy {
             let cause = format!("{name} must give an action for each of {wanted} boards, and gave {given}");
             return Err(Error::Invalid(cause));
         }
-        let checked = |(Question { game, board, moves }, action): (&Question, u8)| {
+        let checked = |(Decision { game, board, moves }, action): (&Decision, u8)| {
             if !is_legal(moves.0, action) {
                 return Err(Error::Invalid(format!("{name}, in game {game}: {}", refusal(board, action))));
             }
             Ok(Square::new(action).into_iter().collect())
         };
-        questions.iter().zip(actions).map(checked).collect()
+        decisions.iter().zip(actions).map(checked).collect()
     }
 }
 

@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 
 use super::MoveValuer;
 use crate::base::simd::Simd;
-use crate::play::search::expert::{GameMemory, MoveValue, Question};
+use crate::play::search::expert::{GameTable, MoveValue, Query};
 use crate::rules::game::{Game, Rules, Side, Square, Stop};
 use crate::rules::notation;
 use crate::rules::othello::Board;
@@ -12,7 +12,6 @@ use crate::rules::othello::Board;
 /// It is exact from 20 empty squares, and takes about five seconds over a game.
 pub const USUAL_REVIEWER: &str = "expert:nodes=1000000:exact=20";
 /// The limit of that player.
-#[cfg(feature = "cli")]
 pub const USUAL_LIMIT: crate::play::search::expert::Limit =
     crate::play::search::expert::Limit::nodes(1_000_000, 20);
 
@@ -92,26 +91,26 @@ impl PlayedMove {
 /// further, as each search finds the next position's results in its table.
 pub struct Reviewer<'a> {
     valuer: &'a MoveValuer,
-    memory: GameMemory,
+    memory: GameTable,
     simd: Simd,
 }
 
 impl<'a> Reviewer<'a> {
     pub fn new(valuer: &'a MoveValuer, simd: Simd) -> Self {
-        Self { valuer, memory: GameMemory::default(), simd }
+        Self { valuer, memory: GameTable::default(), simd }
     }
 
     /// `None` if it was stopped.
     pub fn review(&mut self, played: PlayedMove, stop: Stop) -> Option<AnalysedMove> {
         let PlayedMove { turn, board, square } = played;
-        let question = Question { also: Some(square), with_lines: true, ..Question::best_move(&board) };
-        let thought = self.valuer.think(question, &mut self.memory, self.simd, stop, None)?;
+        let query = Query { also: Some(square), with_lines: true, ..Query::best_move(&board) };
+        let result = self.valuer.search(query, &mut self.memory, self.simd, stop, None)?;
         if stop() {
             return None;
         }
-        let of_played = thought.moves.iter().find(|found| found.square == square).expect("it was asked for");
-        let loss = hundredths(thought.best().discs - of_played.discs).max(0.0);
-        let best: &MoveValue = if loss > 0.0 { thought.best() } else { of_played };
+        let of_played = result.moves.iter().find(|found| found.square == square).expect("it was asked for");
+        let loss = hundredths(result.best().discs - of_played.discs).max(0.0);
+        let best: &MoveValue = if loss > 0.0 { result.best() } else { of_played };
         let exact = best.exact && of_played.exact;
         let outcome = |found: &MoveValue| (found.discs as i32).signum();
         Some(AnalysedMove {

@@ -6,7 +6,6 @@ use std::path::Path;
 use std::str::FromStr;
 
 use super::Player;
-#[cfg(feature = "cli")]
 use super::Strategy;
 use super::kinds::{Built, KINDS, PlayerKind};
 use super::outside::EngineCommand;
@@ -153,7 +152,6 @@ impl PlayerSpec {
     }
 
     /// As near to the player as can be built without reading its file.
-    #[cfg(feature = "cli")]
     fn stand_in(&self) -> Result<Player> {
         let mut without_file = self.clone();
         if let Some(place) = self.place_of("file") {
@@ -231,13 +229,11 @@ impl Player {
     }
 
     /// As [`list`](Self::list), but it reads no file. The players are good only for checking a request.
-    #[cfg(feature = "cli")]
     pub(crate) fn stand_ins(text: &str) -> Result<Vec<Self>> {
         split_list(text).iter().map(|player| PlayerSpec::parse(player)?.stand_in()).collect()
     }
 
     /// Checks a list without reading any file, and gives it with each path as `locate` puts it.
-    #[cfg(feature = "cli")]
     pub(crate) fn relocate(text: &str, mut locate: impl FnMut(&Path) -> String) -> Result<String> {
         let mut players = split_list(text);
         for player in &mut players {

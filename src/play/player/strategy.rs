@@ -7,12 +7,12 @@ use super::lookahead::Search;
 use super::model::Searcher;
 use super::outside::OutsideEngine;
 use super::policy::BatchPolicy;
-use super::{MoveError, POSITIONS_PER_SECOND, Question, average, chooser};
+use super::{Decision, MoveError, POSITIONS_PER_SECOND, average, chooser};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::play::model::tabular::StudyTable;
 use crate::play::search::any_game::{self, Book};
-use crate::play::search::expert::{self, Expert, GameMemory};
+use crate::play::search::expert::{self, Expert, GameTable};
 use crate::rules::game::{Rules, Square, Squares, estimate_lines, until_cancelled};
 use crate::rules::othello::{Board, MAX_TURNS, as_othello};
 
@@ -59,7 +59,7 @@ impl Strategy {
         name: &str,
         position: &G,
         history: &[Square],
-        memory: &mut GameMemory,
+        memory: &mut GameTable,
         control: &Control,
     ) -> Result<Squares, MoveError> {
         let moves = position.legal_moves();
@@ -85,12 +85,12 @@ impl Strategy {
             (Self::Study(table), _) => table.best_moves(position),
             (Self::Model(searcher), Some(board)) => searcher.best_moves(board, control)?.moves,
             (Self::Expert(expert), Some(board)) => {
-                expert.answer(expert::Question::best_move(board), memory, control)?.best().square.into()
+                expert.answer(expert::Query::best_move(board), memory, control)?.best().square.into()
             }
             (Self::Custom(MoveRater(rate)), Some(board)) => {
                 any_game::highest(moves, |square| rate(board, square))
             }
-            (Self::Policy(policy), Some(&board)) => policy.ask(name, &[Question::new(0, board)])?[0],
+            (Self::Policy(policy), Some(&board)) => policy.ask(name, &[Decision::new(0, board)])?[0],
             (Self::Random | Self::Human | Self::Absent, _) => moves,
             (
                 Self::Model(_) | Self::Expert(_) | Self::Outside(_) | Self::Custom(_) | Self::Policy(_),

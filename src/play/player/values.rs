@@ -4,7 +4,7 @@ use super::{Player, Searcher, Strategy, Worth};
 use crate::base::error::{Error, Result};
 use crate::base::simd::Simd;
 use crate::play::search::endgame::seconds_to_solve;
-use crate::play::search::expert::{Expert, GameMemory, Listener, MoveValue, Question, Thought};
+use crate::play::search::expert::{Expert, GameTable, Listener, MoveValue, Query, SearchResult};
 use crate::rules::game::{Rules, Stop};
 use crate::rules::othello::{Board, MAX_TURNS};
 
@@ -18,32 +18,32 @@ pub enum MoveValuer {
 impl MoveValuer {
     /// Each move's worth, best first, or `None` if the search was stopped. There must be a move.
     pub fn rate_moves(&self, board: &Board, simd: Simd, stop: Stop) -> Option<Vec<Worth>> {
-        let thought = self.think(Question::all_moves(board), &mut GameMemory::default(), simd, stop, None)?;
+        let result = self.search(Query::all_moves(board), &mut GameTable::default(), simd, stop, None)?;
         let worth =
             |found: &MoveValue| Worth { square: found.square, discs: found.discs, exact: found.exact };
-        (!stop()).then(|| thought.moves.iter().map(worth).collect())
+        (!stop()).then(|| result.moves.iter().map(worth).collect())
     }
 
     /// If it is stopped, `expert` gives the best that it knows, and a model gives `None`.
-    pub fn think(
+    pub fn search(
         &self,
-        question: Question,
-        memory: &mut GameMemory,
+        query: Query,
+        memory: &mut GameTable,
         simd: Simd,
         stop: Stop,
         listener: Option<Listener>,
-    ) -> Option<Thought> {
+    ) -> Option<SearchResult> {
         match self {
-            Self::Expert(expert) => Some(expert.think_aloud(question, memory, simd, stop, listener)),
+            Self::Expert(expert) => Some(expert.search_reporting(query, memory, simd, stop, listener)),
             Self::Model(searcher) => {
                 if let Some(listen) = listener {
                     // Each is a tenth of the work of the next, so together they add little.
                     for depth in (1..searcher.depth).rev().skip(1).step_by(2).rev() {
-                        let thought = model_thought(&searcher.reaching(depth, 0), question, simd, stop)?;
-                        listen(&mut || thought.clone());
+                        let result = model_result(&searcher.reaching(depth, 0), query, simd, stop)?;
+                        listen(&mut || result.clone());
                     }
                 }
-                model_thought(searcher, question, simd, stop)
+                model_result(searcher, query, simd, stop)
             }
         }
     }
@@ -60,10 +60,10 @@ impl MoveValuer {
     }
 }
 
-fn model_thought(searcher: &Searcher, question: Question, simd: Simd, stop: Stop) -> Option<Thought> {
-    let board = &question.board;
+fn model_result(searcher: &Searcher, query: Query, simd: Simd, stop: Stop) -> Option<SearchResult> {
+    let board = &query.board;
     let exact = searcher.solves(board);
-    let worths = if question.lines == 1 && question.also.is_none() && board.moves().len() > 1 {
+    let worths = if query.lines == 1 && query.also.is_none() && board.moves().len() > 1 {
         let best = searcher.best_moves_until(board, simd, stop)?;
         best.moves.map(|square| Worth { square, discs: best.discs, exact }).collect()
     } else {
@@ -72,16 +72,15 @@ fn model_thought(searcher: &Searcher, question: Question, simd: Simd, stop: Stop
     let depth = if exact { board.empties().len() as u8 } else { searcher.depth };
     let mut moves = Vec::new();
     for (rank, Worth { square, discs, .. }) in worths.into_iter().enumerate() {
-        if rank < question.lines || question.also == Some(square) {
+        if rank < query.lines || query.also == Some(square) {
             moves.push(MoveValue { square, discs, depth, exact, line: vec![square] });
         }
     }
-    Some(Thought { moves, nodes: 0 })
+    Some(SearchResult { moves, nodes: 0 })
 }
 
 impl Player {
     /// The `model` player of a model that has no file of its own, and so is known by its checksum alone.
-    #[cfg(feature = "learn")]
     pub(crate) fn of_unsaved_model(searcher: Searcher, checksum: String) -> Result<Self> {
         let named: Self = format!("model:depth={}:exact={}", searcher.depth, searcher.exact).parse()?;
         Ok(Self { strategy: Strategy::Model(searcher), content_hash: Some(checksum), ..named })

@@ -1,6 +1,5 @@
 //! One suite of checks of the searches and the players, run on every game.
 
-#[cfg(feature = "cli")]
 use super::ordering::{MoveOrdering, count_nodes};
 use crate::base::control::Control;
 use crate::base::random::Stream;
@@ -28,7 +27,6 @@ fn every_search_agrees_with_minimax<G: Rules>(start: G) {
                 solution.best.map(|best| -minimax(&position.place(best), scoring)),
                 (!position.legal_moves().is_empty()).then_some(expected)
             );
-            #[cfg(feature = "cli")]
             for ordering in MoveOrdering::BUILT_IN {
                 let search = count_nodes(&position, ordering, scoring, u64::MAX, &Control::default());
                 assert_eq!(search.unwrap().value, expected, "{}", ordering.name());

@@ -2,13 +2,8 @@
 
 #[cfg(test)]
 pub(crate) mod conformance;
-#[cfg(feature = "cli")]
 pub(crate) mod expectimax;
-#[cfg(feature = "cli")]
 pub(crate) mod learning;
-#[cfg(feature = "cli")]
 pub mod ordering;
-#[cfg(feature = "cli")]
 pub(crate) mod study;
-#[cfg(feature = "cli")]
 pub mod subtree;

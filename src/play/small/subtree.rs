@@ -7,9 +7,10 @@ use serde::Serialize;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::random::{Purpose, Stream};
+use crate::play::model;
 use crate::play::model::Model;
 use crate::play::search::any_game::{GameSolver, Scoring};
-use crate::play::search::expert::{Expert, GameMemory, Limit, Question};
+use crate::play::search::expert::{GameTable, Limit, Query};
 use crate::rules::game::{Game, Rules, Square, Squares, until_cancelled};
 use crate::rules::othello::{Board, as_othello};
 
@@ -167,9 +168,9 @@ impl<'a> Valuer<'a> {
 }
 
 fn searched(board: &Board, limit: Limit, control: &Control) -> Result<NodeValue> {
-    let expert = Expert::new(None, limit);
-    let thought = expert.answer(Question::best_move(board), &mut GameMemory::default(), control)?;
-    let best = thought.best();
+    let expert = model::expert(None, limit);
+    let result = expert.answer(Query::best_move(board), &mut GameTable::default(), control)?;
+    let best = result.best();
     Ok(NodeValue { value: f64::from(board.to_move().sign()) * best.discs, exact: best.exact })
 }
 

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::play::model;
 use crate::play::search::endgame::seconds_to_solve;
-use crate::play::search::expert::{Expert, GameMemory, Limit, Question, Thought};
+use crate::play::search::expert::{GameTable, Limit, Query, SearchResult};
 use crate::play::solve::Analysis;
 use crate::rules::game::Rules;
 use crate::rules::othello::Board;
@@ -20,7 +21,7 @@ const SHARE_OF_SOLVING: f64 = 0.05;
 
 pub struct Estimate {
     /// For the side that moves first, after any pass.
-    thought: Thought,
+    result: SearchResult,
     must_pass: bool,
 }
 
@@ -38,22 +39,22 @@ impl Estimate {
         if solving < seconds {
             time = time.min(SHARE_OF_SOLVING * solving);
         }
-        let expert = Expert::new(None, Limit::time(Duration::from_secs_f64(time))).on_threads(threads);
-        let question = if all_moves { Question::all_moves(&to_move) } else { Question::best_move(&to_move) };
-        let thought = expert.answer(question, &mut GameMemory::default(), control)?;
-        Ok(Some(Self { thought, must_pass: to_move != *board }))
+        let expert = model::expert(None, Limit::time(Duration::from_secs_f64(time))).on_threads(threads);
+        let query = if all_moves { Query::all_moves(&to_move) } else { Query::best_move(&to_move) };
+        let result = expert.answer(query, &mut GameTable::default(), control)?;
+        Ok(Some(Self { result, must_pass: to_move != *board }))
     }
 
     /// Takes the place of whatever the solver has only guessed.
     pub fn complete(&self, analysis: &mut Analysis) {
-        for found in &self.thought.moves {
+        for found in &self.result.moves {
             if let Some(root_move) =
                 analysis.moves.iter_mut().find(|root_move| root_move.square == found.square)
             {
                 root_move.value.take_estimate(found.discs, found.exact);
             }
         }
-        let best = self.thought.best();
+        let best = self.result.best();
         if !analysis.score.is_exact() {
             let sign = if self.must_pass { -1.0 } else { 1.0 };
             // A move that is proved to score more than the estimate stays the best.
@@ -61,7 +62,7 @@ impl Estimate {
                 analysis.best = Some(best.square);
             }
             analysis.score.take_estimate(sign * best.discs, best.exact);
-            analysis.nodes += self.thought.nodes;
+            analysis.nodes += self.result.nodes;
         }
         analysis.estimate_depth = Some(best.depth);
     }

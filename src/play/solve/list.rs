@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::workload::Workload;
-use crate::play::eval::{Accumulator, DISC, Evaluator};
+use crate::play::eval::{Accumulator, DISC};
+use crate::play::model::SearchModel;
 use crate::play::search::any_game::{GameSolver, Scoring, check_solvable};
 use crate::play::search::endgame;
 use crate::play::search::midgame::{MidgameSearch, Valued};
@@ -96,7 +97,7 @@ impl SolveTerms {
             return seconds.min(limit * rayon::current_num_threads() as f64);
         }
         // A forced wipe-out is proved at once, however many squares are empty.
-        let mut search = MidgameSearch::new(Evaluator::built_in(), control.simd(), NEVER);
+        let mut search = MidgameSearch::new(&SearchModel::built_in().evaluator, control.simd(), NEVER);
         let is_wipe_out = seconds > LONG_SECONDS
             && search
                 .value(&Accumulator::new(*board), WIPE_OUT_DEPTH)

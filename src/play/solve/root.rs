@@ -4,12 +4,14 @@ use std::cell::OnceCell;
 
 use crate::base::error::{Error, Result};
 use crate::base::simd::Simd;
+use crate::play::eval::DISC;
 use crate::play::eval::position::Discs;
-use crate::play::eval::{DISC, Evaluator};
+use crate::play::model::Model;
+use crate::play::model::SearchModel;
 use crate::play::search::endgame::MAX_SCORE;
 use crate::play::search::endgame::NullWindowSearch;
 use crate::play::search::midgame::{MidgameSearch, TopMoves, Valued};
-use crate::play::search::selective::{Judge, SelectiveSearch};
+use crate::play::search::selective::SelectiveSearch;
 use crate::play::search::transposition::{INFINITY, Memory};
 use crate::rules::game::{Game, NEVER, Next, Rules, Square, Squares, Stop};
 use crate::rules::othello::Board;
@@ -187,7 +189,7 @@ impl EndgameSolver {
     }
 
     fn search<'a>(&'a self, simd: Simd, stop: Stop<'a>) -> NullWindowSearch<'a> {
-        let midgame = SelectiveSearch::new(Judge::built_in(), &self.memory, simd, stop);
+        let midgame = SelectiveSearch::new(Model::expert_evaluator(), &self.memory, simd, stop);
         let mut search = NullWindowSearch::new(midgame);
         search.parallel = self.parallel;
         search
@@ -227,11 +229,11 @@ struct Guess {
 impl Guess {
     fn new(board: &Board, simd: Simd, stop: Stop) -> Self {
         let plies = board.empties().len().saturating_sub(GUESS_DEEPENS_FROM) / 2;
-        let mut deep = MidgameSearch::new(Evaluator::built_in(), simd, stop);
+        let mut deep = MidgameSearch::new(&SearchModel::built_in().evaluator, simd, stop);
         let values = deep.move_values(board, plies.clamp(1, DEEPEST_GUESS) as u8);
         let mut nodes = deep.nodes;
         let values = values.unwrap_or_else(|| {
-            let mut quick = MidgameSearch::new(Evaluator::built_in(), simd, NEVER);
+            let mut quick = MidgameSearch::new(&SearchModel::built_in().evaluator, simd, NEVER);
             let values = quick.move_values(board, QUICK_GUESS).expect("nothing stops it");
             nodes += quick.nodes;
             values

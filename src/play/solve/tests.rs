@@ -1,19 +1,17 @@
-use std::borrow::Cow;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::*;
-#[cfg(feature = "cli")]
 use crate::base::random::Stream;
 use crate::base::simd::Simd;
 use crate::play::eval::{Accumulator, Evaluator};
 use crate::play::model::Model;
+use crate::play::model::SearchModel;
 use crate::play::search::any_game::{GameSolver, Scoring, highest};
-#[cfg(feature = "cli")]
 use crate::play::search::endgame::stability::stable;
 use crate::play::search::midgame::{MidgameSearch, TopMoves, Valued};
 use crate::rules::game::{Game, NEVER, Next, Rules};
-#[cfg(feature = "cli")]
 use crate::rules::game::{Side, Squares};
 use crate::rules::othello::naive::{NaiveBoard, ending, scattered_boards};
 use crate::rules::othello::{Board, bits};
@@ -46,7 +44,6 @@ fn a_wipe_out_is_seen_one_move_ahead() {
     assert!(found > 0);
 }
 
-#[cfg(feature = "cli")]
 #[test]
 fn stable_discs_are_never_flipped() {
     let mut found = 0;
@@ -177,11 +174,11 @@ fn minimax(evaluator: &Evaluator, board: &Board, depth: u8) -> i32 {
 fn alpha_beta_finds_all_the_best_moves_of_minimax() {
     let (ridge, levels) =
         (Model::load("tests/fixtures/report-v1/models/ridge.model").unwrap(), Simd::available());
-    let ridge = Evaluator::new(Cow::Owned(ridge));
+    let ridge = Evaluator::new(Arc::new(ridge));
     for index in 0..60 {
         let board = ending(index, 60 - index as usize).after_forced_pass();
         let depth = if (4..48).contains(&index) { 1 + index as u8 % 4 } else { 7 };
-        let evaluator = if index % 5 == 0 { &ridge } else { Evaluator::built_in() };
+        let evaluator = if index % 5 == 0 { &ridge } else { &SearchModel::built_in().evaluator };
         let best = highest(board.moves(), |square| -minimax(evaluator, &board.place(square), depth - 1));
         let found = MidgameSearch::new(evaluator, levels[index as usize % levels.len()], NEVER)
             .best_moves(&board, depth);
@@ -198,7 +195,7 @@ fn alpha_beta_finds_all_the_best_moves_of_minimax() {
 fn the_midgame_search_visits_the_released_number_of_nodes() {
     let board = Board::from_moves("f5d6c3d3c4f4f6f3e6e7d7c5b6d8c6c7d2b5a5a6").unwrap();
     for simd in Simd::available() {
-        let mut search = MidgameSearch::new(Evaluator::built_in(), simd, NEVER);
+        let mut search = MidgameSearch::new(&SearchModel::built_in().evaluator, simd, NEVER);
         search.best_moves(&board, 8).unwrap();
         assert_eq!(search.nodes, 72_259, "{simd}");
     }

@@ -14,11 +14,9 @@ pub(crate) mod table;
 pub(crate) mod text;
 
 pub use commands::CommandLine;
-#[cfg(feature = "cli")]
 pub use folder::PAGE;
 pub use folder::{ReportFile, ReportFolder};
 pub use picture::Picture;
 pub use table::TextTable;
-#[cfg(feature = "cli")]
 pub use text::{counted, thousands};
 pub use text::{decimal, signed};

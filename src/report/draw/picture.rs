@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use super::chart::Figure;
 use super::png;
 use crate::base::error::{Error, Result};
-#[cfg(feature = "cli")]
 use crate::base::files;
 use crate::base::files::OutputFile;
 
@@ -34,7 +33,6 @@ impl Picture {
     }
 
     /// For a chart that goes with another output, and changes with it. Only our own is replaced.
-    #[cfg(feature = "cli")]
     pub fn beside(output: &Path) -> Result<Self> {
         let path = files::beside(output, ".svg");
         if path.exists() && !files::mentions(&path, MARKER) {

@@ -6,22 +6,15 @@ use serde::Serialize;
 
 use crate::base::error::Result;
 use crate::base::files;
-#[cfg(feature = "cli")]
 use crate::learn::train::results::Estimate;
-#[cfg(feature = "cli")]
 use crate::play::model::tabular::Checkpoint;
-#[cfg(feature = "cli")]
 use crate::play::small::ordering::NodeCount;
-#[cfg(feature = "cli")]
 use crate::play::small::study::LearningCurve;
 use crate::report::draw::bars::{self, Bar};
 use crate::report::draw::chart::Figure;
-#[cfg(feature = "cli")]
 use crate::report::draw::chart::{self, Axis, Chart, Series};
-#[cfg(feature = "cli")]
 use crate::report::draw::thousands;
 use crate::report::draw::{Picture, decimal, signed};
-#[cfg(feature = "cli")]
 use crate::rules::game::Side;
 
 /// A file in `reports/` that is named after the settings, so only the same run replaces it.
@@ -51,12 +44,10 @@ pub fn ratings<'a>(rules: &str, players: impl Iterator<Item = RatingBar<'a>>) ->
     bars::horizontal(&format!("Ratings in {rules}"), "Elo above the mean, with 95% intervals", &bars)
 }
 
-#[cfg(feature = "cli")]
 pub fn nodes_text(nodes: Option<u64>) -> String {
     nodes.map_or("over the limit".into(), thousands)
 }
 
-#[cfg(feature = "cli")]
 pub fn orderings(rules: &str, counts: &[NodeCount]) -> Figure {
     let bar = |count: &NodeCount| Bar {
         label: format!("{}, {}", count.ordering, count.scoring),
@@ -68,7 +59,6 @@ pub fn orderings(rules: &str, counts: &[NodeCount]) -> Figure {
     bars::horizontal(&format!("Nodes searched in {rules}"), "Nodes (logarithmic, from 1)", &bars)
 }
 
-#[cfg(feature = "cli")]
 pub fn learning_curve(curve: &LearningCurve) -> Figure {
     // The axis is logarithmic, so the untrained table stands at one game.
     let point = |at: &Checkpoint, rate: f64| (at.games.max(1) as f64, Estimate::exact(100.0 * rate));

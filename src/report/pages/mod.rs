@@ -5,5 +5,4 @@ pub mod comparison;
 pub mod games;
 pub mod improvement;
 pub mod training;
-#[cfg(feature = "cli")]
 pub mod tree;

@@ -1,6 +1,5 @@
 //! Squares, sides, and the small trait that every game implements.
 
-#[cfg(feature = "cli")]
 mod line_count;
 mod lines;
 mod rules;
@@ -8,11 +7,9 @@ mod square;
 mod stop;
 pub(crate) mod symmetry;
 
-#[cfg(feature = "cli")]
 pub(crate) use line_count::count_lines;
 pub(crate) use lines::estimate_lines;
 pub use lines::perft;
-#[cfg(feature = "cli")]
 pub(crate) use rules::moves_along;
 pub(crate) use rules::{Key, OwnSolver, Rules, Solution};
 pub use square::{Square, Squares};

@@ -27,14 +27,12 @@ pub trait Rules: Game + Eq + Hash + Debug + 'static {
     /// The letters of Black's and White's marks.
     const LETTERS: [char; 2] = ['X', 'O'];
     /// With up to this many open squares, a position is solved in milliseconds.
-    #[cfg(feature = "cli")]
     const CHEAP_TO_SOLVE: usize;
     /// With more open squares than this, solving is refused.
     const SOLVABLE: usize = 64;
     /// The game's own solver, if it has a better one than alpha-beta.
     const OWN_SOLVER: Option<OwnSolver<Self>> = None;
     /// Whether a game is won by a margin, and not only won.
-    #[cfg(feature = "cli")]
     const HAS_MARGIN: bool = false;
 
     /// As `--rules` takes it.
@@ -129,13 +127,11 @@ pub trait Rules: Game + Eq + Hash + Debug + 'static {
     }
 
     /// The one square that was played to reach `next`.
-    #[cfg(feature = "cli")]
     fn move_to(&self, next: &Self) -> Squares {
         self.empties() - next.empties()
     }
 
     /// Plays to the end. `choose` is asked only where there is a move, and its error ends the game.
-    #[cfg(feature = "cli")]
     fn play_out<E>(&self, mut choose: impl FnMut(&Self) -> Result<Square, E>) -> Result<Ending<Self>, E> {
         let mut position = *self;
         loop {
@@ -167,14 +163,12 @@ pub trait Rules: Game + Eq + Hash + Debug + 'static {
 }
 
 /// A finished game.
-#[cfg(feature = "cli")]
 pub struct Ending<G> {
     pub position: G,
     pub black_score: i32,
 }
 
 /// The moves that lead from each position of a line to the next.
-#[cfg(feature = "cli")]
 pub fn moves_along<G: Rules>(line: &[G]) -> Vec<Square> {
     line.windows(2).flat_map(|pair| pair[0].move_to(&pair[1])).collect()
 }

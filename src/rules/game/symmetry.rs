@@ -34,7 +34,6 @@ pub const fn images(bits: u64) -> [u64; 8] {
 }
 
 /// The one image of a pair of bitboards that stands for all eight.
-#[cfg(feature = "learn")]
 #[inline]
 pub fn canonical(black: u64, white: u64) -> u128 {
     let black = images(black);
@@ -55,7 +54,6 @@ pub fn images_within(bits: u64, rows: u32, columns: u32) -> [u64; 8] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    #[cfg(feature = "learn")]
     use crate::base::random::Stream;
 
     #[test]
@@ -68,7 +66,6 @@ mod tests {
         }
     }
 
-    #[cfg(feature = "learn")]
     #[test]
     fn all_images_share_one_canonical_form() {
         let mut stream = Stream::for_test(0);

@@ -11,7 +11,6 @@ pub mod words;
 
 pub use board::{board_text, diagram, parse_board};
 pub use line::{Line, find_board, without_name};
-#[cfg(feature = "dataset")]
 pub use moves::tokens;
 pub use moves::{are_square_numbers, is_pass, number_words, transcript};
 pub use openings::Openings;
@@ -21,7 +20,6 @@ use crate::base::error::Result;
 use crate::rules::game::Rules;
 
 /// `start`, and the position after each move of a transcript, with any forced pass made.
-#[cfg(feature = "cli")]
 pub fn line_from<G: Rules>(start: G, transcript: &str) -> Result<Vec<G>> {
     let mut replay = Replay::new(start);
     replay.extend(transcript)?;
@@ -36,7 +34,6 @@ pub fn line_from<G: Rules>(start: G, transcript: &str) -> Result<Vec<G>> {
 
 /// The line that `--board` and `--moves` give: the board, or else `start`, then the position after
 /// each move. A board with no moves keeps its side to move, even if that side must pass.
-#[cfg(feature = "cli")]
 pub fn given_line<G: Rules>(start: G, board: Option<&str>, moves: Option<&str>) -> Result<Vec<G>> {
     let first = board.map_or(Ok(start), |board| parse_board(&start, board))?;
     moves.map_or(Ok(vec![first]), |moves| line_from(first, moves))

@@ -42,7 +42,6 @@ impl<G: Rules> Replay<G> {
     }
 
     /// The position that the record stands for. A board with no moves keeps its side to move.
-    #[cfg(feature = "dataset")]
     pub fn last(&self) -> G {
         if self.moves.is_empty() { self.pending } else { self.position() }
     }

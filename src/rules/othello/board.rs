@@ -114,10 +114,8 @@ impl Game for Board {
 }
 
 impl Rules for Board {
-    #[cfg(feature = "cli")]
     const CHEAP_TO_SOLVE: usize = 12;
     const SOLVABLE: usize = 24;
-    #[cfg(feature = "cli")]
     const HAS_MARGIN: bool = true;
 
     fn name(&self) -> String {

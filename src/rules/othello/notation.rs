@@ -54,10 +54,8 @@ impl FromStr for Board {
 #[cfg(test)]
 mod tests {
     use super::*;
-    #[cfg(feature = "cli")]
     use crate::base::control::Control;
     use crate::rules::game::{Game, Next, Side};
-    #[cfg(feature = "cli")]
     use crate::rules::notation::transcripts::parse_positions;
     use crate::rules::othello::naive::scattered_boards;
 
@@ -125,7 +123,6 @@ mod tests {
         assert!("XO X".parse::<Board>().unwrap_err().to_string().contains("65 characters, not 3"));
     }
 
-    #[cfg(feature = "cli")]
     #[test]
     fn a_line_may_take_any_common_form() {
         let board = Board::from_moves("f5d6").unwrap();
@@ -144,7 +141,6 @@ mod tests {
         assert_eq!(positions("% a comment\nf5d6").unwrap(), [board]);
     }
 
-    #[cfg(feature = "cli")]
     fn positions(text: &str) -> Result<Vec<Board>> {
         parse_positions(Board::START, text, "in".as_ref(), &Control::default())
     }

@@ -46,10 +46,8 @@ impl Game for SmallBoard {
 }
 
 impl Rules for SmallBoard {
-    #[cfg(feature = "cli")]
     const CHEAP_TO_SOLVE: usize = Board::CHEAP_TO_SOLVE;
     const SOLVABLE: usize = Board::SOLVABLE;
-    #[cfg(feature = "cli")]
     const HAS_MARGIN: bool = true;
 
     fn name(&self) -> String {

@@ -58,7 +58,6 @@ impl Game for TicTacToe {
 
 impl Rules for TicTacToe {
     const LETTERS: [char; 2] = ['O', 'X'];
-    #[cfg(feature = "cli")]
     const CHEAP_TO_SOLVE: usize = 9;
 
     fn name(&self) -> String {

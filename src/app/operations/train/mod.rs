@@ -58,10 +58,8 @@ pub struct Trained {
     #[serde(skip)]
     pub models: BTreeMap<String, Model>,
     #[serde(skip)]
-    #[cfg_attr(not(feature = "report"), expect(dead_code))]
     pub(crate) experiment: Experiment,
     #[serde(skip)]
-    #[cfg_attr(not(feature = "report"), expect(dead_code))]
     pub(crate) results: Results,
 }
 

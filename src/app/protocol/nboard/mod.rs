@@ -10,7 +10,7 @@ use super::{EngineSeat, Replies, SessionEnd};
 use crate::base::error::{Error, Result, printable, quoted};
 use crate::play::player::review::{PlayedMove, Reviewer, USUAL_LIMIT};
 use crate::play::player::{DEEPEST, MoveValuer, Searcher};
-use crate::play::search::expert::{GameMemory, Limit, MoveValue, Question, Thought};
+use crate::play::search::expert::{GameTable, Limit, MoveValue, Query, SearchResult};
 use crate::rules::game::{Game, Rules, Stop};
 use crate::rules::othello::Board;
 use crate::rules::othello::plies::{Plies, nboard_name};
@@ -86,7 +86,7 @@ impl NBoardSession<'_> {
             ("analyze", _) => self.analyse(stop, say)?,
             ("set", ("game", text)) => {
                 self.game = SetGame::parse(text)?;
-                self.seat.memory = GameMemory::default();
+                self.seat.memory = GameTable::default();
                 self.game.playable()?;
             }
             ("set", ("depth", depth)) => self.set_depth(count(depth)?),
@@ -136,27 +136,26 @@ impl NBoardSession<'_> {
             return Ok(());
         }
         let lines = if board == pending { lines.min(board.moves().len()) } else { 1 };
-        let question = Question { board, lines, also: None, with_lines: true };
+        let query = Query { board, lines, also: None, with_lines: true };
 
         let mut told = Vec::new();
-        let mut tell = |thought: Thought| {
-            let news: Vec<String> = thought.moves.iter().map(|found| search_line(&pending, found)).collect();
+        let mut tell = |result: SearchResult| {
+            let news: Vec<String> = result.moves.iter().map(|found| search_line(&pending, found)).collect();
             if news != told {
                 news.iter().cloned().for_each(&mut *say);
                 told = news;
             }
         };
         let started = Instant::now();
-        let mut listen = |found: &mut dyn FnMut() -> Thought| {
+        let mut listen = |found: &mut dyn FnMut() -> SearchResult| {
             if started.elapsed() > SILENCE {
                 tell(found());
             }
         };
         let simd = self.seat.control.simd();
-        if let Some(thought) =
-            self.adviser.think(question, &mut self.seat.memory, simd, stop, Some(&mut listen))
+        if let Some(result) = self.adviser.search(query, &mut self.seat.memory, simd, stop, Some(&mut listen))
         {
-            tell(thought);
+            tell(result);
         }
         Ok(())
     }

@@ -4,9 +4,7 @@ use super::written::*;
 use super::{CONTROL, SHORTEST, import, try_import, with_notes};
 use crate::base::random::Stream;
 use crate::data::import::ImportFormat;
-#[cfg(feature = "cli")]
 use crate::data::import::parse_positions;
-#[cfg(feature = "cli")]
 use crate::rules::othello::Board;
 
 /// Deletes or replaces a few bytes, or puts a mark that means something to some format among them.
@@ -61,7 +59,6 @@ fn damage_at_any_place_never_loses_a_game_in_silence() {
     }
 }
 
-#[cfg(feature = "cli")]
 #[test]
 fn damage_at_any_place_never_loses_a_position_in_silence() {
     let openings = ["f5d6c3d3c4", "c4e3f6e6", "f5f6e6f4e3c5"];

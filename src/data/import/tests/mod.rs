@@ -1,5 +1,4 @@
 mod accounting;
-#[cfg(feature = "cli")]
 mod positions;
 pub mod written;
 

@@ -10,7 +10,6 @@ mod decode;
 mod encode;
 mod file;
 mod footer;
-#[cfg(feature = "learn")]
 pub mod foreign;
 #[cfg(test)]
 mod tests;

@@ -9,10 +9,10 @@ use crate::base::error::Result;
 use crate::play::eval::DISC;
 use crate::play::eval::position::Discs;
 use crate::play::eval::probcut::{Cut, ProbCut};
+use crate::play::eval::views::ExpertWeights;
 use crate::play::eval::views::ViewNetwork;
-use crate::play::model::predictor::ExpertWeights;
 use crate::play::search::endgame::PROBCUT_FROM;
-use crate::play::search::selective::{Judge, SelectiveSearch};
+use crate::play::search::selective::{LeafEvaluator, SelectiveSearch};
 use crate::play::search::transposition::{INFINITY, Memory};
 use crate::play::solve;
 use crate::rules::game::until_cancelled;
@@ -49,18 +49,21 @@ impl CutPlan {
         control.start("Measuring ProbCut", u64::from(deepest) + endings.len() as u64);
         let mut cuts = Vec::new();
         for depth in 1..=deepest {
-            let judge = judge_with(network, &cuts);
+            let evaluator = evaluator_with(network, &cuts);
             let probe_depth = if depth == 1 { 0 } else { (depth / 4 * 2 + depth % 2).min(depth - 2) };
             for empties in MIDGAME_EMPTIES {
-                cuts.extend(Comparison { empties, depth, probe_depth }.measure(&judge, positions, control)?);
+                cuts.extend(
+                    Comparison { empties, depth, probe_depth }.measure(&evaluator, positions, control)?,
+                );
             }
             control.advance(1);
         }
-        let judge = judge_with(network, &cuts);
+        let evaluator = evaluator_with(network, &cuts);
         for empties in endings {
             let probe_depth = (empties - 8) / 4 * 2 + empties % 2;
             cuts.extend(
-                Comparison { empties, depth: empties, probe_depth }.measure(&judge, positions, control)?,
+                Comparison { empties, depth: empties, probe_depth }
+                    .measure(&evaluator, positions, control)?,
             );
             control.advance(1);
         }
@@ -72,8 +75,8 @@ fn sound(cuts: Vec<Cut>) -> ProbCut {
     ProbCut::new(cuts).expect("every probe is shallower than its search")
 }
 
-fn judge_with(network: &ViewNetwork, cuts: &[Cut]) -> Judge {
-    Judge::of(Arc::new(ExpertWeights { network: network.clone(), probcut: sound(cuts.to_vec()) }))
+fn evaluator_with(network: &ViewNetwork, cuts: &[Cut]) -> LeafEvaluator {
+    LeafEvaluator::of(Arc::new(ExpertWeights { network: network.clone(), probcut: sound(cuts.to_vec()) }))
 }
 
 /// Two searches of the positions with some number of empty squares.
@@ -85,7 +88,12 @@ struct Comparison {
 }
 
 impl Comparison {
-    fn measure(self, judge: &Judge, positions: &[Discs], control: &Control) -> Result<Option<Cut>> {
+    fn measure(
+        self,
+        evaluator: &LeafEvaluator,
+        positions: &[Discs],
+        control: &Control,
+    ) -> Result<Option<Cut>> {
         let Self { empties, depth, probe_depth } = self;
         // A midgame cut serves both sides, so it is measured on both.
         let is_wanted = |discs: &&Discs| {
@@ -98,7 +106,7 @@ impl Comparison {
             return Ok(None);
         }
         let gaps: Vec<f64> =
-            chosen.par_iter().map(|&discs| self.gap(judge, discs, control)).collect::<Result<_>>()?;
+            chosen.par_iter().map(|&discs| self.gap(evaluator, discs, control)).collect::<Result<_>>()?;
         let bias = gaps.iter().sum::<f64>() / gaps.len() as f64;
         let variance = gaps.iter().map(|gap| (gap - bias).powi(2)).sum::<f64>() / (gaps.len() - 1) as f64;
         Ok(Some(Cut {
@@ -111,11 +119,11 @@ impl Comparison {
     }
 
     /// The deep value less the probe's.
-    fn gap(self, judge: &Judge, discs: Discs, control: &Control) -> Result<f64> {
+    fn gap(self, evaluator: &LeafEvaluator, discs: Discs, control: &Control) -> Result<f64> {
         let memory = Memory::new(TABLE_BYTES).expect("a small table");
         let value_at = |depth| {
             until_cancelled(control, |stop| {
-                let mut search = SelectiveSearch::new(judge, &memory, control.simd(), stop);
+                let mut search = SelectiveSearch::new(evaluator, &memory, control.simd(), stop);
                 let node = search.node(discs);
                 search.search(node, depth, -INFINITY, INFINITY)
             })

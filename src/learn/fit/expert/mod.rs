@@ -14,8 +14,9 @@ use crate::base::error::Result;
 use crate::base::random::{Purpose, Stream};
 use crate::play::eval::DISC;
 use crate::play::eval::position::Discs;
+use crate::play::eval::views::ExpertWeights;
 use crate::play::eval::views::ViewNetwork;
-use crate::play::model::predictor::{ExpertWeights, Predictor};
+use crate::play::model::predictor::Predictor;
 use crate::play::model::{Model, TrainedTurn};
 use crate::rules::othello::MAX_TURNS;
 

@@ -6,12 +6,10 @@ use serde::{Deserialize, Serialize};
 
 pub use self::choices::{Alpha, SplitBy, Target};
 use super::keys::Hyperparameters;
-#[cfg(feature = "report")]
 use super::kinds::ModelKind;
 use super::model::ModelSpec;
 use super::turns::TurnRange;
 use crate::base::error::{Error, Result};
-#[cfg(feature = "report")]
 use crate::base::files::{self, Flags};
 use crate::data::store::{DEFAULT_TEST_FRACTION, Run, is_test_game};
 use crate::rules::othello::MAX_TURNS;
@@ -160,7 +158,6 @@ impl TrainingOptions {
     }
 
     /// Whether a game is held out from the saved models, which are those of the first fold.
-    #[cfg(feature = "report")]
     pub fn is_test_game(&self, run: &Run, game: u64) -> bool {
         self.is_held_out(run, game, 0)
     }
@@ -175,18 +172,15 @@ impl TrainingOptions {
     }
 
     /// All but those that a user brought.
-    #[cfg(feature = "report")]
     pub fn fitted_models(&self) -> impl Iterator<Item = &ModelSpec> {
         self.models.iter().filter(|model| !model.is_brought())
     }
 
-    #[cfg(feature = "report")]
     pub fn brought_models(&self) -> impl Iterator<Item = &ModelSpec> {
         self.models.iter().filter(|model| model.is_brought())
     }
 
     /// Each option's flag and value, but for the predictions. One that is not in use is left out.
-    #[cfg(feature = "report")]
     pub fn flags(&self) -> Flags {
         let mut flags = vec![
             ("--models", self.fitted_models().map(ModelSpec::text).collect::<Vec<_>>().join(",")),
@@ -216,7 +210,6 @@ pub struct Experiment {
     pub options: TrainingOptions,
 }
 
-#[cfg(feature = "report")]
 impl Experiment {
     /// Each setting's name and value.
     pub fn settings(&self) -> Vec<(String, String)> {

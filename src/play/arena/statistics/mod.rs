@@ -59,7 +59,6 @@ impl OpeningResult {
 }
 
 /// An Elo that exists even when one player won every game.
-#[cfg(feature = "learn")]
 pub struct FiniteElo {
     pub value: f64,
     /// Half the width of its interval.
@@ -146,7 +145,6 @@ impl Tally {
     }
 
     /// With every score kept half a game from 0 and 1.
-    #[cfg(feature = "learn")]
     pub fn finite_elo(&self) -> FiniteElo {
         let least = 0.5 / (self.games() + 1) as f64;
         let elo = |score: f64| elo_of(score.clamp(least, 1.0 - least));

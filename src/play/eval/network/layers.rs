@@ -82,7 +82,6 @@ impl Layers {
         &self.features[tile * features::COUNT..][..features::COUNT]
     }
 
-    #[cfg(feature = "learn")]
     pub fn context_row_mut(&mut self, row: usize) -> &mut [Tile] {
         let length = context_tiles(self.tiles);
         &mut self.contexts[row * length..][..length]

@@ -61,7 +61,6 @@ impl Network {
     }
 
     /// A network that expects a draw until the game is over.
-    #[cfg(feature = "learn")]
     pub fn blank() -> Self {
         Self {
             embeddings: vec![[0; TILE]; patterns::weight_count()].into(),
@@ -72,7 +71,6 @@ impl Network {
     }
 
     /// The same network, with all that it knows of players left out.
-    #[cfg(feature = "learn")]
     pub fn board_alone(&self) -> Self {
         let mut network = Self { players: Vec::new(), ..self.clone() };
         let rows = network.layout().row_count();

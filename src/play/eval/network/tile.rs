@@ -57,7 +57,6 @@ impl Tile {
         floats.high.store_slice(high);
     }
 
-    #[cfg(feature = "learn")]
     #[inline(always)]
     pub fn increase<S: Simd>(&mut self, floats: Floats<S>) {
         self.store(self.load(floats.low.simd) + floats);
@@ -86,7 +85,6 @@ impl<S: Simd> Floats<S> {
         self.where_positive(self)
     }
 
-    #[cfg(feature = "learn")]
     #[inline(always)]
     pub fn sqrt(self) -> Self {
         Self { low: self.low.sqrt(), high: self.high.sqrt() }

@@ -12,6 +12,7 @@ use std::fmt;
 
 use self::inputs::{Encoder, Inputs, ROWS, VIEWS};
 use super::DISC;
+use super::probcut::ProbCut;
 use crate::base::simd::{Lanes, Simd, with_lanes};
 use crate::play::eval::directions;
 use crate::play::eval::position::Discs;
@@ -130,6 +131,13 @@ impl ViewNetwork {
             sums[unit] = sums[unit].wrapping_add(weights[unit]);
         }
     }
+}
+
+/// All that `improve` fits for the `expert` player.
+#[derive(Debug, PartialEq)]
+pub struct ExpertWeights {
+    pub network: ViewNetwork,
+    pub probcut: ProbCut,
 }
 
 #[cfg(test)]

@@ -12,7 +12,6 @@ use crate::play::search::any_game::highest;
 use crate::rules::game::{Key, Rules, Side, Square, Squares};
 
 /// A full table takes about 1 GB. It goes on learning, but takes no new moves.
-#[cfg(feature = "cli")]
 pub(crate) const MAX_MOVES: usize = 14_000_000;
 
 /// The worth of a move never tried.
@@ -59,7 +58,6 @@ pub struct StudyTable {
 }
 
 impl StudyTable {
-    #[cfg(feature = "cli")]
     pub(crate) fn new(start: &impl Rules, max_marks: u8) -> Self {
         Self {
             rules: start.name(),
@@ -94,7 +92,6 @@ impl StudyTable {
         highest(position.legal_moves(), |square| (worth(square) / RESOLUTION).round() as i32)
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn least_played_moves(&self, position: &impl Rules) -> Squares {
         let games = |square| self.record(position, square).map_or(0, |record| record.games);
         highest(position.legal_moves(), |square| std::cmp::Reverse(games(square)))

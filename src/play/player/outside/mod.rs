@@ -18,7 +18,6 @@ use std::time::Duration;
 pub use command::EngineCommand;
 pub use gtp::Gtp;
 pub use nboard::NBoard;
-#[cfg(feature = "cli")]
 pub use process::end_all;
 
 use self::connection::{Connection, Dialect};

@@ -33,7 +33,6 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 static RUNNING: Mutex<Vec<Child>> = Mutex::new(Vec::new());
 
 /// Ends every program. No more can be started, so the process must exit next.
-#[cfg(feature = "cli")]
 pub fn end_all() {
     let mut running = lock(&RUNNING);
     for child in running.iter_mut() {

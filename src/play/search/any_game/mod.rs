@@ -6,7 +6,6 @@ mod exact;
 
 pub use alpha_beta::best_move;
 pub use book::Book;
-#[cfg(feature = "cli")]
 pub use book::make_book;
 pub use exact::{GameSolver, Scoring, check_solvable, perfect_moves};
 

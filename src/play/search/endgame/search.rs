@@ -28,10 +28,10 @@ const THREADS_FROM: u32 = 16;
 
 /// The search that orders the moves is a ply deeper for each further empty square, up to this.
 const DEEPEST_ORDERING: u32 = 8;
-/// A reply counts as much against a move as this much of the judge's value.
+/// A reply counts as much against a move as this much of the evaluator's value.
 const VALUE_PER_REPLY: u64 = 2 * DISC as u64;
 
-/// So many of the solver's own nodes take as long as one that the judge values.
+/// So many of the solver's own nodes take as long as one that the evaluator values.
 const NODES_PER_VALUATION: u64 = 4;
 
 #[derive(Clone, Copy)]
@@ -244,7 +244,8 @@ impl<'a> NullWindowSearch<'a> {
     #[inline(never)]
     fn probable_bound(&mut self, discs: Discs, alpha: i32) -> Option<Option<i32>> {
         let empties = discs.empty_count();
-        let Some(probe) = self.midgame.judge.probcut().probe(empties, empties as u8, self.confidence) else {
+        let Some(probe) = self.midgame.evaluator.probcut().probe(empties, empties as u8, self.confidence)
+        else {
             return Some(None);
         };
         // Scores are even, so the two answers part at an odd number.
@@ -353,8 +354,8 @@ impl<'a> NullWindowSearch<'a> {
             if has_cutoff.load(Relaxed) {
                 return None;
             }
-            let SelectiveSearch { judge, memory, simd, .. } = self.midgame;
-            let midgame = SelectiveSearch::new(judge, memory, simd, &stop);
+            let SelectiveSearch { evaluator, memory, simd, .. } = self.midgame;
+            let midgame = SelectiveSearch::new(evaluator, memory, simd, &stop);
             let mut helper = NullWindowSearch { midgame, nodes: 0, ..*self };
             let found = helper.search_move(brother, alpha);
             nodes.fetch_add(helper.nodes(), Relaxed);

@@ -16,14 +16,13 @@ pub use limit::Limit;
 
 use self::root::{Root, RootMove};
 use super::endgame::NullWindowSearch;
-use super::selective::{Judge, SelectiveSearch};
+use super::selective::{LeafEvaluator, SelectiveSearch};
 use super::transposition::{Effort, Memory};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::simd::Simd;
 use crate::play::eval::DISC;
 use crate::play::eval::position::Discs;
-use crate::play::model::Model;
 use crate::rules::game::{Square, Stop};
 use crate::rules::othello::Board;
 
@@ -33,8 +32,7 @@ const LAST_START: f64 = 0.6;
 /// An evaluation, and how long to search with it.
 #[derive(Clone)]
 pub struct Expert {
-    /// `None` for the built-in model, which is unpacked only when it is used.
-    judge: Option<Arc<Judge>>,
+    evaluator: Arc<LeafEvaluator>,
     pub limit: Limit,
     pub threads: usize,
 }
@@ -48,12 +46,12 @@ impl fmt::Debug for Expert {
 /// What one expert remembers of a game, which makes its later searches quicker. A memory that was
 /// kept any longer would make its moves depend on what else the thread had played.
 #[derive(Default)]
-pub struct GameMemory {
+pub struct GameTable {
     memory: Option<Memory>,
     table_bytes: usize,
 }
 
-impl GameMemory {
+impl GameTable {
     fn of_at_least(&mut self, table_bytes: usize) -> &Memory {
         if self.table_bytes < table_bytes {
             *self = Self { memory: Memory::new(table_bytes), table_bytes };
@@ -64,7 +62,7 @@ impl GameMemory {
 
 /// What is wanted of a position in which there is a move.
 #[derive(Clone, Copy)]
-pub struct Question {
+pub struct Query {
     pub board: Board,
     /// How many of the best moves are to be valued. At least one.
     pub lines: usize,
@@ -74,7 +72,7 @@ pub struct Question {
     pub with_lines: bool,
 }
 
-impl Question {
+impl Query {
     pub fn best_move(board: &Board) -> Self {
         Self { board: *board, lines: 1, also: None, with_lines: false }
     }
@@ -85,11 +83,11 @@ impl Question {
 }
 
 /// It is called after each stage of a search, and may ask what that found. Asking takes time.
-pub type Listener<'a> = &'a mut dyn FnMut(&mut dyn FnMut() -> Thought);
+pub type Listener<'a> = &'a mut dyn FnMut(&mut dyn FnMut() -> SearchResult);
 
 /// What a search found.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Thought {
+pub struct SearchResult {
     /// The moves that were asked for, best first.
     pub moves: Vec<MoveValue>,
     pub nodes: u64,
@@ -108,16 +106,16 @@ pub struct MoveValue {
     pub line: Vec<Square>,
 }
 
-impl Thought {
+impl SearchResult {
     pub fn best(&self) -> &MoveValue {
         &self.moves[0]
     }
 }
 
 impl Expert {
-    /// On one thread. With no model, it takes the built-in one.
-    pub fn new(model: Option<Model>, limit: Limit) -> Self {
-        Self { judge: model.map(|model| Arc::new(Judge::new(model))), limit, threads: 1 }
+    /// On one thread.
+    pub fn new(evaluator: Arc<LeafEvaluator>, limit: Limit) -> Self {
+        Self { evaluator, limit, threads: 1 }
     }
 
     pub fn on_threads(self, threads: usize) -> Self {
@@ -125,7 +123,6 @@ impl Expert {
     }
 
     /// The same evaluation, with another limit.
-    #[cfg(feature = "learn")]
     pub fn with_limit(&self, limit: Limit) -> Self {
         Self { limit, ..self.clone() }
     }
@@ -141,38 +138,38 @@ impl Expert {
     }
 
     /// Searches until its limit. It fails only if it is cancelled.
-    pub fn answer(&self, question: Question, memory: &mut GameMemory, control: &Control) -> Result<Thought> {
-        let thought = self.think(question, memory, control.simd(), &|| control.is_cancelled());
-        control.stop_if_cancelled().map(|()| thought)
+    pub fn answer(&self, query: Query, memory: &mut GameTable, control: &Control) -> Result<SearchResult> {
+        let result = self.search(query, memory, control.simd(), &|| control.is_cancelled());
+        control.stop_if_cancelled().map(|()| result)
     }
 
     /// Searches until its limit or `stop`, and gives the best that it knows by then.
-    pub fn think(&self, question: Question, memory: &mut GameMemory, simd: Simd, stop: Stop) -> Thought {
-        self.think_aloud(question, memory, simd, stop, None)
+    pub fn search(&self, query: Query, memory: &mut GameTable, simd: Simd, stop: Stop) -> SearchResult {
+        self.search_reporting(query, memory, simd, stop, None)
     }
 
-    /// As [`think`](Self::think), telling of each stage.
-    pub fn think_aloud(
+    /// As [`search`](Self::search), telling of each stage.
+    pub fn search_reporting(
         &self,
-        question: Question,
-        memory: &mut GameMemory,
+        query: Query,
+        memory: &mut GameTable,
         simd: Simd,
         stop: Stop,
         mut listener: Option<Listener>,
-    ) -> Thought {
-        debug_assert!(!question.board.moves().is_empty() && question.lines >= 1);
-        let judge = self.judge.as_deref().unwrap_or_else(|| Judge::built_in());
+    ) -> SearchResult {
+        debug_assert!(!query.board.moves().is_empty() && query.lines >= 1);
+        let evaluator = &*self.evaluator;
         let started = Instant::now();
         let memory = memory.of_at_least(self.limit.table_bytes());
-        let limit = self.limit.at(Discs::of(&question.board));
-        let stages = limit.stages(Discs::of(&question.board));
+        let limit = self.limit.at(Discs::of(&query.board));
+        let stages = limit.stages(Discs::of(&query.board));
         let is_done = AtomicBool::new(false);
         let stop =
             || is_done.load(Relaxed) || limit.time.is_some_and(|time| started.elapsed() >= time) || stop();
         let new_root = || {
-            let mut midgame = SelectiveSearch::new(judge, memory, simd, &stop);
+            let mut midgame = SelectiveSearch::new(evaluator, memory, simd, &stop);
             midgame.most_nodes = limit.nodes.unwrap_or(u64::MAX);
-            Root::new(NullWindowSearch::new(midgame), question)
+            Root::new(NullWindowSearch::new(midgame), query)
         };
         memory.table.next_position();
 
@@ -186,14 +183,14 @@ impl Expert {
             for &effort in &stages {
                 let is_complete = root.search_all(effort).is_some();
                 // Several values can be compared only if one stage gave them all.
-                if is_complete || (question.lines == 1 && question.also.is_none()) {
+                if is_complete || (query.lines == 1 && query.also.is_none()) {
                     settled.clone_from(&root.moves);
                 }
                 if !is_complete {
                     break;
                 }
                 if let Some(listen) = &mut listener {
-                    listen(&mut || thought(&mut root, question, &settled));
+                    listen(&mut || result_of(&mut root, query, &settled));
                 }
                 let used_nodes =
                     limit.nodes.map_or(0.0, |most| root.search.weighed_nodes() as f64 / most as f64);
@@ -202,9 +199,9 @@ impl Expert {
                     break;
                 }
             }
-            let thought = thought(&mut root, question, &settled);
+            let result = result_of(&mut root, query, &settled);
             is_done.store(true, Relaxed);
-            thought
+            result
         })
     }
 }
@@ -223,26 +220,22 @@ fn help(mut root: Root, stages: &[Effort], helper: usize) {
     }
 }
 
-fn thought(root: &mut Root, question: Question, ranked: &[RootMove]) -> Thought {
+fn result_of(root: &mut Root, query: Query, ranked: &[RootMove]) -> SearchResult {
     let nodes = root.search.weighed_nodes();
     // A search that has used up its nodes must still prove its line.
     let most_nodes = std::mem::replace(&mut root.search.midgame.most_nodes, u64::MAX);
     let mut moves = Vec::new();
     for (rank, &root_move) in ranked.iter().enumerate() {
-        if rank < question.lines || question.also == Some(root_move.square) {
+        if rank < query.lines || query.also == Some(root_move.square) {
             moves.push(MoveValue {
                 square: root_move.square,
                 discs: f64::from(root_move.value) / f64::from(DISC),
                 depth: root_move.effort.depth,
-                exact: root_move.effort == Effort::exact(Discs::of(&question.board)),
-                line: if question.with_lines {
-                    line::line(root, &question.board, root_move)
-                } else {
-                    Vec::new()
-                },
+                exact: root_move.effort == Effort::exact(Discs::of(&query.board)),
+                line: if query.with_lines { line::line(root, &query.board, root_move) } else { Vec::new() },
             });
         }
     }
     root.search.midgame.most_nodes = most_nodes;
-    Thought { moves, nodes }
+    SearchResult { moves, nodes }
 }

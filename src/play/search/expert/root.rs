@@ -1,6 +1,6 @@
 //! The moves of the position that is being thought about, searched again at each stage.
 
-use super::Question;
+use super::Query;
 use crate::play::eval::DISC;
 use crate::play::eval::position::Discs;
 use crate::play::search::endgame::{MAX_SCORE, NullWindowSearch};
@@ -25,13 +25,13 @@ pub struct Root<'a> {
     pub search: NullWindowSearch<'a>,
     /// Best first.
     pub moves: Vec<RootMove>,
-    question: Question,
+    query: Query,
 }
 
 impl<'a> Root<'a> {
     /// The side to move must have a move. Each is valued at once, so there is always an answer.
-    pub fn new(mut search: NullWindowSearch<'a>, question: Question) -> Self {
-        let board = question.board;
+    pub fn new(mut search: NullWindowSearch<'a>, query: Query) -> Self {
+        let board = query.board;
         let mut moves = Vec::new();
         for square in board.moves() {
             let child = search.midgame.node(Discs::of(&board.place(square)));
@@ -43,7 +43,7 @@ impl<'a> Root<'a> {
             });
         }
         moves.sort_by_key(|root_move| -root_move.value);
-        Self { search, moves, question }
+        Self { search, moves, query }
     }
 
     /// One stage, or `None` if it was stopped. The first move is then the best that is known.
@@ -51,8 +51,8 @@ impl<'a> Root<'a> {
         for at in 0..self.moves.len() {
             let mut root_move = self.moves[at];
             // The moves before this one are sorted, so it must beat the last of those that are wanted.
-            let is_wanted = at < self.question.lines || self.question.also == Some(root_move.square);
-            let floor = if is_wanted { -INFINITY } else { self.moves[self.question.lines - 1].value };
+            let is_wanted = at < self.query.lines || self.query.also == Some(root_move.square);
+            let floor = if is_wanted { -INFINITY } else { self.moves[self.query.lines - 1].value };
             if !is_wanted {
                 let bound = self.bound(root_move.child, effort, floor, floor + 1)?;
                 if bound <= floor {
@@ -70,7 +70,7 @@ impl<'a> Root<'a> {
             };
             self.moves[at] = RootMove { value, effort, ..root_move };
             let place =
-                self.moves[..at].iter().take(self.question.lines).position(|better| better.value < value);
+                self.moves[..at].iter().take(self.query.lines).position(|better| better.value < value);
             if let Some(place) = place {
                 self.moves[place..=at].rotate_right(1);
             }

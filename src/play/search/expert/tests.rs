@@ -2,7 +2,8 @@ use std::time::Duration;
 
 use super::*;
 use crate::play::eval::probcut::{Confidence, ProbCut};
-use crate::play::model::predictor::ExpertWeights;
+use crate::play::eval::views::ExpertWeights;
+use crate::play::model::{self, Model};
 use crate::play::search::transposition::INFINITY;
 use crate::play::solve::exact_score;
 use crate::rules::game::{Game, NEVER, Next, Rules};
@@ -14,8 +15,8 @@ fn positions(count: u64, empties: usize) -> impl Iterator<Item = Board> {
     boards.filter(|board| !board.moves().is_empty())
 }
 
-fn think(expert: &Expert, question: Question, simd: Simd) -> Thought {
-    expert.think(question, &mut GameMemory::default(), simd, NEVER)
+fn search(expert: &Expert, query: Query, simd: Simd) -> SearchResult {
+    expert.search(query, &mut GameTable::default(), simd, NEVER)
 }
 
 /// The final lead of the side that moves to `square`, by a search that shares no code with `expert`.
@@ -50,13 +51,15 @@ fn minimax(search: &mut SelectiveSearch, board: &Board, depth: u8) -> i32 {
 #[test]
 fn without_probcut_the_search_is_minimax() {
     let network = Model::expert().expert_weights().unwrap().network.clone();
-    let judge =
-        Arc::new(Judge::of(Arc::new(ExpertWeights { network, probcut: ProbCut::new(Vec::new()).unwrap() })));
+    let evaluator = Arc::new(LeafEvaluator::of(Arc::new(ExpertWeights {
+        network,
+        probcut: ProbCut::new(Vec::new()).unwrap(),
+    })));
     for (board, depth) in positions(20, 45).chain(positions(40, 12)).zip((1..=4).cycle()) {
-        let expert = Expert { judge: Some(judge.clone()), limit: Limit::depth(depth, 0), threads: 1 };
+        let expert = Expert { evaluator: evaluator.clone(), limit: Limit::depth(depth, 0), threads: 1 };
         let memory = Memory::new(1 << 16).unwrap();
-        let mut plain = SelectiveSearch::new(&judge, &memory, Simd::default(), NEVER);
-        for found in think(&expert, Question::all_moves(&board), Simd::default()).moves {
+        let mut plain = SelectiveSearch::new(&evaluator, &memory, Simd::default(), NEVER);
+        for found in search(&expert, Query::all_moves(&board), Simd::default()).moves {
             let expected = -minimax(&mut plain, &board.place(found.square), depth - 1);
             assert_eq!(found.discs * f64::from(DISC), f64::from(expected), "{board} at depth {depth}");
             assert!(!found.exact && found.depth == depth);
@@ -70,7 +73,7 @@ fn probcut_saves_most_nodes_and_changes_values_little() {
     for board in positions(20, 36) {
         let values = [Confidence::USUAL, Confidence::CERTAIN].map(|confidence| {
             let memory = Memory::new(1 << 18).unwrap();
-            let mut search = SelectiveSearch::new(Judge::built_in(), &memory, Simd::default(), NEVER);
+            let mut search = SelectiveSearch::new(Model::expert_evaluator(), &memory, Simd::default(), NEVER);
             search.confidence = confidence;
             let root = search.node(Discs::of(&board));
             let value = search.search(root, 7, -INFINITY, INFINITY).unwrap();
@@ -86,11 +89,11 @@ fn probcut_saves_most_nodes_and_changes_values_little() {
 fn exact_values_and_lines_are_those_of_perfect_play_on_any_threads() {
     for (board, threads) in (1..=10).flat_map(|empties| positions(6, empties)).zip([1, 3].into_iter().cycle())
     {
-        let expert = Expert::new(None, Limit::depth(2, 10)).on_threads(threads);
-        let question = Question { with_lines: true, ..Question::all_moves(&board) };
-        let thought = think(&expert, question, Simd::default());
-        assert_eq!(thought.moves.len(), board.moves().len());
-        for found in thought.moves {
+        let expert = model::expert(None, Limit::depth(2, 10)).on_threads(threads);
+        let query = Query { with_lines: true, ..Query::all_moves(&board) };
+        let result = search(&expert, query, Simd::default());
+        assert_eq!(result.moves.len(), board.moves().len());
+        for found in result.moves {
             assert!(found.exact && found.discs == true_value(&board, found.square), "{board}");
             let end = found.line.iter().fold(board, |board, &square| board.play(square).unwrap());
             let black_score = end.exact_score(end.final_score().unwrap());
@@ -105,12 +108,12 @@ fn whatever_is_called_exact_is_true() {
     let mut counts = [0, 0];
     for board in positions(12, 16) {
         let truth = f64::from(exact_score(&board, &Control::default()).unwrap());
-        let mut memory = GameMemory::default();
+        let mut memory = GameTable::default();
         for nodes in [1, 1_000, 10_000, 30_000, 100_000, 10_000_000] {
-            let expert = Expert::new(None, Limit::nodes(nodes, 0));
-            let thought = expert.think(Question::best_move(&board), &mut memory, Simd::default(), NEVER);
-            assert!(!thought.best().exact || thought.best().discs == truth, "{board} at {nodes} nodes");
-            counts[usize::from(thought.best().exact)] += 1;
+            let expert = model::expert(None, Limit::nodes(nodes, 0));
+            let result = expert.search(Query::best_move(&board), &mut memory, Simd::default(), NEVER);
+            assert!(!result.best().exact || result.best().discs == truth, "{board} at {nodes} nodes");
+            counts[usize::from(result.best().exact)] += 1;
         }
     }
     assert!(counts[0] >= 12 && counts[1] >= 12, "{counts:?}");
@@ -120,11 +123,11 @@ fn whatever_is_called_exact_is_true() {
 fn a_limit_of_depth_or_nodes_gives_one_answer_on_every_instruction_set() {
     for board in positions(4, 40).chain(positions(4, 18)) {
         for limit in [Limit::depth(6, 0), Limit::nodes(5_000, 0)] {
-            let expert = Expert::new(None, limit);
-            let question = Question { with_lines: true, ..Question::best_move(&board) };
-            let thoughts: Vec<_> =
-                Simd::available().into_iter().map(|simd| think(&expert, question, simd)).collect();
-            assert!(thoughts.iter().all(|thought| *thought == thoughts[0]), "{board}");
+            let expert = model::expert(None, limit);
+            let query = Query { with_lines: true, ..Query::best_move(&board) };
+            let results: Vec<_> =
+                Simd::available().into_iter().map(|simd| search(&expert, query, simd)).collect();
+            assert!(results.iter().all(|result| *result == results[0]), "{board}");
         }
     }
 }
@@ -132,8 +135,8 @@ fn a_limit_of_depth_or_nodes_gives_one_answer_on_every_instruction_set() {
 #[test]
 fn a_search_with_no_time_still_has_a_move() {
     for board in positions(10, 30) {
-        let expert = Expert::new(None, Limit::time(Duration::ZERO));
-        let thought = think(&expert, Question::best_move(&board), Simd::default());
-        assert!(board.moves().contains(thought.best().square) && !thought.best().exact);
+        let expert = model::expert(None, Limit::time(Duration::ZERO));
+        let result = search(&expert, Query::best_move(&board), Simd::default());
+        assert!(board.moves().contains(result.best().square) && !result.best().exact);
     }
 }

@@ -4,10 +4,10 @@
 //! Values are the mover's, in 256ths of a disc. They are fail-soft: one outside the window is a bound.
 //! Every search gives `None` if it was stopped.
 
-mod judge;
+mod evaluator;
 mod ordering;
 
-pub use judge::Judge;
+pub use evaluator::LeafEvaluator;
 
 use self::ordering::{History, RankedMove, RankedMoves};
 use super::transposition::{Effort, INFINITY, Memory, NO_MOVE, TableEntry};
@@ -26,7 +26,7 @@ const PLIES_PER_ORDERING_PLY: u8 = 3;
 /// A move that seems to fall this far short is ordered with no search.
 const HOPELESS: i32 = 8 * DISC;
 
-/// A position, and the judge's value of it.
+/// A position, and the evaluator's value of it.
 #[derive(Clone, Copy)]
 pub struct Node {
     pub discs: Discs,
@@ -35,7 +35,7 @@ pub struct Node {
 
 #[derive(Clone, Copy)]
 pub struct SelectiveSearch<'a> {
-    pub judge: &'a Judge,
+    pub evaluator: &'a LeafEvaluator,
     pub memory: &'a Memory,
     pub simd: Simd,
     pub stop: Stop<'a>,
@@ -53,11 +53,11 @@ struct Best {
 }
 
 impl<'a> SelectiveSearch<'a> {
-    /// `memory` must have served no other judge.
-    pub fn new(judge: &'a Judge, memory: &'a Memory, simd: Simd, stop: Stop<'a>) -> Self {
+    /// `memory` must have served no other evaluator.
+    pub fn new(evaluator: &'a LeafEvaluator, memory: &'a Memory, simd: Simd, stop: Stop<'a>) -> Self {
         let confidence = Confidence::USUAL;
         Self {
-            judge,
+            evaluator,
             memory,
             simd,
             stop,
@@ -83,7 +83,7 @@ impl<'a> SelectiveSearch<'a> {
 
     #[inline(never)]
     fn judge_afresh(&self, discs: Discs) -> i32 {
-        with_lanes!(self.simd, |lanes| self.judge.value(lanes, self.simd, discs))
+        with_lanes!(self.simd, |lanes| self.evaluator.value(lanes, self.simd, discs))
     }
 
     /// `depth` must be less than the number of empty squares.
@@ -95,7 +95,7 @@ impl<'a> SelectiveSearch<'a> {
             return Some(node.estimate);
         }
         let is_null_window = alpha + 1 == beta;
-        let probe = self.judge.probcut().probe(node.discs.empty_count(), depth, self.confidence);
+        let probe = self.evaluator.probcut().probe(node.discs.empty_count(), depth, self.confidence);
         let probe = probe.filter(|_| is_null_window);
         // A probe of no depth costs nothing, so it comes before the table.
         if let Some(probe @ Probe { depth: 0, .. }) = probe

@@ -46,11 +46,11 @@ pub struct RankedMoves {
     len: usize,
     /// A cost, with the move's square in the low bits.
     keys: [i32; Self::ROOM],
-    /// By square: the judge's value of the position after the move.
+    /// By square: the evaluator's value of the position after the move.
     estimates: [i16; 64],
 }
 
-/// A move, and the judge's value of the position after it.
+/// A move, and the evaluator's value of the position after it.
 pub struct RankedMove {
     pub square: u8,
     pub estimate: i32,

@@ -37,7 +37,6 @@ pub enum Axis {
     Discs(&'static str),
     /// A probability, by name.
     Chance(&'static str),
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     Percent(&'static str),
 }
 

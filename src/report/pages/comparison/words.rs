@@ -12,7 +12,6 @@ pub const TABLE_KEY: &str = "Each difference is from the first report that has t
 
 impl Comparison {
     /// The verdicts, what qualifies them, and the table.
-    #[cfg(feature = "cli")]
     pub fn text(&self) -> String {
         let lines =
             |sentences: Vec<String>| sentences.iter().map(|line| visible(line) + "\n").collect::<String>();

@@ -12,7 +12,6 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 pub(super) use self::stored::ExperimentV2;
-#[cfg(feature = "cli")]
 pub use self::tables::mae_table;
 pub use self::verdicts::notes;
 use crate::base::control::Control;

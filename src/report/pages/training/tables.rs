@@ -78,7 +78,6 @@ pub fn by_model(report: &TrainingReport, cell: impl Fn(&ModelOutcome) -> Option<
 }
 
 /// The test MAE without its intervals, to fit a terminal.
-#[cfg(feature = "cli")]
 pub fn mae_table(report: &TrainingReport) -> TextTable {
     by_model(report, |outcome| outcome.test.mae.map(|mae| decimal(mae.value, 2)))
 }

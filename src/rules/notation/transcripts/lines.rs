@@ -17,7 +17,6 @@ pub enum Wrapping {
     /// If its move numbers run on, or if the lines together are a legal and finished game.
     WhereCertain,
     /// Until the game ends, or a blank line comes.
-    #[cfg_attr(not(feature = "dataset"), expect(dead_code))]
     Always,
 }
 
@@ -56,7 +55,6 @@ impl LineList {
         }
     }
 
-    #[cfg(feature = "dataset")]
     pub fn has_moves<G: Rules>(&self, start: G, text: &str) -> bool {
         let has_moves = |line: &str| match Line::parse(start, line) {
             Ok(Line { board: Some(_), moves, .. }) => !moves.is_empty(),

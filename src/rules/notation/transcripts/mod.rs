@@ -9,7 +9,6 @@ mod tables;
 use std::path::Path;
 
 use self::layout::Layout;
-#[cfg(feature = "dataset")]
 use self::lines::{LineList, Wrapping};
 pub use self::passed_over::{Aside, PassedOver};
 pub use super::without_name;
@@ -67,14 +66,12 @@ impl<'a, G: Rules> Transcripts<'a, G> {
     }
 
     /// Takes each game to run on over its lines, until it ends or a blank line comes.
-    #[cfg(feature = "dataset")]
     pub fn wrapped(start: G, text: &'a str, path: &'a Path) -> Self {
         let list = LineList { wrapping: Wrapping::Always, ..LineList::of(start, text) };
         Self { start, text, path, layout: Layout::Lines(list) }
     }
 
     /// Whether the text has moves, beyond the few that any prose may mention.
-    #[cfg(feature = "dataset")]
     pub fn has_moves(&self) -> bool {
         match &self.layout {
             Layout::Lines(list) => list.has_moves(self.start, self.text),
@@ -83,7 +80,6 @@ impl<'a, G: Rules> Transcripts<'a, G> {
     }
 
     /// The names of a table's columns, as [`CsvRow::headings`] gives them.
-    #[cfg(feature = "dataset")]
     pub fn headings(&self) -> &[String] {
         match &self.layout {
             Layout::Lines(_) => &[],
@@ -128,7 +124,6 @@ pub fn parse_records<G: Rules, T>(
 }
 
 /// The position at the end of each record.
-#[cfg(feature = "cli")]
 pub fn parse_positions<G: Rules>(start: G, text: &str, path: &Path, control: &Control) -> Result<Vec<G>> {
     parse_records(start, text, path, control, |game| Ok(game.last()))
 }

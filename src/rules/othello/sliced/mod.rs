@@ -14,7 +14,7 @@ pub use children::SlicedChildren;
 pub use counts::{Counts, full_adder};
 pub use moves::{Discs, SlicedRuns, any_square, find_moves};
 pub use pick::pick;
-pub use transpose::{planes_to_words, words_to_planes};
+pub use transpose::{planes_to_words, transpose, words_to_planes};
 
 use crate::base::simd::{Lanes, Simd, WIDEST, with_vectors};
 

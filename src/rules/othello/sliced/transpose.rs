@@ -86,6 +86,14 @@ pub fn planes_to_words<V: Lanes>(planes: &Planes<V>, words: &mut [u64]) {
     );
 }
 
+/// Transposes one 64 x 64 matrix of bits: a block of one lane.
+#[inline]
+pub fn transpose(rows: &[u64; 64]) -> [u64; 64] {
+    let mut columns = [0; 64];
+    words_to_planes(rows, &mut columns);
+    columns
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -56,7 +56,6 @@ impl Game for Knights {
 }
 
 impl Rules for Knights {
-    #[cfg(feature = "cli")]
     const CHEAP_TO_SOLVE: usize = 36;
     const OWN_SOLVER: Option<OwnSolver<Self>> = Some(|position, stop| grundy::solve(position.open().0, stop));
 

@@ -1,12 +1,10 @@
 //! An opening book: an exact reply, as either colour, to all that an opponent can play in the
 //! first plies, up to symmetry.
 
-#[cfg(feature = "cli")]
 mod making;
 
 use std::collections::BTreeMap;
 
-#[cfg(feature = "cli")]
 pub use making::make_book;
 use serde::{Deserialize, Serialize};
 

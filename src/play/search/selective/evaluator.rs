@@ -1,42 +1,29 @@
 //! A model, made ready for the selective search.
 
-use std::borrow::Cow;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use crate::base::simd::{Lanes, Simd, with_lanes};
 use crate::play::eval::position::Discs;
 use crate::play::eval::probcut::ProbCut;
+use crate::play::eval::views::ExpertWeights;
 use crate::play::eval::{Accumulator, Evaluator};
-use crate::play::model::Model;
-use crate::play::model::predictor::ExpertWeights;
 
 /// Values positions, and knows how far its shallow searches can be trusted.
-pub struct Judge {
+pub struct LeafEvaluator {
     weights: Arc<ExpertWeights>,
     /// A model of another kind, which values positions in place of the weights' network. It has no
     /// ProbCut parameters of its own, so it borrows the built-in ones.
     other: Option<Evaluator>,
 }
 
-impl Judge {
-    pub fn new(model: Model) -> Self {
-        match model.expert_weights() {
-            Some(weights) => Self::of(weights.clone()),
-            None => Self {
-                weights: Self::built_in().weights.clone(),
-                other: Some(Evaluator::new(Cow::Owned(model))),
-            },
-        }
-    }
-
+impl LeafEvaluator {
     pub fn of(weights: Arc<ExpertWeights>) -> Self {
         Self { weights, other: None }
     }
 
-    pub fn built_in() -> &'static Self {
-        static JUDGE: LazyLock<Judge> =
-            LazyLock::new(|| Judge::of(Model::expert().expert_weights().expect("its own model").clone()));
-        &JUDGE
+    /// The same ProbCut parameters, for the values of another kind of model.
+    pub fn valuing_by(&self, other: Evaluator) -> Self {
+        Self { weights: self.weights.clone(), other: Some(other) }
     }
 
     #[inline(always)]
