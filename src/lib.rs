@@ -63,7 +63,7 @@ pub use app::cli;
 pub use app::fuzzing;
 pub use app::operations;
 pub use base::control::{Control, Progress};
-pub use base::error::{Error, Result};
+pub use base::error::{Error, Message, Result, Setting};
 pub use base::simd::Simd;
 pub use data::{generate, record};
 pub use play::{arena, environment, player};

@@ -102,7 +102,7 @@ impl<'py> Arguments<'py> {
 }
 
 pub fn to_json(result: &impl Serialize) -> PyResult<String> {
-    serde_json::to_string(result).map_err(|cause| Error::Failed(cause.to_string())).or_raise()
+    serde_json::to_string(result).map_err(|cause| Error::Failed(cause.to_string().into())).or_raise()
 }
 
 /// Extracts a value, and names the argument in any error of type or range.

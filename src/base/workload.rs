@@ -1,7 +1,7 @@
 //! Work that takes hours is announced, and work that takes years is refused.
 
 use super::control::Control;
-use super::error::{Error, Result};
+use super::error::{Error, Message, Result};
 
 const HOUR: f64 = 3600.0;
 const YEAR: f64 = 365.0 * 24.0 * HOUR;
@@ -13,7 +13,7 @@ pub struct Workload {
     pub subject: &'static str,
     pub cpu_seconds: f64,
     /// How to make it shorter, such as `lower --games`.
-    pub advice: &'static str,
+    pub advice: Message,
 }
 
 impl Workload {
@@ -24,7 +24,7 @@ impl Workload {
         let Self { subject, advice, .. } = self;
         let years = self.cpu_seconds / YEAR;
         let years = if years < 1e9 { format!("{years:.0}") } else { format!("{years:.0e}") };
-        Err(Error::Invalid(format!("{subject} would take about {years} CPU years; {advice}")))
+        Err(Error::invalid(format!("{subject} would take about {years} CPU years; ")).saying(advice.clone()))
     }
 
     pub fn announce_hours(&self, control: &Control) {

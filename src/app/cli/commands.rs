@@ -75,7 +75,7 @@ impl CommonArgs {
     pub fn on_threads<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
         let threads = self.threads.unwrap_or(0).into();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        pool.map_err(|cause| Error::Failed(format!("cannot start the threads: {cause}")))?.install(work)
+        pool.map_err(|cause| Error::failed(format!("cannot start the threads: {cause}")))?.install(work)
     }
 
     /// The options that were given a value.

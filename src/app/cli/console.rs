@@ -56,7 +56,7 @@ impl Console {
             // A reader that has had enough ends only the printing, never the work.
             Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),
             written => {
-                written.map_err(|cause| Error::Failed(format!("cannot write to standard output: {cause}")))
+                written.map_err(|cause| Error::failed(format!("cannot write to standard output: {cause}")))
             }
         }
     }

@@ -133,7 +133,7 @@ impl ParsedStep {
         let words = ["selfplay"].into_iter().chain(step.words.iter().map(String::as_str));
         let parsed =
             definition.try_get_matches_from(words).and_then(|matches| Cli::from_arg_matches(&matches));
-        let cli = parsed.map_err(|complaint| Error::Invalid(first_paragraph(&complaint)))?;
+        let cli = parsed.map_err(|complaint| Error::invalid(first_paragraph(&complaint)))?;
         let own = Context::new(&cli.common, outer.console.clone(), outer.control.clone())?;
         Ok(Self { cli, context: Context { force: outer.force, ..own } })
     }

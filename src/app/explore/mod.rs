@@ -19,7 +19,7 @@ use serde::Serialize;
 
 use self::request::{Query, Refusal};
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, message};
 use crate::base::simd::Simd;
 
 /// For the work of one request.
@@ -89,7 +89,7 @@ pub fn serve(
     announce: impl FnOnce(&Serving) -> Result<()>,
 ) -> Result<()> {
     let failed = |cause: &dyn std::fmt::Display| {
-        Error::Failed(format!("cannot serve on port {port}: {cause}; try --port 0"))
+        Error::Failed(message!("cannot serve on port {port}: {cause}; try {} 0", "port"))
     };
     // oxhttp does not say which port it was given, so a free one is found first.
     let address = TcpListener::bind((Ipv4Addr::LOCALHOST, port))

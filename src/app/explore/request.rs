@@ -105,7 +105,7 @@ impl Query {
 
     pub fn number_up_to(&self, key: &str, most: usize) -> Result<Option<usize>, Error> {
         let number = |text: &str| text.parse().ok().filter(|&number| number <= most);
-        let refusal = || Error::Invalid(format!("{key} must be from 0 to {most}"));
+        let refusal = || Error::invalid(format!("{key} must be from 0 to {most}"));
         self.get(key).map(|text| number(text).ok_or_else(refusal)).transpose()
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use crate::base::control::Control;
-use crate::base::error::{Error, Result, shown};
+use crate::base::error::{Error, Result, message, shown};
 use crate::base::files;
 use crate::base::workload::Workload;
 use crate::data::import::{RecordedGame, read_games};
@@ -71,7 +71,7 @@ impl AnalyseRequest {
             }
         };
         if self.game.is_some_and(|wanted| !(1..=games.len()).contains(&wanted)) {
-            return Err(Error::Invalid(format!("--game must be from 1 to {}", games.len())));
+            return Err(Error::invalid(format!("--game must be from 1 to {}", games.len())));
         }
         let mut chosen = Vec::new();
         for (game, number) in games.into_iter().zip(1..) {
@@ -89,8 +89,9 @@ impl AnalyseRequest {
         let Some(out) = &self.out else { return Ok(None) };
         if games.len() > MOST_GAMES_ON_A_PAGE {
             let (out, count) = (shown(out), games.len());
-            return Err(Error::Invalid(format!(
-                "the page in {out} holds up to {MOST_GAMES_ON_A_PAGE} games, not {count}; choose one with --game"
+            return Err(Error::Invalid(message!(
+                "the page in {out} holds up to {MOST_GAMES_ON_A_PAGE} games, not {count}; choose one with {}",
+                "game"
             )));
         }
         let mut subject = vec![self.player.identity()];
@@ -164,7 +165,7 @@ pub(crate) fn analyse_each(
     let workload = Workload {
         subject: "this analysis",
         cpu_seconds: moves().map(|played| valuer.seconds(played.board.empties().len())).sum(),
-        advice: "choose a game with --game, or a quicker --player",
+        advice: message!("choose a game with {}, or a quicker {}", "game", "player"),
     };
     workload.refuse_years()?;
     let page = request.page(&games)?;

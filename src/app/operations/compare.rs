@@ -46,7 +46,7 @@ impl CompareRequest {
         match self.reports.len() {
             ..2 => Err(Error::Invalid("a comparison needs at least 2 reports".into())),
             2..=MAX_REPORTS => Ok(()),
-            _ => Err(Error::Invalid(format!("at most {MAX_REPORTS} reports can be compared"))),
+            _ => Err(Error::invalid(format!("at most {MAX_REPORTS} reports can be compared"))),
         }
     }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, message};
 use crate::base::files;
 pub use crate::data::import::ImportFormat;
 use crate::data::import::{Haul, ImportOptions, Importer};
@@ -54,7 +54,7 @@ impl ImportRequest {
             return Err(Error::Invalid("give at least one file or folder to import".into()));
         }
         if let Some(every) = self.every.filter(|every| !(1..=60).contains(every)) {
-            return Err(Error::Invalid(format!("--every must be from 1 to 60, not {every}")));
+            return Err(Error::Invalid(message!("{} must be from 1 to 60, not {every}", "every")));
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::base::control::Control;
-use crate::base::error::Result;
+use crate::base::error::{Result, message};
 use crate::base::workload::Workload;
 use crate::play::arena::check_games;
 use crate::play::arena::ladder::{self, RUNGS};
@@ -39,7 +39,7 @@ impl RateRequest {
             subject: "these games",
             cpu_seconds: self.games.unwrap_or(ladder::FEWEST_IN_A_MATCH) as f64
                 * self.player.seconds_per_game(&Board::START),
-            advice: "lower --games, or choose a quicker player",
+            advice: message!("lower {}, or choose a quicker player", "games"),
         }
     }
 }

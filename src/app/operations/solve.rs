@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Serialize, Serializer};
 
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, message};
 use crate::play::solve::Analysis;
 use crate::play::solve::list::{MAX_TABLE_MEGABYTES, SolveTerms};
 use crate::rules::game::{Side, Square};
@@ -38,12 +38,13 @@ impl SolveRequest {
 
     pub(crate) fn check(&self) -> Result<()> {
         if self.time_limit.is_some_and(|seconds| !(seconds > 0.0 && seconds <= MAX_TIME_LIMIT)) {
-            return Err(Error::Invalid(format!(
-                "--time-limit must be above 0, and at most {MAX_TIME_LIMIT:e}"
+            return Err(Error::Invalid(message!(
+                "{} must be above 0, and at most {MAX_TIME_LIMIT:e}",
+                "time_limit"
             )));
         }
         if self.table_size.is_some_and(|megabytes| !(1..=MAX_TABLE_MEGABYTES).contains(&megabytes)) {
-            return Err(Error::Invalid(format!("--table-size must be from 1 to {MAX_TABLE_MEGABYTES}")));
+            return Err(Error::Invalid(message!("{} must be from 1 to {MAX_TABLE_MEGABYTES}", "table_size")));
         }
         Ok(())
     }

@@ -90,7 +90,7 @@ impl Pipeline {
     /// Gives a variable other values, from `NAME=VALUE` or `NAME=[VALUE, ...]`.
     pub fn set(&mut self, assignment: &str) -> Result<()> {
         let invalid = || {
-            Error::Invalid(format!("--set takes NAME=VALUE or NAME=[VALUE,...], not {}", quoted(assignment)))
+            Error::invalid(format!("--set takes NAME=VALUE or NAME=[VALUE,...], not {}", quoted(assignment)))
         };
         let (name, text) = assignment.split_once('=').ok_or_else(invalid)?;
         let Some(variable) = self.variables.get_mut(name.trim()) else {

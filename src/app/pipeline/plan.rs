@@ -53,7 +53,7 @@ impl Matched<'_> {
         let takes_list = self.option.get_value_delimiter().is_some() || LISTS.contains(&key);
         if values.len() > 1 && !takes_list {
             let advice = "to sweep it, put the list under [variables]";
-            return Err(Error::Invalid(format!("{key} takes one value; {advice}")));
+            return Err(Error::invalid(format!("{key} takes one value; {advice}")));
         }
         let flag = format!("--{key}");
         let value = values.join(",");
@@ -61,7 +61,7 @@ impl Matched<'_> {
             return match value.as_str() {
                 "true" => Ok(vec![flag]),
                 "false" => Ok(Vec::new()),
-                _ => Err(Error::Invalid(format!("{key} must be true or false"))),
+                _ => Err(Error::invalid(format!("{key} must be true or false"))),
             };
         }
         Ok(if value.starts_with('-') { vec![format!("{flag}={value}")] } else { vec![flag, value] })

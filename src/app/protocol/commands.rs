@@ -58,7 +58,7 @@ impl CommandReader {
                     self.interruptions.fetch_sub(interrupts(&line).into(), Relaxed);
                     return Ok(Some(line));
                 }
-                Ok(Err(cause)) => return Err(Error::Failed(format!("cannot read standard input: {cause}"))),
+                Ok(Err(cause)) => return Err(Error::failed(format!("cannot read standard input: {cause}"))),
                 Err(RecvTimeoutError::Disconnected) => return Ok(None),
                 Err(RecvTimeoutError::Timeout) => {}
             }

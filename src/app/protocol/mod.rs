@@ -79,7 +79,7 @@ impl Replies<'_> {
     fn send(&mut self, text: &str) -> Result<(), SessionEnd> {
         self.0.write_all(text.as_bytes()).and_then(|()| self.0.flush()).map_err(|cause| match cause.kind() {
             ErrorKind::BrokenPipe => SessionEnd::HungUp,
-            _ => Error::Failed(format!("cannot write to standard output: {cause}")).into(),
+            _ => Error::failed(format!("cannot write to standard output: {cause}")).into(),
         })
     }
 }

@@ -22,8 +22,8 @@ pub use lock::OutputLock;
 pub use lock::write_whole;
 pub use output::beside;
 pub use output::{
-    Checksummed, Flags, OutputFile, argument, check_not_an_input, csv_cell, differences, mentions, not_ours,
-    occupied,
+    Checksummed, Flags, OutputFile, another_run, argument, check_not_an_input, csv_cell, differences,
+    mentions, not_ours, occupied,
 };
 pub use staged::StagedFile;
 pub use staged::abandon_staged_files;

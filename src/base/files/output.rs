@@ -1,6 +1,5 @@
 //! Guards for outputs: nothing different is replaced without `--force`.
 
-use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -10,12 +9,12 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::lock::OutputLock;
 use super::staged::StagedFile;
-use crate::base::error::{Error, IoContext, Result};
+use crate::base::error::{Error, IoContext, Message, Result, Setting, message};
 
 /// The error for an output that `--force` would replace.
-pub fn occupied(path: &Path, conflict: &str) -> Error {
-    let advice = "choose another output, or replace this one with --force";
-    Error::io(path, ErrorKind::AlreadyExists, format_args!("{conflict}; {advice}"))
+pub fn occupied(path: &Path, conflict: impl Into<Message>) -> Error {
+    let advice = message!("; choose another output, or replace this one with {}", "force");
+    Error::io(path, ErrorKind::AlreadyExists, "").saying(conflict.into().then(advice))
 }
 
 /// The error for a file in an output folder that even `--force` leaves alone.
@@ -29,8 +28,8 @@ pub fn check_not_an_input<'a>(out: &Path, inputs: impl Iterator<Item = &'a Path>
     let Ok(out) = out.canonicalize() else { return Ok(()) };
     for input in inputs {
         if input.canonicalize().is_ok_and(|input| input == out) {
-            let cause = "is both an input and the output; choose another --out";
-            return Err(Error::io(input, ErrorKind::InvalidInput, cause));
+            let error = Error::io(input, ErrorKind::InvalidInput, "is both an input and the output");
+            return Err(error.saying(message!("; choose another {}", "out")));
         }
     }
     Ok(())
@@ -56,17 +55,33 @@ fn read_ends(path: &Path) -> io::Result<Vec<u8>> {
 pub type Flags = Vec<(&'static str, String)>;
 
 /// The settings that differ, as in "--seed 1, not 2", unless there are none.
-pub fn differences<N: PartialEq + Display>(ours: &[(N, String)], theirs: &[(N, String)]) -> Option<String> {
+pub fn differences<N: AsRef<str> + PartialEq>(
+    ours: &[(N, String)],
+    theirs: &[(N, String)],
+) -> Option<Message> {
     let only_theirs = theirs.iter().filter(|(name, _)| value_of(ours, name).is_none());
     let mut found = Vec::new();
     for (name, _) in ours.iter().chain(only_theirs) {
         let our_value = value_of(ours, name).unwrap_or("unset");
         let their_value = value_of(theirs, name).unwrap_or("unset");
         if our_value != their_value {
-            found.push(format!("{name} {our_value}, not {their_value}"));
+            found.push(named(name.as_ref()).then(format!(" {our_value}, not {their_value}")));
         }
     }
-    (!found.is_empty()).then(|| found.join("; "))
+    found.into_iter().reduce(|all, next| all.then("; ").then(next))
+}
+
+/// A name of [`Flags`], which may have its command before it, as in `train --seed`.
+fn named(name: &str) -> Message {
+    match name.split_once("--") {
+        Some((command, flag)) => Message::from(command).then(Setting::new(flag.replace('-', "_"))),
+        None => name.into(),
+    }
+}
+
+/// What an output holds, if its run has these [`differences`] from the one that is asked for.
+pub fn another_run(differences: Message) -> Message {
+    Message::from("holds another run, with ").then(differences)
 }
 
 fn value_of<'a, N: PartialEq>(flags: &'a [(N, String)], wanted: &N) -> Option<&'a str> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::FileFormat;
 use super::occupied;
-use crate::base::error::Result;
+use crate::base::error::{Message, Result};
 
 /// A value with a file format of its own.
 ///
@@ -46,14 +46,14 @@ pub trait Stored: Sized {
     fn resume(
         path: &Path,
         force: bool,
-        conflict: impl FnOnce(&Self) -> Option<String>,
+        conflict: impl FnOnce(&Self) -> Option<Message>,
     ) -> Result<Option<Self>> {
         if !path.exists() {
             return Ok(None);
         }
         let refusal = match Self::read(path) {
             Ok(value) => match conflict(&value) {
-                Some(conflict) => occupied(path, &conflict),
+                Some(conflict) => occupied(path, conflict),
                 None => return Ok(Some(value)),
             },
             Err(cause) if Self::FORMAT.is_format_of(path) => cause,

@@ -106,7 +106,7 @@ impl FromStr for Simd {
         }
         let best = Self::default();
         let found = Self::available().into_iter().find(|level| name == "auto" || level.name() == name);
-        found.ok_or_else(|| Error::Failed(format!("this CPU cannot run {name}; its best level is {best}")))
+        found.ok_or_else(|| Error::failed(format!("this CPU cannot run {name}; its best level is {best}")))
     }
 }
 

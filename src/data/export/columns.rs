@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::base::error::{Error, Result, find_named};
+use crate::base::error::{Error, Result, find_named, message};
 use crate::data::export::arrays::RowOptions;
 use crate::data::record::{Roster, Sample};
 use crate::data::store::Run;
@@ -75,14 +75,14 @@ impl ExportColumn {
     pub(crate) fn check_list(with: &[Self], possible: &[Self], subject: &str) -> Result<()> {
         for (place, column) in with.iter().enumerate() {
             if with[..place].contains(column) {
-                return Err(Error::Invalid(format!("--with names {column} twice")));
+                return Err(Error::Invalid(message!("{} names {column} twice", "with")));
             }
             if Self::OF_TOKENS_ALONE.contains(column) && !possible.contains(column) {
-                return Err(Error::Invalid(format!("--with {column} needs --layout tokens")));
+                return Err(Error::Invalid(message!("{} {column} needs {} tokens", "with", "layout")));
             }
             if !possible.contains(column) {
                 let names = possible.iter().map(|column| column.name()).collect::<Vec<_>>().join(", ");
-                return Err(Error::Invalid(format!("{subject} has no {column}; --with takes {names}")));
+                return Err(Error::Invalid(message!("{subject} has no {column}; {} takes {names}", "with")));
             }
         }
         Ok(())

@@ -23,7 +23,7 @@ use samples::SampleExport;
 
 use self::arrays::{GameChunk, GameSource, Joined, KeptGame, PlayedPosition, WholeGame};
 use crate::base::control::Control;
-use crate::base::error::{Error, IoContext, Result, shown};
+use crate::base::error::{Error, IoContext, Result, message, shown};
 use crate::base::files::OutputFile;
 use crate::data::export::arrays::{ArrayLayout, RowOptions};
 use crate::data::store::{Dataset, DatasetTable};
@@ -45,7 +45,7 @@ enum Product {
 impl Product {
     fn of(path: &Path, layout: Option<ArrayLayout>) -> Result<Self> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let refusal = |endings: &str| Err(Error::Invalid(format!("{} must end in {endings}", shown(path))));
+        let refusal = |endings: &str| Err(Error::invalid(format!("{} must end in {endings}", shown(path))));
         match (layout, extension.as_str()) {
             (None, "csv") => Ok(Self::TableCsv),
             (None, "parquet") => Ok(Self::TableParquet),
@@ -132,8 +132,9 @@ impl<'a> ExportPlan<'a> {
         let Ok(folder) = self.out.with_file_name(".").canonicalize() else { return Ok(()) };
         for table in DatasetTable::ALL {
             if dataset.path.join(table.name()).canonicalize().is_ok_and(|parts| parts == folder) {
-                let cause = "lies among the dataset's own parts; choose another --out";
-                return Err(Error::io(self.out, ErrorKind::InvalidInput, cause));
+                let cause = "lies among the dataset's own parts";
+                let advice = message!("; choose another {}", "out");
+                return Err(Error::io(self.out, ErrorKind::InvalidInput, cause).saying(advice));
             }
         }
         Ok(())

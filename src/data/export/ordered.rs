@@ -68,7 +68,7 @@ mod tests {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(5).build().unwrap();
         let encode = |task: u32, buffer: &mut u32| {
             *buffer = task;
-            if task >= 700 { Err(Error::Failed(task.to_string())) } else { Ok(()) }
+            if task >= 700 { Err(Error::failed(task.to_string())) } else { Ok(()) }
         };
         let mut written = Vec::new();
         let write = |buffer: &u32| {

@@ -1,7 +1,7 @@
 //! A dataset's games as transcripts, PGN or GGF.
 
 use super::{Export, ExportColumn, ordered};
-use crate::base::error::{Error, IoContext, Result};
+use crate::base::error::{Error, IoContext, Result, message};
 use crate::base::files::OutputFile;
 use crate::data::export::arrays::RowOptions;
 use crate::data::export::arrays::legal_records;
@@ -20,14 +20,14 @@ impl RecordFormat {
         };
         options.check()?;
         options.check_whole_games(subject)?;
-        let flag = if !with.is_empty() {
-            "--with"
+        let setting = if !with.is_empty() {
+            "with"
         } else if options.augment {
-            "--augment"
+            "augment"
         } else {
             return Ok(());
         };
-        Err(Error::Invalid(format!("{subject} holds transcripts alone, so {flag} does not apply")))
+        Err(Error::Invalid(message!("{subject} holds transcripts alone, so {} does not apply", setting)))
     }
 }
 

@@ -4,7 +4,7 @@ use std::io;
 
 use super::columns::Extra;
 use super::{Blocking, Export, ExportColumn, ordered};
-use crate::base::error::{IoContext, Result};
+use crate::base::error::{IoContext, Message, Result, message};
 use crate::data::export::arrays::RowOptions;
 use crate::data::export::arrays::{GameChunk, Image, Joined};
 use crate::data::record::positions::positions;
@@ -52,7 +52,9 @@ impl SampleExport<'_> {
             export.dataset.check_has_exact_score()?;
         }
         match reason_to_replay(export) {
-            Some(flag) => export.dataset.check_has_moves(&format!("which {flag} needs")),
+            Some(setting) => {
+                export.dataset.check_has_moves(Message::from("which ").then(setting).then(" needs"))
+            }
             None => Ok(()),
         }
     }
@@ -180,15 +182,15 @@ impl SampleExport<'_> {
 }
 
 /// The option for which the stored samples will not do, if there is one.
-fn reason_to_replay(export: &Export) -> Option<String> {
+fn reason_to_replay(export: &Export) -> Option<Message> {
     let stored_every = export.dataset.run().every();
     if export.options.augment {
-        Some("--augment".into())
+        Some(message!("{}", "augment"))
     } else if export.with.contains(&ExportColumn::Action) {
-        Some("--with action".into())
+        Some(message!("{} action", "with"))
     } else {
         let every = export.options.every.filter(|every| !every.is_multiple_of(stored_every))?;
-        Some(format!("--every {every}"))
+        Some(message!("{} {every}", "every"))
     }
 }
 

@@ -9,12 +9,10 @@ mod summary;
 mod tests;
 mod worker;
 
-use std::ops::RangeInclusive;
-
 pub(crate) use rollouts::{Rollout, rollouts};
 pub use summary::{PairingSummary, Summary};
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, check_range};
 use crate::data::record::Roster;
 use crate::play::player::{MOST_EMPTIES, POSITIONS_PER_SECOND, Pairing, Player};
 use crate::play::search::endgame::seconds_to_solve;
@@ -83,20 +81,25 @@ impl Default for Settings {
 impl Settings {
     pub(crate) fn check(&self, games: u64) -> Result<()> {
         if games > MAX_GAMES {
-            return Err(Error::Invalid(format!("a run has at most {MAX_GAMES} games, not {games}")));
+            return Err(Error::invalid(format!("a run has at most {MAX_GAMES} games, not {games}")));
         }
-        check_range("the number of Black's players", self.black.len(), 1..=MAX_PLAYERS)?;
-        check_range("the number of White's players", self.white.len(), 1..=MAX_PLAYERS)?;
-        check_range("the sampling interval", self.every.into(), 1..=MAX_TURNS)?;
-        let exact_empties = self.exact_empties.unwrap_or(0);
-        check_range("the empty squares to solve", exact_empties.into(), 0..=MOST_EMPTIES.into())?;
-        check_range("the number of opening moves", self.opening_moves.into(), 0..=MAX_TURNS)
+        for (colour, players) in [("Black", &self.black), ("White", &self.white)] {
+            if !(1..=MAX_PLAYERS).contains(&players.len()) {
+                let count = players.len();
+                return Err(Error::invalid(format!(
+                    "the number of {colour}'s players must be from 1 to {MAX_PLAYERS}, not {count}"
+                )));
+            }
+        }
+        check_range("every", self.every, 1..=MAX_TURNS as u8)?;
+        check_range("exact_empties", self.exact_empties, 0..=MOST_EMPTIES)?;
+        check_range("opening_moves", self.opening_moves, 0..=MAX_TURNS as u8)
     }
 
     /// Whether every player can play. One read from a manifest may lack its file.
     pub(crate) fn check_players(&self) -> Result<()> {
         if let Some(openings) = self.openings.as_ref().filter(|openings| !openings.has_moves()) {
-            return Err(Error::Failed(format!("these games cannot be replayed without {}", openings.file)));
+            return Err(Error::failed(format!("these games cannot be replayed without {}", openings.file)));
         }
         for player in self.black.iter().chain(&self.white) {
             player.check(&Board::START)?;
@@ -158,11 +161,4 @@ impl Settings {
         };
         mean(&self.black) + mean(&self.white)
     }
-}
-
-fn check_range(what: &str, value: usize, range: RangeInclusive<usize>) -> Result<()> {
-    if range.contains(&value) {
-        return Ok(());
-    }
-    Err(Error::Invalid(format!("{what} must be from {} to {}, not {value}", range.start(), range.end())))
 }

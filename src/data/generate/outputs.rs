@@ -34,7 +34,7 @@ impl Settings {
         let mut records = Vec::new();
         let mut samples = Vec::new();
         if records.try_reserve(count).is_err() || samples.try_reserve(count * slots).is_err() {
-            return Err(Error::Failed(format!("{count} games do not fit in memory")));
+            return Err(Error::failed(format!("{count} games do not fit in memory")));
         }
         records.resize(count, GameRecord::EMPTY);
         samples.resize(count * slots, Sample::default());

@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::sample_table::{SampleRow, SampleTable};
 use super::verdict::{LeftOut, PlayerNames};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, message};
 use crate::data::record::{GameRecord, Roster, Sample};
 use crate::rules::othello::MAX_TURNS;
 
@@ -173,9 +173,11 @@ impl Haul {
         let fits = |every: &u8| self.samples.iter().all(|sample| sample.turn.is_multiple_of(*every));
         let own = (1..=60).rev().find(fits).unwrap_or(1);
         match wanted {
-            Some(every) if every != own => Err(Error::Failed(format!(
-                "the table has samples every {own} turns and no moves, so --every cannot be {every}; \
-                 choose the turns with train --every"
+            Some(every) if every != own => Err(Error::Failed(message!(
+                "the table has samples every {own} turns and no moves, so {} cannot be {every}; \
+                 choose the turns with train {}",
+                "every",
+                "every"
             ))),
             _ => Ok(own),
         }

@@ -10,7 +10,7 @@ use super::sample_table::SampleTable;
 use super::verdict::{LeftOut, Verdict};
 use super::{game_fault, json, lists, wthor};
 use crate::base::control::Control;
-use crate::base::error::{Error, Result, shown};
+use crate::base::error::{Error, Result, message, shown};
 use crate::base::files;
 use crate::rules::notation::transcripts::{PassedOver, Transcripts};
 use crate::rules::othello::Board;
@@ -186,14 +186,11 @@ impl<'a> Importer<'a> {
         }
     }
 
-    fn add_bad(&mut self, mut fault: Error) -> Result<()> {
+    fn add_bad(&mut self, fault: Error) -> Result<()> {
         if self.options.skip_bad {
             self.haul.counts.add_bad(&fault);
             return Ok(());
         }
-        if let Error::File { cause, .. } = &mut fault {
-            cause.push_str(". Nothing was written; --skip-bad keeps the rest");
-        }
-        Err(fault)
+        Err(fault.saying(message!(". Nothing was written; {} keeps the rest", "skip_bad")))
     }
 }

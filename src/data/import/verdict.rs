@@ -99,7 +99,7 @@ impl Verdict {
     }
 
     pub fn bad(line: usize, cause: impl ToString) -> Self {
-        Self::Bad { line: Some(line), cause: Error::Failed(cause.to_string()) }
+        Self::Bad { line: Some(line), cause: Error::failed(cause.to_string()) }
     }
 
     /// A game with an illegal move.

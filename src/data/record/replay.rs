@@ -47,11 +47,11 @@ fn fault(game: u64, record: &GameRecord) -> Error {
     let mut board = Board::START;
     for (number, square) in (1..).zip(record.moves()) {
         let Ok(next) = board.play(square) else {
-            return Error::Failed(format!("game {game}: move {number}, {square}, is illegal"));
+            return Error::failed(format!("game {game}: move {number}, {square}, is illegal"));
         };
         board = next;
     }
-    Error::Failed(match board.next() {
+    Error::failed(match board.next() {
         Next::Over { .. } => format!("game {game}: the stored discs are not those of its moves"),
         _ => format!("game {game} stops before its end"),
     })

@@ -28,15 +28,15 @@ pub fn parts(out: &Path, wanted: &Manifest, force: bool) -> Result<Vec<Part>> {
             let keeps_all = earlier.parts.last().is_none_or(|last| last.range().end <= run.games);
             let games = if keeps_all { run.games } else { earlier.run.games };
             match earlier.begun_for(Run { games, ..earlier.run.clone() }).differences(wanted) {
-                Some(differences) => format!("holds another run, with {differences}"),
+                Some(differences) => files::another_run(differences),
                 None => return Ok(earlier.parts),
             }
         }
-        Err(cause) if path.exists() => format!("holds a dataset that cannot be opened ({cause})"),
+        Err(cause) if path.exists() => format!("holds a dataset that cannot be opened ({cause})").into(),
         Err(_) if part_files.is_empty() => return Ok(Vec::new()),
-        Err(_) => "holds the parts of a dataset with no manifest".to_owned(),
+        Err(_) => "holds the parts of a dataset with no manifest".into(),
     };
-    if force { Ok(Vec::new()) } else { Err(files::occupied(out, &conflict)) }
+    if force { Ok(Vec::new()) } else { Err(files::occupied(out, conflict)) }
 }
 
 /// Any of these files may be replaced or removed, so each must be one that we wrote.

@@ -62,7 +62,7 @@ impl Dataset {
 }
 
 fn failed(cause: PolarsError) -> Error {
-    Error::Failed(format!("cannot make a dataframe: {cause}"))
+    Error::failed(format!("cannot make a dataframe: {cause}"))
 }
 
 fn to_frame(table: DatasetTable, group: &RowGroup) -> Result<DataFrame> {

@@ -2,7 +2,7 @@
 
 use super::tables::values::ValueRow;
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Result, check_range, message};
 use crate::base::files::Flags;
 use crate::base::workload::Workload;
 use crate::data::record::GameRecord;
@@ -40,10 +40,7 @@ pub fn plies(record: &GameRecord) -> impl Iterator<Item = Ply> + '_ {
 
 impl Labelling {
     pub fn check_interval(&self) -> Result<()> {
-        if (1..=MAX_TURNS).contains(&self.every.into()) {
-            return Ok(());
-        }
-        Err(Error::Invalid(format!("--every must be from 1 to {MAX_TURNS}, not {}", self.every)))
+        check_range("every", self.every, 1..=MAX_TURNS as u8)
     }
 
     /// Labellings are the same when these are. A run has an `--every` of its own.
@@ -60,7 +57,7 @@ impl Labelling {
         Ok(Workload {
             subject: "these values",
             cpu_seconds: games as f64 * seconds_per_game * ALL_MOVES_COST,
-            advice: "lower the player's depth or exact, or raise --every",
+            advice: message!("lower the player's depth or exact, or raise {}", "every"),
         })
     }
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use super::reading::damaged;
 use super::stored::{self, FORMAT, VERSION};
 use super::{DatasetTable, Labelling, Run};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Message, Result};
 use crate::base::files::{self, Flags, Folder, StoredJson};
 
 pub const FILE: &str = "manifest.json";
@@ -102,7 +102,7 @@ impl Manifest {
     }
 
     /// The settings that differ, as in "--seed 1, not 2", unless there are none.
-    pub fn differences(&self, other: &Self) -> Option<String> {
+    pub fn differences(&self, other: &Self) -> Option<Message> {
         files::differences(&self.flags(), &other.flags())
     }
 

@@ -65,8 +65,8 @@ fn whole_run(shards: &[Dataset]) -> Result<Run> {
     let wanted = whole(first);
     for shard in shards {
         if let Some(differences) = whole(shard).differences(&wanted) {
-            let cause = format!("has other settings than {}: {differences}", first.path.display());
-            return Err(Error::file(&shard.path, cause));
+            let cause = format!("has other settings than {}: ", first.path.display());
+            return Err(Error::file(&shard.path, cause).saying(differences));
         }
     }
     let run = wanted.run;
@@ -94,7 +94,7 @@ fn whole_run(shards: &[Dataset]) -> Result<Run> {
     if faults.is_empty() {
         Ok(run)
     } else {
-        Err(Error::Failed(format!("the shards have {}", faults.join("; "))))
+        Err(Error::failed(format!("the shards have {}", faults.join("; "))))
     }
 }
 

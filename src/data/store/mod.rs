@@ -54,7 +54,7 @@ pub(crate) use self::{
     tables::values::ValueRow,
 };
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Message, Result, message};
 use crate::data::generate::label::solve_rows;
 use crate::data::record::{self, GameRecord, Sample};
 
@@ -198,15 +198,16 @@ impl Dataset {
         if self.run().exact_empties().is_some() {
             return Ok(());
         }
-        Err(Error::file(&self.path, "has no exact_score; generate it with --exact-empties"))
+        Err(Error::file(&self.path, "has no exact_score")
+            .saying(message!("; generate it with {}", "exact_empties")))
     }
 
-    pub(crate) fn check_has_moves(&self, consequence: &str) -> Result<()> {
+    pub(crate) fn check_has_moves(&self, consequence: impl Into<Message>) -> Result<()> {
         if self.run().has_moves() {
             return Ok(());
         }
-        let cause = format!("was imported from a table of samples and has no moves, {consequence}");
-        Err(Error::file(&self.path, cause))
+        let cause = "was imported from a table of samples and has no moves, ";
+        Err(Error::file(&self.path, cause).saying(consequence.into()))
     }
 
     fn reader(&self) -> PartReader<'_> {
@@ -255,7 +256,8 @@ impl Dataset {
             }
             return Ok(());
         }
-        self.check_has_moves(&format!("so --every must be a multiple of {}", self.run().every()))?;
+        let stored_every = self.run().every();
+        self.check_has_moves(message!("so {} must be a multiple of {stored_every}", "every"))?;
         // Denser samples take more room, so fewer games are replayed at once than were stored.
         const REPLAYED_GAMES: usize = 2560;
         let mut first = part.first_game;

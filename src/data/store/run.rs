@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::stored::RunV1;
 use super::{DatasetTable, Shard};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, check_range, message};
 use crate::base::files::Flags;
 use crate::base::workload::Workload;
 use crate::data::generate::{Settings, Summary};
@@ -126,11 +126,11 @@ impl Run {
             settings.check(self.games)?;
         }
         let problem = if !(1..=MAX_TURNS).contains(&self.every().into()) {
-            format!("the sampling interval must be from 1 to {MAX_TURNS}")
+            message!("{} must be from 1 to {MAX_TURNS}", "every")
         } else if self.games == 0 {
-            "a run needs at least one game".to_owned()
+            "a run needs at least one game".into()
         } else if let Some(shard) = self.shard.filter(|shard| !shard.is_valid()) {
-            format!("there is no shard {shard}")
+            format!("there is no shard {shard}").into()
         } else {
             return Ok(());
         };
@@ -141,9 +141,11 @@ impl Run {
         let Self { games, part_games, .. } = *self;
         check_part_games(part_games)?;
         if games.div_ceil(part_games) > MAX_PARTS {
-            return Err(Error::Invalid(format!(
+            return Err(Error::Invalid(message!(
                 "{games} games in parts of {part_games} are more than the limit of {MAX_PARTS} parts; \
-                 lower --games or raise --part-games"
+                 lower {} or raise {}",
+                "games",
+                "part_games"
             )));
         }
         Ok(())
@@ -155,7 +157,7 @@ impl Run {
         Workload {
             subject: "these games",
             cpu_seconds: positions / POSITIONS_PER_SECOND,
-            advice: "lower --games or the players' depth",
+            advice: message!("lower {} or the players' depth", "games"),
         }
     }
 
@@ -258,10 +260,7 @@ impl Run {
 }
 
 pub fn check_part_games(part_games: u64) -> Result<()> {
-    if (1..=MAX_PART_GAMES).contains(&part_games) {
-        return Ok(());
-    }
-    Err(Error::Invalid(format!("a part holds from 1 to {MAX_PART_GAMES} games, not {part_games}")))
+    check_range("part_games", part_games, 1..=MAX_PART_GAMES)
 }
 
 #[cfg(test)]

@@ -36,7 +36,7 @@ impl Shard {
 
     /// A share of this shard's games, as a shard of the whole run.
     pub(super) fn share(self, share: Self) -> Result<Self> {
-        let too_many = || Error::Invalid(format!("shard {self} cannot be cut into {} shares", share.count));
+        let too_many = || Error::invalid(format!("shard {self} cannot be cut into {} shares", share.count));
         let count = self.count.checked_mul(share.count).ok_or_else(too_many)?;
         Ok(Self { index: (self.index - 1) * share.count + share.index, count })
     }

@@ -59,7 +59,7 @@ pub fn fit(rows: &[Observation], _: &Hyperparameters, control: &Control) -> Resu
     let records = Array2::from_shape_fn(shape, |(row, index)| f64::from(features[row][columns[index]]));
     let dataset = Dataset::new(records, rows.iter().map(|row| f64::from(row.label)).collect());
     let fitted = LinearRegression::new().with_intercept(false).fit(&dataset);
-    let fitted = fitted.map_err(|cause| Error::Failed(format!("least squares failed: {cause}")))?;
+    let fitted = fitted.map_err(|cause| Error::failed(format!("least squares failed: {cause}")))?;
 
     let mut weights = vec![0.0; COUNT];
     for (&column, &weight) in columns.iter().zip(fitted.params()) {

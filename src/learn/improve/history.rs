@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::Serialize;
 
-use crate::base::error::{Error, Result, find_named};
+use crate::base::error::{Error, Message, Result, find_named};
 use crate::base::files::{self, Flags};
 use crate::data::store::ALL_MOVES_COST;
 use crate::learn::train::results::Estimate;
@@ -92,7 +92,7 @@ impl LoopSettings {
     }
 
     /// The settings that differ, as in "--seed 1, not 2", unless there are none.
-    pub fn differences(&self, other: &Self) -> Option<String> {
+    pub fn differences(&self, other: &Self) -> Option<Message> {
         let all_flags = |settings: &Self| {
             let mut flags = settings.flags();
             if let Some(checksum) = &settings.from {

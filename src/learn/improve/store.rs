@@ -50,7 +50,7 @@ impl LoopStore {
         folder.prepare("")?;
         let earlier = LoopState::resume(&folder.path().join(STATE_FILE), force, |state| {
             let differences = state.history.settings.differences(settings)?;
-            Some(format!("holds another run, with {differences}"))
+            Some(files::another_run(differences))
         })?;
         check_replaceable(out, earlier.as_ref(), force)?;
 

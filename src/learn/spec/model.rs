@@ -64,14 +64,14 @@ impl ModelSpec {
             match distinct.iter().find(|other| other.file_stem().to_lowercase() == stem) {
                 Some(other) if *other == model => {}
                 Some(other) => {
-                    return Err(Error::Invalid(format!(
+                    return Err(Error::invalid(format!(
                         "two models are named {} and {}; give them names that differ in a letter or a digit",
                         quoted(&other.name),
                         quoted(&model.name)
                     )));
                 }
                 None if distinct.len() == MOST_MODELS => {
-                    return Err(Error::Invalid(format!("one run takes at most {MOST_MODELS} models")));
+                    return Err(Error::invalid(format!("one run takes at most {MOST_MODELS} models")));
                 }
                 None => distinct.push(model),
             }
@@ -126,7 +126,7 @@ impl ModelSpec {
             |character: char| character.is_alphanumeric() || NAME_PUNCTUATION.contains(character);
         let is_plain = name.starts_with(char::is_alphanumeric) && name.chars().all(is_allowed);
         if !is_plain || name.chars().count() > LONGEST_NAME {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "a model's name is a letter or a digit, and then up to {} of those, spaces and any of \
                  {}; not {}",
                 LONGEST_NAME - 1,
@@ -136,7 +136,7 @@ impl ModelSpec {
         }
         let is_taken = |kind: ModelKind| kind != self.kind && kind.name().eq_ignore_ascii_case(name);
         if is_taken(ModelKind::Mean) || is_taken(ModelKind::Floor) {
-            return Err(Error::Invalid(format!("the name {name} is taken: reports measure models by it")));
+            return Err(Error::invalid(format!("the name {name} is taken: reports measure models by it")));
         }
         self.name = name.to_owned();
         Ok(())
@@ -149,7 +149,7 @@ impl ModelSpec {
             return self.set_name(value);
         };
         key.set(value, &mut self.hyperparameters).map_err(|expected| {
-            Error::Invalid(format!("{} of {kind} must be {expected}, not {}", key.name(), quoted(value)))
+            Error::invalid(format!("{} of {kind} must be {expected}, not {}", key.name(), quoted(value)))
         })
     }
 }
@@ -169,17 +169,17 @@ impl FromStr for ModelSpec {
         let mut parts = text.split(':');
         let kind: ModelKind = parts.next().unwrap_or_default().parse()?;
         if text.chars().count() > LONGEST_TEXT {
-            return Err(Error::Invalid(format!("a model's text has at most {LONGEST_TEXT} characters")));
+            return Err(Error::invalid(format!("a model's text has at most {LONGEST_TEXT} characters")));
         }
         let mut model = Self { name: text.to_owned(), text: text.to_owned(), ..kind.into() };
         let mut given = Vec::new();
         for setting in parts {
             let Some((key, value)) = setting.split_once('=') else {
-                return Err(Error::Invalid(format!("{} of {kind} must be key=value", quoted(setting))));
+                return Err(Error::invalid(format!("{} of {kind} must be key=value", quoted(setting))));
             };
             model.set(key, value)?;
             if given.contains(&key) {
-                return Err(Error::Invalid(format!("{key} of {kind} is given twice")));
+                return Err(Error::invalid(format!("{key} of {kind} is given twice")));
             }
             given.push(key);
         }

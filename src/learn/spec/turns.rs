@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::{Error, Result, quoted};
+use crate::base::error::{Error, Result, message, quoted};
 use crate::rules::othello::MAX_TURNS;
 
 /// One turn, or several in a row. As text it is `10` or `1-15`.
@@ -29,7 +29,10 @@ impl TurnRange {
         ranges.dedup();
         if let Some([earlier, later]) = ranges.array_windows().find(|[a, b]| b.first <= a.last) {
             let turn = later.first;
-            return Err(Error::Invalid(format!("--turns has turn {turn} in both {earlier} and {later}")));
+            return Err(Error::Invalid(message!(
+                "{} has turn {turn} in both {earlier} and {later}",
+                "turns"
+            )));
         }
         Ok(ranges)
     }
@@ -78,10 +81,13 @@ impl FromStr for TurnRange {
         let (first, last) = text.split_once('-').unwrap_or((text, text));
         match (turn(first), turn(last)) {
             (Some(first), Some(last)) if first <= last => Ok(Self { first, last }),
-            _ => Err(Error::Invalid(format!(
-                "--turns takes turns from 1 to {MAX_TURNS} and rising ranges such as 1-15, not {}",
-                quoted(text)
-            ))),
+            _ => {
+                let text = quoted(text);
+                Err(Error::Invalid(message!(
+                    "{} takes turns from 1 to {MAX_TURNS} and rising ranges such as 1-15, not {text}",
+                    "turns"
+                )))
+            }
         }
     }
 }

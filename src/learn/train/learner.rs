@@ -87,7 +87,7 @@ impl Fitted {
 
 impl From<linfa::Error> for Error {
     fn from(cause: linfa::Error) -> Self {
-        Self::Failed(cause.to_string())
+        Self::failed(cause.to_string())
     }
 }
 
@@ -109,10 +109,10 @@ fn board_of(cells: ArrayView1<f64>) -> Result<Board> {
 }
 
 fn observation(index: usize, cells: ArrayView1<f64>, score: f64) -> Result<Observation> {
-    let board = board_of(cells).map_err(|cause| Error::Invalid(format!("row {index}: {cause}")))?;
+    let board = board_of(cells).map_err(|cause| Error::invalid(format!("row {index}: {cause}")))?;
     if score.fract() != 0.0 || score.abs() > 64.0 {
         let cause = format!("row {index}: a final score is a whole number from -64 to 64, not {score}");
-        return Err(Error::Invalid(cause));
+        return Err(Error::invalid(cause));
     }
     Ok(Observation {
         discs: DiscColumns::from(&board),

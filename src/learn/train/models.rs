@@ -86,7 +86,7 @@ fn measure_brought(corpus: &Corpus, model: &ModelSpec, buckets: &[TurnBucket]) -
         corpus.control.stop_if_cancelled()?;
         let TrainTest { train, test } = &bucket.pool;
         let forecasts = |rows: &[Observation]| table.and_then(|table| table.forecasts(rows));
-        let on_test = forecasts(test).ok_or_else(|| Error::Failed(format!("{model} has no predictions")))?;
+        let on_test = forecasts(test).ok_or_else(|| Error::failed(format!("{model} has no predictions")))?;
         let criterion = bucket.criterion();
         let tally = |rows: &[Observation], forecasts: &[Forecast]| {
             ErrorTally::of(criterion, rows, forecasts, |_| true)

@@ -34,7 +34,7 @@ impl Networks {
             let mut fits = Vec::new();
             for group in groups(corpus, model, buckets) {
                 fits.push(match fit_with_players(corpus, model, group, usize::MAX, corpus.control) {
-                    Err(Error::Failed(cause)) => Err(cause),
+                    Err(Error::Failed(cause)) => Err(cause.to_string()),
                     other => Ok(other?),
                 });
             }

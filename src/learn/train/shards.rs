@@ -7,7 +7,7 @@ use std::slice;
 use super::passes::{self, Gathered, Measured};
 use super::{FittedModels, Fold};
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, message};
 use crate::base::files::{self, FileFormat, Stored};
 use crate::data::generate::PairingSummary;
 use crate::data::store::{Dataset, Run};
@@ -84,7 +84,7 @@ where
         let first = self.games.start;
         let last = self.games.end.saturating_sub(1);
         let cause = format!("{subject} cover games {first} to {last}, and the run has {games}");
-        Err(Error::Failed(format!("{cause}; give every shard's")))
+        Err(Error::failed(format!("{cause}; give every shard's")))
     }
 }
 
@@ -94,7 +94,8 @@ fn whole_experiment(shard: &Dataset, options: &TrainingOptions) -> Experiment {
 
 fn check_same(ours: &Experiment, path: &Path, theirs: &Experiment, their_path: &Path) -> Result<()> {
     let Some(differences) = files::differences(&ours.settings(), &theirs.settings()) else { return Ok(()) };
-    Err(Error::file(path, format_args!("has other settings than {}: {differences}", their_path.display())))
+    Err(Error::file(path, format_args!("has other settings than {}: ", their_path.display()))
+        .saying(differences))
 }
 
 fn check_follows(first_game: u64, path: &Path, wanted: u64) -> Result<()> {
@@ -107,7 +108,7 @@ fn check_follows(first_game: u64, path: &Path, wanted: u64) -> Result<()> {
 
 fn open<'a>(shard: &'a Dataset, options: &'a TrainingOptions, control: &'a Control) -> Result<Corpus<'a>> {
     if options.folds.is_some() {
-        return Err(Error::Invalid("stats measures one split; for --folds, use train".into()));
+        return Err(Error::Invalid(message!("stats measures one split; for {}, use train", "folds")));
     }
     if shard.run().settings().is_none() {
         return Err(Error::file(shard.path(), "was imported and has no shards; use train"));

@@ -108,7 +108,7 @@ mod tests {
             Match::new(6).play(&"random".parse().unwrap(), &Player::from_policy("mine", policy)).unwrap_err()
         };
         let own = error_of(|_| Err(Error::Failed("out of memory".into())));
-        assert!(matches!(own, Error::Failed(message) if message == "out of memory"));
+        assert!(matches!(own, Error::Failed(message) if message.to_string() == "out of memory"));
 
         let short = error_of(|_| Ok(vec![0])).to_string();
         assert_eq!(short, "mine must give an action for each of 6 boards, and gave 1");

@@ -18,7 +18,7 @@ pub use statistics::{Hypothesis, Sprt};
 
 use crate::base::control::Control;
 use crate::base::cpu_time::Stopwatch;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Result, check_range};
 use crate::base::random::{Purpose, Stream};
 use crate::play::player::Player;
 use crate::rules::game::{Rules, Side, Square};
@@ -42,10 +42,7 @@ fn stopwatch_for<G: Rules>(players: &[&Player], start: &G) -> Stopwatch {
 }
 
 pub(crate) fn check_games(games: u64) -> Result<()> {
-    if (1..=MAX_GAMES).contains(&games) {
-        return Ok(());
-    }
-    Err(Error::Invalid(format!("a match has from 1 to {MAX_GAMES} games, not {games}")))
+    check_range("games", games, 1..=MAX_GAMES)
 }
 
 /// The terms of a match. Its result depends on these and the players, and never on the threads.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::ratings::{PairTally, Rating, ratings};
 use super::{GameResult, Match, Outcome};
 use crate::base::control::Control;
-use crate::base::error::Result;
+use crate::base::error::{Result, message};
 use crate::base::random::{Purpose, hash, mix};
 use crate::base::workload::Workload;
 use crate::play::player::Player;
@@ -44,7 +44,7 @@ impl RoundRobin<'_> {
         Workload {
             subject: "these games",
             cpu_seconds: self.players.iter().map(|player| games_each * player.seconds_per_game(start)).sum(),
-            advice: "lower --games, or choose quicker players",
+            advice: message!("lower {}, or choose quicker players", "games"),
         }
     }
 

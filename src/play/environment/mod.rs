@@ -70,7 +70,7 @@ impl Environment {
     /// lone board. Otherwise as [`act`](Self::act), if the opponent moves first.
     pub fn new(games: usize, seed: u64, settings: Settings, control: &Control) -> Result<Self> {
         if !(1..=MAX_GAMES).contains(&games) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "an environment has from 1 to {MAX_GAMES} games, not {games}"
             )));
         }
@@ -115,7 +115,7 @@ impl Environment {
         let boards = &self.games.boards;
         let mut pairs = boards.moves.iter().zip(actions);
         if let Some(game) = pairs.position(|(&moves, &action)| !is_legal(moves, action)) {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "game {game}: {}",
                 refusal(&boards.board(game), actions[game])
             )));
@@ -199,7 +199,7 @@ impl Environment {
         if given == games {
             return Ok(());
         }
-        Err(Error::Invalid(format!("expected {item} for each of {games} games, and got {given}")))
+        Err(Error::invalid(format!("expected {item} for each of {games} games, and got {given}")))
     }
 }
 

@@ -97,7 +97,7 @@ impl Environment {
     /// the snapshot's.
     pub fn restore(snapshot: &[u8], opponent: Option<Player>) -> Result<Self> {
         let snapshot = SnapshotV1::from_file_bytes(snapshot, Path::new("the snapshot"))
-            .map_err(|cause| Error::Invalid(cause.to_string()))?;
+            .map_err(|cause| Error::invalid(cause.to_string()))?;
         check_opponent(snapshot.opponent, opponent.as_ref().map(Player::identity))?;
         let settings = Settings {
             opponent,
@@ -123,5 +123,5 @@ fn check_opponent(stored: Option<String>, given: Option<String>) -> Result<()> {
         return Ok(());
     }
     let [stored, given] = [stored, given].map(|name| name.map_or("none".into(), |name| quoted(&name)));
-    Err(Error::Invalid(format!("the snapshot's opponent is {stored}, not {given}")))
+    Err(Error::invalid(format!("the snapshot's opponent is {stored}, not {given}")))
 }

@@ -62,7 +62,7 @@ impl Player {
         let workload = Workload {
             subject: "these moves",
             cpu_seconds: boards.map(|board| self.seconds_on(board)).sum(),
-            advice: "choose a quicker player, or fewer games",
+            advice: "choose a quicker player, or fewer games".into(),
         };
         workload.refuse_years()?;
         workload.announce_hours(control);

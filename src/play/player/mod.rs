@@ -82,7 +82,7 @@ impl MoveError {
     /// For where a game cannot be given up.
     fn into_error(self) -> Error {
         match self {
-            Self::Forfeit(reason) => Error::Failed(reason),
+            Self::Forfeit(reason) => Error::failed(reason),
             Self::Fatal(cause) => cause,
         }
     }
@@ -208,7 +208,7 @@ impl Player {
     /// As [`check`](Self::check), where positions come with no history.
     pub(crate) fn check_alone<G: Rules>(&self, position: &G) -> Result<()> {
         if self.needs_history() {
-            return Err(Error::Invalid(format!("{} plays only whole games, as in match or play", self.name)));
+            return Err(Error::invalid(format!("{} plays only whole games, as in match or play", self.name)));
         }
         self.check(position)
     }
@@ -216,7 +216,7 @@ impl Player {
     /// Whether its moves can go into a dataset, whose seed must name them.
     pub(crate) fn check_repeatable(&self) -> Result<()> {
         match &self.strategy {
-            Strategy::Expert(expert) if !expert.is_deterministic() => Err(Error::Invalid(format!(
+            Strategy::Expert(expert) if !expert.is_deterministic() => Err(Error::invalid(format!(
                 "{self} would not give the same data twice, as its moves depend on a clock or on threads; \
                  give it depth or nodes, and one thread"
             ))),

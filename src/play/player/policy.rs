@@ -29,11 +29,11 @@ impl BatchPolicy {
             let wanted = boards.len();
             let given = actions.len();
             let cause = format!("{name} must give an action for each of {wanted} boards, and gave {given}");
-            return Err(Error::Invalid(cause));
+            return Err(Error::invalid(cause));
         }
         let checked = |(Decision { game, board, moves }, action): (&Decision, u8)| {
             if !is_legal(moves.0, action) {
-                return Err(Error::Invalid(format!("{name}, in game {game}: {}", refusal(board, action))));
+                return Err(Error::invalid(format!("{name}, in game {game}: {}", refusal(board, action))));
             }
             Ok(Square::new(action).into_iter().collect())
         };

@@ -93,7 +93,7 @@ impl PlayerSpec {
         for (key, given) in kind.keys.iter().zip(split_settings(kind, settings)?) {
             values.push(key.respell(given.as_deref()).map_err(|expected| {
                 let found = quoted(given.as_deref().unwrap_or(""));
-                Error::Invalid(format!("{} of {} must be {expected}, not {found}", key.name(), kind.name))
+                Error::invalid(format!("{} of {} must be {expected}, not {found}", key.name(), kind.name))
             })?);
         }
         Ok(Self { kind, values })
@@ -193,7 +193,7 @@ fn split_settings(kind: &PlayerKind, text: &str) -> Result<Vec<Option<String>>> 
         }
         let place = place.ok_or_else(|| unknown_name(&format!("key of {}", kind.name), name, &names))?;
         if values[place].replace(value.to_owned()).is_some() {
-            return Err(Error::Invalid(format!("{name} of {} is given twice", kind.name)));
+            return Err(Error::invalid(format!("{name} of {} is given twice", kind.name)));
         }
         open_text = kind.keys[place].takes_text().then_some(place);
     }

@@ -102,12 +102,12 @@ impl Strategy {
     /// Whether the player called `name` can play on by itself from a position.
     pub fn check<G: Rules>(&self, name: &str, position: &G) -> Result<()> {
         let rules = position.name();
-        let refuse = |reason: String| Err(Error::Invalid(format!("{name} {reason}")));
+        let refuse = |reason: String| Err(Error::invalid(format!("{name} {reason}")));
         let check_file = |its_rules: &str| {
             if its_rules == rules {
                 return Ok(());
             }
-            Err(Error::Failed(format!("{name}: that file is for {its_rules}, not {rules}")))
+            Err(Error::failed(format!("{name}: that file is for {its_rules}, not {rules}")))
         };
         match self {
             Self::Book(book) => check_file(book.rules()).and_then(|()| any_game::check_solvable(position)),
@@ -128,7 +128,7 @@ impl Strategy {
                 refuse(format!("plays only othello, not {rules}"))
             }
             Self::Human => Err(Error::Invalid("human can play only in selfplay play".into())),
-            Self::Absent => Err(Error::Failed(format!("{name} cannot be replayed from a dataset alone"))),
+            Self::Absent => Err(Error::failed(format!("{name} cannot be replayed from a dataset alone"))),
             _ => Ok(()),
         }
     }

@@ -95,6 +95,6 @@ impl Player {
             Strategy::Absent => "cannot be restored from a dataset alone",
             _ => "has no values in discs for its moves",
         };
-        Err(Error::Invalid(format!("{self} {reason}; use expert, or a model such as model:depth=4:exact=12")))
+        Err(Error::invalid(format!("{self} {reason}; use expert, or a model such as model:depth=4:exact=12")))
     }
 }

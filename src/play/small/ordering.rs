@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, message};
 use crate::base::random::{Purpose, Stream, mix};
 use crate::play::player::Player;
 use crate::play::search::any_game::alpha_beta::{Guide, alpha_beta};
@@ -82,8 +82,10 @@ impl<G: Rules> OrderingTrial<'_, G> {
     pub fn check(&self) -> Result<()> {
         for position in self.positions {
             if let Err(cause) = check_solvable(position) {
-                return Err(Error::Invalid(format!(
-                    "{cause}; give an endgame with --moves, --board or a file"
+                return Err(Error::Invalid(message!(
+                    "{cause}; give an endgame with {}, {} or a file",
+                    "moves",
+                    "board"
                 )));
             }
             self.players.iter().try_for_each(|player| player.check_alone(position))?;

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::expectimax::best_win_rate;
 use crate::base::control::Control;
-use crate::base::error::Result;
+use crate::base::error::{Message, Result, message};
 use crate::base::files::{OutputLock, Stored};
 use crate::base::workload::Workload;
 use crate::play::model::tabular::{Checkpoint, MAX_MOVES, StudyTable, UnfinishedRun};
@@ -116,12 +116,12 @@ impl<G: Rules> Study<'_, G> {
         Ok(OpenStudy { study: self, lock, table, run, next_save: Instant::now() + SHORTEST_SAVING_INTERVAL })
     }
 
-    fn conflict(&self, table: &StudyTable) -> Option<String> {
+    fn conflict(&self, table: &StudyTable) -> Option<Message> {
         if table.rules != self.start.name() {
-            return Some(format!("is a table for {}, not {}", table.rules, self.start.name()));
+            return Some(format!("is a table for {}, not {}", table.rules, self.start.name()).into());
         }
         let wanted = self.discs.filter(|&wanted| wanted != table.max_marks)?;
-        Some(format!("is a table of {} discs, not {wanted}", table.max_marks))
+        Some(format!("is a table of {} discs, not {wanted}", table.max_marks).into())
     }
 
     /// All that decides the run's games, beside the table itself. Unfinished tables store it.
@@ -138,7 +138,7 @@ impl<G: Rules> Study<'_, G> {
             subject: "these games",
             cpu_seconds: (games + trial_games) as f64
                 * (learning + self.opponent.seconds_per_game(&self.start)),
-            advice: "lower --games, or choose a quicker --opponent",
+            advice: message!("lower {}, or choose a quicker {}", "games", "opponent"),
         }
     }
 

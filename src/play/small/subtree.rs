@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, message};
 use crate::base::random::{Purpose, Stream};
 use crate::play::model;
 use crate::play::model::Model;
@@ -42,7 +42,7 @@ impl<G: Rules> Subtree<G> {
         let line: Vec<G> = line.iter().map(G::after_forced_pass).collect();
         let centre = *line.last().expect("a line has its first position");
         if depth < centre.turn() {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "the depth counts from the start, so it must be at least the centre's own, {}",
                 centre.turn()
             )));
@@ -70,8 +70,9 @@ impl<G: Rules> Subtree<G> {
     fn expand(&mut self, parent: usize, moves: Squares) -> Result<()> {
         let first = self.nodes.len();
         if first + moves.len() > MAX_NODES {
-            return Err(Error::Invalid(format!(
-                "the view has more than the limit of {MAX_NODES} nodes; lower --depth"
+            return Err(Error::Invalid(message!(
+                "the view has more than the limit of {MAX_NODES} nodes; lower {}",
+                "depth"
             )));
         }
         self.nodes[parent].children = (first..first + moves.len()).collect();

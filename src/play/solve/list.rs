@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, message};
 use crate::base::workload::Workload;
 use crate::play::eval::{Accumulator, DISC};
 use crate::play::model::SearchModel;
@@ -68,14 +68,23 @@ impl SolveTerms {
         let mut workload = Workload {
             subject: "this search",
             cpu_seconds: 0.0,
-            advice: "give an endgame with --moves, --board or a file, or --time-limit for an estimate",
+            advice: message!(
+                "give an endgame with {}, {} or a file, or {} for an estimate",
+                "moves",
+                "board",
+                "time_limit"
+            ),
         };
         for position in positions {
             control.stop_if_cancelled()?;
             workload.cpu_seconds += match position.game {
                 AnyGame::Othello => self.seconds_for(&position.typed(&Board::START), control),
                 _ if self.time_limit.is_some() || self.table_size.is_some() => {
-                    return Err(Error::Invalid("--time-limit and --table-size apply only to othello".into()));
+                    return Err(Error::Invalid(message!(
+                        "{} and {} apply only to othello",
+                        "time_limit",
+                        "table_size"
+                    )));
                 }
                 game => with_start!(game, |start| {
                     let position = position.typed(&start);

@@ -116,7 +116,7 @@ impl EndgameSolver {
     pub fn new(megabytes: usize) -> Result<Self> {
         match megabytes.max(1).checked_mul(1 << 20).and_then(Memory::new) {
             Some(memory) => Ok(Self { memory, parallel: true }),
-            None => Err(Error::Failed(format!("there is no memory for a table of {megabytes} MB"))),
+            None => Err(Error::failed(format!("there is no memory for a table of {megabytes} MB"))),
         }
     }
 

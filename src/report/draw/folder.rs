@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::index::{self, Index, IndexContent, Inventory};
 use crate::base::control::Control;
-use crate::base::error::{Error, IoContext, Result, shown};
+use crate::base::error::{Error, IoContext, Message, Result, shown};
 use crate::base::files::{self, Folder, StagedFile};
 
 pub const PAGE: &str = "index.html";
@@ -53,14 +53,14 @@ impl ReportFolder {
     pub(crate) fn claim<T: IndexContent>(
         path: &Path,
         force: bool,
-        differences: impl FnOnce(T) -> Option<String>,
+        differences: impl FnOnce(T) -> Option<Message>,
     ) -> Result<Self> {
         let mut claimed = Self { folder: Folder::claim(path)?, inventory: Some(Inventory::new()), force };
         let index = path.join(index::FILE);
         if index.exists() {
             let conflict = claimed.read_index(differences)?;
             if !force && let Some(conflict) = conflict {
-                return Err(files::occupied(path, &conflict));
+                return Err(files::occupied(path, conflict));
             }
         }
 
@@ -78,22 +78,20 @@ impl ReportFolder {
     /// Takes the inventory of the report that is there, and says why it should stay, if it should.
     fn read_index<T: IndexContent>(
         &mut self,
-        differences: impl FnOnce(T) -> Option<String>,
-    ) -> Result<Option<String>> {
+        differences: impl FnOnce(T) -> Option<Message>,
+    ) -> Result<Option<Message>> {
         let path = self.path_of(index::FILE);
         match Index::<T>::read(self.folder.path()) {
             Ok(index) => {
                 self.inventory = Some(index.inventory);
                 Ok(match index.content {
-                    Some(content) => {
-                        differences(content).map(|found| format!("holds another run, with {found}"))
-                    }
+                    Some(content) => differences(content).map(files::another_run),
                     None => Some("holds another kind of report".into()),
                 })
             }
             Err(cause) if index::is_ours(&path) => {
                 self.inventory = None;
-                Ok(Some(format!("holds a report that cannot be opened ({cause})")))
+                Ok(Some(format!("holds a report that cannot be opened ({cause})").into()))
             }
             Err(_) => Err(files::not_ours(&path)),
         }

@@ -23,7 +23,7 @@ impl Picture {
         if has_extension(path, "svg") || has_extension(path, "png") {
             return Ok(());
         }
-        Err(Error::Invalid(format!("{} must end in .svg or .png", path.display())))
+        Err(Error::invalid(format!("{} must end in .svg or .png", path.display())))
     }
 
     /// An existing file with other content is replaced only with `force`.

@@ -39,7 +39,7 @@ pub fn render_all(figures: &[&Figure], control: &Control) -> Result<Vec<Vec<u8>>
 }
 
 pub fn render(figure: &Figure) -> Result<Vec<u8>> {
-    rasterise(&figure.svg).ok_or_else(|| Error::Failed(format!("cannot draw {} as PNG", figure.name)))
+    rasterise(&figure.svg).ok_or_else(|| Error::failed(format!("cannot draw {} as PNG", figure.name)))
 }
 
 fn rasterise(svg: &str) -> Option<Vec<u8>> {

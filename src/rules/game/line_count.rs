@@ -25,12 +25,12 @@ pub fn count_lines<G: Rules>(start: G, depth: u8, control: &Control) -> Result<L
     let deepest = start.deepest(MOST_DIGITS);
     if depth > deepest {
         let rules = start.name();
-        return Err(Error::Invalid(format!(
+        return Err(Error::invalid(format!(
             "depth {depth} would never finish: in {rules} it is at most {deepest}"
         )));
     }
     let cpu_seconds = SECONDS_PER_POSITION * estimate_lines(&start, depth.saturating_sub(1));
-    let workload = Workload { subject: "this count", cpu_seconds, advice: "lower the depth" };
+    let workload = Workload { subject: "this count", cpu_seconds, advice: "lower the depth".into() };
     workload.refuse_years()?;
     workload.announce_hours(control);
     let leaves = until_cancelled(control, |stop| count_leaves(start, depth.into(), stop))?;

@@ -155,9 +155,9 @@ pub trait Rules: Game + Eq + Hash + Debug + 'static {
         if moves.contains(square) {
             Ok(position.place(square).after_forced_pass())
         } else if moves.is_empty() {
-            Err(Error::Invalid(format!("{square} comes after the end of the game")))
+            Err(Error::invalid(format!("{square} comes after the end of the game")))
         } else {
-            Err(Error::Invalid(format!("{square} is not a legal move for {}", position.to_move().name())))
+            Err(Error::invalid(format!("{square} is not a legal move for {}", position.to_move().name())))
         }
     }
 }

@@ -50,7 +50,7 @@ impl FromStr for Square {
 
     fn from_str(name: &str) -> Result<Self> {
         Self::named(name)
-            .ok_or_else(|| Error::Invalid(format!("{} is not a square from a1 to h8", quoted(name))))
+            .ok_or_else(|| Error::invalid(format!("{} is not a square from a1 to h8", quoted(name))))
     }
 }
 

@@ -38,7 +38,7 @@ pub fn parse_board<G: Rules>(game: &G, text: &str) -> Result<G> {
     if rest.is_empty() {
         Ok(board)
     } else {
-        Err(Error::Invalid(format!("a board ends with the side to move, and this goes on: {}", quoted(rest))))
+        Err(Error::invalid(format!("a board ends with the side to move, and this goes on: {}", quoted(rest))))
     }
 }
 
@@ -114,14 +114,14 @@ pub(super) fn split_board<'a, G: Rules>(game: &G, text: &'a str) -> Result<(G, &
     let wrong_count = |found: usize| {
         let squares = area.len();
         let wanted = squares + 1;
-        Error::Invalid(format!(
+        Error::invalid(format!(
             "a board is {squares} squares and then the side to move: {wanted} characters, not {found}"
         ))
     };
     if found < area.len() {
         let foreign = words.next().and_then(|word| word.text.chars().find(|&c| !is_square::<G>(c)));
         return Err(match foreign {
-            Some(c) => Error::Invalid(format!("a board holds X, O and -, not {}", quoted(&c.to_string()))),
+            Some(c) => Error::invalid(format!("a board holds X, O and -, not {}", quoted(&c.to_string()))),
             None => wrong_count(found),
         });
     }

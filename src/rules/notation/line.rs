@@ -40,7 +40,7 @@ impl<'a, G: Rules> Line<'a, G> {
         // Two lines that were joined must not pass for one.
         let has_board = words::split(line.name, is_padding).any(|word| is_whole_board(&start, word.text));
         if has_board || squares_in(line.name) >= words::FEWEST_IN_A_GAME {
-            return Err(Error::Invalid(format!("another record follows the board: {}", quoted(line.name))));
+            return Err(Error::invalid(format!("another record follows the board: {}", quoted(line.name))));
         }
         Ok(line)
     }

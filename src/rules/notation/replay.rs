@@ -75,7 +75,7 @@ impl<G: Rules> Replay<G> {
                 Some(number) if (0..pass).contains(&number) => {
                     let index = 8 * (number / size) + number % size;
                     self.place(Square::new(index as u8).expect("it is on the board")).map_err(|cause| {
-                        Error::Invalid(format!("{cause} (square {number}, where a1 is 0)"))
+                        Error::invalid(format!("{cause} (square {number}, where a1 is 0)"))
                     })?;
                 }
                 // Arrays pad a short game with a negative number.
@@ -126,6 +126,6 @@ impl<G: Rules> Replay<G> {
 
     /// An error about the move that comes next.
     pub fn fault(&self, cause: impl Display) -> Error {
-        Error::Invalid(format!("move {}: {cause}", self.moves.len() + 1))
+        Error::invalid(format!("move {}: {cause}", self.moves.len() + 1))
     }
 }

@@ -73,7 +73,7 @@ pub struct Child {
 /// [`Error::Invalid`] if the action is not legal.
 pub fn after_action(board: &Board, action: u8) -> Result<Board> {
     if !is_legal(board.moves().0, action) {
-        return Err(Error::Invalid(refusal(board, action)));
+        return Err(Error::invalid(refusal(board, action)));
     }
     Ok(match Square::new(action) {
         Some(square) => board.place(square),

@@ -32,7 +32,7 @@ impl Board {
     /// cover the four centre squares.
     pub fn new(black: u64, white: u64, to_move: Side) -> Result<Self> {
         if let Some(square) = Squares(black & white).next() {
-            return Err(Error::Invalid(format!("{square} holds both a black and a white disc")));
+            return Err(Error::invalid(format!("{square} holds both a black and a white disc")));
         }
         small::check_centre(Self::START.occupied(), black | white)?;
         Ok(Self::from_discs(black, white, to_move))

@@ -87,7 +87,7 @@ impl Rules for SmallBoard {
 
 pub(super) fn check_centre(centre: u64, occupied: u64) -> Result<()> {
     match Squares(centre & !occupied).next() {
-        Some(square) => Err(Error::Invalid(format!("the centre square {square} cannot be empty"))),
+        Some(square) => Err(Error::invalid(format!("the centre square {square} cannot be empty"))),
         None => Ok(()),
     }
 }

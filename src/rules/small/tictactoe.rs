@@ -79,7 +79,7 @@ impl Rules for TicTacToe {
                 "O moves first and the sides take turns, so these marks do not fit the side to move".into(),
             ))
         } else if position.has_won(to_move) {
-            Err(Error::Invalid(format!(
+            Err(Error::invalid(format!(
                 "{} has a line, so the other side cannot have moved last",
                 Self::letter(to_move)
             )))

@@ -42,7 +42,7 @@ pub struct TreeArgs {
 impl OnAnyGame for TreeArgs {
     fn answer<G: Rules>(&self, context: &Context, start: G) -> Result<Answer> {
         if self.model.is_some() && as_othello(&start).is_none() {
-            return Err(Error::Invalid(format!("models are for othello, not {}", start.name())));
+            return Err(Error::invalid(format!("models are for othello, not {}", start.name())));
         }
         let model = self.model.as_ref().map(Model::load).transpose()?;
         let valuer = Valuer::for_game(&start, self.scoring, model.as_ref(), context.seed);

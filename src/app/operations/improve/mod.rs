@@ -7,7 +7,6 @@ mod publish;
 mod publish;
 
 use std::io::ErrorKind;
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -16,7 +15,7 @@ use serde::Serialize;
 use self::publish::LoopPublisher;
 use super::paths::{optional_path_as_text, path_as_text};
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, check_range, message};
 use crate::base::files::{self, Stored};
 use crate::base::workload::Workload;
 use crate::learn::improve::{History, Improver, LoopSettings, Round};
@@ -78,14 +77,14 @@ impl ImproveRequest {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        check_range("--rounds", self.rounds, 1..=99_999)?;
-        check_range("--games", self.games, 20..=5_000_000)?;
-        check_range("--depth", self.depth.into(), 1..=DEEPEST.into())?;
-        check_range("--exact", self.exact.into(), 0..=MOST_EMPTIES.into())?;
-        check_range("--window", self.window.into(), 1..=100)?;
-        check_range("--match-games", self.match_games, 2..=1_000_000)?;
+        check_range("rounds", self.rounds, 1..=99_999)?;
+        check_range("games", self.games, 20..=5_000_000)?;
+        check_range("depth", self.depth, 1..=DEEPEST)?;
+        check_range("exact", self.exact, 0..=MOST_EMPTIES)?;
+        check_range("window", self.window, 1..=100)?;
+        check_range("match_games", self.match_games, 2..=1_000_000)?;
         if !self.minutes.is_none_or(|minutes| minutes > 0.0) {
-            return Err(Error::Invalid("--minutes must be above 0".into()));
+            return Err(Error::Invalid(message!("{} must be above 0", "minutes")));
         }
         if self.from.as_ref() == Some(&self.out) {
             return Err(Error::file(&self.out, "is both an input and the output; choose another --out"));
@@ -106,7 +105,7 @@ impl ImproveRequest {
             Some(minutes) => per_round.max(60.0 * minutes * threads as f64),
             None => per_round * (self.rounds as usize).saturating_sub(rounds_played) as f64,
         };
-        let advice = "lower --depth, --exact, --games, --rounds or --minutes";
+        let advice = message!("lower {}, {}, {}, {} or {}", "depth", "exact", "games", "rounds", "minutes");
         Workload { subject: "these rounds", cpu_seconds, advice }
     }
 
@@ -119,13 +118,6 @@ impl ImproveRequest {
             None => history.rounds.len() < self.rounds as usize,
         }
     }
-}
-
-fn check_range(flag: &str, value: u32, range: RangeInclusive<u32>) -> Result<()> {
-    if range.contains(&value) {
-        return Ok(());
-    }
-    Err(Error::Invalid(format!("{flag} must be from {} to {}, not {value}", range.start(), range.end())))
 }
 
 /// What the rounds of [`improve`] achieved.

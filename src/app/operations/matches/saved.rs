@@ -63,6 +63,6 @@ fn format_of(path: &Path, game: AnyGame) -> Result<RecordFormat> {
         (Some("txt"), _) => Ok(RecordFormat::Transcripts),
         (Some("pgn"), AnyGame::Othello) => Ok(RecordFormat::Pgn),
         (Some("ggf"), AnyGame::Othello) => Ok(RecordFormat::Ggf),
-        _ => Err(Error::Invalid(format!("{} must end in .txt, or in othello .pgn or .ggf", shown(path)))),
+        _ => Err(Error::invalid(format!("{} must end in .txt, or in othello .pgn or .ggf", shown(path)))),
     }
 }

@@ -21,7 +21,7 @@ pub use self::request::TrainRequest;
 use super::generate::with_mean_scores;
 use super::paths::{optional_path_as_text, paths_as_text};
 use crate::base::control::Control;
-use crate::base::error::Result;
+use crate::base::error::{Result, message};
 use crate::base::workload::Workload;
 use crate::data::generate::PairingSummary;
 use crate::data::store::{Dataset, Run};
@@ -169,5 +169,9 @@ fn workload(runs: &[Run], options: &TrainingOptions) -> Workload {
         }
         cpu_seconds += passes * per_game * run.game_count() as f64;
     }
-    Workload { subject: "this training", cpu_seconds, advice: "leave out --every, or take fewer games" }
+    Workload {
+        subject: "this training",
+        cpu_seconds,
+        advice: message!("leave out {}, or take fewer games", "every"),
+    }
 }

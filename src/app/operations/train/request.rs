@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Predictions;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, message};
 use crate::learn::spec::model::ModelSpec;
 use crate::learn::spec::options::{Alpha, TrainingOptions};
 use crate::learn::spec::turns::TurnRange;
@@ -93,9 +93,11 @@ impl TrainRequest {
     /// `stored_every` is the sampling interval of the first dataset.
     pub(crate) fn options(&self, stored_every: u8) -> Result<TrainingOptions> {
         if self.folds.is_some() && self.test_fraction != TrainingOptions::default().test_fraction {
-            return Err(Error::Invalid(
-                "--folds decides what is held out, so leave out --test-fraction".into(),
-            ));
+            return Err(Error::Invalid(message!(
+                "{} decides what is held out, so leave out {}",
+                "folds",
+                "test_fraction"
+            )));
         }
         let turns = self.turns.as_deref().map(TurnRange::parse_list).transpose()?.unwrap_or_default();
         let options = TrainingOptions {

@@ -43,7 +43,7 @@ pub fn gather_sums(
         options.models.retain(|model| !is_network(model));
     } else if let Some(model) = options.models.iter().find(|model| is_network(model)) {
         let cause = format!("{model} learns from whole games, which sums do not hold; use train");
-        return Err(Error::Invalid(cause));
+        return Err(Error::invalid(cause));
     }
     check_duration(&shard, &options, control)?;
     save(out, request.force, || shards::gather_sums(&shard, &options, control))

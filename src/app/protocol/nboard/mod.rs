@@ -71,7 +71,7 @@ fn count(text: &str) -> Result<usize> {
     text.parse()
         .ok()
         .filter(|&count| count > 0)
-        .ok_or_else(|| Error::Invalid(format!("{} is not a number above 0", quoted(text))))
+        .ok_or_else(|| Error::invalid(format!("{} is not a number above 0", quoted(text))))
 }
 
 impl NBoardSession<'_> {

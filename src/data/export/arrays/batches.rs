@@ -43,7 +43,7 @@ impl Batching {
         if (1..=most).contains(&self.rows) {
             return Ok(());
         }
-        Err(Error::Invalid(format!("a batch of these arrays holds from 1 to {most} rows, not {}", self.rows)))
+        Err(Error::invalid(format!("a batch of these arrays holds from 1 to {most} rows, not {}", self.rows)))
     }
 }
 

@@ -89,7 +89,7 @@ impl Dataset {
     }
 
     pub(super) fn check_has_layout(&self, layout: ArrayLayout) -> Result<()> {
-        self.check_has_moves(&format!("so it has no {layout} layout"))
+        self.check_has_moves(format!("so it has no {layout} layout"))
     }
 
     /// Says where the rows may not be what the options lead one to expect.
@@ -126,7 +126,7 @@ impl Dataset {
         let mut arrays: Vec<Array> = wanted.iter().map(|array| array.of(&[], &[])).collect();
         for array in &mut arrays {
             array.reserve_rows(count.try_into().unwrap_or(usize::MAX)).map_err(|_| {
-                Error::Failed(format!(
+                Error::failed(format!(
                     "{count} rows do not fit in memory; take them in batches, or take fewer"
                 ))
             })?;

@@ -1,7 +1,7 @@
 //! Which games, turns and symmetries are kept, in any layout or format.
 
 use super::Split;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, message};
 use crate::data::store::{Run, is_test_game};
 use crate::rules::othello::MAX_TURNS;
 
@@ -23,10 +23,10 @@ impl RowOptions {
     pub fn check(self) -> Result<()> {
         let Self { every, test_fraction, .. } = self;
         if let Some(every) = every.filter(|&every| !(1..=MAX_TURNS).contains(&every.into())) {
-            return Err(Error::Invalid(format!("--every must be from 1 to {MAX_TURNS}, not {every}")));
+            return Err(Error::Invalid(message!("{} must be from 1 to {MAX_TURNS}, not {every}", "every")));
         }
         if !(test_fraction > 0.0 && test_fraction < 1.0) {
-            let problem = format!("the test fraction must be above 0 and below 1, not {test_fraction}");
+            let problem = message!("{} must be above 0 and below 1, not {test_fraction}", "test_fraction");
             return Err(Error::Invalid(problem));
         }
         Ok(())
@@ -34,14 +34,14 @@ impl RowOptions {
 
     /// Refuses to leave turns out of `subject`.
     pub fn check_whole_games(self, subject: &str) -> Result<()> {
-        let flag = if self.every.is_some() {
-            "--every"
+        let setting = if self.every.is_some() {
+            "every"
         } else if self.skip_opening {
-            "--skip-opening"
+            "skip_opening"
         } else {
             return Ok(());
         };
-        Err(Error::Invalid(format!("{subject} holds whole games, so {flag} does not apply")))
+        Err(Error::Invalid(message!("{subject} holds whole games, so {} does not apply", setting)))
     }
 
     /// How many rows each position or game gives.

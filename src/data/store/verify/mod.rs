@@ -51,8 +51,12 @@ impl Fault {
     /// An error that is not about a file stays an error.
     fn from_error(error: Error, kind: FaultKind) -> Result<Self> {
         match error {
-            Error::File { path, cause, kind: ErrorKind::InvalidData, .. } => Ok(Self { path, kind, cause }),
-            Error::File { path, cause, .. } => Ok(Self { path, kind: FaultKind::Unreadable, cause }),
+            Error::File { path, cause, kind: ErrorKind::InvalidData, .. } => {
+                Ok(Self { path, kind, cause: cause.to_string() })
+            }
+            Error::File { path, cause, .. } => {
+                Ok(Self { path, kind: FaultKind::Unreadable, cause: cause.to_string() })
+            }
             other => Err(other),
         }
     }

@@ -83,7 +83,7 @@ impl Coordinates {
         moments.add(rows.iter().map(|row| (row.discs, 0)), control.simd());
         let decomposed = (moments.centred_gram() + Array2::<f64>::eye(COLUMNS)).eigh();
         let (spreads, axes) =
-            decomposed.map_err(|cause| Error::Failed(format!("logistic regression failed: {cause}")))?;
+            decomposed.map_err(|cause| Error::failed(format!("logistic regression failed: {cause}")))?;
 
         let mut basis = Array2::eye(COLUMNS + 1);
         basis.slice_mut(s![..COLUMNS, ..COLUMNS]).assign(&axes);

@@ -44,7 +44,7 @@ impl NetworkOptions {
             return Err(Error::Invalid("a network's width must be 32, 64, 96 or 128".into()));
         }
         if self.epochs.is_some_and(|epochs| !(1..=MOST_EPOCHS).contains(&epochs)) {
-            return Err(Error::Invalid(format!("a network's epochs must be from 1 to {MOST_EPOCHS}")));
+            return Err(Error::invalid(format!("a network's epochs must be from 1 to {MOST_EPOCHS}")));
         }
         Ok(())
     }
@@ -59,7 +59,7 @@ impl NetworkOptions {
         let workload = Workload {
             subject: "this network",
             cpu_seconds: SECONDS_PER_ROW * tiles as f64 * size.rows as f64 * f64::from(epochs),
-            advice: "lower its epochs",
+            advice: "lower its epochs".into(),
         };
         Plan { tiles, epochs, batch_episodes: full_batch.min(small_batch).max(1) as usize, workload }
     }

@@ -23,7 +23,7 @@ impl Alpha {
 
     pub fn fixed(alpha: f64) -> Result<Self> {
         if !(0.0..=1e12).contains(&alpha) {
-            return Err(Error::Invalid(format!("alpha must be {}", Self::EXPECTED)));
+            return Err(Error::invalid(format!("alpha must be {}", Self::EXPECTED)));
         }
         Ok(Self::Fixed(alpha))
     }

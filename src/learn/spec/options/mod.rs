@@ -9,7 +9,7 @@ use super::keys::Hyperparameters;
 use super::kinds::ModelKind;
 use super::model::ModelSpec;
 use super::turns::TurnRange;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Message, Result, message};
 use crate::base::files::{self, Flags};
 use crate::data::store::{DEFAULT_TEST_FRACTION, Run, is_test_game};
 use crate::rules::othello::MAX_TURNS;
@@ -67,17 +67,20 @@ impl TrainingOptions {
     pub fn check(&self) -> Result<()> {
         let every = self.every;
         let problem = if !(1..=MAX_TURNS).contains(&usize::from(every)) {
-            format!("--every must be from 1 to {MAX_TURNS}")
+            message!("{} must be from 1 to {MAX_TURNS}", "every")
         } else if self.folds.is_some_and(|folds| !(2..=MOST_FOLDS).contains(&folds)) {
-            format!("--folds must be from 2 to {MOST_FOLDS}")
+            message!("{} must be from 2 to {MOST_FOLDS}", "folds")
         } else if !(self.test_fraction > 0.0 && self.test_fraction < 1.0) {
-            "--test-fraction must be above 0 and below 1".into()
+            message!("{} must be above 0 and below 1", "test_fraction")
         } else if let Some(range) = self.turns.iter().find(|range| range.sampled(every).next().is_none()) {
-            format!("with --every {every}, --turns {range} has no sample")
+            message!("with {} {every}, {} {range} has no sample", "every", "turns")
         } else if self.split == SplitBy::Position && self.turns.iter().any(|range| !range.is_single()) {
-            "--split position would put a test row's own game in training at the next turn, so --turns \
-             can have no ranges with it"
-                .into()
+            message!(
+                "{} position would put a test row's own game in training at the next turn, so {} \
+             can have no ranges with it",
+                "split",
+                "turns"
+            )
         } else {
             return if let Alpha::Fixed(alpha) = self.alpha { Alpha::fixed(alpha).map(drop) } else { Ok(()) };
         };
@@ -117,8 +120,8 @@ impl TrainingOptions {
             Target::LastScore => Some(MAX_TURNS as u8),
             Target::ExactScore => runs.iter().map(|run| run.exact_empties()).min().flatten(),
         };
-        let empties =
-            empties.ok_or_else(|| Error::Invalid("--target exact_score needs --exact-empties".into()))?;
+        let empties = empties
+            .ok_or_else(|| Error::Invalid(message!("{} exact_score needs {}", "target", "exact_empties")))?;
         let first_labelled = (MAX_TURNS as u8).saturating_sub(empties);
         let first_used = runs.iter().map(|run| self.first_turn(run)).min().unwrap_or(0);
         let lacks_labels = |range: &TurnRange| range.sampled(self.every).any(|turn| turn < first_labelled);
@@ -131,13 +134,20 @@ impl TrainingOptions {
             ranges.retain(|range| !lacks_labels(range) && !is_skipped(range));
         }
         let problem = if ranges.is_empty() && first_used > first_labelled {
-            format!("with --every {every}, --skip-opening leaves no sample")
+            message!("with {} {every}, {} leaves no sample", "every", "skip_opening")
         } else if ranges.is_empty() {
-            format!("with --every {every}, no sample has {empties} empty squares or fewer")
+            message!("with {} {every}, no sample has {empties} empty squares or fewer", "every")
         } else if let Some(range) = ranges.iter().find(|range| lacks_labels(range)) {
-            format!("--turns {range} starts too early: there is an exact_score from turn {first_labelled}")
+            message!(
+                "{} {range} starts too early: there is an exact_score from turn {first_labelled}",
+                "turns"
+            )
         } else if let Some(range) = ranges.iter().find(|range| is_skipped(range)) {
-            format!("--skip-opening leaves nothing of --turns {range}: it starts at turn {first_used}")
+            message!(
+                "{} leaves nothing of {} {range}: it starts at turn {first_used}",
+                "skip_opening",
+                "turns"
+            )
         } else {
             return Ok(ranges);
         };
@@ -229,7 +239,7 @@ impl Experiment {
 
     /// How `next` is another run than this. A run may grow: to more games, and from an earlier
     /// release's default models to today's.
-    pub fn differences(&self, next: &Self) -> Option<String> {
+    pub fn differences(&self, next: &Self) -> Option<Message> {
         let mut grown = self.clone();
         for (run, next_run) in grown.datasets.iter_mut().zip(&next.datasets) {
             run.games = run.games.max(next_run.games);

@@ -40,7 +40,7 @@ impl Origin {
             (Self::Csv(path, _) | Self::Parquet(path), _) => {
                 Error::file(path, format_args!("{cause}{in_row}"))
             }
-            (Self::Memory, _) => Error::Invalid(format!("the predictions of {model}: {cause}{in_row}")),
+            (Self::Memory, _) => Error::invalid(format!("the predictions of {model}: {cause}{in_row}")),
         }
     }
 }

@@ -159,5 +159,5 @@ fn check_games_are_distinct(corpus: &Corpus) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::Invalid(format!("predictions name games by their numbers, and {problem}")))
+    Err(Error::invalid(format!("predictions name games by their numbers, and {problem}")))
 }

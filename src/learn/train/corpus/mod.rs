@@ -9,7 +9,7 @@ use rayon::prelude::*;
 pub use self::pool::{Pool, TrainTest};
 use super::brought::PredictionTable;
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, message};
 use crate::base::random::{Purpose, hash, within};
 use crate::data::generate::PairingSummary;
 use crate::data::record::Sample;
@@ -267,8 +267,9 @@ fn check_has_turns(dataset: &Dataset, options: &TrainingOptions) -> Result<()> {
     if options.turns.is_empty() || dataset.run().has_moves() || options.stride().is_multiple_of(every) {
         return Ok(());
     }
-    let advice = format!("so --turns must be multiples of {every}, or ranges with --every {every}");
-    Err(Error::file(dataset.path(), format_args!("was imported from a table of samples, {advice}")))
+    let advice =
+        message!(", so {} must be multiples of {every}, or ranges with {} {every}", "turns", "every");
+    Err(Error::file(dataset.path(), "was imported from a table of samples").saying(advice))
 }
 
 /// Counting a game twice would make every interval too narrow.
@@ -277,9 +278,9 @@ fn refuse_repeats(datasets: &[Dataset]) -> Result<()> {
         for earlier in &datasets[..index] {
             if let Some(game) = dataset.run().shared_games(earlier.run()).next() {
                 let earlier = earlier.path().display();
-                let advice = "leave one out, or generate it with another --seed";
-                let cause = format!("repeats games of {earlier}, from game {game}; {advice}");
-                return Err(Error::file(dataset.path(), cause));
+                let advice = message!("; leave one out, or generate it with another {}", "seed");
+                let cause = format!("repeats games of {earlier}, from game {game}");
+                return Err(Error::file(dataset.path(), cause).saying(advice));
             }
         }
     }

@@ -40,7 +40,7 @@ impl EngineFault {
     pub fn blame(self, player: &str) -> MoveError {
         match self {
             Self::Forfeit(what) => MoveError::Forfeit(format!("{player} {what}")),
-            Self::Unusable(what) => Error::Failed(format!("{player} {what}")).into(),
+            Self::Unusable(what) => Error::failed(format!("{player} {what}")).into(),
             Self::Cancelled => Error::Cancelled.into(),
         }
     }

@@ -61,7 +61,7 @@ pub fn check_solvable<G: Rules>(position: &G) -> Result<()> {
     }
     let rules = position.name();
     let most = G::SOLVABLE;
-    Err(Error::Invalid(format!(
+    Err(Error::invalid(format!(
         "in {rules} this takes up to {most} empty squares, and this position has {open}"
     )))
 }

@@ -2,7 +2,7 @@
 
 use super::layout::sample;
 use super::{Aside, Entry, PassedOver, Visit, looks_like_moves, looks_like_numbers};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Result, message};
 use crate::base::files::table::is_comment;
 use crate::rules::game::Rules;
 use crate::rules::notation::words::{self, has_prose, is_missing, is_padding, squares_in};
@@ -91,8 +91,9 @@ impl LineList {
             if let Err(cause) = &entry.game
                 && position_above.is_some_and(|position| is_legal_from(position, line.text))
             {
-                let advice = "if the line continues the game above, import it with --format wrapped";
-                entry.game = Err(Error::Invalid(format!("{cause}; {advice}")));
+                let advice =
+                    message!("; if the line continues the game above, import it with {} wrapped", "format");
+                entry.game = Err(cause.clone().saying(advice));
             }
             position_above = entry.game.as_ref().ok().map(Replay::pending);
             visit(entry)?;

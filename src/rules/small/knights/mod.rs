@@ -73,7 +73,7 @@ impl Rules for Knights {
 
     fn with_marks(&self, black: u64, white: u64, to_move: Side) -> Result<Self> {
         match Squares(attacks(black | white) & (black | white)).next() {
-            Some(square) => Err(Error::Invalid(format!("the knight on {square} is attacked by another"))),
+            Some(square) => Err(Error::invalid(format!("the knight on {square} is attacked by another"))),
             None => Ok(Self { placed: [black, white], to_move, ..*self }),
         }
     }

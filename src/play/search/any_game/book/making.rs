@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::Book;
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, message};
 use crate::base::files::{OutputFile, Stored};
 use crate::base::workload::Workload;
 use crate::play::search::any_game::{GameSolver, Scoring, check_solvable};
@@ -32,17 +32,17 @@ pub fn make_book<G: Rules>(
     force: bool,
     control: &Control,
 ) -> Result<BookSummary> {
-    check_solvable(&start).map_err(|cause| Error::Invalid(format!("a book needs exact replies: {cause}")))?;
+    check_solvable(&start).map_err(|cause| Error::invalid(format!("a book needs exact replies: {cause}")))?;
     let workload = Workload {
         subject: "this book",
         cpu_seconds: seconds_to_compute(start, plies),
-        advice: "lower --plies",
+        advice: message!("lower {}", "plies"),
     };
     workload.refuse_years()?;
 
     let conflict = |book: &Book| {
         let is_other = book.rules != start.name() || book.plies != plies;
-        is_other.then(|| format!("holds another book, of {} plies of {}", book.plies, book.rules))
+        is_other.then(|| format!("holds another book, of {} plies of {}", book.plies, book.rules).into())
     };
     let book = match Book::resume(out, force, conflict)? {
         Some(book) => book,
@@ -126,8 +126,9 @@ impl Book {
             let position = position.after_forced_pass();
             distinct.insert((position.key(), position.to_move() == side), position);
             if self.replies.len() + distinct.len() > MAX_POSITIONS {
-                return Err(Error::Invalid(format!(
-                    "a book holds at most {MAX_POSITIONS} positions; lower --plies"
+                return Err(Error::Invalid(message!(
+                    "a book holds at most {MAX_POSITIONS} positions; lower {}",
+                    "plies"
                 )));
             }
         }

@@ -1,24 +1,27 @@
 //! The one error type of the library.
 
+mod message;
+
 use std::fmt::Display;
 use std::io;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+
+pub use self::message::{Message, Setting};
+pub(crate) use self::message::{SLOT, message};
 
 /// A result whose error is an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, worded for the person who gave the input.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Error {
     /// An argument or setting that can never work.
-    #[error("{0}")]
-    Invalid(String),
+    Invalid(Message),
     /// A request that cannot be met with the data or the machine at hand.
-    #[error("{0}")]
-    Failed(String),
+    Failed(Message),
     /// A file or folder that cannot be read, written or understood.
-    #[error("{}{}: {cause}", path.display(), line.map(|n| format!(", line {n}")).unwrap_or_default())]
     #[non_exhaustive]
     File {
         /// The file or folder.
@@ -26,23 +29,66 @@ pub enum Error {
         /// The line, counted from 1, where there is one.
         line: Option<usize>,
         /// What is wrong with it.
-        cause: String,
+        cause: Message,
         /// The system's kind of error, if it gave one. Otherwise `AlreadyExists` for an output that
         /// holds something else, `ResourceBusy` for one that another writer has, and `InvalidData`
         /// for content that is wrong.
         kind: io::ErrorKind,
     },
     /// The operation's [`Control`](crate::Control) was cancelled.
-    #[error("the work was cancelled")]
     Cancelled,
 }
 
 impl Error {
+    /// The settings that it names. The first is the one at fault.
+    pub fn settings(&self) -> Vec<Setting> {
+        self.message().settings().cloned().collect()
+    }
+
+    /// All that it says, with the file and line first.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Invalid(message) | Self::Failed(message) => message.clone(),
+            Self::File { path, line, cause, .. } => {
+                let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
+                Message::from(format!("{}{line}: ", path.display())).then(cause.clone())
+            }
+            Self::Cancelled => "the work was cancelled".into(),
+        }
+    }
+
+    pub(crate) fn invalid(message: impl Into<Message>) -> Self {
+        Self::Invalid(message.into())
+    }
+
+    pub(crate) fn failed(message: impl Into<Message>) -> Self {
+        Self::Failed(message.into())
+    }
+
+    /// The same error, which goes on to say `more`, such as what to do about it.
+    pub(crate) fn saying(mut self, more: Message) -> Self {
+        if let Self::Invalid(message) | Self::Failed(message) | Self::File { cause: message, .. } = &mut self
+        {
+            *message = std::mem::take(message).then(more);
+        }
+        self
+    }
+
+    /// The same error, as a fault in the value of `setting`.
+    pub(crate) fn about(self, setting: Setting) -> Self {
+        match self {
+            Self::Invalid(cause) if cause.settings().next() != Some(&setting) => {
+                Self::Invalid(Message::from(setting).then(": ").then(cause))
+            }
+            other => other,
+        }
+    }
+
     pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
         Self::File {
             path: path.to_owned(),
             line: None,
-            cause: cause.to_string(),
+            cause: cause.to_string().into(),
             kind: io::ErrorKind::InvalidData,
         }
     }
@@ -51,15 +97,34 @@ impl Error {
         Self::File {
             path: path.to_owned(),
             line: Some(line),
-            cause: cause.to_string(),
+            cause: cause.to_string().into(),
             kind: io::ErrorKind::InvalidData,
         }
     }
 
     /// An error about a file, for another reason than its content.
     pub(crate) fn io(path: &Path, kind: io::ErrorKind, cause: impl Display) -> Self {
-        Self::File { path: path.to_owned(), line: None, cause: cause.to_string(), kind }
+        Self::File { path: path.to_owned(), line: None, cause: cause.to_string().into(), kind }
     }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.message().fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Refuses a setting whose value is out of its range. One that is not set passes.
+pub(crate) fn check_range<T: PartialOrd + Display>(
+    setting: &'static str,
+    value: impl Into<Option<T>>,
+    range: RangeInclusive<T>,
+) -> Result<()> {
+    let Some(value) = value.into().filter(|value| !range.contains(value)) else { return Ok(()) };
+    let (least, most) = range.into_inner();
+    Err(Error::Invalid(message!("{} must be from {least} to {most}, not {value}", setting)))
 }
 
 /// Names the file that an I/O error is about.
@@ -117,7 +182,7 @@ pub(crate) fn unknown_name(kind: &str, name: &str, known: &[&str]) -> Error {
         likely_meant(name, known).map(|meant| format!("; did you mean '{meant}'?")).unwrap_or_default();
     let choices =
         if known.is_empty() { "there are none".into() } else { format!("choose from {}", known.join(", ")) };
-    Error::Invalid(format!("unknown {kind} {}{hint} ({choices})", quoted(name)))
+    Error::invalid(format!("unknown {kind} {}{hint} ({choices})", quoted(name)))
 }
 
 /// The nearest name, if about a third of the letters at most would have to change.
