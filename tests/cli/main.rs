@@ -28,4 +28,6 @@ mod shards;
 mod small_games;
 mod solving;
 mod stored_formats;
+#[cfg(unix)]
+mod tutorial;
 mod workspace;

@@ -176,7 +176,7 @@ def test_in_gymnasium_an_illegal_action_loses_or_raises():
 
 def test_the_guides_examples_print_what_it_shows():
     pytest.importorskip("gymnasium")
-    page = (Path(__file__).resolve().parents[2] / "docs" / "environment.md").read_text()
-    examples = doctest.DocTestParser().get_doctest(page.replace("```", ""), {}, "environment.md", None, 0)
+    page = (Path(__file__).resolve().parents[2] / "docs" / "06-python.md").read_text()
+    examples = doctest.DocTestParser().get_doctest(page.replace("```", ""), {}, "06-python.md", None, 0)
     results = doctest.DocTestRunner().run(examples)
     assert results.attempted > 10 and results.failed == 0

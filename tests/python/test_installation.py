@@ -62,7 +62,7 @@ def test_everything_public_has_a_docstring():
 
 
 def test_the_guides_examples_print_what_it_shows():
-    guide = (ROOT / "docs" / "python.md").read_text()
+    guide = (ROOT / "docs" / "06-python.md").read_text()
     examples = re.findall(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", guide, re.DOTALL)
     runnable = [(source, output) for source, output in examples if "torch" not in source]
     assert len(runnable) > 5

@@ -12,7 +12,7 @@ from test_readers import READERS, selfplay
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
 PASS = 64
 
-# As docs/training-data.md lists them, on a board's rows and columns.
+# As docs/02-data.md lists them, on a board's rows and columns.
 SYMMETRIES = [
     lambda board: board,
     np.flipud,
