@@ -92,5 +92,5 @@ pub mod eval {
 }
 
 #[cfg(all(doctest, feature = "learn"))]
-#[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/07-rust.md")]
 struct LibraryGuide;

@@ -6,4 +6,3 @@ mod layers;
 mod learning;
 mod playing;
 mod predicting;
-mod released;

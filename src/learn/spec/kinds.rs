@@ -366,7 +366,7 @@ mod tests {
         assert_eq!(BTreeSet::from(ModelKind::ALL.map(ModelKind::name)).len(), KINDS.len());
         assert_eq!(BTreeSet::from(ModelKind::ALL.map(ModelKind::colour)).len(), KINDS.len());
         for kind in ModelKind::nameable() {
-            assert!(include_str!("../../../docs/models.md").contains(&format!("| `{kind}` |")), "{kind}");
+            assert!(include_str!("../../../docs/03-models.md").contains(&format!("| `{kind}` |")), "{kind}");
         }
     }
 }

@@ -327,7 +327,7 @@ mod tests {
 
     #[test]
     fn every_kind_and_key_is_in_the_manual() {
-        let manual = std::fs::read_to_string("docs/players.md").unwrap();
+        let manual = std::fs::read_to_string("docs/04-players.md").unwrap();
         for kind in KINDS {
             for word in kind.keys.iter().map(PlayerKey::name).chain([kind.name]).chain(kind.alias) {
                 assert!(manual.contains(&format!("`{word}`")), "{word}");

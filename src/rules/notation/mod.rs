@@ -1,5 +1,5 @@
 //! Moves and positions of any game as text. Every command reads them with this one grammar, which
-//! docs/notation.md describes.
+//! docs/10-formats.md describes.
 
 mod board;
 mod line;

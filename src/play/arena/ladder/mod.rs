@@ -154,7 +154,7 @@ mod tests {
         for rung in RUNGS {
             assert_eq!(rung.player.parse::<Player>().unwrap().to_string(), rung.player);
             let row = format!("| `{}` | {} |", rung.player, rung.elo);
-            assert!(include_str!("../../../../docs/rating.md").contains(&row), "{row}");
+            assert!(include_str!("../../../../docs/09-speed.md").contains(&row), "{row}");
         }
     }
 
