@@ -98,7 +98,7 @@ fn solve_refuses_what_cannot_work() {
         let Err(Error::Invalid(message)) = solve(&request, &Control::default()) else {
             panic!("{request:?}")
         };
-        message
+        message.to_string()
     };
     assert!(refusal(|_| {}).contains("CPU years"));
     assert!(refusal(|request| request.time_limit = Some(f64::NAN)).contains("--time-limit"));
@@ -190,7 +190,7 @@ fn a_match_refuses_what_cannot_work() {
         let Err(Error::Invalid(message)) = play_match(&request, &Control::default()) else {
             panic!("{request:?}")
         };
-        message
+        message.to_string()
     };
     assert!(refusal(|request| request.players.clear()).contains("from 2 to 32 players"));
     assert!(refusal(|request| request.games = 0).contains("games, not 0"));
