@@ -8,7 +8,7 @@ use super::catalogue::Catalogue;
 use super::request::Query;
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::data::import::{RecordedGame, parse_games};
+use crate::data::import::{RecordedGame, parse_games, wthor};
 use crate::rules::game::Rules;
 use crate::rules::notation::{self, Line, Replay};
 use crate::rules::othello::Board;
@@ -32,6 +32,7 @@ pub enum OpenedGame {
 #[derive(Serialize)]
 pub struct Opened {
     rules: String,
+    year: Option<u16>,
     games: Vec<OpenedGame>,
 }
 
@@ -44,7 +45,7 @@ pub fn open(catalogue: &Catalogue, query: &Query, bytes: &[u8], control: &Contro
         return with_start!(catalogue.game(query.get("rules"))?, |start| {
             let replay = Line::parse(start, line)?.replay(start)?;
             let game = OpenedGame::new(&start, &replay, String::new(), String::new());
-            Ok(Opened { rules: start.name(), games: vec![game] })
+            Ok(Opened { rules: start.name(), year: None, games: vec![game] })
         });
     }
     let start = Board::START;
@@ -55,7 +56,11 @@ pub fn open(catalogue: &Catalogue, query: &Query, bytes: &[u8], control: &Contro
         Err(fault) => OpenedGame::Faulty { error: fault.to_string() },
     };
     let games = parse_games(bytes, Path::new(file.unwrap_or("the pasted text")), &[], control)?;
-    Ok(Opened { rules: start.name(), games: games.into_iter().map(opened).collect() })
+    Ok(Opened {
+        rules: start.name(),
+        year: wthor::year(bytes),
+        games: games.into_iter().map(opened).collect(),
+    })
 }
 
 impl OpenedGame {

@@ -32,6 +32,12 @@ pub fn is_name_file(bytes: &[u8]) -> bool {
     matches!(bytes.get(4..14), Some([0, 0, 0, 0, low, high, _, _, _, 0]) if low | high != 0) && detect(bytes)
 }
 
+/// The year in which a file's games were played, if it is a WTHOR file that says so.
+pub fn year(bytes: &[u8]) -> Option<u16> {
+    let year = u16::from_le_bytes(bytes.get(10..12)?.try_into().ok()?);
+    (detect(bytes) && year > 0).then_some(year)
+}
+
 /// The players of the `.JOU` file that lies beside `games`, if there is one.
 pub fn names_beside(games: &Path) -> Result<Vec<String>> {
     let folder = Path::new(".").join(games.parent().unwrap_or(games));
