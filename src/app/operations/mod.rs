@@ -70,3 +70,4 @@ pub use self::{
     rate::{RateRequest, Rated, RungResult, rate},
     solve::{GamePosition, SolveRequest, Solved, SolvedMove, solve},
 };
+pub use crate::base::files::table::Columns;

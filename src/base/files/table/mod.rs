@@ -1,8 +1,11 @@
 //! Tables as spreadsheets, pandas and people save them. Every reader of a table starts here.
 
+mod columns;
+
 use std::io::Cursor;
 use std::path::Path;
 
+pub use self::columns::{Columns, Role, doubt, nearest};
 use super::LINE_LIMIT;
 use crate::base::error::{Error, Result, quoted};
 
@@ -56,6 +59,39 @@ impl CsvRow<'_> {
             return Err(Error::line(path, self.line, format_args!("{OPEN_QUOTE} on its line")));
         }
         Ok(())
+    }
+}
+
+/// The line that names a table's columns.
+pub struct Header {
+    pub line: usize,
+    /// With none, spaces divide the cells.
+    pub delimiter: Option<u8>,
+    pub names: Vec<String>,
+}
+
+impl Header {
+    /// The first line in which `count_known` finds the most names, if it finds any. Titles may come
+    /// before it, and NumPy writes it as a comment.
+    pub fn find(text: &str, count_known: &dyn Fn(&[String]) -> usize) -> Option<Self> {
+        const MOST_LINES: usize = 100;
+        let mut best = None;
+        let mut most_known = 0;
+        let lines = (1..).zip(text[..text.floor_char_boundary(LINE_LIMIT)].lines());
+        for (line, source) in lines.filter(|(_, source)| !source.is_empty()).take(MOST_LINES) {
+            let source = source.strip_prefix("# ").unwrap_or(source);
+            let delimiters = DELIMITERS.into_iter().rev().filter(|byte| source.as_bytes().contains(byte));
+            for delimiter in delimiters.map(Some).chain([None]) {
+                let Some(Ok(row)) = rows(source, delimiter, Path::new("")).next() else { continue };
+                let names: Vec<String> = row.cells().map(String::from).collect();
+                let known = count_known(&names);
+                if known > most_known {
+                    most_known = known;
+                    best = Some(Self { line, delimiter, names });
+                }
+            }
+        }
+        best
     }
 }
 
