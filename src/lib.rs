@@ -55,13 +55,13 @@ mod report;
 
 mod app;
 
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub use app::cli;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub use app::fuzzing;
 pub use app::operations;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use app::{arguments, cli};
 pub use base::control::{Control, Progress};
 pub use base::error::{Error, Message, Result, Setting};
 pub use base::simd::Simd;

@@ -1,6 +1,9 @@
 """Finding where games were won and lost."""
 
-from selfplay import _native
+from typing import Unpack
+
+from selfplay import _native, _options
+from selfplay._requests import with_options
 from selfplay._results import Result, Row, StrPath
 
 
@@ -22,24 +25,7 @@ class AnalysedGame(Result):
     """Each move's `turn`, `side`, `played`, `best`, `value`, `loss`, `exact`, `depth`, `line` and `mistake`."""
 
 
-def analyse(
-    file: StrPath | None = None,
-    *,
-    moves: str | None = None,
-    game: int | None = None,
-    player: str = "expert:nodes=1000000:exact=20",
-    out: StrPath | None = None,
-    force: bool = False,
-    threads: int | None = None,
-) -> list[AnalysedGame]:
-    """Finds the best move and the loss at every move of each game. The games run in parallel.
-
-    Args:
-        file: Games in any format that `import_games` reads.
-        moves: In place of a file, one game, such as `"f5d6c3"`. A board before the moves is the game's start.
-        game: Only this game of the file, counting from 1.
-        player: The `expert` or `model` player that values the moves.
-        out: A folder in which to write a page, with each game's graph and a board for each mistake.
-        force: Replaces the page of another analysis.
-    """
-    return [AnalysedGame(text) for text in _native.analyse(locals())]
+@with_options
+def analyse(file: StrPath | None = None, **options: Unpack[_options.AnalyseOptions]) -> list[AnalysedGame]:
+    """Finds the best move and the loss at every move of each game. The games run in parallel."""
+    return [AnalysedGame(text) for text in _native.analyse(dict(options, file=file))]

@@ -2,10 +2,13 @@
 
 import json
 import logging
+import os
 from collections.abc import Iterable
+from typing import Unpack
 
-from selfplay import _native
-from selfplay._dataset import Dataset, Layout, Shard, Split
+from selfplay import _native, _options
+from selfplay._dataset import Dataset
+from selfplay._requests import with_options
 from selfplay._results import Result, Row, StrPath
 
 
@@ -67,64 +70,16 @@ class Verified(Result):
         return self.ok
 
 
-def generate(
-    games: int,
-    out: StrPath,
-    *,
-    players: str | Iterable[str] | None = None,
-    black: str | Iterable[str] | None = None,
-    white: str | Iterable[str] | None = None,
-    every: int = 10,
-    opening_moves: int = 0,
-    openings: StrPath | None = None,
-    exact_empties: int | None = None,
-    part_games: int | None = None,
-    shard: Shard | None = None,
-    seed: int = 0,
-    force: bool = False,
-    threads: int | None = None,
-) -> Generated:
-    """Plays games into the folder `out`. The same call resumes it, and one with more games extends it.
-
-    Args:
-        players: The players of both colours, who meet in every pairing. By default, the five simple ones.
-        black: Black's players, in place of `players`.
-        white: White's players.
-        every: Stores the board after every this many turns.
-        opening_moves: The number of first moves that are random.
-        openings: A file of transcripts that the games start from.
-        exact_empties: Solves the samples that have at most this many empty squares.
-        part_games: The games in each file.
-        shard: `(i, n)` plays only the i-th of n shares, counted from 1, for `merge` to join.
-        force: Replaces a dataset that holds another run.
-    """
-    return Generated(out, _native.generate(locals()))
+@with_options
+def generate(games: int, out: StrPath, **options: Unpack[_options.GenerateOptions]) -> Generated:
+    """Plays games into the folder `out`. The same call resumes it, and one with more games extends it."""
+    return Generated(out, _native.generate(dict(options, games=games, out=os.fspath(out))))
 
 
-def import_games(
-    files: StrPath | Iterable[StrPath],
-    out: StrPath,
-    *,
-    format: str | None = None,
-    every: int | None = None,
-    skip_bad: bool = False,
-    keep_duplicates: bool = False,
-    seed: int = 0,
-    force: bool = False,
-    threads: int | None = None,
-) -> Imported:
-    """Reads recorded games into the folder `out`: WTHOR, PGN, GGF, transcripts or CSV.
-
-    Args:
-        files: Files, or folders of them.
-        format: The format of every file. By default each file's content decides.
-        every: Stores the board after every this many turns.
-        skip_bad: Lists illegal and damaged games in `faults`. Otherwise the first raises `ValueError`.
-        keep_duplicates: Keeps every copy of a game.
-        seed: The seed of the split into training and test games.
-        force: Replaces another dataset.
-    """
-    text = _native.import_games(locals())
+@with_options
+def import_games(files: StrPath | Iterable[StrPath], out: StrPath, **options: Unpack[_options.ImportGamesOptions]) -> Imported:
+    """Reads recorded games into the folder `out`: WTHOR, PGN, GGF, transcripts or CSV."""
+    text = _native.import_games(dict(options, files=files, out=out))
     found = json.loads(text)
     if found["games"] == 0:
         raise ValueError(f"there is no finished game to import, so nothing was written: {Result(text)}")
@@ -133,57 +88,25 @@ def import_games(
     return Imported(out, text)
 
 
-def label(
-    data: StrPath,
-    player: str,
-    out: StrPath,
-    *,
-    every: int = 1,
-    part_games: int | None = None,
-    shard: Shard | None = None,
-    force: bool = False,
-    threads: int | None = None,
-) -> Labelled:
-    """Writes a dataset's games into the folder `out`, with every legal move's value. The same call resumes it.
-
-    Args:
-        player: A player that has values, such as `"model:depth=4:exact=12"`.
-        every: Labels the turns that are multiples of this.
-        part_games: The games in each file.
-        shard: `(i, n)` labels only the i-th of n shares, counted from 1, for `merge` to join.
-        force: Replaces a dataset that holds another run.
-    """
-    return Labelled(out, _native.label(locals()))
+@with_options
+def label(data: StrPath, player: str, out: StrPath, **options: Unpack[_options.LabelOptions]) -> Labelled:
+    """Writes a dataset's games into the folder `out`, with every legal move's value. The same call resumes it."""
+    return Labelled(out, _native.label(dict(options, data=data, player=player, out=out)))
 
 
-def export(
-    data: StrPath,
-    out: StrPath,
-    *,
-    layout: Layout | None = None,
-    split: Split | None = None,
-    every: int | None = None,
-    augment: bool = False,
-    skip_opening: bool = False,
-    with_: str | Iterable[str] = (),
-    test_fraction: float = 0.3,
-    split_seed: int | None = None,
-    force: bool = False,
-    threads: int | None = None,
-) -> Exported:
-    """Writes a dataset as one file: `.csv`, `.parquet` or `.npz`, or whole games as `.txt`, `.pgn` or `.ggf`.
-
-    With no `layout`, it is a table of the samples, to which `with_` adds columns such as `"game"` and `"split"`.
-    The other arguments are those of `Dataset.arrays`.
-    """
-    return Exported(_native.export(locals()))
+@with_options
+def export(data: StrPath, out: StrPath, **options: Unpack[_options.ExportOptions]) -> Exported:
+    """Writes a dataset as one file: a table of its samples, arrays for a network, or whole games."""
+    return Exported(_native.export(dict(options, data=data, out=out)))
 
 
-def merge(data: Iterable[StrPath], out: StrPath, *, force: bool = False, threads: int | None = None) -> Generated:
+@with_options
+def merge(data: Iterable[StrPath], out: StrPath, **options: Unpack[_options.MergeOptions]) -> Generated:
     """Joins the shards of one run into the folder `out`."""
-    return Generated(out, _native.merge(locals()))
+    return Generated(out, _native.merge(dict(options, data=data, out=out)))
 
 
-def verify(data: StrPath, *, threads: int | None = None) -> Verified:
+@with_options
+def verify(data: StrPath, **options: Unpack[_options.VerifyOptions]) -> Verified:
     """Checks a dataset's checksums, replays its games and recomputes its samples. Damage is listed, not raised."""
-    return Verified(_native.verify(locals()))
+    return Verified(_native.verify(dict(options, data=data)))

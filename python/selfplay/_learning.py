@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
-from selfplay import _native
+from selfplay import _native, _options
+from selfplay._requests import with_options
 from selfplay._results import Result, Row, StrPath
 
 
@@ -57,54 +58,14 @@ class Improved(Result):
     rounds: list[Row]
 
 
-def train(
-    data: StrPath | Iterable[StrPath],
-    out: StrPath | None = None,
-    *,
-    models: str | Iterable[str] | None = None,
-    predictions: Mapping[str, Frame | StrPath] | None = None,
-    every: int | None = None,
-    turns: str | Iterable[int | str] | None = None,
-    skip_opening: bool = False,
-    target: Literal["last_score", "exact_score"] = "last_score",
-    test_fraction: float = 0.3,
-    split: Literal["game", "position"] = "game",
-    split_seed: int | None = None,
-    folds: int | None = None,
-    alpha: float | Literal["auto"] = 1.0,
-    curve: bool = False,
-    png: bool = False,
-    seed: int = 0,
-    force: bool = False,
-    threads: int | None = None,
-) -> Trained:
+@with_options
+def train(data: StrPath | Iterable[StrPath], out: StrPath | None = None, *, predictions: Mapping[str, Frame | StrPath] | None = None, **options: Unpack[_options.TrainOptions]) -> Trained:
     """Fits models that predict the final score, and measures each on games that it never saw.
 
-    Args:
-        data: A dataset, or several whose games are pooled.
-        out: The report's folder. With `None`, nothing is written.
-        models: The models, such as `["patterns", "ridge:alpha=10"]`.
-        predictions: Your own models by name, to be measured beside them. Each is a frame, or a CSV or Parquet file,
-            with the columns `game`, `turn` and `prediction`.
-        every: Fits at the turns that are multiples of this.
-        turns: The turns to fit at, such as `[10, 25]`. A range, such as `"1-15"`, is one fit.
-        skip_opening: Leaves out the turns that were played at random or from a list.
-        target: The column to predict.
-        test_fraction: The share of the games that is held out.
-        split: What stays whole on one side of the split.
-        split_seed: The seed of the split, in place of each dataset's own.
-        folds: Cross-validates with this many folds.
-        alpha: Ridge's penalty. `"auto"` chooses it on validation games.
-        curve: Adds learning curves to the report.
-        png: Also writes each chart as PNG.
-        force: Replaces a report that is of another run, or was edited.
+    With no `out`, nothing is written. `predictions` maps a name to a dataframe or a file.
     """
-    if isinstance(turns, Iterable) and not isinstance(turns, str):
-        turns = ",".join(map(str, turns))
-    elif turns is not None:
-        turns = str(turns)
     sources = [(name, _file_or_columns(name, source)) for name, source in (predictions or {}).items()]
-    return Trained(*_native.train(locals() | {"prediction_sources": sources}))
+    return Trained(*_native.train(sources, dict(options, data=data, out=out)))
 
 
 def _file_or_columns(name: str, source: Frame | StrPath) -> StrPath | dict[str, NDArray[Any]]:
@@ -126,56 +87,13 @@ def _file_or_columns(name: str, source: Frame | StrPath) -> StrPath | dict[str, 
     return columns
 
 
-def compare(
-    reports: Iterable[StrPath],
-    out: StrPath,
-    *,
-    on: StrPath | None = None,
-    png: bool = False,
-    seed: int = 0,
-    force: bool = False,
-    threads: int | None = None,
-) -> Compared:
-    """Sets reports of `train` side by side, and writes a page of their differences into the folder `out`.
-
-    Args:
-        on: A dataset on which every report's models are scored again, row by row.
-        png: Also writes each chart as PNG.
-        force: Replaces a report that is of something else, or was edited.
-    """
-    return Compared(_native.compare(locals()))
+@with_options
+def compare(reports: Iterable[StrPath], out: StrPath, **options: Unpack[_options.CompareOptions]) -> Compared:
+    """Sets reports of `train` side by side, and writes a page of their differences into the folder `out`."""
+    return Compared(_native.compare(dict(options, reports=reports, out=out)))
 
 
-def improve(
-    out: StrPath,
-    *,
-    player: Literal["model", "expert"] = "model",
-    rounds: int = 10,
-    minutes: float | None = None,
-    games: int = 5000,
-    depth: int = 3,
-    exact: int = 10,
-    window: int = 4,
-    match_games: int = 1000,
-    from_: StrPath | None = None,
-    report: StrPath | None = None,
-    seed: int = 0,
-    force: bool = False,
-    threads: int | None = None,
-) -> Improved:
-    """Trains a player by self-play, and keeps its best model in the file `out`. The same call resumes it.
-
-    Args:
-        player: The player that the model is for.
-        rounds: Stops at this many rounds, with those of earlier calls.
-        minutes: In place of `rounds`, plays as many more as fit in this time.
-        games: The games of each round.
-        depth: The plies that each move is searched.
-        exact: Solves endings from this many empty squares.
-        window: Fits each model to the games of this many latest rounds.
-        match_games: The games of the match that a new model must win.
-        from_: The file of a model to start from.
-        report: The report's folder. By default it is beside `out`.
-        force: Replaces a loop, a model or a report that is of another run.
-    """
-    return Improved(_native.improve(locals()))
+@with_options
+def improve(out: StrPath, **options: Unpack[_options.ImproveOptions]) -> Improved:
+    """Trains a player by self-play, and keeps its best model in the file `out`. The same call resumes it."""
+    return Improved(_native.improve(dict(options, out=out)))

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from selfplay import _native
+from selfplay import _native, _options
 from selfplay._native import Board, Boards
+from selfplay._requests import with_options
 from selfplay._results import Result, Row, StrPath
 
 Policy = Callable[[NDArray[np.bool_], NDArray[np.bool_]], ArrayLike]
@@ -83,61 +84,23 @@ class Rated(Result):
     """The results against each rung of the ladder that it played."""
 
 
-def solve(
-    boards: Boards | Board | Iterable[Board],
-    *,
-    all_moves: bool = False,
-    time_limit: float | None = None,
-    table_size: int | None = None,
-    threads: int | None = None,
-) -> Solved:
-    """Finds each board's score and best action under perfect play.
-
-    Args:
-        all_moves: Also finds the score of every legal action.
-        time_limit: The seconds after which a board is left with an estimate.
-        table_size: The megabytes of the transposition table.
-    """
-    return Solved(**_native.solve(locals()))
+@with_options
+def solve(boards: Boards | Board | Iterable[Board], **options: Unpack[_options.SolveOptions]) -> Solved:
+    """Finds each board's score and best action under perfect play."""
+    return Solved(**_native.solve(boards, dict(options)))
 
 
-def match(
-    *players: str | Policy,
-    games: int,
-    opening_moves: int | None = None,
-    openings: StrPath | None = None,
-    colour: Literal["black", "white"] | None = None,
-    sprt: tuple[float, float] | None = None,
-    rules: str = "othello",
-    out: StrPath | None = None,
-    save: StrPath | None = None,
-    seed: int = 0,
-    force: bool = False,
-    threads: int | None = None,
-) -> MatchPlayed:
+@with_options
+def match(*players: str | Policy, games: int, **options: Unpack[_options.MatchOptions]) -> MatchPlayed:
     """Plays two players against each other, or more in a round robin.
 
-    Args:
-        players: Each is a player's text, such as `"nleast:depth=2"`, or a function that is called with whole batches:
-            `policy(observation, legal_action_mask) -> actions`.
-        games: The games of each pair.
-        opening_moves: The random moves that each opening starts with: 4 by default, in Othello.
-        openings: A file of transcripts, in place of the random moves.
-        colour: The first player's colour. By default each opening is played with both.
-        sprt: Two Elo leads. The match ends once the first player's is shown to be nearer one of them.
-        rules: The game. A function can only play `"othello"`.
-        out: A chart of the ratings: `.svg` or `.png`.
-        save: A file for the games: `.txt`, `.pgn` or `.ggf`.
-        force: Replaces a file that holds something else.
+    Each is a player's text, such as `"nleast:depth=2"`, or in Othello a function that is called with whole batches:
+    `policy(observation, legal_action_mask) -> actions`.
     """
-    return MatchPlayed(_native.play_match(locals()))
+    return MatchPlayed(_native.play_match(players, dict(options, games=games)))
 
 
-def rate(player: str | Policy, *, games: int | None = None, seed: int = 0, threads: int | None = None) -> Rated:
-    """Places a player on a fixed ladder of opponents, from `random` to `expert`.
-
-    Args:
-        player: A player's text or a function, as in `match`.
-        games: The games to play in all. By default, as many as take about a minute, up to 10,000.
-    """
-    return Rated(_native.rate(locals()))
+@with_options
+def rate(player: str | Policy, **options: Unpack[_options.RateOptions]) -> Rated:
+    """Places a player's text or a function, as in `match`, on a fixed ladder from `random` to `expert`."""
+    return Rated(_native.rate(player, dict(options, player="random")))

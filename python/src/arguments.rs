@@ -2,15 +2,13 @@
 
 use std::str::FromStr;
 
-use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 use selfplay::dataset::Shard;
-use selfplay::player::Player;
 use selfplay::{Control, Error};
-use serde::Serialize;
 
 use crate::error::OrRaise;
+use crate::options::convert;
 use crate::work;
 
 /// A function's `locals()`.
@@ -64,17 +62,6 @@ impl<'py> Arguments<'py> {
         self.names(name)?.iter().map(|text| text.parse().or_raise()).collect()
     }
 
-    pub fn players_if_given(&self, name: &str) -> PyResult<Option<Vec<Player>>> {
-        if self.0.as_any().get_item(name)?.is_none() {
-            return Ok(None);
-        }
-        let mut players = Vec::new();
-        for text in self.list::<String>(name)? {
-            players.extend(Player::list(&text).or_raise()?);
-        }
-        Ok(Some(players))
-    }
-
     /// `shard`, as `(I, N)` or `"I/N"`.
     pub fn shard(&self) -> PyResult<Option<Shard>> {
         if self.0.as_any().get_item("shard")?.is_instance_of::<PyString>() {
@@ -91,30 +78,4 @@ impl<'py> Arguments<'py> {
     ) -> PyResult<T> {
         work::run(self.py(), self.get("threads")?, operation)
     }
-
-    /// As [`run`](Self::run), and gives the command's JSON.
-    pub fn run_to_json<T: Serialize + Send>(
-        &self,
-        operation: impl FnOnce(&Control) -> selfplay::Result<T> + Send,
-    ) -> PyResult<String> {
-        to_json(&self.run(operation)?)
-    }
-}
-
-pub fn to_json(result: &impl Serialize) -> PyResult<String> {
-    serde_json::to_string(result).map_err(|cause| Error::Failed(cause.to_string().into())).or_raise()
-}
-
-/// Extracts a value, and names the argument in any error of type or range.
-fn convert<'py, T: FromPyObjectOwned<'py>>(name: &str, value: &Bound<'py, PyAny>) -> PyResult<T> {
-    let py = value.py();
-    value.extract::<T>().map_err(Into::into).map_err(|error: PyErr| {
-        if error.is_instance_of::<PyOverflowError>(py) {
-            PyValueError::new_err(format!("{name}={value} is out of range"))
-        } else if error.is_instance_of::<PyTypeError>(py) {
-            PyTypeError::new_err(format!("argument '{name}': {}", error.value(py)))
-        } else {
-            error
-        }
-    })
 }

@@ -6,9 +6,14 @@ use pyo3::exceptions::{PyKeyboardInterrupt, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use selfplay::Error;
 
-/// The exception of the same kind, with the same message.
+/// A setting as a keyword argument. Python reserves two of their names.
+pub fn keyword(setting: &str) -> String {
+    if matches!(setting, "from" | "with") { format!("{setting}_") } else { setting.to_owned() }
+}
+
+/// The exception of the same kind, with the same message in Python's spelling.
 pub fn exception(error: Error) -> PyErr {
-    let message = error.to_string();
+    let message = error.message().spelled(&|setting| keyword(setting.name()));
     match error {
         Error::Invalid(_) | Error::File { kind: io::ErrorKind::InvalidData, .. } => {
             PyValueError::new_err(message)

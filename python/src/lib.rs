@@ -2,19 +2,17 @@
 
 #![forbid(unsafe_code)]
 
-mod analysis;
 mod arguments;
 mod arrays;
 mod board;
 mod boards;
-mod datasets;
 mod drawing;
 mod environment;
 mod error;
 mod indexing;
-mod learning;
-mod matches;
 mod model;
+mod operations;
+mod options;
 mod policy;
 mod pool;
 mod progress;
@@ -38,14 +36,15 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
-        analysis::analyse,
         board::Board,
         boards::{Boards, Children},
-        datasets::{export, generate, import_games, label, merge, verify},
         environment::{State, VecEnv},
-        learning::{compare, improve, train},
-        matches::{play_match, rate},
         model::Model,
+        operations::{
+            analyse, compare, export, generate, import_games, improve, label, merge, play_match, rate, train,
+            verify,
+        },
+        options::options_of,
         reading::{Batches, dataset_arrays, dataset_contents, table_files},
         run_command,
         solving::solve,

@@ -5,9 +5,9 @@ use pyo3::prelude::*;
 use selfplay::environment::PASS;
 use selfplay::operations::{self, SolveRequest, Solved};
 
-use crate::arguments::{Arguments, fill};
 use crate::arrays::{column, shaped};
 use crate::boards::BoardsArg;
+use crate::options::{Options, convert};
 
 const ACTIONS: usize = PASS as usize + 1;
 
@@ -24,13 +24,13 @@ pub struct SolvedArrays<'py> {
 }
 
 #[pyfunction]
-pub fn solve(arguments: Arguments<'_>) -> PyResult<SolvedArrays<'_>> {
-    let boards: BoardsArg = arguments.get("boards")?;
-    let mut request = SolveRequest::new(boards.iter().copied());
-    fill!(request from arguments: all_moves, time_limit, table_size);
-    let solved = arguments.run(|control| operations::solve(&request, control))?;
+pub fn solve<'py>(boards: &Bound<'py, PyAny>, options: Options<'py>) -> PyResult<SolvedArrays<'py>> {
+    let boards: BoardsArg = convert("boards", boards)?;
+    let mut request: SolveRequest = options.request()?;
+    request.positions = boards.iter().map(|&board| board.into()).collect();
+    let solved = options.run(|control| operations::solve(&request, control))?;
 
-    let py = arguments.py();
+    let py = options.py();
     let all_values = || shaped(py, [solved.len(), ACTIONS], solved.iter().flat_map(move_values).collect());
     Ok(SolvedArrays {
         score: column(py, solved.iter().map(|solved| solved.score))?,

@@ -1,6 +1,8 @@
 //! The ways in: the command line, pipeline files, a page, and engine protocols.
 
 #[cfg(feature = "cli")]
+pub mod arguments;
+#[cfg(feature = "cli")]
 pub mod cli;
 #[cfg(feature = "cli")]
 mod explore;

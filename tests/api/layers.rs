@@ -11,7 +11,7 @@ const LAYERS: [(&str, &[&str]); 7] = [
     ("data", &["record", "generate", "store", "import", "export"]),
     ("learn", &["stats", "spec", "fit", "train", "compare", "improve"]),
     ("report", &["draw", "pages"]),
-    ("app", &["operations", "protocol", "explore", "pipeline", "cli", "fuzzing"]),
+    ("app", &["operations", "arguments", "protocol", "explore", "pipeline", "cli", "fuzzing"]),
 ];
 
 /// The place of a path's folder in the whole order. A path that stops at a layer, or goes round the

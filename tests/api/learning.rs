@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, mpsc};
 
 use selfplay::eval::Model;
 use selfplay::operations::{
-    CompareRequest, GenerateRequest, ImproveRequest, MetricRow, TrainRequest, compare, generate, improve,
-    train,
+    Alpha, CompareRequest, GenerateRequest, ImproveRequest, MetricRow, TrainRequest, compare, generate,
+    improve, train,
 };
 use selfplay::othello::Board;
 use selfplay::{Control, Error, Progress};
@@ -96,15 +96,13 @@ fn a_program_trains_saves_and_loads_with_no_report() {
 #[test]
 fn a_wrong_request_is_invalid_before_any_file_is_read() {
     let control = Control::default();
-    let mistakes: [fn(&mut TrainRequest); 8] = [
+    let mistakes: [fn(&mut TrainRequest); 6] = [
         |request| request.data.clear(),
         |request| request.models.push("rige".into()),
         |request| request.every = Some(0),
         |request| request.every = Some(61),
         |request| request.test_fraction = f64::NAN,
-        |request| request.split = "rows".into(),
-        |request| request.alpha = Some(-1.0),
-        |request| request.target = "winner".into(),
+        |request| request.alpha = Alpha::Fixed(-1.0),
     ];
     for mistake in mistakes {
         let mut request = TrainRequest::new(["absent"]);

@@ -52,6 +52,17 @@ def test_the_stubs_match_the_module():
     subprocess.run([sys.executable, "-m", "mypy.stubtest", "selfplay._native"], check=True)
 
 
+def test_the_typed_options_are_those_of_the_requests():
+    printed = subprocess.check_output([sys.executable, ROOT / "python" / "write_options.py"], text=True)
+    assert printed == (ROOT / "python" / "selfplay" / "_options.py").read_text()
+
+
+def test_a_signature_and_a_docstring_have_every_option():
+    parameters = inspect.signature(sp.train).parameters
+    assert [parameters[name].default for name in ("test_fraction", "skip_opening", "split")] == [0.3, False, "game"]
+    assert all(f"\n    {name}: " in sp.train.__doc__ for name in parameters)
+
+
 def test_everything_public_has_a_docstring():
     public = {name: getattr(sp, name) for name in sp.__all__}
     for name, kind in list(public.items()):

@@ -2,21 +2,18 @@
 
 use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
 
-use super::analyse::AnalyseArgs;
-use super::compare::CompareArgs;
-use super::data::{ExportArgs, GenerateArgs, MergeArgs, VerifyArgs};
+use super::data::GenerateArgs;
 use super::explore::Explore;
 use super::games::GameCommand;
-use super::import::Import;
-use super::improve::Improve;
 use super::job::JobArgs;
-use super::label::LabelArgs;
 use super::predict::PredictArgs;
-use super::rate::RateArgs;
 use super::run::RunArgs;
 use super::stats::Stats;
 use super::task::Task;
-use super::train::TrainArgs;
+use crate::app::operations::{
+    AnalyseRequest, CompareRequest, ExportRequest, ImportRequest, ImproveRequest, LabelRequest, MergeRequest,
+    RateRequest, TrainRequest, VerifyRequest,
+};
 use crate::app::protocol::Protocol;
 use crate::base::error::{Error, Result};
 
@@ -97,42 +94,43 @@ pub enum Command {
     Generate(GenerateArgs),
     /// Read real games into a dataset: WTHOR, PGN, GGF, SGF, JSON, transcripts or CSV
     #[command(after_help = "Example: selfplay import WTH_2015.wtb games.pgn --out data/real")]
-    Import(Import),
+    Import(ImportRequest),
     /// Copy a dataset, with the value of every legal move by a player
     #[command(
         after_help = "Example: selfplay label data/example --player model:depth=4:exact=12 --out data/labelled"
     )]
-    Label(LabelArgs),
+    Label(LabelRequest),
     /// Write a dataset as a table, as arrays for a network, or as PGN, GGF or transcripts
     #[command(after_help = "Example: selfplay export data/example --out table.csv --with game,split")]
-    Export(ExportArgs),
+    Export(ExportRequest),
     /// Join the shards of a run into one dataset
     #[command(after_help = "Example: selfplay merge data/shard-1 data/shard-2 --out data/whole")]
-    Merge(MergeArgs),
+    Merge(MergeRequest),
     /// Check a dataset's checksums, replay its games and recompute its samples
     #[command(after_help = "Example: selfplay verify data/example")]
-    Verify(VerifyArgs),
+    Verify(VerifyRequest),
     /// Fit models to datasets, and write a report
     #[command(after_help = "Example: selfplay train data/example --models ridge,patterns --out reports/mine")]
-    Train(TrainArgs),
+    #[command(mut_arg("data", |data| data.required(true)), mut_arg("out", |out| out.required(true)))]
+    Train(TrainRequest),
     /// Set reports side by side
     #[command(after_help = "Example: selfplay compare reports/a reports/b --on data/fresh --out reports/a-b")]
-    Compare(CompareArgs),
+    Compare(CompareRequest),
     /// Predict the final score of a position, and of each move from it
     #[command(after_help = "Example: selfplay predict reports/example/models/ridge.model --moves f5d6c3")]
     Predict(PredictArgs),
     /// Train a player by self-play, round after round
     #[command(after_help = "Example: selfplay improve --out mine.model --minutes 5")]
-    Improve(Improve),
+    Improve(ImproveRequest),
     /// Place a player on a fixed ladder, from random to expert
     #[command(after_help = "Example: selfplay rate nleast:depth=2")]
-    Rate(RateArgs),
+    Rate(RateRequest),
     /// Find the best move and the loss at every move of a game
     #[command(
         visible_alias = "analyze",
         after_help = "Example: selfplay analyse games.pgn --out reports/my-games"
     )]
-    Analyse(AnalyseArgs),
+    Analyse(AnalyseRequest),
     /// Serve a player to a GUI or a match tool, over GTP or NBoard
     #[command(after_help = "Example: selfplay engine --protocol gtp --player expert:time=500")]
     Engine {
@@ -188,7 +186,7 @@ impl Command {
 impl Cli {
     /// The main job's options mean nothing before a command, and must not be dropped in silence.
     pub fn refuse_misplaced_options(&self) -> Result<()> {
-        if self.command.is_none() || self.job == Self::parse_from(["selfplay", "perft", "0"]).job {
+        if self.command.is_none() || self.job.is_empty() {
             return Ok(());
         }
         Err(Error::Invalid(

@@ -1,59 +1,18 @@
 //! `import`.
 
-use std::path::PathBuf;
-
-use clap::value_parser;
-
 use super::Context;
 use super::task::{Answer, Task};
-use crate::app::operations::{self, ImportFormat, ImportRequest, Imported};
+use crate::app::operations::{self, ImportRequest, Imported};
 use crate::base::error::{Error, Result, shown};
 use crate::report::draw::{TextTable, counted, thousands};
 
-#[derive(clap::Args)]
-pub struct Import {
-    /// Files or folders of games, or - for standard input
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
-    /// The dataset's folder
-    #[arg(long, value_name = "DIR")]
-    out: PathBuf,
-    /// wthor, pgn, ggf, sgf, json, transcripts, csv, wrapped or table [default: found from each file's content]
-    #[arg(long)]
-    format: Option<ImportFormat>,
-    /// Sample the board after every N turns [default: 10, or as a table of samples does]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=60))]
-    every: Option<u8>,
-    /// List the illegal and damaged games, and keep the rest
-    #[arg(long)]
-    skip_bad: bool,
-    /// Keep every copy of a game
-    #[arg(long)]
-    keep_duplicates: bool,
-}
-
-impl Import {
-    fn request(&self, context: &Context) -> ImportRequest {
-        ImportRequest {
-            files: self.files.clone(),
-            out: self.out.clone(),
-            format: self.format,
-            every: self.every,
-            skip_bad: self.skip_bad,
-            keep_duplicates: self.keep_duplicates,
-            seed: context.seed,
-            force: context.force,
-        }
-    }
-}
-
-impl Task for Import {
-    fn check(&self, context: &Context) -> Result<()> {
-        self.request(context).check()
+impl Task for ImportRequest {
+    fn check(&self) -> Result<()> {
+        ImportRequest::check(self)
     }
 
     fn perform(&self, context: &Context) -> Result<Answer> {
-        let result = operations::import(&self.request(context), &context.control)?;
+        let result = operations::import(self, &context.control)?;
         for fault in &result.faults {
             context.control.note(&format!("Skipped {fault}"));
         }

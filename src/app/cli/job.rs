@@ -5,51 +5,52 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::Context;
-use super::learn_args::{ChartArgs, LearnArgs};
-use super::play_args::PlayArgs;
-use super::task::{Answer, Task};
+use super::shared::{Share, Shared};
+use super::task::Answer;
 use super::train::training_answer;
-use crate::app::operations::{self, GenerateRequest, TrainRequest};
+use crate::app::operations::train::job::main_job;
+use crate::app::operations::{GenerateRequest, TrainRequest};
 use crate::base::error::Result;
 
-#[derive(Args, PartialEq)]
+#[derive(Args)]
 pub struct JobArgs {
     /// The dataset's folder [default: in data/, named after the settings]
     #[arg(long, value_name = "DIR")]
-    pub data: Option<PathBuf>,
+    data: Option<PathBuf>,
     /// The report's folder [default: in reports/, named after the settings]
     #[arg(long, value_name = "DIR")]
-    pub report: Option<PathBuf>,
+    report: Option<PathBuf>,
     #[command(flatten)]
-    pub play: PlayArgs,
+    games: Shared<Games>,
     #[command(flatten)]
-    pub learn: LearnArgs,
-    #[command(flatten)]
-    pub charts: ChartArgs,
+    learning: Shared<Learning>,
+}
+
+struct Games;
+
+impl Share for Games {
+    type Request = GenerateRequest;
+    const HEADING: &str = "Games";
+    const LEFT_OUT: &[&str] = &["out"];
+}
+
+struct Learning;
+
+impl Share for Learning {
+    type Request = TrainRequest;
+    const HEADING: &str = "Learning";
+    const LEFT_OUT: &[&str] = &["data", "out", "every", "predictions", "columns"];
 }
 
 impl JobArgs {
-    fn training(&self, context: &Context) -> TrainRequest {
-        TrainRequest {
-            out: self.report.clone(),
-            curve: self.charts.curve,
-            png: self.charts.png,
-            ..self.learn.request(context)
-        }
-    }
-}
-
-impl Task for JobArgs {
-    fn check(&self, context: &Context) -> Result<()> {
-        let games = self.play.request_unread(context)?;
-        games.check()?;
-        self.training(context).options(games.every)?;
-        Ok(())
+    pub fn is_empty(&self) -> bool {
+        self.data.is_none() && self.report.is_none() && self.games.is_empty() && self.learning.is_empty()
     }
 
-    fn perform(&self, context: &Context) -> Result<Answer> {
-        let games = GenerateRequest { out: self.data.clone(), ..self.play.request(context)? };
-        let trained = operations::train::job::main_job(&games, &self.training(context), &context.control)?;
-        Ok(training_answer(&trained))
+    pub fn perform(&self, context: &Context) -> Result<Answer> {
+        let Context { seed, force, .. } = *context;
+        let games = GenerateRequest { out: self.data.clone(), seed, force, ..self.games.request()? };
+        let training = TrainRequest { out: self.report.clone(), seed, force, ..self.learning.request()? };
+        Ok(training_answer(&main_job(&games, &training, &context.control)?))
     }
 }

@@ -1,7 +1,6 @@
 //! The command line. It is public only so that the binary and the Python package can call it.
 
 mod analyse;
-mod args;
 mod commands;
 mod compare;
 mod console;
@@ -12,11 +11,10 @@ mod import;
 mod improve;
 mod job;
 mod label;
-mod learn_args;
-mod play_args;
 mod predict;
 mod rate;
 mod run;
+mod shared;
 mod signals;
 mod stats;
 mod task;
@@ -33,7 +31,7 @@ use clap::FromArgMatches;
 pub(crate) use self::commands::definition;
 use self::commands::{Cli, Command, CommonArgs};
 use self::console::Console;
-use self::task::Task;
+use crate::app::arguments;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, printable};
 
@@ -64,9 +62,14 @@ pub fn main() -> ExitCode {
 
 /// Runs a command line, which starts with the program's name, and gives its exit status. It takes
 /// over the process's signals and may end the process, so nothing should run after it.
-pub fn run_command(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let matches = commands::with_grouped_help().get_matches_from(arguments);
-    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+pub fn run_command(words: impl IntoIterator<Item = OsString>) -> u8 {
+    let matches = commands::with_grouped_help().try_get_matches_from(words);
+    let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
+        Ok(cli) => cli,
+        Err(complaint) => {
+            return exit_status(arguments::refused_value(&complaint).unwrap_or_else(|| complaint.exit()));
+        }
+    };
     let console = Arc::new(Console::new(cli.common.json));
     let control = Control::default().with_progress(console.clone());
     signals::cancel_when_stopped(&control);
@@ -74,24 +77,25 @@ pub fn run_command(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let context = Context::new(&cli.common, console.clone(), control);
     let outcome = context.and_then(|context| cli.common.on_threads(|| execute(&cli, &context)));
     console.clear_progress();
-    match outcome {
-        Ok(()) => 0,
-        Err(Error::Cancelled) => signals::end_as_signalled(),
-        Err(error) => {
-            console::say(&format!("error: {}", printable(&error.to_string())));
-            let is_misuse = matches!(error, Error::Invalid(_));
-            if is_misuse { 2 } else { 1 }
-        }
+    outcome.map_or_else(exit_status, |()| 0)
+}
+
+/// Says what went wrong.
+fn exit_status(error: Error) -> u8 {
+    if let Error::Cancelled = error {
+        signals::end_as_signalled();
     }
+    console::say(&format!("error: {}", printable(&error.to_string())));
+    let is_misuse = matches!(error, Error::Invalid(_));
+    if is_misuse { 2 } else { 1 }
 }
 
 fn execute(cli: &Cli, context: &Context) -> Result<()> {
     cli.refuse_misplaced_options()?;
-    let perform = |task: &dyn Task| context.console.answer(task.perform(context)?);
     match &cli.command {
-        None => perform(&cli.job),
+        None => context.console.answer(cli.job.perform(context)?),
         Some(Command::Predict(args)) => predict::run(context, args),
-        Some(Command::Analyse(args)) => args.run(context),
+        Some(Command::Analyse(request)) => analyse::run(request, context),
         Some(Command::Engine { protocol, player }) => {
             protocol.serve(&player.parse()?, context.seed, io::stdin(), io::stdout(), &context.control)
         }
@@ -104,6 +108,9 @@ fn execute(cli: &Cli, context: &Context) -> Result<()> {
             context.console.print(&String::from_utf8_lossy(&script))
         }
         Some(Command::Games(command)) => command.run(context),
-        Some(command) => perform(command.as_task().expect("every other command is a task")),
+        Some(command) => {
+            let task = command.as_task().expect("every other command is a task");
+            context.console.answer(task.perform(context)?)
+        }
     }
 }

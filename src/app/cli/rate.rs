@@ -1,44 +1,18 @@
 //! `rate`.
 
-use clap::value_parser;
-
 use super::Context;
 use super::task::{Answer, Task};
 use crate::app::operations::{RateRequest, Rated, RungResult, rate};
-use crate::base::error::{Error, Result, printable};
-use crate::play::arena::MAX_GAMES;
-use crate::play::player::Player;
+use crate::base::error::{Result, printable};
 use crate::report::draw::{TextTable, counted, decimal, thousands};
 
-#[derive(clap::Args)]
-pub struct RateArgs {
-    /// The player, such as nleast:depth=2 or an outside engine
-    player: String,
-    /// The games to play in all [default: as many as take about a minute, up to 10,000]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_GAMES))]
-    games: Option<u64>,
-}
-
-impl RateArgs {
-    fn request(
-        &self,
-        context: &Context,
-        read_players: fn(&str) -> Result<Vec<Player>>,
-    ) -> Result<RateRequest> {
-        let [player] = <[Player; 1]>::try_from(read_players(&self.player)?).map_err(|_| {
-            Error::Invalid("rate takes one player; match rates several against each other".into())
-        })?;
-        Ok(RateRequest { games: self.games, seed: context.seed, ..RateRequest::new(player) })
-    }
-}
-
-impl Task for RateArgs {
-    fn check(&self, context: &Context) -> Result<()> {
-        self.request(context, Player::stand_ins)?.check()
+impl Task for RateRequest {
+    fn check(&self) -> Result<()> {
+        RateRequest::check(self)
     }
 
     fn perform(&self, context: &Context) -> Result<Answer> {
-        let rated = rate(&self.request(context, Player::list)?, &context.control)?;
+        let rated = rate(self, &context.control)?;
         Ok(Answer::new(&rated, describe(&rated)))
     }
 }

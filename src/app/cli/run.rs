@@ -9,8 +9,9 @@ use serde_json::Value;
 use super::Context;
 use super::commands::{self, Cli, Command, CommonArgs};
 use super::task::{Answer, Task};
+use crate::app::arguments::{self, Parameter};
 use crate::app::pipeline::{Pipeline, Stamp, Step};
-use crate::base::error::{Error, Result, printable};
+use crate::base::error::{Result, printable};
 
 const ALREADY_DONE: &str = "  # skipped: already done";
 
@@ -67,12 +68,13 @@ impl RunArgs {
 
 /// The steps, once each has passed its operation's own check.
 pub fn plan(pipeline: &Pipeline, context: &Context) -> Result<Vec<Step>> {
+    // A player's file may be the output of an earlier step.
+    let with_stand_ins =
+        |stage: clap::Command| stage.mut_args(|option| Parameter::new(option).with_stand_ins());
+    let checking = commands::definition().mut_subcommands(with_stand_ins);
     let mut definition = commands::definition();
     definition.build();
-    pipeline.plan(&definition, |step| {
-        let parsed = ParsedStep::new(step, definition.clone(), context)?;
-        parsed.task().check(&parsed.context)
-    })
+    pipeline.plan(&definition, |step| ParsedStep::new(step, checking.clone(), context)?.task().check())
 }
 
 fn run_steps(steps: &[Step], context: &Context) -> Result<Answer> {
@@ -130,22 +132,18 @@ struct ParsedStep {
 
 impl ParsedStep {
     fn new(step: &Step, definition: clap::Command, outer: &Context) -> Result<Self> {
-        let words = ["selfplay"].into_iter().chain(step.words.iter().map(String::as_str));
+        let words = ["selfplay"]
+            .into_iter()
+            .chain(outer.force.then_some("--force"))
+            .chain(step.words.iter().map(String::as_str));
         let parsed =
             definition.try_get_matches_from(words).and_then(|matches| Cli::from_arg_matches(&matches));
-        let cli = parsed.map_err(|complaint| Error::invalid(first_paragraph(&complaint)))?;
-        let own = Context::new(&cli.common, outer.console.clone(), outer.control.clone())?;
-        Ok(Self { cli, context: Context { force: outer.force, ..own } })
+        let cli = parsed.map_err(|complaint| arguments::misuse(&complaint))?;
+        let context = Context::new(&cli.common, outer.console.clone(), outer.control.clone())?;
+        Ok(Self { cli, context })
     }
 
     fn task(&self) -> &dyn Task {
         self.cli.command.as_ref().and_then(Command::as_task).expect("every stage is a task")
     }
-}
-
-/// What follows it is about the usage on a command line.
-fn first_paragraph(complaint: &clap::Error) -> String {
-    let message = complaint.to_string();
-    let paragraph = message.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
-    paragraph.split_whitespace().collect::<Vec<_>>().join(" ")
 }

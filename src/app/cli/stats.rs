@@ -2,10 +2,8 @@
 
 use std::path::PathBuf;
 
-use clap::value_parser;
-
 use super::Context;
-use super::learn_args::{ChartArgs, LearnArgs};
+use super::shared::{Share, Shared};
 use super::task::Answer;
 use super::train::training_answer;
 use crate::app::operations::TrainRequest;
@@ -23,11 +21,8 @@ pub enum Stats {
         /// The file of its sums
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
-        /// Sample the stored games after every N turns [default: as the shard does]
-        #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=60))]
-        every: Option<u8>,
         #[command(flatten)]
-        learn: LearnArgs,
+        learning: Shared<Learning>,
     },
     /// Second, add up the shards' sums
     #[command(after_help = "Example: selfplay stats add 1.sums 2.sums --out all.sums")]
@@ -65,9 +60,21 @@ pub enum Stats {
         /// The report's folder
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
-        #[command(flatten)]
-        charts: ChartArgs,
+        /// Also draw learning curves
+        #[arg(long, visible_alias = "learning-curve")]
+        curve: bool,
+        /// Also write each chart as PNG
+        #[arg(long)]
+        png: bool,
     },
+}
+
+pub struct Learning;
+
+impl Share for Learning {
+    type Request = TrainRequest;
+    const HEADING: &str = "Learning";
+    const LEFT_OUT: &[&str] = &["data", "out", "predictions", "columns", "curve", "png"];
 }
 
 impl Stats {
@@ -75,17 +82,16 @@ impl Stats {
         let control = &context.control;
         let force = context.force;
         let answer = match self {
-            Self::Gather { data, out, every, learn } => {
-                let request = TrainRequest { every: *every, ..learn.request(context) };
+            Self::Gather { data, out, learning } => {
+                let request = TrainRequest { seed: context.seed, force, ..learning.request()? };
                 file_answer(&shards::gather_sums(data, &request, out, control)?)
             }
             Self::Add { sums, out } => file_answer(&shards::add_sums(sums, out, force, control)?),
             Self::Measure { data, sums, out } => {
                 file_answer(&shards::measure_errors(data, sums, out, force, control)?)
             }
-            Self::Report { errors, sums, out, charts } => {
-                let ChartArgs { curve, png } = *charts;
-                let request = SumsReportRequest { sums, errors, out, curve, png, force };
+            Self::Report { errors, sums, out, curve, png } => {
+                let request = SumsReportRequest { sums, errors, out, curve: *curve, png: *png, force };
                 training_answer(&shards::train_on_sums(&request, control)?)
             }
         };

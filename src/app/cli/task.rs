@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result};
 /// A command that is one operation of the library.
 pub trait Task {
     /// Finds every mistake that needs no input. It reads and writes no file.
-    fn check(&self, context: &Context) -> Result<()>;
+    fn check(&self) -> Result<()>;
 
     /// Calls the operation, and words its result.
     fn perform(&self, context: &Context) -> Result<Answer>;

@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::Args;
 use rayon::prelude::*;
 
+use super::defaults::with_defaults;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, message, shown};
 use crate::base::files;
@@ -21,47 +23,52 @@ use crate::rules::othello::Board;
 const GAMES_PER_THREAD: usize = 4;
 
 /// What [`analyse`] is to analyse.
-#[derive(Clone, Debug)]
+#[derive(Args, Clone, Debug)]
 #[non_exhaustive]
 pub struct AnalyseRequest {
-    source: Source,
+    /// A file of games in any format that can be imported, or `-` for standard input.
+    #[arg(required_unless_present = "moves", conflicts_with_all = ["moves", "board"])]
+    pub file: Option<PathBuf>,
+    /// In place of a file, the moves of one game, such as `f5d6c3`. A board before them is the game's start.
+    #[arg(long)]
+    pub moves: Option<String>,
+    /// The position that those moves start from: 64 squares, and the side to move.
+    #[arg(long, allow_hyphen_values = true, requires = "moves")]
+    pub board: Option<Board>,
     /// Only this game of the file, counting from 1.
+    #[arg(long, value_name = "N", conflicts_with = "moves")]
     pub game: Option<usize>,
-    /// The `expert` or `model` player that values the moves. By default, `expert:nodes=1000000:exact=20`.
+    /// The `expert` or `model` player that values the moves.
+    #[arg(long, default_value = USUAL_REVIEWER)]
     pub player: Player,
-    /// A folder in which to write `index.html`.
+    /// A folder in which to write a page, with each game's graph and a board for each mistake.
+    #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// Whether to replace the page of another analysis.
+    /// Replace the page of another analysis.
+    #[arg(long)]
     pub force: bool,
-}
-
-#[derive(Clone, Debug)]
-enum Source {
-    File(PathBuf),
-    Moves(String),
 }
 
 impl AnalyseRequest {
     /// A request for the games of a file, in any format that [`import`](super::import()) reads.
     pub fn of_file(file: impl AsRef<Path>) -> Self {
-        Self::new(Source::File(file.as_ref().to_owned()))
+        Self { file: Some(file.as_ref().to_owned()), ..with_defaults(&["file"]) }
     }
 
     /// A request for one game, such as `f5d6c3`. A board before the moves is the game's start.
     pub fn of_moves(moves: &str) -> Self {
-        Self::new(Source::Moves(moves.to_owned()))
-    }
-
-    fn new(source: Source) -> Self {
-        let player = USUAL_REVIEWER.parse().expect("it is a player");
-        Self { source, game: None, player, out: None, force: false }
+        Self { moves: Some(moves.to_owned()), ..with_defaults(&["--moves=f5"]) }
     }
 
     fn games(&self, control: &Control) -> Result<Vec<NumberedGame>> {
-        let games = match &self.source {
-            Source::File(file) => read_games(file, control)?,
-            Source::Moves(moves) => {
-                let replay = Line::parse(Board::START, moves)?.replay(Board::START)?;
+        let games = match (&self.file, &self.moves) {
+            (Some(_), Some(_)) | (None, None) => {
+                return Err(Error::Invalid(message!("give either a file or {}", "moves")));
+            }
+            (Some(file), None) => read_games(file, control)?,
+            (None, Some(moves)) => {
+                let start = self.board.unwrap_or(Board::START);
+                let replay = Line::parse(start, moves)?.replay(start)?;
                 if replay.moves.is_empty() {
                     return Err(Error::Invalid(
                         "there are no moves to analyse; solve takes a position".into(),
@@ -71,7 +78,8 @@ impl AnalyseRequest {
             }
         };
         if self.game.is_some_and(|wanted| !(1..=games.len()).contains(&wanted)) {
-            return Err(Error::invalid(format!("--game must be from 1 to {}", games.len())));
+            let count = games.len();
+            return Err(Error::Invalid(message!("{} must be from 1 to {count}", "game")));
         }
         let mut chosen = Vec::new();
         for (game, number) in games.into_iter().zip(1..) {

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use clap::Args;
 use serde::Serialize;
 
 use super::paths::path_as_text;
+use crate::app::operations::defaults::with_defaults;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files::check_not_an_input;
@@ -17,21 +19,26 @@ pub use crate::report::pages::comparison::{ComparisonRow, ReportVerdict};
 use crate::report::pages::training::SavedReport;
 
 /// Which reports [`compare`] sets side by side.
-#[derive(Clone, Debug)]
+#[derive(Args, Clone, Debug)]
 #[non_exhaustive]
 pub struct CompareRequest {
-    /// The folders of 2 to 26 reports of [`train`](super::train()). Differences are taken against the first.
+    /// The folders of 2 to 26 reports of training. Each later one is judged against the first.
+    #[arg(required = true, value_name = "REPORT")]
     pub reports: Vec<PathBuf>,
     /// The comparison's folder.
+    #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
-    /// A dataset on which the reports' models are scored again, so that the differences are paired
-    /// even if the reports have different test games.
+    /// Score the reports' stored models on this dataset, row by row, which shows smaller differences.
+    #[arg(long, value_name = "DATA")]
     pub on: Option<PathBuf>,
-    /// Also writes each chart as PNG.
+    /// Also write each chart as PNG.
+    #[arg(long)]
     pub png: bool,
-    /// The seed of the rows that are taken from a large dataset `on`.
+    /// The seed of the rows that are taken from a large dataset.
+    #[arg(long, default_value_t = 0, value_name = "N")]
     pub seed: u64,
-    /// Replaces a report that is of something else, or was edited.
+    /// Replace a report that is of something else, or was edited.
+    #[arg(long)]
     pub force: bool,
 }
 
@@ -39,7 +46,7 @@ impl CompareRequest {
     /// Compares the test errors that the reports hold, and writes the page into the folder `out`.
     pub fn new(reports: impl IntoIterator<Item = impl Into<PathBuf>>, out: impl Into<PathBuf>) -> Self {
         let reports = reports.into_iter().map(Into::into).collect();
-        Self { reports, out: out.into(), on: None, png: false, seed: 0, force: false }
+        Self { reports, out: out.into(), ..with_defaults(&["report", "--out=out"]) }
     }
 
     pub(crate) fn check(&self) -> Result<()> {

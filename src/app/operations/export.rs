@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use clap::Args;
 use serde::Serialize;
 
 use super::paths::path_as_text;
+use crate::app::operations::defaults::with_defaults;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::export::ExportColumn;
@@ -13,53 +15,51 @@ use crate::data::export::arrays::{ArrayLayout, RowOptions, Split};
 use crate::data::store::{DEFAULT_TEST_FRACTION, Dataset};
 
 /// What [`export`] writes.
-#[derive(Clone, Debug)]
+#[derive(Args, Clone, Debug)]
 #[non_exhaustive]
 pub struct ExportRequest {
     /// The dataset's folder.
     pub data: PathBuf,
     /// The file to write: `.csv`, `.parquet`, `.npz`, or for whole games `.txt`, `.pgn` or `.ggf`.
+    #[arg(long, value_name = "FILE")]
     pub out: PathBuf,
-    /// Arrays for a network, in place of the 130-column table: in `.npz`, or planes in `.parquet`.
+    /// Write arrays for a network, in place of the table: `planes` (a row a position) or `tokens` (a row a game).
+    #[arg(long)]
     pub layout: Option<ArrayLayout>,
-    /// More columns, after the turn, the board and the final score; or more arrays.
+    /// More columns, from game, split, to_move, black, white, exact_score and action; or for tokens,
+    /// from boards, legal and action.
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
     pub with: Vec<ExportColumn>,
-    /// Keeps the turns that are multiples of this, from 1 to 60. By default the planes have every
-    /// turn, and the table has the dataset's own.
+    /// Keep the turns that are multiples of this, from 1 to 60. By default the planes have every turn,
+    /// and the table has the dataset's own.
+    #[arg(long, value_name = "N")]
     pub every: Option<u8>,
-    /// Keeps the games of one side of the split.
+    /// Keep only the `train` or the `test` games, as training divides them.
+    #[arg(long, value_name = "SIDE")]
     pub split: Option<Split>,
     /// The share of the games that the split holds out for testing, above 0 and below 1.
+    #[arg(long, default_value_t = DEFAULT_TEST_FRACTION, value_name = "SHARE")]
     pub test_fraction: f64,
     /// The seed of the split, in place of the dataset's own.
+    #[arg(long, value_name = "N")]
     pub split_seed: Option<u64>,
-    /// Writes each row in all eight symmetries.
+    /// Write each row in all eight symmetries.
+    #[arg(long)]
     pub augment: bool,
-    /// Leaves out the turns that were played at random or from a list.
+    /// Leave out the turns that were played at random or from a list.
+    #[arg(long)]
     pub skip_opening: bool,
-    /// Replaces a file that holds something else.
+    /// Replace a file that holds something else.
+    #[arg(long)]
     pub force: bool,
 }
 
 impl ExportRequest {
     /// Writes the dataset in `data` to the file `out`, with no added columns.
     pub fn new(data: impl Into<PathBuf>, out: impl Into<PathBuf>) -> Self {
-        Self {
-            data: data.into(),
-            out: out.into(),
-            layout: None,
-            with: Vec::new(),
-            every: None,
-            split: None,
-            test_fraction: DEFAULT_TEST_FRACTION,
-            split_seed: None,
-            augment: false,
-            skip_opening: false,
-            force: false,
-        }
+        Self { data: data.into(), out: out.into(), ..with_defaults(&["data", "--out=out"]) }
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn check(&self) -> Result<()> {
         self.plan().map(drop)
     }

@@ -2,43 +2,67 @@
 
 use std::path::PathBuf;
 
+use clap::Args;
 use serde::{Serialize, Serializer};
 
+use super::defaults::with_defaults;
 use crate::base::control::Control;
-use crate::base::error::Result;
-use crate::data::generate::{PairingSummary, Settings, Summary};
+use crate::base::error::{Result, check_range};
+use crate::data::generate::{MAX_GAMES, PairingSummary, Settings, Summary};
 use crate::data::store::{self, DEFAULT_PART_GAMES, Run, Shard, Source};
 use crate::play::player::Player;
 use crate::rules::notation::Openings;
 use crate::rules::othello::Board;
 
+const BASIC_PLAYERS: &str = "random,nhand,table,nleast,nmost";
+
+/// Under this name, clap takes the whole list for one value. An engine's command may hold commas.
+type PlayerList = Vec<Player>;
+
 /// What [`generate`] plays, and where the games go.
-#[derive(Clone, Debug)]
+#[derive(Args, Clone, Debug)]
 #[non_exhaustive]
 pub struct GenerateRequest {
-    /// The number of games in the whole run, over all shards.
+    /// The number of games, over all shards.
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub games: u64,
-    /// The dataset's folder. With `None`, nothing is written.
+    /// The dataset's folder. An interrupted run resumes, and more games extend it.
+    #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// The seed of every random choice.
-    pub seed: u64,
-    /// The players who take Black. Each meets each of White's in turn.
-    pub black: Vec<Player>,
-    /// The players who take White.
-    pub white: Vec<Player>,
-    /// A board is sampled after every this many turns, from 1 to 60.
+    /// The players of both colours, who meet in every pairing.
+    ///
+    /// A player is `name[:key=value]...`, as in `nleast:depth=2:epsilon=0.1` or `table:file=mine.csv`.
+    #[arg(long, value_name = "LIST", value_parser = Player::list, conflicts_with_all = ["black", "white"])]
+    pub players: Option<PlayerList>,
+    /// Black's players, unless the players of both colours are given.
+    #[arg(long, value_name = "LIST", value_parser = Player::list, default_value = BASIC_PLAYERS)]
+    pub black: PlayerList,
+    /// White's players, likewise.
+    #[arg(long, value_name = "LIST", value_parser = Player::list, default_value = BASIC_PLAYERS)]
+    pub white: PlayerList,
+    /// Sample the board after every this many turns, from 1 to 60.
+    #[arg(long, default_value_t = 10, value_name = "N")]
     pub every: u8,
-    /// The number of first moves that are random, from 0 to 60.
+    /// Play this many first moves at random, from 0 to 60.
+    #[arg(long, default_value_t = 0, value_name = "N")]
     pub opening_moves: u8,
-    /// A file of transcripts that the games start from. Any random moves come after.
+    /// Start the games from these transcripts, one a line. Any random moves come after.
+    #[arg(long, value_name = "FILE")]
     pub openings: Option<PathBuf>,
-    /// The samples with at most this many empty squares, from 0 to 30, get their exact score.
+    /// Add `exact_score` to the samples with at most this many empty squares, from 0 to 30.
+    #[arg(long, value_name = "N")]
     pub exact_empties: Option<u8>,
     /// The games in each file of the dataset.
+    #[arg(long, default_value_t = DEFAULT_PART_GAMES, value_name = "N")]
     pub part_games: u64,
-    /// Plays only this share of the games.
+    /// Play only the I-th of N equal shares of the games, counted from 1.
+    #[arg(long, value_name = "I/N")]
     pub shard: Option<Shard>,
-    /// Replaces a dataset that holds another run.
+    /// The seed of every random choice.
+    #[arg(long, default_value_t = 0, value_name = "N")]
+    pub seed: u64,
+    /// Replace a dataset that holds another run.
+    #[arg(long)]
     pub force: bool,
 }
 
@@ -50,24 +74,11 @@ impl GenerateRequest {
 
     /// Plays the same games, and keeps only each pairing's results.
     pub fn summary_only(games: u64) -> Self {
-        let Settings { seed, black, white, every, opening_moves, exact_empties, .. } = Settings::default();
-        Self {
-            games,
-            out: None,
-            seed,
-            black,
-            white,
-            every,
-            opening_moves,
-            openings: None,
-            exact_empties,
-            part_games: DEFAULT_PART_GAMES,
-            shard: None,
-            force: false,
-        }
+        Self { games, ..with_defaults(&["--games=1"]) }
     }
 
     pub(crate) fn check(&self) -> Result<()> {
+        check_range("games", self.games, 1..=MAX_GAMES)?;
         let run = self.run_of(self.settings());
         // With no parts to write, their number has no limit.
         if self.out.is_some() {
@@ -92,8 +103,8 @@ impl GenerateRequest {
     fn settings(&self) -> Settings {
         Settings {
             seed: self.seed,
-            black: self.black.clone(),
-            white: self.white.clone(),
+            black: self.players.as_ref().unwrap_or(&self.black).clone(),
+            white: self.players.as_ref().unwrap_or(&self.white).clone(),
             every: self.every,
             opening_moves: self.opening_moves,
             openings: None,

@@ -2,61 +2,61 @@
 
 use std::path::PathBuf;
 
+use clap::Args;
 use serde::Serialize;
 
+use crate::app::operations::defaults::with_defaults;
 use crate::base::control::Control;
-use crate::base::error::{Error, Result, message};
+use crate::base::error::{Error, Result, check_range};
 use crate::base::files;
 pub use crate::data::import::ImportFormat;
 use crate::data::import::{Haul, ImportOptions, Importer};
 use crate::data::store::{self, DEFAULT_PART_GAMES, Run, Source};
 
 /// What [`import`] should read, and where the dataset goes.
-#[derive(Clone, Debug)]
+#[derive(Args, Clone, Debug)]
 #[non_exhaustive]
 pub struct ImportRequest {
-    /// Files or folders of games. `-` is standard input.
+    /// Files or folders of games, or `-` for standard input.
+    #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// The dataset's folder.
+    #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
-    /// The format of every file. By default each file's content decides.
+    /// The format of every file: wthor, pgn, ggf, sgf, json, transcripts, csv, wrapped or table. By default
+    /// each file's content decides.
+    #[arg(long)]
     pub format: Option<ImportFormat>,
-    /// Sample the board after every this many turns, from 1 to 60. By default that is 10, or as a
-    /// table of samples does.
+    /// Sample the board after every this many turns, from 1 to 60. By default that is 10, or as a table of
+    /// samples does.
+    #[arg(long, value_name = "N")]
     pub every: Option<u8>,
     /// List the illegal and damaged games, and keep the rest. Otherwise the first is an error.
+    #[arg(long)]
     pub skip_bad: bool,
     /// Keep every copy of a game.
+    #[arg(long)]
     pub keep_duplicates: bool,
-    /// Decides the split into training and test games.
+    /// The seed of the split into training and test games.
+    #[arg(long, default_value_t = 0, value_name = "N")]
     pub seed: u64,
-    /// Replace another dataset in `out`.
+    /// Replace another dataset.
+    #[arg(long)]
     pub force: bool,
 }
 
 impl ImportRequest {
     /// A request with the command's defaults.
     pub fn new(files: impl IntoIterator<Item = impl Into<PathBuf>>, out: impl Into<PathBuf>) -> Self {
-        Self {
-            files: files.into_iter().map(Into::into).collect(),
-            out: out.into(),
-            format: None,
-            every: None,
-            skip_bad: false,
-            keep_duplicates: false,
-            seed: 0,
-            force: false,
-        }
+        let files = files.into_iter().map(Into::into).collect();
+        Self { files, out: out.into(), ..with_defaults(&["file", "--out=out"]) }
     }
 
     pub(crate) fn check(&self) -> Result<()> {
         if self.files.is_empty() {
             return Err(Error::Invalid("give at least one file or folder to import".into()));
         }
-        if let Some(every) = self.every.filter(|every| !(1..=60).contains(every)) {
-            return Err(Error::Invalid(message!("{} must be from 1 to 60, not {every}", "every")));
-        }
-        Ok(())
+        check_range("every", self.every, 1..=60)
     }
 
     /// The files and switches, as the manifest records them.

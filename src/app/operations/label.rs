@@ -2,31 +2,39 @@
 
 use std::path::PathBuf;
 
+use clap::Args;
 use serde::Serialize;
 
 use super::paths::path_as_text;
+use crate::app::operations::defaults::with_defaults;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::store::{Dataset, Labelling, Shard, check_part_games};
 use crate::play::player::Player;
 
 /// Whose moves [`label`] values, by which player, and where the values go.
-#[derive(Clone, Debug)]
+#[derive(Args, Clone, Debug)]
 #[non_exhaustive]
 pub struct LabelRequest {
     /// The folder of the games, which may be generated, imported or already labelled.
     pub data: PathBuf,
-    /// A player that has values in discs, such as `model:depth=4:exact=12`.
+    /// The player that values the moves in discs, such as `model:depth=4:exact=12`.
+    #[arg(long)]
     pub player: Player,
-    /// The folder of the labelled dataset.
+    /// The labelled dataset's folder. An interrupted run resumes.
+    #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
-    /// The turns that are multiples of this get values, from turn 0. From 1 to 60.
+    /// Label the turns that are multiples of this, from turn 0. From 1 to 60.
+    #[arg(long, default_value_t = 1, value_name = "N")]
     pub every: u8,
-    /// The games in each file. With `None` it is 1,000, or fewer if the files of `data` hold fewer.
+    /// The games in each file. By default 1,000, or as many as the files of the games hold if that is fewer.
+    #[arg(long, value_name = "N")]
     pub part_games: Option<u64>,
-    /// Labels only this share of the games.
+    /// Label only the I-th of N equal shares of the games, counted from 1.
+    #[arg(long, value_name = "I/N")]
     pub shard: Option<Shard>,
-    /// Replaces a dataset that holds another run.
+    /// Replace a dataset that holds another run.
+    #[arg(long)]
     pub force: bool,
 }
 
@@ -37,10 +45,7 @@ impl LabelRequest {
             data: data.into(),
             player,
             out: out.into(),
-            every: 1,
-            part_games: None,
-            shard: None,
-            force: false,
+            ..with_defaults(&["data", "--player=random", "--out=out"])
         }
     }
 

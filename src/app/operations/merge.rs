@@ -2,20 +2,25 @@
 
 use std::path::PathBuf;
 
+use clap::Args;
+
 use super::Generated;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::data::store::{self, Dataset};
 
 /// The shards that [`merge`] joins, and where the whole goes.
-#[derive(Clone, Debug)]
+#[derive(Args, Clone, Debug)]
 #[non_exhaustive]
 pub struct MergeRequest {
     /// The shards' folders, in any order.
+    #[arg(required = true)]
     pub data: Vec<PathBuf>,
     /// The folder of the whole dataset.
+    #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
-    /// Replaces a dataset that holds another run.
+    /// Replace a dataset that holds another run.
+    #[arg(long)]
     pub force: bool,
 }
 

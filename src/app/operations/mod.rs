@@ -4,8 +4,8 @@
 //! the JSON of its command. None prints or exits. Each stops within a second of being cancelled, and
 //! the same request then resumes from what was saved.
 //!
-//! A request is made by its `new`, and then changed field by field, so that a later release can add
-//! fields:
+//! A request's fields are its command's options, its pipeline stage's keys and its Python function's
+//! arguments. In Rust it is made by its `new`, and then changed field by field:
 //!
 //! ```
 //! use selfplay::Control;
@@ -22,6 +22,7 @@
 pub(crate) mod analyse;
 #[cfg(feature = "report")]
 pub(crate) mod compare;
+mod defaults;
 #[cfg(feature = "dataset")]
 pub(crate) mod export;
 #[cfg(feature = "dataset")]
@@ -62,7 +63,7 @@ pub use self::{
 #[cfg(feature = "learn")]
 pub use self::{
     improve::{ImproveRequest, Improved, RoundRow, Trainee, improve},
-    train::{MetricRow, Predictions, TrainRequest, Trained, train},
+    train::{Alpha, MetricRow, Predictions, SplitBy, Target, TrainRequest, Trained, TurnRange, train},
 };
 pub use self::{
     matches::{MatchPlayed, MatchRequest, PairResult, PlayerRating, SprtResult, play_match},

@@ -1,7 +1,9 @@
 //! Placing a player on the ladder.
 
+use clap::Args;
 use serde::Serialize;
 
+use crate::app::operations::defaults::with_defaults;
 use crate::base::control::Control;
 use crate::base::error::{Result, message};
 use crate::base::workload::Workload;
@@ -11,21 +13,23 @@ use crate::play::player::Player;
 use crate::rules::othello::Board;
 
 /// Whom [`rate`] is to rate.
-#[derive(Clone, Debug)]
+#[derive(Args, Clone, Debug)]
 #[non_exhaustive]
 pub struct RateRequest {
-    /// Any player of 8x8 Othello.
+    /// Any player of 8x8 Othello, such as `nleast:depth=2` or an outside engine.
     pub player: Player,
     /// The games to play in all. By default, as many as take about a minute on two cores, up to 10,000.
+    #[arg(long, value_name = "N")]
     pub games: Option<u64>,
     /// The seed of the openings, and of the players' choices among equal moves.
+    #[arg(long, default_value_t = 0, value_name = "N")]
     pub seed: u64,
 }
 
 impl RateRequest {
     /// A request with the command's defaults.
     pub fn new(player: Player) -> Self {
-        Self { player, games: None, seed: 0 }
+        Self { player, ..with_defaults(&["random"]) }
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use clap::Args;
 use serde::{Serialize, Serializer};
 
+use crate::app::operations::defaults::with_defaults;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, message};
 use crate::play::solve::Analysis;
@@ -15,16 +17,20 @@ pub use crate::rules::small::rulebook::GamePosition;
 const MAX_TIME_LIMIT: f64 = 1e7;
 
 /// What [`solve`] is to solve.
-#[derive(Clone, Debug)]
+#[derive(Args, Clone, Debug)]
 #[non_exhaustive]
 pub struct SolveRequest {
     /// The positions, which may be of different games.
+    #[arg(skip)]
     pub positions: Vec<GamePosition>,
-    /// Whether to find the score of every move, and not only the best.
+    /// Find the score of every move, and not only the best.
+    #[arg(long)]
     pub all_moves: bool,
-    /// In Othello, the seconds after which a position is left with an estimate.
+    /// In Othello, stop after this many seconds on a position, and give an estimate.
+    #[arg(long, value_name = "SECONDS")]
     pub time_limit: Option<f64>,
     /// In Othello, the megabytes of the transposition table. By default from 4 to 512, by the positions.
+    #[arg(long, value_name = "MB")]
     pub table_size: Option<u32>,
 }
 
@@ -32,8 +38,7 @@ impl SolveRequest {
     /// A request for the best move and exact score of each [`Board`](crate::othello::Board) or
     /// [`GamePosition`].
     pub fn new(positions: impl IntoIterator<Item = impl Into<GamePosition>>) -> Self {
-        let positions = positions.into_iter().map(Into::into).collect();
-        Self { positions, all_moves: false, time_limit: None, table_size: None }
+        Self { positions: positions.into_iter().map(Into::into).collect(), ..with_defaults(&[]) }
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use clap::Args;
 use serde::Serialize;
 
 use crate::base::control::Control;
@@ -9,7 +10,7 @@ use crate::base::error::Result;
 use crate::data::store::{Dataset, Fault};
 
 /// The dataset that [`verify`] checks.
-#[derive(Clone, Debug)]
+#[derive(Args, Clone, Debug)]
 #[non_exhaustive]
 pub struct VerifyRequest {
     /// The dataset's folder.

@@ -1,70 +1,51 @@
 //! From stages to steps: each key matched with its option, variables filled in, and sweeps unrolled.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::{Arg, ArgAction, Command, ValueHint};
+use clap::{Arg, Command};
 
 use super::file::{Setting, Stage};
 use super::step::{Key, StepInput};
 use super::sweep::{Combination, MOST_STEPS};
 use super::{Pipeline, Step};
+use crate::app::arguments::{Parameter, ValueKind};
 use crate::base::error::{Error, Result, unknown_name};
 use crate::base::files::argument;
 use crate::play::player::Player;
 
 const OUTPUTS: &[&str] = &["out", "report", "save"];
-const PLAYERS: &[&str] = &["player", "players", "black", "white"];
-/// These take a list, which the command itself splits.
-const LISTS: &[&str] = &["players", "black", "white", "sprt"];
-/// It takes `NAME=FILE`, and is given again for each of a list.
+/// It takes `NAME=FILE`.
 const PREDICTIONS: &str = "predictions";
 /// These belong to `run` itself.
 const NOT_KEYS: &[&str] = &["help", "json", "force"];
 
 /// A setting, and the command's option that it names.
 struct Matched<'a> {
-    option: &'a Arg,
+    parameter: Parameter,
     setting: &'a Setting,
 }
 
 impl Matched<'_> {
     fn key(&self) -> &str {
-        key_of(self.option)
-    }
-
-    fn is_path(&self) -> bool {
-        self.option.get_value_hint() == ValueHint::AnyPath
+        key_of(self.parameter.option())
     }
 
     /// A list of inputs takes all of a sweep's values at once, unless another key names that sweep.
     fn is_list_of_inputs(&self) -> bool {
-        self.option.is_positional() && self.is_path() && matches!(self.option.get_action(), ArgAction::Append)
+        self.parameter.option().is_positional()
+            && self.parameter.kind() == ValueKind::Path
+            && self.parameter.takes_list()
     }
 
     /// The words that give these values on a command line.
     fn words(&self, values: &[String]) -> Result<Vec<String>> {
-        if self.option.is_positional() {
-            return Ok(values.to_vec());
-        }
-        let key = self.key();
-        if key == PREDICTIONS {
-            return Ok(values.iter().flat_map(|value| [format!("--{key}"), value.clone()]).collect());
-        }
-        let takes_list = self.option.get_value_delimiter().is_some() || LISTS.contains(&key);
-        if values.len() > 1 && !takes_list {
+        if values.len() > 1 && !self.parameter.takes_list() {
             let advice = "to sweep it, put the list under [variables]";
-            return Err(Error::invalid(format!("{key} takes one value; {advice}")));
+            return Err(Error::invalid(format!("{} takes one value; {advice}", self.key())));
         }
-        let flag = format!("--{key}");
-        let value = values.join(",");
-        if !self.option.get_action().takes_values() {
-            return match value.as_str() {
-                "true" => Ok(vec![flag]),
-                "false" => Ok(Vec::new()),
-                _ => Err(Error::invalid(format!("{key} must be true or false"))),
-            };
-        }
-        Ok(if value.starts_with('-') { vec![format!("{flag}={value}")] } else { vec![flag, value] })
+        let values: Vec<OsString> = values.iter().map(OsString::from).collect();
+        Ok(self.parameter.words(&values)?.iter().map(|word| word.to_string_lossy().into_owned()).collect())
     }
 }
 
@@ -95,7 +76,7 @@ impl Pipeline {
                     return Err(self.too_many_steps(stage.line));
                 }
                 let step = self.step(stage, &options, &combination, &steps)?;
-                check(&step).map_err(|cause| self.fault(step.line_to_blame(&cause.to_string()), cause))?;
+                check(&step).map_err(|cause| self.fault(step.line_of(&cause), cause))?;
                 self.check_outputs_are_new(&step, &steps)?;
                 steps.push(step);
             }
@@ -138,9 +119,9 @@ impl Pipeline {
                 let cause = unknown_name(&format!("key of {}", stage.command), &setting.key, &known);
                 return Err(self.fault(setting.line, cause));
             };
-            matched.push(Matched { option, setting });
+            matched.push(Matched { parameter: Parameter::new(Arg::clone(option)), setting });
         }
-        matched.sort_by_key(|matched| !matched.option.is_positional());
+        matched.sort_by_key(|matched| !matched.parameter.option().is_positional());
         Ok(matched)
     }
 
@@ -168,19 +149,19 @@ impl Pipeline {
                 text
             };
             for value in &mut values {
-                if PLAYERS.contains(&option.key()) {
+                if option.parameter.kind() == ValueKind::Players {
                     *value =
                         Player::relocate(value, &mut add_input).map_err(|cause| self.fault(line, cause))?;
                 } else if OUTPUTS.contains(&option.key()) {
                     step.outputs.push(PathBuf::from(&value));
                 } else if let (PREDICTIONS, Some((name, file))) = (option.key(), value.split_once('=')) {
                     *value = format!("{name}={}", add_input(Path::new(file)));
-                } else if option.is_path() {
+                } else if option.parameter.kind() == ValueKind::Path {
                     *value = add_input(Path::new(value));
                 }
             }
             step.words.extend(option.words(&values).map_err(|cause| self.fault(line, cause))?);
-            step.keys.push(Key { flag: format!("--{}", option.key()), values, line });
+            step.keys.push(Key { setting: option.parameter.setting(), line });
         }
         Ok(step)
     }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::error::{Error, Setting};
 use crate::base::shell;
 
 pub struct Step {
@@ -16,9 +17,7 @@ pub struct Step {
 
 /// Where one of a step's options was set.
 pub(super) struct Key {
-    /// Such as `--games`.
-    pub flag: String,
-    pub values: Vec<String>,
+    pub setting: Setting,
     pub line: usize,
 }
 
@@ -43,14 +42,11 @@ impl Step {
         self.outputs.iter().any(|output| without_dot(path).starts_with(without_dot(output)))
     }
 
-    /// The line of the key that a complaint names, or else of the stage.
-    pub(super) fn line_to_blame(&self, complaint: &str) -> usize {
-        let words: Vec<&str> = complaint.split(|c: char| c.is_whitespace() || "',;".contains(c)).collect();
-        let names_flag = |key: &&Key| words.contains(&key.flag.as_str());
-        let quotes_value =
-            |key: &&Key| key.values.iter().any(|value| complaint.contains(&format!("'{value}'")));
-        let blamed = self.keys.iter().find(names_flag).or_else(|| self.keys.iter().find(quotes_value));
-        blamed.map_or(self.line, |key| key.line)
+    /// The line of the first key that an error names, or else of the stage.
+    pub(super) fn line_of(&self, error: &Error) -> usize {
+        let key =
+            error.settings().iter().find_map(|setting| self.keys.iter().find(|key| key.setting == *setting));
+        key.map_or(self.line, |key| key.line)
     }
 }
 

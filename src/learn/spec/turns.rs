@@ -13,18 +13,17 @@ use crate::rules::othello::MAX_TURNS;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct TurnRange {
-    pub first: u8,
-    pub last: u8,
+    pub(crate) first: u8,
+    pub(crate) last: u8,
 }
 
 impl TurnRange {
-    pub fn single(turn: u8) -> Self {
+    pub(crate) fn single(turn: u8) -> Self {
         Self { first: turn, last: turn }
     }
 
-    /// Ranges with commas between, sorted. No turn may be in two of them.
-    pub fn parse_list(text: &str) -> Result<Vec<Self>> {
-        let mut ranges: Vec<Self> = text.split(',').map(str::parse).collect::<Result<_>>()?;
+    /// Sorts ranges and drops repeats. No turn may be in two of them.
+    pub(crate) fn ordered(mut ranges: Vec<Self>) -> Result<Vec<Self>> {
         ranges.sort();
         ranges.dedup();
         if let Some([earlier, later]) = ranges.array_windows().find(|[a, b]| b.first <= a.last) {
@@ -37,30 +36,30 @@ impl TurnRange {
         Ok(ranges)
     }
 
-    pub fn list_text(ranges: &[Self]) -> String {
+    pub(crate) fn list_text(ranges: &[Self]) -> String {
         ranges.iter().map(Self::to_string).collect::<Vec<_>>().join(",")
     }
 
-    pub fn is_single(self) -> bool {
+    pub(crate) fn is_single(self) -> bool {
         self.first == self.last
     }
 
-    pub fn turns(self) -> RangeInclusive<u8> {
+    pub(crate) fn turns(self) -> RangeInclusive<u8> {
         self.first..=self.last
     }
 
     /// Its turns that are multiples of `every`.
-    pub fn sampled(self, every: u8) -> impl Iterator<Item = u8> {
+    pub(crate) fn sampled(self, every: u8) -> impl Iterator<Item = u8> {
         self.turns().filter(move |turn| turn.is_multiple_of(every))
     }
 
     /// "turn 10", or "turns 1-15".
-    pub fn in_words(self) -> String {
+    pub(crate) fn in_words(self) -> String {
         if self.is_single() { format!("turn {self}") } else { format!("turns {self}") }
     }
 
     /// Where a chart places it.
-    pub fn middle(self) -> f64 {
+    pub(crate) fn middle(self) -> f64 {
         f64::from(self.first + self.last) / 2.0
     }
 }
@@ -110,12 +109,16 @@ impl TryFrom<String> for TurnRange {
 mod tests {
     use super::*;
 
+    fn parse_list(text: &str) -> Result<Vec<TurnRange>> {
+        TurnRange::ordered(text.split(',').map(str::parse).collect::<Result<_>>()?)
+    }
+
     #[test]
     fn a_list_is_sorted_and_has_no_turn_twice() {
-        let ranges = TurnRange::parse_list("40, 1-15,16 - 30,40").unwrap();
+        let ranges = parse_list("40, 1-15,16 - 30,40").unwrap();
         assert_eq!(ranges.into_iter().map(String::from).collect::<Vec<_>>(), ["1-15", "16-30", "40"]);
         for text in ["", "0", "61", "10,", "20-10", "1-2-3", "-5", "ten", "1-15,15-30", "1-60,7"] {
-            assert!(matches!(TurnRange::parse_list(text), Err(Error::Invalid(_))), "{text}");
+            assert!(matches!(parse_list(text), Err(Error::Invalid(_))), "{text}");
         }
     }
 }

@@ -230,7 +230,11 @@ impl Player {
 
     /// As [`list`](Self::list), but it reads no file. The players are good only for checking a request.
     pub(crate) fn stand_ins(text: &str) -> Result<Vec<Self>> {
-        split_list(text).iter().map(|player| PlayerSpec::parse(player)?.stand_in()).collect()
+        split_list(text).iter().map(|player| Self::stand_in(player)).collect()
+    }
+
+    pub(crate) fn stand_in(text: &str) -> Result<Self> {
+        PlayerSpec::parse(text)?.stand_in()
     }
 
     /// Checks a list without reading any file, and gives it with each path as `locate` puts it.

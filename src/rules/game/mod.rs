@@ -7,6 +7,8 @@ mod square;
 mod stop;
 pub(crate) mod symmetry;
 
+use std::str::FromStr;
+
 pub(crate) use line_count::count_lines;
 pub(crate) use lines::estimate_lines;
 pub use lines::perft;
@@ -14,6 +16,8 @@ pub(crate) use rules::moves_along;
 pub(crate) use rules::{Key, OwnSolver, Rules, Solution};
 pub use square::{Square, Squares};
 pub(crate) use stop::{NEVER, Stop, until_cancelled};
+
+use crate::base::error::{Error, Result, find_named};
 
 /// A player's colour. Black moves first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -46,6 +50,15 @@ impl Side {
             Self::Black => "black",
             Self::White => "white",
         }
+    }
+}
+
+/// Reads `black` or `white`.
+impl FromStr for Side {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        find_named("colour", name, [Self::Black, Self::White].map(|side| (side.name(), side)))
     }
 }
 

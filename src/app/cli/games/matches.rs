@@ -1,82 +1,41 @@
 //! `match`.
 
-use std::path::PathBuf;
-
-use clap::value_parser;
-
-use super::{Ruled, percent};
+use super::percent;
 use crate::app::cli::Context;
 use crate::app::cli::task::{Answer, Task};
 use crate::app::operations::{MatchPlayed, MatchRequest, PairResult, SprtResult, play_match};
 use crate::base::error::{Result, printable, shown};
-use crate::play::arena::{Hypothesis, MAX_GAMES, Sprt};
+use crate::play::arena::{Hypothesis, Sprt};
 use crate::play::player::Player;
 use crate::report::draw::{TextTable, counted, decimal, signed, thousands};
 use crate::report::pages::games::rating_text;
-use crate::rules::game::Side;
 
 #[derive(clap::Args)]
 pub struct MatchArgs {
-    /// Two players, or more for a round robin
-    #[arg(required = true, value_name = "PLAYER")]
-    players: Vec<String>,
-    /// The games of each pair of players
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_GAMES))]
-    games: u64,
-    /// Start each opening with K random moves [default: 4 in othello, else 0]
-    #[arg(long, value_name = "K", value_parser = value_parser!(u8).range(0..=60))]
-    opening_moves: Option<u8>,
-    /// Take the openings from these transcripts, one a line
-    #[arg(long, value_name = "FILE", conflicts_with = "opening_moves")]
-    openings: Option<PathBuf>,
-    /// The first player's colour [default: each opening is played with both]
-    #[arg(long, visible_alias = "color", value_parser = super::side)]
-    colour: Option<Side>,
-    /// Stop once the first player's Elo is shown to be nearer one of these
-    #[arg(long, value_name = "ELO0,ELO1", allow_hyphen_values = true)]
-    sprt: Option<Sprt>,
-    /// The chart of ratings: .svg or .png [default for a round robin: in reports/]
-    #[arg(long, value_name = "FILE")]
-    out: Option<PathBuf>,
-    /// Write the games: .pgn, .ggf, or .txt for the moves alone
-    #[arg(long, value_name = "FILE")]
-    save: Option<PathBuf>,
+    /// Two players, or more for a round robin, whose chart goes into reports/ by default
+    #[arg(required = true, value_name = "PLAYER", value_parser = Player::list)]
+    players: Vec<PlayerList>,
+    #[command(flatten)]
+    options: MatchRequest,
 }
 
-impl Ruled<MatchArgs> {
-    fn request(
-        &self,
-        context: &Context,
-        read_players: fn(&str) -> Result<Vec<Player>>,
-    ) -> Result<MatchRequest> {
-        let args = &self.command;
-        let mut players = Vec::new();
-        for list in &args.players {
-            players.extend(read_players(list)?);
-        }
-        Ok(MatchRequest {
-            rules: self.rules.name(),
-            opening_moves: args.opening_moves,
-            openings: args.openings.clone(),
-            colour: args.colour,
-            sprt: args.sprt,
-            seed: context.seed,
-            out: args.out.clone(),
-            save: args.save.clone(),
-            force: context.force,
-            ..MatchRequest::new(players, args.games)
-        })
+/// One word may name several players.
+type PlayerList = Vec<Player>;
+
+impl MatchArgs {
+    fn request(&self) -> MatchRequest {
+        MatchRequest { players: self.players.concat(), ..self.options.clone() }
     }
 }
 
-impl Task for Ruled<MatchArgs> {
-    fn check(&self, context: &Context) -> Result<()> {
-        self.request(context, Player::stand_ins)?.check()
+impl Task for MatchArgs {
+    fn check(&self) -> Result<()> {
+        self.request().check()
     }
 
     fn perform(&self, context: &Context) -> Result<Answer> {
-        let played = play_match(&self.request(context, Player::list)?, &context.control)?;
-        Ok(Answer::new(&played, describe(&played, self.command.sprt)))
+        let played = play_match(&self.request(), &context.control)?;
+        Ok(Answer::new(&played, describe(&played, self.options.sprt)))
     }
 }
 

@@ -16,10 +16,10 @@ use clap::{Args, Subcommand};
 use super::Context;
 use super::task::{Answer, Task};
 use crate::base::control::Control;
-use crate::base::error::{Error, Result, find_named};
+use crate::base::error::{Error, Result};
 use crate::data::import::{PositionSource, read_positions};
 use crate::report::draw::decimal;
-use crate::rules::game::{Rules, Side};
+use crate::rules::game::Rules;
 use crate::rules::notation;
 use crate::rules::small::rulebook::{AnyGame, with_start};
 
@@ -27,7 +27,7 @@ use crate::rules::small::rulebook::{AnyGame, with_start};
 pub enum GameCommand {
     /// Pit players against each other, and rate them
     #[command(after_help = "Example: selfplay match nleast table --games 1000")]
-    Match(Ruled<matches::MatchArgs>),
+    Match(matches::MatchArgs),
     /// Play a game in the terminal
     #[command(after_help = "Example: selfplay play --rules tictactoe --white perfect")]
     Play(Ruled<play::TerminalGameArgs>),
@@ -122,10 +122,6 @@ impl PositionArgs {
             ref many => Err(Error::file(path, format_args!("holds {} positions; give one", many.len()))),
         }
     }
-}
-
-fn side(name: &str) -> Result<Side> {
-    find_named("colour", name, [Side::Black, Side::White].map(|side| (side.name(), side)))
 }
 
 /// A share as a cell of a table, which is empty if there is none.

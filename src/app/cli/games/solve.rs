@@ -2,15 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::value_parser;
-
 use super::{PositionArgs, Ruled};
 use crate::app::cli::Context;
-use crate::app::cli::args::positive;
 use crate::app::cli::task::Answer;
 use crate::app::operations::solve::{GamePosition, SolveRequest, Solved, solve_each};
 use crate::base::error::Result;
-use crate::play::solve::list::MAX_TABLE_MEGABYTES;
 use crate::report::draw::{counted, signed};
 use crate::rules::game::Rules;
 use crate::rules::notation::diagram;
@@ -23,15 +19,8 @@ pub struct SolveArgs {
     file: Option<PathBuf>,
     #[command(flatten)]
     position: PositionArgs,
-    /// Give the score of every move
-    #[arg(long)]
-    all_moves: bool,
-    /// In othello, stop after this long on a position, and give an estimate
-    #[arg(long, value_name = "SECONDS", value_parser = positive)]
-    time_limit: Option<f64>,
-    /// In othello, the size of the transposition table [default: from 4 to 512, by the positions]
-    #[arg(long, value_name = "MB", value_parser = value_parser!(u32).range(1..=i64::from(MAX_TABLE_MEGABYTES)))]
-    table_size: Option<u32>,
+    #[command(flatten)]
+    options: SolveRequest,
 }
 
 impl Ruled<SolveArgs> {
@@ -43,11 +32,9 @@ impl Ruled<SolveArgs> {
     fn print_each_of<G: Rules>(&self, context: &Context, start: G) -> Result<()> {
         let args = &self.command;
         let positions = args.position.read(start, args.file.as_deref(), &context.control)?;
-        let mut request =
-            SolveRequest::new(positions.iter().map(|position| GamePosition::new(self.rules, position)));
-        request.all_moves = args.all_moves;
-        request.time_limit = args.time_limit;
-        request.table_size = args.table_size;
+        let positions: Vec<_> =
+            positions.iter().map(|position| GamePosition::new(self.rules, position)).collect();
+        let request = SolveRequest { positions, ..args.options.clone() };
 
         let mut printed = 0;
         solve_each(&request, &context.control, |solved| {
@@ -55,7 +42,7 @@ impl Ruled<SolveArgs> {
             let text = format!("{gap}{}", describe(&solved.position.typed(&start), &solved));
             context.console.answer(Answer::new(&solved, text))?;
             // Printing clears the progress bar, so it is put back.
-            context.control.start("Solving", positions.len() as u64);
+            context.control.start("Solving", request.positions.len() as u64);
             context.control.advance(printed);
             printed += 1;
             Ok(())

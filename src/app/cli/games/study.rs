@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{OnAnyGame, percent, side};
+use super::{OnAnyGame, percent};
 use crate::app::cli::Context;
 use crate::app::cli::task::Answer;
 use crate::base::error::{Result, printable};
@@ -36,7 +36,7 @@ impl OnAnyGame for StudyArgs {
         let against_itself = self.opponent == "self";
         let opponent: Player = if against_itself { "random" } else { &self.opponent }.parse()?;
         let sides =
-            if self.side == "both" { vec![Side::Black, Side::White] } else { vec![side(&self.side)?] };
+            if self.side == "both" { vec![Side::Black, Side::White] } else { vec![self.side.parse()?] };
         let study = Study {
             start,
             sides: &sides,

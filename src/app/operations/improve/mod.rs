@@ -10,10 +10,12 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::time::Instant;
 
+use clap::Args;
 use serde::Serialize;
 
 use self::publish::LoopPublisher;
 use super::paths::{optional_path_as_text, path_as_text};
+use crate::app::operations::defaults::with_defaults;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, check_range, message};
 use crate::base::files::{self, Stored};
@@ -24,56 +26,55 @@ use crate::play::model::Model;
 use crate::play::player::{DEEPEST, MOST_EMPTIES};
 
 /// How [`improve`] trains its player, and for how long.
-#[derive(Clone, Debug)]
+#[derive(Args, Clone, Debug)]
 #[non_exhaustive]
 pub struct ImproveRequest {
-    /// The best model's file. The loop keeps its state in a folder beside it, `FILE.rounds`, with the games
-    /// of its latest rounds as labelled datasets: `round-00001` and so on.
+    /// The best model's file. The loop keeps its state and its latest games in `FILE.rounds`, and resumes
+    /// from them.
+    #[arg(long, value_name = "FILE")]
     pub out: PathBuf,
-    /// The player that the model is for.
+    /// The player that the model is for: `model` or `expert`.
+    #[arg(long, default_value_t = Trainee::Model, value_name = "NAME")]
     pub player: Trainee,
-    /// The loop stops when it has this many rounds, with those of earlier calls. From 1 to 99,999.
+    /// Stop when the loop has this many rounds, with those of earlier runs. From 1 to 99,999.
+    #[arg(long, default_value_t = 10, value_name = "N")]
     pub rounds: u32,
-    /// In place of `rounds`: as many more rounds as fit in this time, and at least one.
+    /// Or play as many more rounds as fit in this time, and at least one.
+    #[arg(long, value_name = "M", conflicts_with = "rounds")]
     pub minutes: Option<f64>,
     /// The games of each round, from 20 to 5 million.
+    #[arg(long, default_value_t = 5000, value_name = "N")]
     pub games: u32,
     /// The plies that each move is searched, from 1 to 16.
+    #[arg(long, default_value_t = 3, value_name = "D")]
     pub depth: u8,
-    /// Endings are solved from this many empty squares, from 0 to 30.
+    /// Solve the endings from this many empty squares, from 0 to 30.
+    #[arg(long, default_value_t = 10, value_name = "N")]
     pub exact: u8,
-    /// Each model is fitted to the games of this many latest rounds, from 1 to 100.
+    /// Fit each model to the games of this many latest rounds, from 1 to 100.
+    #[arg(long, default_value_t = 4, value_name = "N")]
     pub window: u8,
     /// The games of the match that a new model must win, from 2 to a million.
+    #[arg(long, default_value_t = 1000, value_name = "N")]
     pub match_games: u32,
-    /// The file of a model to start from. With `None`, the first model knows nothing.
+    /// A model to start from. By default the first model knows nothing.
+    #[arg(long, value_name = "FILE")]
     pub from: Option<PathBuf>,
-    /// The report's folder. With `None`, it is `FILE.report`, or there is none without the feature `report`.
+    /// The report's folder. By default it is `FILE.report`.
+    #[arg(long, value_name = "DIR")]
     pub report: Option<PathBuf>,
     /// The seed of every random choice.
+    #[arg(long, default_value_t = 0, value_name = "N")]
     pub seed: u64,
-    /// Replaces a loop, a model or a report that is of another run.
+    /// Replace a loop, a model or a report that is of another run.
+    #[arg(long)]
     pub force: bool,
 }
 
 impl ImproveRequest {
     /// Ten rounds of 5,000 games at depth 3, which write their best model to the file `out`.
     pub fn new(out: impl Into<PathBuf>) -> Self {
-        Self {
-            out: out.into(),
-            player: Trainee::Model,
-            rounds: 10,
-            minutes: None,
-            games: 5000,
-            depth: 3,
-            exact: 10,
-            window: 4,
-            match_games: 1000,
-            from: None,
-            report: None,
-            seed: 0,
-            force: false,
-        }
+        Self { out: out.into(), ..with_defaults(&["--out=out"]) }
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -83,11 +84,12 @@ impl ImproveRequest {
         check_range("exact", self.exact, 0..=MOST_EMPTIES)?;
         check_range("window", self.window, 1..=100)?;
         check_range("match_games", self.match_games, 2..=1_000_000)?;
-        if !self.minutes.is_none_or(|minutes| minutes > 0.0) {
-            return Err(Error::Invalid(message!("{} must be above 0", "minutes")));
+        if !self.minutes.is_none_or(|minutes| minutes > 0.0 && minutes <= 1e7) {
+            return Err(Error::Invalid(message!("{} must be above 0, and at most 1e7", "minutes")));
         }
         if self.from.as_ref() == Some(&self.out) {
-            return Err(Error::file(&self.out, "is both an input and the output; choose another --out"));
+            return Err(Error::file(&self.out, "is both an input and the output")
+                .saying(message!("; choose another {}", "out")));
         }
         self.workload(0, 1).refuse_years()
     }

@@ -16,10 +16,13 @@ use std::path::PathBuf;
 
 pub use result::{MatchPlayed, PairResult, PlayerRating, SprtResult};
 
+use clap::Args;
+
 use self::chart::RatingsChart;
 use self::saved::SavedGames;
+use crate::app::operations::defaults::with_defaults;
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Message, Result, Setting, check_range, message};
 use crate::play::arena::{self, Match, RoundRobin, Sprt};
 use crate::play::player::Player;
 use crate::rules::game::{Rules, Side};
@@ -31,78 +34,84 @@ const MAX_PLAYERS: usize = 32;
 const MAX_OPENING_MOVES: u8 = 60;
 
 /// What [`play_match`] is to play.
-#[derive(Clone, Debug)]
+#[derive(Args, Clone, Debug)]
 #[non_exhaustive]
 pub struct MatchRequest {
     /// Two players, or up to 32 for a round robin.
+    #[arg(skip)]
     pub players: Vec<Player>,
-    /// The games of each pair, from 1 to ten million.
+    /// The games of each pair of players, from 1 to ten million.
+    #[arg(long, value_name = "N")]
     pub games: u64,
-    /// The game: `othello` (the default), `othello6`, `othello4`, `tictactoe`, or `knights3` to `knights8`.
+    /// The game: `othello`, `othello6`, `othello4`, `tictactoe`, or `knights3` to `knights8`.
+    #[arg(long, value_name = "GAME", default_value = "othello")]
     pub rules: String,
-    /// The random moves with which each opening starts. By default 4 in `othello`, and 0 elsewhere.
+    /// Start each opening with this many random moves. By default 4 in `othello`, and 0 elsewhere.
+    #[arg(long, value_name = "K")]
     pub opening_moves: Option<u8>,
-    /// A file of openings, to use in place of random moves.
+    /// Take the openings from these transcripts, one a line, in place of random moves.
+    #[arg(long, value_name = "FILE")]
     pub openings: Option<PathBuf>,
-    /// The colour of each pair's first player. By default each opening is played with both.
+    /// The colour of each pair's first player: `black` or `white`. By default each opening is played with both.
+    #[arg(long, visible_alias = "color")]
     pub colour: Option<Side>,
-    /// A test that ends a match of two players as soon as it is decided.
+    /// Stop a match of two players once the first one's Elo is shown to be nearer one of these two.
+    #[arg(long, value_name = "ELO0,ELO1", allow_hyphen_values = true)]
     pub sprt: Option<Sprt>,
-    /// The seed of the openings, and of the players' choices among equal moves.
-    pub seed: u64,
-    /// Where to draw the ratings, as `.svg` or `.png`. It needs the `report` feature.
+    /// Draw the ratings: `.svg` or `.png`.
+    #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
     /// Whether a round robin with no `out` draws its ratings into `reports/`, as the command does.
     /// It is true by default, and does nothing without the `report` feature.
+    #[arg(skip = true)]
     pub default_chart: bool,
-    /// Where to write the games, as `.txt`, `.pgn` or `.ggf`. It needs the `dataset` feature.
+    /// Write the games: `.pgn`, `.ggf`, or `.txt` for the moves alone.
+    #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
-    /// Whether `out` and `save` may replace a file that holds something else.
+    /// The seed of the openings, and of the players' choices among equal moves.
+    #[arg(long, default_value_t = 0, value_name = "N")]
+    pub seed: u64,
+    /// Replace a chart or a file of games that holds something else.
+    #[arg(long)]
     pub force: bool,
 }
 
 impl MatchRequest {
     /// A match of Othello with the command's defaults.
     pub fn new(players: impl IntoIterator<Item = Player>, games: u64) -> Self {
-        Self {
-            players: players.into_iter().collect(),
-            games,
-            rules: AnyGame::Othello.name(),
-            opening_moves: None,
-            openings: None,
-            colour: None,
-            sprt: None,
-            seed: 0,
-            out: None,
-            default_chart: true,
-            save: None,
-            force: false,
-        }
+        Self { players: players.into_iter().collect(), games, ..with_defaults(&["--games=1"]) }
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        let refuse = |reason: &str| Err(Error::Invalid(reason.into()));
+        let refuse = |reason: Message| Err(Error::Invalid(reason));
         if !(2..=MAX_PLAYERS).contains(&self.players.len()) {
-            return refuse(&format!("a match has from 2 to {MAX_PLAYERS} players"));
+            return refuse(format!("a match has from 2 to {MAX_PLAYERS} players").into());
         } else if self.sprt.is_some() && self.is_round_robin() {
-            return refuse("--sprt tests one pair, so give two players");
+            return refuse(message!("{} tests one pair, so give two players", "sprt"));
         } else if self.sprt.is_some_and(|sprt| !sprt.is_valid()) {
-            return refuse("--sprt needs its first Elo below its second, and both within ±1000");
-        } else if self.opening_moves.is_some_and(|moves| moves > MAX_OPENING_MOVES) {
-            return refuse(&format!("--opening-moves must be at most {MAX_OPENING_MOVES}"));
+            return refuse(message!(
+                "{} needs its first Elo below its second, and both within ±1000",
+                "sprt"
+            ));
         } else if self.opening_moves.is_some() && self.openings.is_some() {
-            return refuse("give --openings or --opening-moves, not both");
+            return refuse(message!("give {} or {}, not both", "openings", "opening_moves"));
         }
+        check_range("opening_moves", self.opening_moves, 0..=MAX_OPENING_MOVES)?;
+        let game = self.game()?;
         arena::check_games(self.games)?;
         if let Some(out) = &self.out {
             RatingsChart::check_name(out)?;
         }
         if let Some(save) = &self.save {
-            SavedGames::check_name(save, self.rules.parse()?)?;
+            SavedGames::check_name(save, game)?;
         }
         let terms = Match { sprt: self.sprt, ..Match::new(self.games) };
         let round_robin = RoundRobin { terms: &terms, players: &self.players };
-        with_start!(self.rules.parse::<AnyGame>()?, |start| round_robin.check(&start))
+        with_start!(game, |start| round_robin.check(&start))
+    }
+
+    fn game(&self) -> Result<AnyGame> {
+        self.rules.parse().map_err(|cause: Error| cause.about(Setting::new("rules")))
     }
 
     fn is_round_robin(&self) -> bool {
@@ -145,7 +154,7 @@ impl MatchRequest {
 /// request starts again.
 pub fn play_match(request: &MatchRequest, control: &Control) -> Result<MatchPlayed> {
     request.check()?;
-    let game: AnyGame = request.rules.parse()?;
+    let game = request.game()?;
     let terms = with_start!(game, |start| request.terms(start, control))?;
     let chart = RatingsChart::open(request, &terms)?;
 

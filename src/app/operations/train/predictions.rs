@@ -1,9 +1,10 @@
 //! A model of the caller's own, to be measured beside the others.
 
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use crate::base::control::Control;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::learn::train::brought::{PredictionColumns, PredictionTable};
 
 /// What a model of your own predicts of the target, by game and turn.
@@ -76,5 +77,17 @@ impl Predictions {
             },
         };
         PredictionTable::new(&self.name, columns)
+    }
+}
+
+/// Reads `NAME=FILE`.
+impl FromStr for Predictions {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.split_once('=') {
+            Some((name, file)) if !file.is_empty() => Ok(Self::from_file(name, file)),
+            _ => Err(Error::invalid("it must be NAME=FILE")),
+        }
     }
 }

@@ -2,79 +2,81 @@
 
 use std::path::PathBuf;
 
+use clap::Args;
+
 use super::Predictions;
-use crate::base::error::{Error, Result, message};
+use crate::app::operations::defaults::with_defaults;
+use crate::base::error::{Error, Result, Setting, message};
+use crate::data::store::DEFAULT_TEST_FRACTION;
+use crate::learn::spec::kinds::ModelKind;
 use crate::learn::spec::model::ModelSpec;
-use crate::learn::spec::options::{Alpha, TrainingOptions};
+use crate::learn::spec::options::{Alpha, SplitBy, Target, TrainingOptions};
 use crate::learn::spec::turns::TurnRange;
 
 /// What [`train`](super::train()) fits, to which games, and where its report goes.
-#[derive(Clone, Debug)]
+#[derive(Args, Clone, Debug)]
 #[non_exhaustive]
 pub struct TrainRequest {
-    /// The datasets' folders. Their games are pooled, and no two may share a game.
+    /// The datasets' folders. Their games are pooled.
     pub data: Vec<PathBuf>,
-    /// The report's folder. With `None`, nothing is written.
+    /// The report's folder.
+    #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// The models, each with any keys, such as `ridge` or `knn:k=25:task=regress`. An empty list means
     /// the default ones, which a later release may add to.
+    #[arg(long, value_name = "LIST", value_delimiter = ',', help = models_help(), long_help = None)]
     pub models: Vec<String>,
-    /// Models of your own, which are measured on the same test rows as those.
+    /// Also measure a model of your own, from a CSV or Parquet file of game, turn and prediction.
+    #[arg(long, value_name = "NAME=FILE")]
     pub predictions: Vec<Predictions>,
-    /// The games are sampled after every this many turns, from 1 to 60. With `None`, they are
-    /// sampled as the first dataset is, or at all the turns of `turns`.
+    /// Sample the games after every this many turns, from 1 to 60. By default they are sampled as the first
+    /// dataset is, or at every turn that is named.
+    #[arg(long, value_name = "N")]
     pub every: Option<u8>,
-    /// The turns to fit, such as `10,25` or `1-15,16-30`. A range is one fit. With `None`, each
-    /// sampled turn has its own.
-    pub turns: Option<String>,
-    /// Leaves out the turns that were played at random or from a list of openings.
+    /// The turns to fit, such as `10,25` or `1-15,16-30`. A range is one fit. By default each sampled turn
+    /// has its own.
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    pub turns: Vec<TurnRange>,
+    /// Leave out the turns that were played at random or from a list of openings.
+    #[arg(long)]
     pub skip_opening: bool,
     /// The share of the games that is held out for testing, above 0 and below 1.
+    #[arg(long, default_value_t = DEFAULT_TEST_FRACTION, value_name = "SHARE")]
     pub test_fraction: f64,
-    /// Cross-validates with this many folds, from 2 to 20, so that every game is tested once. The
-    /// models are those of the first fold. `test_fraction` must be left as it is.
+    /// Cross-validate with this many folds, from 2 to 20, so that every game is tested once. The saved
+    /// models are those of the first fold.
+    #[arg(long, value_name = "K", conflicts_with = "test_fraction")]
     pub folds: Option<u8>,
     /// What stays whole on one side of the split: `game` or `position`.
-    pub split: String,
-    /// The seed of the split. With `None`, it follows each dataset's own.
+    #[arg(long, value_name = "UNIT", default_value = "game")]
+    pub split: SplitBy,
+    /// The seed of the split, in place of each dataset's own.
+    #[arg(long, value_name = "N")]
     pub split_seed: Option<u64>,
-    /// Ridge's penalty. With `None`, it is chosen on validation games.
-    pub alpha: Option<f64>,
+    /// Ridge's penalty, or `auto` to choose it on validation games.
+    #[arg(long, default_value_t, value_name = "A", allow_negative_numbers = true)]
+    pub alpha: Alpha,
     /// The column to predict: `last_score` or `exact_score`.
-    pub target: String,
-    /// Adds learning curves to the report.
+    #[arg(long, value_name = "COLUMN", default_value = "last_score")]
+    pub target: Target,
+    /// Also draw learning curves: the error against the number of training games.
+    #[arg(long, visible_alias = "learning-curve")]
     pub curve: bool,
-    /// Also writes each of the report's charts as PNG.
+    /// Also write each chart as PNG.
+    #[arg(long)]
     pub png: bool,
     /// The seed of the subsamples, the networks and the rollouts.
+    #[arg(long, default_value_t = 0, value_name = "N")]
     pub seed: u64,
-    /// Replaces a report that is of another run, or was edited.
+    /// Replace a report that is of another run, or was edited.
+    #[arg(long)]
     pub force: bool,
 }
 
 impl TrainRequest {
     /// Fits the default models to these datasets, and writes no report.
     pub fn new(data: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
-        let defaults = TrainingOptions::default();
-        Self {
-            data: data.into_iter().map(Into::into).collect(),
-            out: None,
-            models: Vec::new(),
-            predictions: Vec::new(),
-            every: None,
-            turns: None,
-            skip_opening: false,
-            test_fraction: defaults.test_fraction,
-            folds: None,
-            split: defaults.split.to_string(),
-            split_seed: None,
-            alpha: Some(1.0),
-            target: defaults.target.name().into(),
-            curve: false,
-            png: false,
-            seed: 0,
-            force: false,
-        }
+        Self { data: data.into_iter().map(Into::into).collect(), ..with_defaults(&[]) }
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -92,28 +94,38 @@ impl TrainRequest {
 
     /// `stored_every` is the sampling interval of the first dataset.
     pub(crate) fn options(&self, stored_every: u8) -> Result<TrainingOptions> {
-        if self.folds.is_some() && self.test_fraction != TrainingOptions::default().test_fraction {
+        if self.folds.is_some() && self.test_fraction != DEFAULT_TEST_FRACTION {
             return Err(Error::Invalid(message!(
                 "{} decides what is held out, so leave out {}",
                 "folds",
                 "test_fraction"
             )));
         }
-        let turns = self.turns.as_deref().map(TurnRange::parse_list).transpose()?.unwrap_or_default();
+        let turns = TurnRange::ordered(self.turns.clone())?;
         let options = TrainingOptions {
-            models: ModelSpec::parse_list(&self.models)?,
+            models: ModelSpec::parse_list(&self.models)
+                .map_err(|cause| cause.about(Setting::new("models")))?,
             every: self.every.unwrap_or(TrainingOptions::default_every(&turns, stored_every)),
             turns,
             skip_opening: self.skip_opening,
             test_fraction: self.folds.map_or(self.test_fraction, |folds| 1.0 / f64::from(folds)),
             folds: self.folds,
-            split: self.split.parse()?,
+            split: self.split,
             split_seed: self.split_seed,
-            alpha: self.alpha.map_or(Alpha::Auto, Alpha::Fixed),
-            target: self.target.parse()?,
+            alpha: self.alpha,
+            target: self.target,
             seed: self.seed,
         };
         options.check()?;
         Ok(options)
     }
+}
+
+fn models_help() -> String {
+    let defaults: Vec<&str> = ModelKind::defaults().into_iter().map(ModelKind::name).collect();
+    let example = "ridge:alpha=10,knn:k=25:task=regress:name=near";
+    let defaults = defaults.join(", ");
+    format!(
+        "The models to fit, with any keys, as in `{example}`. By default {defaults}; lookahead must be named"
+    )
 }

@@ -14,14 +14,15 @@ use crate::data::record::Sample;
 pub enum Alpha {
     /// Chosen on validation games.
     Auto,
+    /// From 0 to 1e12.
     #[serde(untagged)]
     Fixed(f64),
 }
 
 impl Alpha {
-    pub const EXPECTED: &str = "auto, or a number from 0 to 1e12";
+    pub(crate) const EXPECTED: &str = "auto, or a number from 0 to 1e12";
 
-    pub fn fixed(alpha: f64) -> Result<Self> {
+    pub(crate) fn fixed(alpha: f64) -> Result<Self> {
         if !(0.0..=1e12).contains(&alpha) {
             return Err(Error::invalid(format!("alpha must be {}", Self::EXPECTED)));
         }
@@ -56,7 +57,9 @@ impl FromStr for Alpha {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum SplitBy {
+    /// All the samples of a game.
     Game,
+    /// All the samples of a position, in any symmetry.
     Position,
 }
 
@@ -78,13 +81,15 @@ impl FromStr for SplitBy {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Target {
+    /// How the game ended.
     #[default]
     LastScore,
+    /// How it would end under perfect play.
     ExactScore,
 }
 
 impl Target {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::LastScore => "last_score",
             Self::ExactScore => "exact_score",
@@ -92,7 +97,7 @@ impl Target {
     }
 
     /// This column of a sample, if the sample has it.
-    pub fn label(self, sample: &Sample) -> Option<i8> {
+    pub(crate) fn label(self, sample: &Sample) -> Option<i8> {
         match self {
             Self::LastScore => Some(sample.last_score),
             Self::ExactScore => sample.exact_score,

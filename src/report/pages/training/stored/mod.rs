@@ -131,7 +131,14 @@ impl OptionsV2 {
             },
             target: self.target.as_deref().unwrap_or("last_score").parse().ok()?,
             seed: self.seed,
-            turns: self.turns.as_deref().map(TurnRange::parse_list).transpose().ok()?.unwrap_or_default(),
+            turns: TurnRange::ordered(
+                self.turns
+                    .iter()
+                    .flat_map(|list| list.split(','))
+                    .map(|range| range.parse().ok())
+                    .collect::<Option<_>>()?,
+            )
+            .ok()?,
             skip_opening: self.skip_opening,
             folds: self.folds,
             split_seed: self.split_seed,

@@ -1,0 +1,113 @@
+//! The operations whose results are their commands' JSON.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use numpy::PyReadonlyArray1;
+use pyo3::prelude::*;
+use selfplay::operations::{self, MatchRequest, Predictions, RateRequest, TrainRequest};
+
+use crate::model::Model;
+use crate::options::{Options, to_json};
+use crate::policy::PlayerArg;
+
+#[pyfunction]
+pub fn generate(options: Options) -> PyResult<String> {
+    options.perform(operations::generate, options.request()?)
+}
+
+#[pyfunction]
+pub fn import_games(options: Options) -> PyResult<String> {
+    options.perform(operations::import, options.request()?)
+}
+
+#[pyfunction]
+pub fn label(options: Options) -> PyResult<String> {
+    options.perform(operations::label, options.request()?)
+}
+
+#[pyfunction]
+pub fn export(options: Options) -> PyResult<String> {
+    options.perform(operations::export, options.request()?)
+}
+
+#[pyfunction]
+pub fn merge(options: Options) -> PyResult<String> {
+    options.perform(operations::merge, options.request()?)
+}
+
+#[pyfunction]
+pub fn verify(options: Options) -> PyResult<String> {
+    options.perform(operations::verify, options.request()?)
+}
+
+#[pyfunction]
+pub fn compare(options: Options) -> PyResult<String> {
+    options.perform(operations::compare, options.request()?)
+}
+
+#[pyfunction]
+pub fn improve(options: Options) -> PyResult<String> {
+    options.perform(operations::improve, options.request()?)
+}
+
+/// Gives the command's JSON for each game.
+#[pyfunction]
+pub fn analyse(options: Options) -> PyResult<Vec<String>> {
+    let request = options.request()?;
+    options.run(|control| operations::analyse(&request, control))?.iter().map(to_json).collect()
+}
+
+#[pyfunction]
+pub fn play_match(players: Vec<PlayerArg>, options: Options) -> PyResult<String> {
+    let mut request: MatchRequest = options.request()?;
+    request.players = players.into_iter().map(|player| player.0).collect();
+    request.default_chart = false;
+    options.perform(operations::play_match, request)
+}
+
+/// A policy has no text, so `options` names a player who stands in for it.
+#[pyfunction]
+pub fn rate(player: PlayerArg, options: Options) -> PyResult<String> {
+    let mut request: RateRequest = options.request()?;
+    request.player = player.0;
+    options.perform(operations::rate, request)
+}
+
+#[derive(FromPyObject)]
+pub enum PredictionsArg<'py> {
+    File(PathBuf),
+    #[pyo3(from_item_all)]
+    Columns {
+        game: PyReadonlyArray1<'py, i64>,
+        turn: PyReadonlyArray1<'py, i64>,
+        prediction: PyReadonlyArray1<'py, f64>,
+    },
+}
+
+impl PredictionsArg<'_> {
+    fn named(self, name: String) -> Predictions {
+        match self {
+            Self::File(path) => Predictions::from_file(name, path),
+            Self::Columns { game, turn, prediction } => Predictions::from_columns(
+                name,
+                game.as_array().to_vec(),
+                turn.as_array().to_vec(),
+                prediction.as_array().to_vec(),
+            ),
+        }
+    }
+}
+
+/// Gives the command's JSON, and the models by name.
+#[pyfunction]
+pub fn train(
+    predictions: Vec<(String, PredictionsArg)>,
+    options: Options,
+) -> PyResult<(String, BTreeMap<String, Model>)> {
+    let mut request: TrainRequest = options.request()?;
+    request.predictions = predictions.into_iter().map(|(name, source)| source.named(name)).collect();
+    let trained = options.run(|control| operations::train(&request, control))?;
+    let json = to_json(&trained)?;
+    Ok((json, trained.models.into_iter().map(|(name, model)| (name, model.into())).collect()))
+}
