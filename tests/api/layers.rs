@@ -9,7 +9,7 @@ const LAYERS: [(&str, &[&str]); 7] = [
     ("rules", &["game", "notation", "othello", "small"]),
     ("play", &["eval", "search", "model", "solve", "player", "arena", "environment", "small"]),
     ("data", &["record", "generate", "store", "import", "export"]),
-    ("learn", &["stats", "spec", "fit", "train", "compare", "improve"]),
+    ("learn", &["stats", "fit", "spec", "train", "compare", "improve"]),
     ("report", &["draw", "pages"]),
     ("app", &["operations", "arguments", "protocol", "explore", "pipeline", "cli", "fuzzing"]),
 ];

@@ -314,22 +314,16 @@ fn a_changed_figure_in_an_index_is_not_believed() {
 }
 
 #[test]
-fn a_default_run_replaces_the_report_of_an_earlier_releases_defaults_and_no_other() {
+fn a_default_run_takes_a_new_folder_where_its_own_holds_other_defaults() {
     let workspace = Workspace::new();
-    let default_run = workspace.json("--games 40 --every 30");
-    let report = default_run["report"].as_str().unwrap();
-    let data = default_run["data"][0].as_str().unwrap();
-    let whole = workspace.read(&format!("{report}/metrics.csv"));
-    let released = "mean,linear,ridge,logistic,tree,knn,svm,features,win,patterns,floor";
-    for command in ["--games 40 --every 30".to_owned(), format!("train {data} --out {report}")] {
-        workspace.run(&format!("train {data} --out {report} --models mean,ridge --force"));
-        workspace.refuses(&command, 1, "train --models mean,ridge, not");
-        workspace.run(&format!("train {data} --out {report} --models {released} --force"));
-        drop_checksums(&workspace, report);
-        workspace.refuses(&format!("train {data} --out {report} --alpha 2"), 1, "--alpha 1, not 2");
-        workspace.run(&command);
-        assert_eq!(workspace.read(&format!("{report}/metrics.csv")), whole);
-    }
+    let data = workspace.json("--games 30 --models mean")["data"][0].as_str().unwrap().to_owned();
+    let taken = data.replacen("data", "reports", 1);
+    workspace.run(&format!("--games 30 --models mean,ridge --report '{taken}'"));
+    let earlier = workspace.files(&taken);
+
+    let report = workspace.json("--games 30")["report"].as_str().unwrap().to_owned();
+    assert!(report.starts_with(&format!("{taken}-")) && workspace.files(&taken) == earlier, "{report}");
+    assert!(workspace.path(&format!("{report}/models/network.model")).exists());
 }
 
 #[test]

@@ -50,7 +50,7 @@ impl<'a> StoredJson<'a> {
             _ => return Err(Error::file(path, format_args!("is not from a {format}"))),
         };
         check_version(path, version, newest)?;
-        // The first release wrote no checksum.
+        // A file of version 1 may have no checksum.
         let stated = content.as_object_mut().and_then(|object| object.remove(CHECKSUM_KEY));
         if stated.is_some_and(|stated| stated != checksum_of(&content)) {
             return Err(Error::file(path, "is damaged or was edited: its checksum is wrong"));

@@ -1,6 +1,6 @@
 //! Which of the first report's models each later model is set against.
 
-use super::{TestError, is_contender};
+use super::errors::TestError;
 use crate::learn::spec::model::ModelSpec;
 
 pub struct Counterparts {
@@ -20,7 +20,7 @@ impl Counterparts {
     pub fn new(reports: usize, errors: &[TestError]) -> Self {
         let contenders = |report: usize| {
             let models = errors.iter().filter(|error| error.report == report).map(|error| &error.model);
-            distinct(models.filter(|model| is_contender(model.kind)))
+            distinct(models.filter(|model| model.kind.is_contender()))
         };
         let first = contenders(0);
         let mut stand_ins = Vec::new();

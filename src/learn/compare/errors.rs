@@ -1,9 +1,11 @@
 //! The errors that are compared.
 
+use crate::learn::spec::experiment::Experiment;
 use crate::learn::spec::model::ModelSpec;
-use crate::learn::spec::options::Experiment;
 use crate::learn::spec::turns::TurnRange;
-use crate::learn::train::results::{ErrorGroup, Estimate, ModelOutcome, Results, TurnResults};
+use crate::learn::stats::clusters::ErrorGroup;
+use crate::learn::stats::estimate::Estimate;
+use crate::learn::train::results::{ModelOutcome, Results, TurnResults};
 
 /// The turns that an error was measured at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,25 +1,26 @@
 //! Which games two runs have in common.
 
-use super::Pairing;
+use super::difference::SharedRows;
 use crate::data::store::Run;
-use crate::learn::spec::options::{Experiment, SplitBy};
+use crate::learn::spec::experiment::Experiment;
+use crate::learn::spec::options::SplitBy;
 
 /// Runs go through their pairs of players in a cycle, so two that agree for this long always will.
 const GAMES_TO_CHECK: u64 = 100_000;
 
 /// Whether two experiments were tested on the same rows.
-pub fn pairing_of(first: &Experiment, later: &Experiment) -> Pairing {
+pub fn shared_rows(first: &Experiment, later: &Experiment) -> SharedRows {
     let is_tested_alike = |run: &Run| {
         let is_alike =
             |other: &Run| are_same_games(run, other) && Split::of(first, run) == Split::of(later, other);
         later.datasets.iter().any(is_alike)
     };
     if first.datasets.len() != later.datasets.len() || !first.datasets.iter().all(is_tested_alike) {
-        return Pairing::Unpaired;
+        return SharedRows::None;
     }
     match first.options.split {
-        SplitBy::Game => Pairing::ByGame,
-        SplitBy::Position => Pairing::ByPosition,
+        SplitBy::Game => SharedRows::ByGame,
+        SplitBy::Position => SharedRows::ByPosition,
     }
 }
 

@@ -8,13 +8,16 @@ use super::errors::{SampledTurns, TestError, training_games};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::store::Dataset;
+use crate::learn::spec::experiment::Experiment;
 use crate::learn::spec::model::ModelSpec;
-use crate::learn::spec::options::{Experiment, TrainingOptions};
+use crate::learn::spec::options::TrainingOptions;
 use crate::learn::spec::turns::TurnRange;
-use crate::learn::stats::measure::{Sums, forecasts_between};
+use crate::learn::stats::clusters::ErrorGroup;
+use crate::learn::stats::forecast::forecasts_between;
 use crate::learn::stats::observation::{Observation, subsample};
+use crate::learn::stats::sums::Sums;
 use crate::learn::train::corpus::{Corpus, Pool, RowBlock};
-use crate::learn::train::results::{ErrorGroup, Results};
+use crate::learn::train::results::Results;
 use crate::play::model::Model;
 
 /// The most rows on which stored models are scored: at one turn, and at all together.

@@ -5,7 +5,7 @@ use linfa::traits::Fit;
 use linfa_logistic::LogisticRegression;
 use ndarray::{Array1, Axis};
 
-use super::Forecast;
+use crate::learn::stats::forecast::Forecast;
 use crate::play::model::Calibration;
 
 /// The L2 penalty on the slope, which keeps it finite where the score decides the winner.

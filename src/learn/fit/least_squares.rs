@@ -4,7 +4,6 @@ use super::cholesky::Cholesky;
 use super::moments::Moments;
 use super::{Fit, Hyperparameters};
 use crate::base::simd::Simd;
-use crate::learn::spec::options::Alpha;
 use crate::learn::stats::observation::Observation;
 use crate::play::eval::discs::{COLUMNS, DiscWeights};
 use crate::play::model::predictor::Predictor;
@@ -52,10 +51,7 @@ pub fn linear(moments: &TrainingMoments, _: &[Observation], _: &Hyperparameters)
 }
 
 pub fn ridge(moments: &TrainingMoments, sample: &[Observation], hyperparameters: &Hyperparameters) -> Fit {
-    let alpha = match hyperparameters.alpha.unwrap_or_default() {
-        Alpha::Fixed(alpha) => alpha,
-        Alpha::Auto => best_alpha(&moments.fitting, sample),
-    };
+    let alpha = hyperparameters.alpha.unwrap_or_else(|| best_alpha(&moments.fitting, sample));
     let predictor = Predictor::Discs(solve(&moments.of_all_rows(), alpha));
     Fit { predictor, penalty: Some(alpha), converged: true }
 }

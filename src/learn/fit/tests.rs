@@ -4,10 +4,12 @@ use linfa::traits::{Fit as _, Predict};
 use ndarray::{Array1, Array2};
 
 use super::*;
+use crate::base::control::Control;
+use crate::base::simd::Simd;
 use crate::data::generate::Settings;
 use crate::data::record::Sample;
+use crate::learn::spec::kinds::{FitMethod, ModelKind};
 use crate::learn::spec::model::ModelSpec;
-use crate::learn::spec::options::Alpha;
 use crate::play::eval::discs::{COLUMNS, DiscColumns};
 use crate::play::eval::features::{self, black_features};
 use crate::play::eval::tree::TreeNode;
@@ -37,7 +39,7 @@ fn spec(text: &str) -> ModelSpec {
 
 fn fitted(model: impl Into<ModelSpec>, rows: &[Observation]) -> Predictor {
     let model = model.into();
-    let fit = fit(model.kind, rows, &model.hyperparameters, &Control::default()).unwrap();
+    let fit = model.kind.fit(rows, &model.hyperparameters, &Control::default()).unwrap();
     assert!(fit.converged && fit.predictor.is_sound(), "{model} on {} rows", rows.len());
     fit.predictor
 }
@@ -89,14 +91,14 @@ fn linear_matches_linfa_on_independent_columns() {
 #[test]
 fn linear_is_the_limit_of_ridge_and_ridge_has_no_gradient() {
     for rows in [rows_at(10, 0..500), rows_at(40, 0..90), rows_at(60, 0..300)] {
-        let weights = |kind, alpha| match fit(
-            kind,
-            &rows,
-            &Hyperparameters { alpha: Some(Alpha::Fixed(alpha)), ..Hyperparameters::default() },
-            &Control::default(),
-        )
-        .unwrap()
-        .predictor
+        let weights = |kind: ModelKind, alpha| match kind
+            .fit(
+                &rows,
+                &Hyperparameters { alpha: Some(alpha), ..Hyperparameters::default() },
+                &Control::default(),
+            )
+            .unwrap()
+            .predictor
         {
             Predictor::Discs(discs) => Array1::from(discs.weights().to_vec()),
             _ => panic!("no disc weights"),
@@ -209,7 +211,7 @@ fn every_level_gives_the_same_fit() {
     for model in fitted_models() {
         for simd in Simd::available() {
             let control = Control::default().with_simd(simd);
-            let on_level = fit(model.kind, &rows, &model.hyperparameters, &control).unwrap();
+            let on_level = model.kind.fit(&rows, &model.hyperparameters, &control).unwrap();
             assert!(on_level.predictor == fitted(model.clone(), &rows), "{model} on {simd}");
         }
     }
@@ -231,7 +233,7 @@ fn degenerate_rows_give_finite_predictions_or_a_stated_skip() {
             );
         }
         assert_eq!(
-            fit(model.kind, &[], &model.hyperparameters, &Control::default()).unwrap_err().to_string(),
+            model.kind.fit(&[], &model.hyperparameters, &Control::default()).unwrap_err().to_string(),
             "there are no training rows"
         );
     }

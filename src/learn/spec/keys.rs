@@ -1,59 +1,14 @@
-//! The keys that a model can take, and the settings that they make.
+//! The keys that a model can take.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use super::options::Alpha;
-use crate::learn::fit::network::NetworkOptions;
+pub use crate::learn::fit::Hyperparameters;
+use crate::learn::fit::Task;
 use crate::play::eval::discs::COLUMNS;
 use crate::play::eval::neighbours::Poll;
-
-/// So that a default run takes minutes, however large its dataset.
-const NETWORK_GAMES: usize = 3_000_000;
-
-/// What a model that can do either is to do with a final score.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Task {
-    /// Take each score for a class of its own.
-    #[default]
-    Classify,
-    Regress,
-}
-
-/// The settings that a user can give to a fit. Each kind reads those that concern it, and the
-/// defaults of the classic models are scikit-learn's.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Hyperparameters {
-    /// With `None`, the run's own.
-    pub alpha: Option<Alpha>,
-    /// The weight of the loss against the penalty.
-    pub c: f64,
-    pub neighbours: usize,
-    /// The most splits on a path through a tree.
-    pub depth: usize,
-    /// The fewest rows in a tree's leaf.
-    pub leaf: usize,
-    pub task: Task,
-    pub network: NetworkOptions,
-    /// The most games that a network is trained on.
-    pub games: usize,
-}
-
-impl Default for Hyperparameters {
-    fn default() -> Self {
-        Self {
-            alpha: None,
-            c: 1.0,
-            neighbours: Poll::default().voters,
-            depth: COLUMNS,
-            leaf: 1,
-            task: Task::default(),
-            network: NetworkOptions::default(),
-            games: NETWORK_GAMES,
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ModelKey {
@@ -86,7 +41,7 @@ impl ModelKey {
     /// The error is what was expected.
     pub fn set(self, value: &str, settings: &mut Hyperparameters) -> Result<(), String> {
         match self {
-            Self::Alpha => settings.alpha = Some(value.parse().map_err(|_| Alpha::EXPECTED)?),
+            Self::Alpha => settings.alpha = value.parse().map(Alpha::value).map_err(|_| Alpha::EXPECTED)?,
             Self::C => settings.c = number(value, 0.000_001..=10_000.0)?,
             Self::Neighbours => settings.neighbours = number(value, 1..=Poll::MOST_VOTERS)?,
             Self::Depth => settings.depth = number(value, 1..=COLUMNS)?,

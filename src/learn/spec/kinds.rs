@@ -3,11 +3,13 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::keys::{Hyperparameters, ModelKey};
+use super::keys::ModelKey;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, find_named};
-use crate::learn::fit::{self, Fit, TrainingMoments};
+use crate::learn::fit::{self, Fit, Hyperparameters, TrainingMoments};
+use crate::learn::stats::measure::ModelScoring;
 use crate::learn::stats::observation::Observation;
+use crate::play::model::predictor::Predictor;
 
 /// A kind of model, in the order that reports list them. Files hold its name, not its number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -135,7 +137,7 @@ const KINDS: &[Description] = &[
     },
     Description {
         kind: ModelKind::Patterns,
-        name: "patterns",
+        name: fit::patterns::NAME,
         keys: &[],
         summary: "A weight for each way to fill an edge, corner, row or diagonal, with the features",
         colour: "#d55e00",
@@ -243,17 +245,6 @@ pub enum FitMethod {
     Rollouts,
 }
 
-/// How a kind's predictions are scored.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ModelScoring {
-    /// By mean absolute error and R².
-    Regression,
-    /// By mean absolute error and the share of final scores that are exactly right.
-    Classification,
-    /// By the log-loss and the accuracy of its chance that Black wins.
-    WinChance,
-}
-
 /// The most rows that a kind is given at one turn.
 #[derive(Clone, Copy)]
 pub struct RowCaps {
@@ -290,12 +281,6 @@ impl ModelKind {
     pub fn defaults() -> Vec<Self> {
         Self::nameable().filter(|&kind| kind != Self::Lookahead).collect()
     }
-
-    /// Those that release 0.1.0 fitted when none was named.
-    pub const FIRST_DEFAULTS: [Self; 11] = {
-        use ModelKind::*;
-        [Mean, Linear, Ridge, Logistic, Tree, Knn, Svm, Features, Win, Patterns, Floor]
-    };
 
     fn description(self) -> &'static Description {
         &KINDS[self as usize]
@@ -335,10 +320,44 @@ impl ModelKind {
         self.description().caps
     }
 
+    /// One fit to all of some rows.
+    pub fn fit(
+        self,
+        rows: &[Observation],
+        hyperparameters: &Hyperparameters,
+        control: &Control,
+    ) -> Result<Fit> {
+        if rows.is_empty() {
+            return Err(fit::no_rows());
+        }
+        control.stop_if_cancelled()?;
+        match self.method() {
+            FitMethod::Baseline => {
+                let total: f64 = rows.iter().map(|row| f64::from(row.label)).sum();
+                Ok(Predictor::Constant(total / rows.len() as f64).into())
+            }
+            FitMethod::Streamed(fit) => {
+                Ok(fit(&TrainingMoments::of(rows, control.simd()), rows, hyperparameters))
+            }
+            FitMethod::ByTurn(fit) | FitMethod::ByPhase(fit) => fit(rows, hyperparameters, control),
+            FitMethod::Network => fit::network::fit_rows(rows, &[], &hyperparameters.network, control),
+            FitMethod::Brought | FitMethod::Rollouts => Err(not_fitted()),
+        }
+    }
+
     /// Whether it predicts, here or elsewhere, as all but the floor do.
     pub fn is_fitted(self) -> bool {
         !matches!(self.method(), FitMethod::Rollouts)
     }
+
+    /// Whether it competes to be best, as the baseline and the floor do not.
+    pub fn is_contender(self) -> bool {
+        !matches!(self, Self::Mean | Self::Floor)
+    }
+}
+
+pub fn not_fitted() -> Error {
+    Error::Invalid("the noise floor is measured, not fitted".into())
 }
 
 impl fmt::Display for ModelKind {

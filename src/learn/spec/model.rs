@@ -3,11 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-
-use super::keys::{Hyperparameters, Task};
-use super::kinds::{ModelKind, ModelScoring};
+use super::keys::ModelKey;
+use super::kinds::ModelKind;
 use crate::base::error::{Error, Result, find_named, quoted};
+use crate::learn::fit::{Hyperparameters, Task};
+use crate::learn::stats::measure::ModelScoring;
 
 const NAME_KEY: &str = "name";
 
@@ -21,8 +21,7 @@ const LONGEST_TEXT: usize = 100;
 const MOST_MODELS: usize = 100;
 
 /// A kind of model, with its keys and its name. It displays as its name.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ModelSpec {
     pub kind: ModelKind,
     pub hyperparameters: Hyperparameters,
@@ -93,6 +92,11 @@ impl ModelSpec {
     /// Its name, with a hyphen for each character that a file's name is better without.
     pub fn file_stem(&self) -> String {
         self.name.replace(|character: char| !character.is_alphanumeric() && !"._+".contains(character), "-")
+    }
+
+    /// Whether its text gives this key a value.
+    pub fn sets(&self, key: ModelKey) -> bool {
+        self.text.split(':').filter_map(|setting| setting.split_once('=')).any(|(name, _)| name == key.name())
     }
 
     pub fn scoring(&self) -> ModelScoring {
@@ -191,20 +195,6 @@ impl FromStr for ModelSpec {
 impl fmt::Display for ModelSpec {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(&self.name)
-    }
-}
-
-impl From<ModelSpec> for String {
-    fn from(model: ModelSpec) -> Self {
-        model.text
-    }
-}
-
-impl TryFrom<String> for ModelSpec {
-    type Error = Error;
-
-    fn try_from(text: String) -> Result<Self> {
-        text.parse()
     }
 }
 

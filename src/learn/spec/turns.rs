@@ -4,14 +4,11 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-
 use crate::base::error::{Error, Result, message, quoted};
 use crate::rules::othello::MAX_TURNS;
 
 /// One turn, or several in a row. As text it is `10` or `1-15`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TurnRange {
     pub(crate) first: u8,
     pub(crate) last: u8,
@@ -91,20 +88,6 @@ impl FromStr for TurnRange {
     }
 }
 
-impl From<TurnRange> for String {
-    fn from(range: TurnRange) -> Self {
-        range.to_string()
-    }
-}
-
-impl TryFrom<String> for TurnRange {
-    type Error = Error;
-
-    fn try_from(text: String) -> Result<Self> {
-        text.parse()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -116,7 +99,7 @@ mod tests {
     #[test]
     fn a_list_is_sorted_and_has_no_turn_twice() {
         let ranges = parse_list("40, 1-15,16 - 30,40").unwrap();
-        assert_eq!(ranges.into_iter().map(String::from).collect::<Vec<_>>(), ["1-15", "16-30", "40"]);
+        assert_eq!(TurnRange::list_text(&ranges), "1-15,16-30,40");
         for text in ["", "0", "61", "10,", "20-10", "1-2-3", "-5", "ten", "1-15,15-30", "1-60,7"] {
             assert!(matches!(parse_list(text), Err(Error::Invalid(_))), "{text}");
         }

@@ -4,8 +4,7 @@
 //! independent as the clusters are. This is the method of random groups. It needs no more memory
 //! for more games, and the sums of shards add up exactly.
 
-use super::measure::student_quantile;
-use crate::learn::train::results::ErrorGroup;
+use super::student::{MISS_CHANCE, critical_value};
 
 const GROUPS: usize = 1024;
 
@@ -20,6 +19,14 @@ const UNITS: f64 = (1 << 24) as f64;
 
 pub fn group_of(cluster_hash: u64) -> u16 {
     (cluster_hash % GROUPS as u64) as u16
+}
+
+/// The test rows of some games, or of some positions. A game is in the same group in every report.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ErrorGroup {
+    pub rows: u64,
+    /// The sum of their absolute errors.
+    pub errors: f64,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -93,7 +100,7 @@ impl GroupedSums {
         let power_sum = |power| self.groups().map(|(_, group)| (group.rows as f64).powi(power)).sum::<f64>();
         let effective_count = power_sum(2).powi(2) / power_sum(4);
         let freedom = (effective_count.round() as u64).clamp(1, self.groups().count() as u64 - 1);
-        Some(student_quantile(freedom) * standard_error)
+        Some(critical_value(MISS_CHANCE, freedom) * standard_error)
     }
 
     /// The margin that these training rows imply for a test side with `test_share` of the clusters.
@@ -101,7 +108,7 @@ impl GroupedSums {
     pub fn implied_test_margin(&self, rows: u64, test_share: f64) -> Option<f64> {
         // Scaled to the smaller side, with the finite population correction.
         let scale = (1.0 - test_share) / test_share.sqrt();
-        Some(student_quantile(u64::MAX) * self.standard_error(rows)? * scale)
+        Some(critical_value(MISS_CHANCE, u64::MAX) * self.standard_error(rows)? * scale)
     }
 
     /// The sums of `rows` errors as a report keeps them, or none if some row had no group.
@@ -122,7 +129,7 @@ impl GroupedSums {
 mod tests {
     use super::*;
     use crate::base::random::Stream;
-    use crate::learn::stats::measure::Sums;
+    use crate::learn::stats::sums::Sums;
 
     /// How often in 1,000 runs the clustered interval and the plain one hold the true mean of 25.
     fn coverage(clusters: u64, size: impl Fn(u64) -> u64) -> [usize; 2] {

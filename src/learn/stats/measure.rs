@@ -1,119 +1,35 @@
 //! Errors, scores and their intervals, from sums that can be added up.
 
-use rayon::prelude::*;
-
-use super::clusters::GroupedSums;
+use super::clusters::{ErrorGroup, GroupedSums};
+use super::estimate::Estimate;
+use super::forecast::Forecast;
 use super::observation::Observation;
-use crate::base::control::Control;
-use crate::base::error::Result;
-use crate::data::generate::PairingSummary;
-use crate::learn::fit::Forecast;
-use crate::learn::spec::kinds::ModelScoring;
-use crate::learn::train::results::{ErrorGroup, Estimate, Measure};
-use crate::play::eval::Players;
+pub use super::sums::Sums;
 use crate::play::model::Calibration;
-use crate::play::model::predictor::Predictor;
 
-/// The rows that one thread predicts at a time. A few milliseconds' work for the slowest model.
-const TASK_ROWS: usize = 256;
+/// How a model's predictions are scored.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ModelScoring {
+    /// By mean absolute error and R².
+    Regression,
+    /// By mean absolute error and the share of final scores that are exactly right.
+    Classification,
+    /// By the log-loss and the accuracy of its chance that Black wins.
+    WinChance,
+}
 
-/// Sums count in these units, which hold the square of any error under 11,000 discs.
-const UNITS: f64 = (1u64 << 36) as f64;
-
-/// The sums behind the mean and the spread of some independent values. They are integers, so they
-/// add up the same in any order, and a cluster's figures are those of one machine.
+/// How a model did on some rows.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Sums {
-    pub count: u64,
-    pub(crate) sum: i128,
-    pub(crate) squares: i128,
-}
-
-impl Sums {
-    #[inline]
-    pub fn add(&mut self, value: f64) {
-        self.count += 1;
-        self.sum += i128::from((value * UNITS) as i64);
-        self.squares += i128::from((value * value * UNITS) as i64);
-    }
-
-    pub fn merge(&mut self, other: &Self) {
-        self.count += other.count;
-        self.sum += other.sum;
-        self.squares += other.squares;
-    }
-
-    pub fn mean(&self) -> Option<f64> {
-        (self.count > 0).then(|| self.sum as f64 / UNITS / self.count as f64)
-    }
-
-    fn squares(&self) -> f64 {
-        self.squares as f64 / UNITS
-    }
-
-    fn squared_deviations(&self) -> f64 {
-        (self.squares() - (self.sum as f64 / UNITS).powi(2) / self.count as f64).max(0.0)
-    }
-
-    /// The mean, with Student's 95% interval.
-    pub fn estimate(&self) -> Option<Estimate> {
-        let value = self.mean()?;
-        if self.count == 1 {
-            return Some(Estimate { value, margin: None });
-        }
-        let count = self.count as f64;
-        let standard_error = (self.squared_deviations() / (count - 1.0) / count).sqrt();
-        Some(Estimate { value, margin: Some(student_quantile(self.count - 1) * standard_error) })
-    }
-
-    /// The mean, with the interval that `grouped` gives for the same values.
-    pub fn clustered_estimate(&self, grouped: &GroupedSums) -> Option<Estimate> {
-        Some(Estimate { value: self.mean()?, margin: grouped.margin(self.count) })
-    }
-}
-
-impl FromIterator<f64> for Sums {
-    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
-        let mut sums = Self::default();
-        for value in values {
-            sums.add(value);
-        }
-        sums
-    }
-}
-
-/// The 97.5% point of Student's t: tabled while its expansion about the normal is poor.
-pub(super) fn student_quantile(freedom: u64) -> f64 {
-    const FIRST: [f64; 6] = [12.7062, 4.3027, 3.1824, 2.7764, 2.5706, 2.4469];
-    const EXPANSION: [f64; 4] = [1.959_964, 2.372_27, 2.822_5, 2.555_8];
-    let expanded = || EXPANSION.iter().rev().fold(0.0, |sum, term| sum / freedom as f64 + term);
-    FIRST.get(freedom as usize - 1).copied().unwrap_or_else(expanded)
-}
-
-/// Predicts each row from its board alone, on every thread.
-pub fn forecasts(predictor: &Predictor, rows: &[Observation], control: &Control) -> Result<Vec<Forecast>> {
-    forecasts_between(predictor, rows, &[], control)
-}
-
-/// As [`forecasts`], telling a model that knows players who they are. The rows index `pairings`.
-pub fn forecasts_between(
-    predictor: &Predictor,
-    rows: &[Observation],
-    pairings: &[PairingSummary],
-    control: &Control,
-) -> Result<Vec<Forecast>> {
-    let mut forecasts = vec![Forecast::default(); rows.len()];
-    let tasks = forecasts.par_chunks_mut(TASK_ROWS).zip(rows.par_chunks(TASK_ROWS));
-    tasks.try_for_each(|(forecasts, rows)| {
-        for (forecast, row) in forecasts.iter_mut().zip(rows) {
-            let pairing = pairings.get(usize::from(row.pairing));
-            let players = pairing.map(|pairing| Players { black: &pairing.black, white: &pairing.white });
-            let predicted = predictor.predict_between(&row.board(), players, control.simd());
-            *forecast = Forecast { predicted, actual: row.label };
-        }
-        control.stop_if_cancelled()
-    })?;
-    Ok(forecasts)
+pub struct Measure {
+    pub rows: u64,
+    /// Those that the rows are from.
+    pub games: u64,
+    /// R² or accuracy.
+    pub score: Option<f64>,
+    pub mae: Option<Estimate>,
+    /// How much lower the MAE is than that of the training mean, on the same rows.
+    pub gain: Option<Estimate>,
+    pub log_loss: Option<f64>,
 }
 
 /// What a model's forecasts are tallied against.
@@ -281,25 +197,9 @@ pub fn reliability(forecasts: &[Forecast], calibration: Calibration) -> Vec<(f64
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::random::Stream;
-
-    #[test]
-    fn quantiles_match_the_published_table() {
-        for (freedom, published) in [(1, 12.706), (7, 2.365), (10, 2.228), (30, 2.042), (1000, 1.962)] {
-            assert!((student_quantile(freedom) - published).abs() < 0.002, "{freedom}");
-        }
-    }
-
-    #[test]
-    fn the_interval_holds_the_true_mean_19_times_in_20() {
-        let mut stream = Stream::for_test(0);
-        let covers = |_: &u32| {
-            let estimate = (0..50).map(|_| stream.below(41) as f64).collect::<Sums>().estimate().unwrap();
-            (estimate.value - 20.0).abs() <= estimate.margin.unwrap()
-        };
-        let covered = (0..10_000).filter(covers).count();
-        assert!((9420..9580).contains(&covered), "{covered}");
-    }
+    use crate::base::control::Control;
+    use crate::learn::stats::forecast::forecasts;
+    use crate::play::model::predictor::Predictor;
 
     #[test]
     fn measures_match_a_sum_on_paper() {

@@ -1,6 +1,9 @@
 //! Errors and their intervals.
 
 pub(crate) mod clusters;
+pub(crate) mod estimate;
+pub(crate) mod forecast;
 pub(crate) mod measure;
 pub(crate) mod observation;
 pub(crate) mod student;
+pub(crate) mod sums;

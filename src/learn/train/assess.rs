@@ -1,14 +1,14 @@
 //! Measures one model at one range of turns.
 
+use super::corpus::{Corpus, TrainTest};
 use super::passes::TurnBucket;
+use super::results::{Detail, ModelOutcome};
 use crate::base::error::Result;
-use crate::learn::fit::{self, Fit, Forecast, calibrate};
-use crate::learn::spec::kinds::ModelScoring;
+use crate::learn::fit::{self, Fit, calibrate};
 use crate::learn::spec::model::ModelSpec;
-use crate::learn::stats::measure::{Criterion, ErrorTally, LeastMargins, forecasts_between, reliability};
+use crate::learn::stats::forecast::{Forecast, forecasts_between};
+use crate::learn::stats::measure::{Criterion, ErrorTally, LeastMargins, ModelScoring, reliability};
 use crate::learn::stats::observation::{Observation, first_games, subsample, subsample_indexes};
-use crate::learn::train::corpus::{Corpus, TrainTest};
-use crate::learn::train::results::{Detail, ModelOutcome};
 use crate::play::model::Calibration;
 use crate::play::model::predictor::Predictor;
 

@@ -4,14 +4,16 @@
 use rayon::prelude::*;
 
 use super::assess::Scored;
-use super::models::{TrainedModel, fit_group, groups};
+use super::corpus::Corpus;
+use super::groups::groups;
+use super::models::{TrainedModel, fit_group};
 use super::passes::TurnBucket;
 use crate::base::error::Result;
 use crate::learn::spec::model::ModelSpec;
-use crate::learn::stats::measure::{ErrorTally, forecasts_between};
+use crate::learn::stats::estimate::Estimate;
+use crate::learn::stats::forecast::forecasts_between;
+use crate::learn::stats::measure::ErrorTally;
 use crate::learn::stats::observation::{by_game, subsample};
-use crate::learn::train::corpus::Corpus;
-use crate::learn::train::results::Estimate;
 
 const GAME_COUNTS: [u64; 9] = [100, 300, 1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000];
 

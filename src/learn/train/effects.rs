@@ -3,8 +3,9 @@
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::generate::PairingSummary;
-use crate::learn::stats::measure::{Sums, forecasts_between};
+use crate::learn::stats::forecast::forecasts_between;
 use crate::learn::stats::observation::Observation;
+use crate::learn::stats::sums::Sums;
 use crate::play::eval::discs::DiscColumns;
 use crate::play::model::predictor::Predictor;
 use crate::rules::game::Squares;

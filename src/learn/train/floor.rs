@@ -4,7 +4,7 @@
 //! error is the median outcome, so the floor is the mean distance from it.
 
 use super::corpus::Corpus;
-use super::results::{Measure, ModelOutcome};
+use super::results::ModelOutcome;
 use crate::base::error::{Error, Result};
 use crate::base::random::{Purpose, Stream, mix};
 use crate::data::generate::{Rollout, Settings, rollouts};
@@ -12,8 +12,9 @@ use crate::learn::spec::model::ModelSpec;
 use crate::learn::spec::options::Target;
 use crate::learn::spec::turns::TurnRange;
 use crate::learn::stats::clusters::GroupedSums;
-use crate::learn::stats::measure::Sums;
+use crate::learn::stats::measure::Measure;
 use crate::learn::stats::observation::{Observation, by_game, subsample};
+use crate::learn::stats::sums::Sums;
 use crate::play::player::Pairing;
 use crate::rules::othello::Board;
 

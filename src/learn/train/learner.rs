@@ -11,11 +11,11 @@ use crate::base::error::{Error, Result};
 use crate::base::random::{Purpose, hash, within};
 use crate::base::simd::Simd;
 use crate::learn::fit;
-use crate::learn::spec::keys::Hyperparameters;
-use crate::learn::spec::kinds::{ModelKind, ModelScoring};
+use crate::learn::fit::Hyperparameters;
+use crate::learn::spec::kinds::{ModelKind, not_fitted};
 use crate::learn::spec::model::ModelSpec;
-use crate::learn::spec::options::Alpha;
-use crate::learn::stats::measure::forecasts;
+use crate::learn::stats::forecast::forecasts;
+use crate::learn::stats::measure::ModelScoring;
 use crate::learn::stats::observation::Observation;
 use crate::play::eval::discs::{COLUMNS, DiscColumns};
 use crate::play::model::Calibration;
@@ -57,15 +57,9 @@ impl Learner {
     pub fn new(name: &str) -> Result<Self> {
         let ModelSpec { kind, hyperparameters, .. } = name.parse()?;
         if !kind.is_fitted() {
-            return Err(fit::not_fitted());
+            return Err(not_fitted());
         }
         Ok(Self { kind, hyperparameters })
-    }
-
-    /// Sets the penalty of `ridge`, which is 1 otherwise.
-    pub fn with_alpha(mut self, alpha: f64) -> Result<Self> {
-        self.hyperparameters.alpha = Some(Alpha::fixed(alpha)?);
-        Ok(self)
     }
 }
 
@@ -136,7 +130,7 @@ impl<D: Data<Elem = f64>, T: AsSingleTargets<Elem = f64>> Fit<ArrayBase<D, Ix2>,
         let rows: Vec<Observation> = (0..targets.len()).map(row).collect::<Result<_>>()?;
 
         let control = Control::default();
-        let mut fit = fit::fit(self.kind, &rows, &self.hyperparameters, &control)?;
+        let mut fit = self.kind.fit(&rows, &self.hyperparameters, &control)?;
         if self.kind.scoring() != ModelScoring::WinChance {
             return Ok(Fitted { fit, calibration: None });
         }

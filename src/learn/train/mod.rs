@@ -9,40 +9,25 @@ pub(crate) mod brought;
 pub(crate) mod corpus;
 mod curves;
 mod effects;
-pub(crate) mod floor;
+mod floor;
+mod fold;
+mod groups;
 pub(crate) mod learner;
 mod models;
 mod networks;
 mod passes;
 pub(crate) mod results;
 pub mod shards;
-mod stored;
+pub(crate) mod stored;
 
-use rayon::prelude::*;
-
-use self::assess::{Scored, assess};
 use self::brought::PredictionTable;
 use self::corpus::Corpus;
-use self::effects::{PROBED_ROWS, square_effects};
-use self::models::{TrainedModel, train_model};
-use self::networks::Networks;
-use self::passes::{Measured, TurnBucket};
-use self::results::{ModelOutcome, Results, TurnResults};
+pub use self::fold::FittedModels;
+use self::fold::Fold;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::store::Dataset;
-use crate::learn::spec::kinds::ModelKind;
-use crate::learn::spec::model::ModelSpec;
 use crate::learn::spec::options::TrainingOptions;
-use crate::learn::spec::turns::TurnRange;
-use crate::learn::stats::measure::Sums;
-use crate::learn::stats::observation::{Observation, subsample};
-use crate::play::model::Model;
-
-pub struct FittedModels {
-    pub results: Results,
-    pub models: Vec<Model>,
-}
 
 /// With `curve`, it also measures learning curves. With folds, the test figures are over all of
 /// them, and everything else is the first's.
@@ -55,139 +40,12 @@ pub fn train_models(
 ) -> Result<FittedModels> {
     let mut corpus = Corpus::open(datasets, options, control)?;
     brought.iter().try_for_each(|table| table.check_covers(&corpus))?;
-    corpus.brought = brought;
-    let mut all = Fold::train(&corpus, curve)?;
+    let mut all = Fold::train(&corpus, brought, curve)?;
     for fold in 1..options.folds.unwrap_or(1) {
         corpus.fold = fold;
-        all.add(&Fold::train(&corpus, false)?);
+        all.add(&Fold::train(&corpus, brought, false)?);
     }
     all.finish(corpus)
-}
-
-/// Every model, trained and tested on one split.
-struct Fold {
-    turns: Vec<TurnScores>,
-    models: Vec<Model>,
-    copied_test_games: u64,
-}
-
-/// Every model at one range of turns.
-struct TurnScores {
-    turns: TurnRange,
-    baseline: Scored,
-    /// For each test row, 1 if a training row has its position.
-    repeats: Sums,
-    scores: Vec<Scored>,
-    /// A few test rows, to show what the best model has learned.
-    probes: Vec<Observation>,
-}
-
-impl Fold {
-    fn train(corpus: &Corpus, curve: bool) -> Result<Self> {
-        let buckets = passes::fit_streamed(corpus, passes::gather(corpus)?)?;
-        let measured = passes::measure(corpus, &buckets)?;
-        Self::after_passes(corpus, buckets, measured, curve)
-    }
-
-    fn after_passes(
-        corpus: &Corpus,
-        mut buckets: Vec<TurnBucket>,
-        measured: Vec<Measured>,
-        curve: bool,
-    ) -> Result<Self> {
-        for (bucket, measured) in buckets.iter_mut().zip(measured) {
-            bucket.record(measured);
-        }
-        let copied_test_games = corpus.copied_test_games()?;
-        let networks = Networks::fit(corpus, &buckets)?;
-        let wanted = &corpus.options.models;
-        corpus.control.start("Fitting", (wanted.len() * buckets.len()) as u64);
-        let train = |model: &ModelSpec| train_model(corpus, model, &buckets, &networks);
-        let mut trained: Vec<TrainedModel> = wanted.par_iter().map(train).collect::<Result<_>>()?;
-        if curve {
-            curves::add(corpus, &buckets, &mut trained)?;
-        }
-
-        let mut turns: Vec<TurnScores> =
-            buckets.iter().map(|bucket| TurnScores::new(corpus, bucket)).collect::<Result<_>>()?;
-        let mut models = Vec::new();
-        for TrainedModel { scores, model } in trained {
-            models.extend(model);
-            for (turn, scored) in turns.iter_mut().zip(scores) {
-                turn.scores.push(scored);
-            }
-        }
-        Ok(Self { turns, models, copied_test_games })
-    }
-
-    fn add(&mut self, other: &Self) {
-        self.copied_test_games += other.copied_test_games;
-        for (ours, theirs) in self.turns.iter_mut().zip(&other.turns) {
-            ours.baseline.add_fold(&theirs.baseline);
-            ours.repeats.merge(&theirs.repeats);
-            for (ours, theirs) in ours.scores.iter_mut().zip(&theirs.scores) {
-                ours.add_fold(theirs);
-            }
-        }
-    }
-
-    fn finish(self, corpus: Corpus) -> Result<FittedModels> {
-        let Self { turns, models, copied_test_games } = self;
-        let turns = turns.into_par_iter().map(|turn| turn.finish(&corpus, &models)).collect::<Result<_>>()?;
-        let results = Results { games: corpus.games, pairings: corpus.summaries, turns, copied_test_games };
-        Ok(FittedModels { results, models })
-    }
-}
-
-impl TurnScores {
-    /// With no model yet but the baseline.
-    fn new(corpus: &Corpus, bucket: &TurnBucket) -> Result<Self> {
-        let mean = ModelSpec::from(ModelKind::Mean);
-        let baseline = match bucket.streamed(&mean) {
-            Some(streamed) if !bucket.pool.train.is_empty() => {
-                assess(corpus, &mean, &streamed.fit, bucket)?.scored
-            }
-            _ => ModelOutcome::empty(&mean, None).into(),
-        };
-        Ok(Self {
-            turns: bucket.turns,
-            baseline,
-            repeats: bucket.pool.test.iter().map(|row| f64::from(!row.unseen)).collect(),
-            scores: Vec::new(),
-            probes: subsample(&bucket.pool.test, PROBED_ROWS).into_owned(),
-        })
-    }
-
-    fn finish(self, corpus: &Corpus, models: &[Model]) -> Result<TurnResults> {
-        let has_clusters = corpus.options.has_clusters(self.turns);
-        let mut results = TurnResults {
-            turns: self.turns,
-            baseline: self.baseline.finish(has_clusters),
-            repeats: self.repeats.mean(),
-            outcomes: self.scores.into_iter().map(|scored| scored.finish(has_clusters)).collect(),
-        };
-        if results.is_over() || !corpus.options.is_featured(self.turns) {
-            return Ok(results);
-        }
-
-        let fitted = results.contenders().filter_map(|(outcome, mae)| {
-            let model = models.iter().find(|model| model.name() == outcome.model.name())?;
-            Some((model, mae.value))
-        });
-        let Some((best, _)) = fitted.min_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(results) };
-        let Some(turn) = self.turns.sampled(corpus.options.every).next() else { return Ok(results) };
-        let effects = square_effects(
-            best.predictor(best.nearest(turn)),
-            &self.probes,
-            &corpus.summaries,
-            corpus.control,
-        )?;
-        if let Some(outcome) = results.outcomes.iter_mut().find(|outcome| outcome.model.name() == best.name())
-        {
-            outcome.detail.square_effects = effects;
-        }
-        Ok(results)
-    }
 }
 
 #[cfg(test)]

@@ -3,19 +3,20 @@
 use rayon::prelude::*;
 
 use super::assess::{Assessment, Scored, assess};
+use super::brought::PredictionTable;
+use super::corpus::{Corpus, TrainTest};
+use super::floor;
+use super::groups::groups;
 use super::networks::{self, Networks};
 use super::passes::TurnBucket;
+use super::results::ModelOutcome;
 use crate::base::error::{Error, Result};
-use crate::learn::fit::phases::Phases;
-use crate::learn::fit::{self, Fit, Forecast};
+use crate::learn::fit::Fit;
 use crate::learn::spec::kinds::FitMethod;
 use crate::learn::spec::model::ModelSpec;
-use crate::learn::spec::options::SplitBy;
+use crate::learn::stats::forecast::Forecast;
 use crate::learn::stats::measure::ErrorTally;
 use crate::learn::stats::observation::{Observation, first_games, subsample};
-use crate::learn::train::corpus::{Corpus, TrainTest};
-use crate::learn::train::floor;
-use crate::learn::train::results::ModelOutcome;
 use crate::play::model::predictor::Predictor;
 use crate::play::model::{Model, TrainedTurn};
 
@@ -32,6 +33,7 @@ pub fn train_model(
     model: &ModelSpec,
     buckets: &[TurnBucket],
     networks: &Networks,
+    brought: &[PredictionTable],
 ) -> Result<TrainedModel> {
     let groups = groups(corpus, model, buckets);
     let train = |group: &[TurnBucket]| {
@@ -43,7 +45,7 @@ pub fn train_model(
     };
     let trained_groups: Vec<TrainedGroup> = match model.kind.method() {
         FitMethod::Rollouts => return measure_floor(corpus, model, buckets),
-        FitMethod::Brought => return measure_brought(corpus, model, buckets),
+        FitMethod::Brought => return measure_brought(corpus, model, buckets, brought),
         FitMethod::Network => {
             let fits = groups.into_iter().zip(networks.fits_of(model));
             fits.map(|(group, fit)| assess_group(corpus, model, group, fit)).collect::<Result<_>>()?
@@ -79,8 +81,13 @@ pub fn train_model(
 }
 
 /// Its training rows are measured too, if it has a prediction for every one.
-fn measure_brought(corpus: &Corpus, model: &ModelSpec, buckets: &[TurnBucket]) -> Result<TrainedModel> {
-    let table = corpus.brought.iter().find(|table| table.model == *model);
+fn measure_brought(
+    corpus: &Corpus,
+    model: &ModelSpec,
+    buckets: &[TurnBucket],
+    brought: &[PredictionTable],
+) -> Result<TrainedModel> {
+    let table = brought.iter().find(|table| table.model == *model);
     let mut scores = Vec::new();
     for bucket in buckets {
         corpus.control.stop_if_cancelled()?;
@@ -113,20 +120,6 @@ fn measure_floor(corpus: &Corpus, model: &ModelSpec, buckets: &[TurnBucket]) -> 
         corpus.control.advance(1);
     }
     Ok(TrainedModel { scores, model: None })
-}
-
-/// The runs of buckets that have one fit each. A split by position leaves a test row's own game on
-/// the training side at the next turn, so there sharing a fit would give its result away.
-pub fn groups<'a>(corpus: &Corpus, model: &ModelSpec, buckets: &'a [TurnBucket]) -> Vec<&'a [TurnBucket]> {
-    let options = corpus.options;
-    let are_together = |a: &TurnBucket, b: &TurnBucket| match model.kind.method() {
-        FitMethod::Network => true,
-        FitMethod::ByPhase(_) => {
-            options.turns.is_empty() && Phases::AROUND_FIVES.are_together(a.turns.last, b.turns.last)
-        }
-        _ => false,
-    };
-    buckets.chunk_by(|a, b| options.split == SplitBy::Game && are_together(a, b)).collect()
 }
 
 /// One model's fit to one of its [`groups`].
@@ -174,5 +167,5 @@ pub fn fit_group(corpus: &Corpus, model: &ModelSpec, group: &[TurnBucket], games
     for index in 1..group.len() {
         rows.to_mut().extend_from_slice(&rows_of(index));
     }
-    fit::fit(model.kind, &rows, &corpus.options.hyperparameters(model), corpus.control)
+    model.kind.fit(&rows, &corpus.options.hyperparameters(model), corpus.control)
 }

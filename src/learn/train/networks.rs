@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
-use super::models::groups;
+use super::corpus::Corpus;
+use super::groups::groups;
 use super::passes::TurnBucket;
 use crate::base::control::{Control, Progress};
 use crate::base::error::{Error, Result};
-use crate::learn::fit::Fit;
 use crate::learn::fit::network::{self, TrainingGame};
-use crate::learn::spec::keys::Hyperparameters;
+use crate::learn::fit::{Fit, Hyperparameters};
 use crate::learn::spec::kinds::{FitMethod, ModelKind};
 use crate::learn::spec::model::ModelSpec;
 use crate::learn::stats::observation::{Observation, first_games};
-use crate::learn::train::corpus::Corpus;
 
 pub struct Networks(Vec<SharedFits>);
 

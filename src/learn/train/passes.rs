@@ -5,15 +5,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::corpus::{Corpus, Pool, RowBlock, TrainTest};
 use crate::base::error::Result;
-use crate::learn::fit::{Fit, Forecast, TrainingMoments};
+use crate::learn::fit::{Fit, TrainingMoments};
 use crate::learn::spec::kinds::{FitMethod, ModelKind};
 use crate::learn::spec::model::ModelSpec;
 use crate::learn::spec::options::SplitBy;
 use crate::learn::spec::turns::TurnRange;
-use crate::learn::stats::measure::{Criterion, ErrorTally, Sums};
+use crate::learn::stats::forecast::Forecast;
+use crate::learn::stats::measure::{Criterion, ErrorTally};
 use crate::learn::stats::observation::Observation;
-use crate::learn::train::corpus::{Corpus, Pool, RowBlock, TrainTest};
+use crate::learn::stats::sums::Sums;
 use crate::play::model::predictor::Predictor;
 
 /// The most rows held in memory, at 32 bytes each: for one range of turns, and for all together.

@@ -2,64 +2,14 @@
 
 use std::fmt::Display;
 
-use serde::{Deserialize, Serialize};
-
 use crate::data::generate::PairingSummary;
 use crate::learn::spec::kinds::ModelKind;
 use crate::learn::spec::model::ModelSpec;
 use crate::learn::spec::turns::TurnRange;
+use crate::learn::stats::clusters::ErrorGroup;
+pub use crate::learn::stats::estimate::Estimate;
+use crate::learn::stats::measure::Measure;
 use crate::rules::othello::MAX_TURNS;
-
-/// A mean, and the half-width of its 95% interval where there are rows enough for one.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Estimate {
-    pub value: f64,
-    pub margin: Option<f64>,
-}
-
-impl Estimate {
-    pub fn exact(value: f64) -> Self {
-        Self { value, margin: None }
-    }
-
-    /// The value, and the two ends of its interval.
-    pub fn bounds(estimate: Option<Self>) -> [Option<f64>; 3] {
-        let end = |side: f64| estimate.and_then(|estimate| Some(estimate.value + side * estimate.margin?));
-        [estimate.map(|estimate| estimate.value), end(-1.0), end(1.0)]
-    }
-
-    /// As [`bounds`](Self::bounds) for an error, which cannot be below zero.
-    pub fn error_bounds(estimate: Option<Self>) -> [Option<f64>; 3] {
-        Self::bounds(estimate).map(|bound| bound.map(|bound| bound.max(0.0)))
-    }
-
-    /// Whether the interval leaves out zero.
-    pub fn is_clear(self) -> bool {
-        self.margin.is_some_and(|margin| self.value.abs() > margin)
-    }
-}
-
-/// How a model did on some rows.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Measure {
-    pub rows: u64,
-    /// Those that the rows are from.
-    pub games: u64,
-    /// R² or accuracy.
-    pub score: Option<f64>,
-    pub mae: Option<Estimate>,
-    /// How much lower the MAE is than that of the training mean, on the same rows.
-    pub gain: Option<Estimate>,
-    pub log_loss: Option<f64>,
-}
-
-/// The test rows of some games, or of some positions. A game is in the same group in every report.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct ErrorGroup {
-    pub rows: u64,
-    /// The sum of their absolute errors.
-    pub errors: f64,
-}
 
 /// One model at one range of turns.
 #[derive(Clone, Debug)]
@@ -161,8 +111,7 @@ impl TurnResults {
 
     /// The models that predict a score, `mean` aside, with their test MAE.
     pub fn contenders(&self) -> impl Iterator<Item = (&ModelOutcome, Estimate)> {
-        let contends =
-            |outcome: &&ModelOutcome| !matches!(outcome.model.kind, ModelKind::Mean | ModelKind::Floor);
+        let contends = |outcome: &&ModelOutcome| outcome.model.kind.is_contender();
         self.outcomes.iter().filter(contends).filter_map(|outcome| Some((outcome, outcome.test.mae?)))
     }
 

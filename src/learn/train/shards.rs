@@ -4,15 +4,16 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::slice;
 
+use super::corpus::Corpus;
+use super::fold::{FittedModels, Fold};
 use super::passes::{self, Gathered, Measured};
-use super::{FittedModels, Fold};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, message};
 use crate::base::files::{self, FileFormat, Stored};
 use crate::data::generate::PairingSummary;
 use crate::data::store::{Dataset, Run};
-use crate::learn::spec::options::{Experiment, TrainingOptions};
-use crate::learn::train::corpus::Corpus;
+use crate::learn::spec::experiment::Experiment;
+use crate::learn::spec::options::TrainingOptions;
 
 /// What one pass found in some consecutive games of a run.
 pub(super) struct Pass<T> {
@@ -169,6 +170,6 @@ impl RunSums {
         corpus.add_pairings(run, run.empty_summary().pairings)?;
         corpus.summaries = self.pairings;
         let buckets = passes::fit_streamed(&corpus, self.turns)?;
-        Fold::after_passes(&corpus, buckets, measured.turns, curve)?.finish(corpus)
+        Fold::after_passes(&corpus, &[], buckets, measured.turns, curve)?.finish(corpus)
     }
 }

@@ -30,7 +30,7 @@ struct IndexV1<T> {
     format: String,
     version: u64,
     files: Vec<String>,
-    /// Release 0.1.0 wrote none.
+    /// Version 1 may have none.
     #[serde(default)]
     checksums: BTreeMap<String, String>,
     content: T,

@@ -9,8 +9,10 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::files::fingerprint;
 use crate::data::store::{self, Dataset};
-use crate::learn::spec::options::{Experiment, TrainingOptions};
+use crate::learn::spec::experiment::Experiment;
+use crate::learn::spec::options::TrainingOptions;
 use crate::report::draw::CommandLine;
+use crate::report::pages::training::holds_other_options;
 
 /// Trains on the games of `games`, in place of `training.data`. A request with no `out` gets a
 /// folder that is named after its settings.
@@ -31,12 +33,12 @@ pub fn main_job(games: &GenerateRequest, training: &TrainRequest, control: &Cont
 
     // Runs that differ only in how they learn share their games.
     let data_name = format!("{}-games-{}", run.games, fingerprint(&run.flags()));
-    let mut report_name = data_name.clone();
-    if options != defaults {
-        report_name += &format!("-{}", fingerprint(&options.flags()));
+    let mut named_report = Path::new("reports").join(&data_name);
+    if options != defaults || holds_other_options(&named_report, &options) {
+        named_report.set_file_name(format!("{data_name}-{}", fingerprint(&options.flags())));
     }
     let data = games.out.clone().unwrap_or_else(|| Path::new("data").join(data_name));
-    let report = training.out.clone().unwrap_or_else(|| Path::new("reports").join(report_name));
+    let report = training.out.clone().unwrap_or(named_report);
 
     // A report that cannot be written is found out before the games are played. The claim is not
     // held meanwhile, as the dataset may be in the same folder.

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::learn::train::results::{Estimate, Results};
+use crate::learn::stats::estimate::Estimate;
+use crate::learn::train::results::Results;
 
 /// How one model did at one turn, on one side of the split: a row of `metrics.csv`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

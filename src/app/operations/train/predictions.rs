@@ -35,11 +35,11 @@ use crate::learn::train::brought::{PredictionColumns, PredictionTable};
 #[derive(Clone, Debug)]
 pub struct Predictions {
     pub(super) name: String,
-    source: Source,
+    given: Given,
 }
 
 #[derive(Clone, Debug)]
-enum Source {
+enum Given {
     File(PathBuf),
     Columns { games: Vec<i64>, turns: Vec<i64>, predictions: Vec<f64> },
 }
@@ -47,7 +47,7 @@ enum Source {
 impl Predictions {
     /// From a CSV or Parquet file with the columns `game`, `turn` and `prediction`.
     pub fn from_file(name: impl Into<String>, path: impl Into<PathBuf>) -> Self {
-        Self { name: name.into(), source: Source::File(path.into()) }
+        Self { name: name.into(), given: Given::File(path.into()) }
     }
 
     /// From three columns of one length.
@@ -57,19 +57,19 @@ impl Predictions {
         turns: Vec<i64>,
         predictions: Vec<f64>,
     ) -> Self {
-        Self { name: name.into(), source: Source::Columns { games, turns, predictions } }
+        Self { name: name.into(), given: Given::Columns { games, turns, predictions } }
     }
 
     /// The file that they are in, if they are not in memory.
     pub fn file(&self) -> Option<&Path> {
-        if let Source::File(path) = &self.source { Some(path) } else { None }
+        if let Given::File(path) = &self.given { Some(path) } else { None }
     }
 
     pub(super) fn load(&self, control: &Control) -> Result<PredictionTable> {
         let as_floats = |column: &[i64]| column.iter().map(|&number| number as f64).collect();
-        let columns = match &self.source {
-            Source::File(path) => PredictionColumns::read(path, control)?,
-            Source::Columns { games, turns, predictions } => PredictionColumns {
+        let columns = match &self.given {
+            Given::File(path) => PredictionColumns::read(path, control)?,
+            Given::Columns { games, turns, predictions } => PredictionColumns {
                 games: as_floats(games),
                 turns: as_floats(turns),
                 predictions: predictions.clone(),

@@ -4,12 +4,10 @@
 //! take many refits to measure, so it is estimated as in Nadeau and Bengio's corrected t-test: each
 //! training game is taken to move the difference as much as a test game does. Both runs are counted.
 
-use super::TestError;
-use crate::learn::stats::student::critical_value;
-use crate::learn::train::results::{ErrorGroup, Estimate};
-
-/// The chance that some interval of a family misses.
-const MISS_CHANCE: f64 = 0.05;
+use super::errors::TestError;
+use crate::learn::stats::clusters::ErrorGroup;
+use crate::learn::stats::estimate::Estimate;
+use crate::learn::stats::student::{MISS_CHANCE, critical_value};
 
 /// The correlation that is assumed between the training luck of one run's models and turns. It is a
 /// little above what reruns with other seeds show.
@@ -20,8 +18,8 @@ const LEAST_FREEDOM: u64 = 9;
 
 /// Whether two reports were tested on the same rows, and what their groups of rows keep whole.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Pairing {
-    Unpaired,
+pub enum SharedRows {
+    None,
     ByGame,
     ByPosition,
 }
@@ -84,8 +82,8 @@ pub fn margin_of_mean(groups: &[ErrorGroup]) -> Option<f64> {
 
 impl Difference {
     /// `later` minus `first`.
-    pub fn between(first: &TestError, later: &TestError, pairing: Pairing) -> Self {
-        let same_rows = pairing != Pairing::Unpaired;
+    pub fn between(first: &TestError, later: &TestError, shared: SharedRows) -> Self {
+        let same_rows = shared != SharedRows::None;
         let has_groups = same_rows && !first.groups.is_empty() && first.groups.len() == later.groups.len();
         let is_same_fit = same_rows && first.mae == later.mae;
         let games = first.games.min(later.games);
@@ -99,7 +97,7 @@ impl Difference {
             margins.map(|(first, later)| Noise::of_margin(first.hypot(later), games))
         };
         // A game's positions lie in many groups, so these would hide how its turns go together.
-        if let (Some(noise), Pairing::ByPosition) = (&mut test_noise, pairing) {
+        if let (Some(noise), SharedRows::ByPosition) = (&mut test_noise, shared) {
             noise.by_group.clear();
         }
 

@@ -1,6 +1,6 @@
 //! The network as it is trained, with floats for its embeddings.
 
-use super::episode::Episode;
+use super::trajectory::Trajectory;
 use crate::base::random::Stream;
 use crate::play::eval::features::{self, Features};
 use crate::play::eval::network::context::{ContextLayout, SHARED_ROW, turn_row};
@@ -29,8 +29,13 @@ pub struct FloatNetwork {
 }
 
 impl FloatNetwork {
-    /// An untrained network, scaled to suit these episodes.
-    pub fn new(tiles: usize, layout: ContextLayout, episodes: &[impl Episode], stream: &mut Stream) -> Self {
+    /// An untrained network, scaled to suit these trajectories.
+    pub fn new(
+        tiles: usize,
+        layout: ContextLayout,
+        trajectories: &[impl Trajectory],
+        stream: &mut Stream,
+    ) -> Self {
         let mut layers = Layers::zeros(tiles, layout.row_count());
         // A variance of 1 over the number of inputs.
         let of_layer = |inputs: usize| (3.0 / inputs as f32).sqrt();
@@ -41,7 +46,7 @@ impl FloatNetwork {
             randomise(&mut layers.context_row_mut(SHARED_ROW)[part..=part], FIRST_WEIGHT, stream);
         }
         let embeddings = vec![Tile::default(); patterns::weight_count() * tiles];
-        Self { embeddings, layers, layout, feature_means: feature_means(episodes) }
+        Self { embeddings, layers, layout, feature_means: feature_means(trajectories) }
     }
 
     #[inline(always)]
@@ -85,16 +90,16 @@ pub fn randomise(tiles: &mut [Tile], largest: f32, stream: &mut Stream) {
 }
 
 /// The constant and the side to move keep their values.
-fn feature_means(episodes: &[impl Episode]) -> Vec<[f32; features::COUNT]> {
+fn feature_means(trajectories: &[impl Trajectory]) -> Vec<[f32; features::COUNT]> {
     let mut means = vec![[0.0; features::COUNT]; MAX_TURNS];
     let mut seen = [0.0; MAX_TURNS];
     let mut boards = Vec::new();
     let mut rows = 0;
-    for episode in episodes {
+    for trajectory in trajectories {
         if rows >= ROWS_FOR_MEANS {
             break;
         }
-        episode.write_boards(&mut boards);
+        trajectory.write_boards(&mut boards);
         rows += boards.len();
         for board in &boards {
             let turn = usize::from(board.turn());

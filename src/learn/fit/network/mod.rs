@@ -2,25 +2,25 @@
 //!
 //! A seed gives the same network, bit for bit, on any threads and any instruction set.
 
-mod deck;
-mod episode;
 mod float;
 mod loss;
 mod matrix;
 mod optimiser;
 mod options;
-mod roll;
+mod shuffle;
 mod trace;
 mod trainer;
+mod trajectory;
+mod vocabulary;
 
-pub use episode::TrainingGame;
 pub use options::NetworkOptions;
+pub use trajectory::TrainingGame;
 
-use self::deck::{Deck, Source};
-use self::episode::Episode;
 use self::float::FloatNetwork;
-use self::roll::PlayerRoll;
+use self::shuffle::{ShuffleBuffer, Trajectories};
 use self::trainer::Trainer;
+use self::trajectory::Trajectory;
+use self::vocabulary::PlayerVocabulary;
 use super::Fit;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
@@ -34,17 +34,17 @@ use crate::play::model::predictor::Predictor;
 const SHUFFLED_BYTES: usize = 1 << 28;
 
 /// Visits every training game, in the same order each time that it is called.
-pub type GameSource<'a> = Source<'a, TrainingGame>;
+pub type TrainingGames<'a> = Trajectories<'a, TrainingGame>;
 
 /// Fits one network to every turn of some games. It knows the players of `pairings`.
 pub fn fit_games(
-    games: GameSource,
+    games: TrainingGames,
     pairings: &[PairingSummary],
     options: &NetworkOptions,
     control: &Control,
 ) -> Result<Fit> {
-    let deck = Deck::read(games, options.seed, SHUFFLED_BYTES / size_of::<TrainingGame>())?;
-    Ok(Predictor::Network(train(deck, pairings, options, control)?).into())
+    let buffer = ShuffleBuffer::read(games, options.seed, SHUFFLED_BYTES / size_of::<TrainingGame>())?;
+    Ok(Predictor::Network(train(buffer, pairings, options, control)?).into())
 }
 
 /// As [`fit_games`], where there are only rows. They may be of any turns.
@@ -58,43 +58,43 @@ pub fn fit_rows(
         rows.iter().copied().for_each(visit);
         Ok(())
     };
-    let deck = Deck::read(&source, options.seed, SHUFFLED_BYTES / size_of::<Observation>())?;
-    let predictor = if deck.size.rows == 0 && !rows.is_empty() {
+    let buffer = ShuffleBuffer::read(&source, options.seed, SHUFFLED_BYTES / size_of::<Observation>())?;
+    let predictor = if buffer.size.rows == 0 && !rows.is_empty() {
         // Every game was over, as at turn 60. Any network reads such a result from the board.
         Network::blank()
     } else {
-        train(deck, pairings, options, control)?
+        train(buffer, pairings, options, control)?
     };
     Ok(Predictor::Network(predictor).into())
 }
 
-fn train<E: Episode>(
-    mut deck: Deck<E>,
+fn train<T: Trajectory>(
+    mut buffer: ShuffleBuffer<T>,
     pairings: &[PairingSummary],
     options: &NetworkOptions,
     control: &Control,
 ) -> Result<Network> {
     options.check()?;
-    if deck.size.rows == 0 {
+    if buffer.size.rows == 0 {
         return Err(Error::Failed("there are no training rows".into()));
     }
-    let plan = options.plan(deck.size);
+    let plan = options.plan(buffer.size);
     plan.workload.refuse_years()?;
     plan.workload.announce_hours(control);
 
-    let roll = PlayerRoll::new(pairings);
+    let vocabulary = PlayerVocabulary::new(pairings);
     let mut stream = Stream::new(Purpose::Network, options.seed, u64::MAX);
-    let network = FloatNetwork::new(plan.tiles, roll.layout(), deck.deal(0, 0)?, &mut stream);
-    let mut trainer = Trainer::new(network, &roll, options.seed, control.simd());
+    let network = FloatNetwork::new(plan.tiles, vocabulary.layout(), buffer.shuffled(0, 0)?, &mut stream);
+    let mut trainer = Trainer::new(network, &vocabulary, options.seed, control.simd());
 
-    let total = deck.size.episodes * u64::from(plan.epochs);
+    let total = buffer.size.trajectories * u64::from(plan.epochs);
     control.start("Training the network", total);
     for epoch in 0..plan.epochs {
-        for hand in 0..deck.hands {
-            let episodes = deck.deal(epoch, hand)?;
+        for chunk in 0..buffer.chunks {
+            let trajectories = buffer.shuffled(epoch, chunk)?;
             // From one of rayon's own threads, handing out each batch's work is much cheaper.
             rayon::scope(|_| -> Result<()> {
-                for batch in episodes.chunks(plan.batch_episodes) {
+                for batch in trajectories.chunks(plan.batch_trajectories) {
                     control.stop_if_cancelled()?;
                     trainer.train_batch(batch, total);
                     control.advance(batch.len() as u64);

@@ -1,6 +1,6 @@
 //! What a user may choose about a network, and what follows from the size of the data.
 
-use super::deck::DeckSize;
+use super::shuffle::DataSize;
 use crate::base::error::{Error, Result};
 use crate::base::workload::Workload;
 use crate::play::eval::network::layers::MOST_TILES;
@@ -32,7 +32,7 @@ pub struct NetworkOptions {
 pub struct Plan {
     pub tiles: usize,
     pub epochs: u32,
-    pub batch_episodes: usize,
+    pub batch_trajectories: usize,
     pub workload: Workload,
 }
 
@@ -50,17 +50,17 @@ impl NetworkOptions {
     }
 
     /// There must be a row.
-    pub(super) fn plan(&self, size: DeckSize) -> Plan {
+    pub(super) fn plan(&self, size: DataSize) -> Plan {
         let is_large = size.rows >= ROWS_FOR_WIDE;
         let tiles = self.width.map_or(if is_large { 2 } else { 1 }, |width| width / TILE);
         let epochs = self.epochs.unwrap_or(if is_large { 1 } else { 2 });
-        let full_batch = BATCH_ROWS * size.episodes / size.rows;
-        let small_batch = size.episodes * u64::from(epochs) / FEWEST_BATCHES;
+        let full_batch = BATCH_ROWS * size.trajectories / size.rows;
+        let small_batch = size.trajectories * u64::from(epochs) / FEWEST_BATCHES;
         let workload = Workload {
             subject: "this network",
             cpu_seconds: SECONDS_PER_ROW * tiles as f64 * size.rows as f64 * f64::from(epochs),
             advice: "lower its epochs".into(),
         };
-        Plan { tiles, epochs, batch_episodes: full_batch.min(small_batch).max(1) as usize, workload }
+        Plan { tiles, epochs, batch_trajectories: full_batch.min(small_batch).max(1) as usize, workload }
     }
 }

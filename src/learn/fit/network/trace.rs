@@ -1,4 +1,4 @@
-//! The forward and backward passes over some episodes.
+//! The forward and backward passes over some trajectories.
 
 use fearless_simd::Simd;
 
@@ -120,18 +120,18 @@ impl Transposed {
     }
 }
 
-/// What all the positions of an episode share.
+/// What all the positions of a trajectory share.
 #[derive(Clone, Copy)]
-pub struct EpisodeFacts {
+pub struct TrajectoryFacts {
     /// Black's score.
     pub label: i8,
     pub players: Option<KnownPlayers>,
 }
 
-/// The traces of the episodes that one thread takes. Its buffers are used again for each batch.
+/// The traces of the trajectories that one thread takes. Its buffers are used again for each batch.
 #[derive(Default)]
 pub struct Tracer {
-    /// The positions of the episode at hand.
+    /// The positions of the current trajectory.
     pub boards: Vec<Board>,
     traces: Vec<Trace>,
     used: usize,
@@ -149,12 +149,12 @@ impl Tracer {
     }
 
     /// Traces [`boards`](Self::boards). `stream` chooses the rows whose players are hidden.
-    pub fn add_episode(
+    pub fn add_trajectory(
         &mut self,
         simd: simd::Simd,
         network: &FloatNetwork,
         transposed: &Transposed,
-        facts: EpisodeFacts,
+        facts: TrajectoryFacts,
         stream: Stream,
     ) {
         with_floats!(simd, |cpu| self.trace_boards(cpu, network, transposed, facts, stream));
@@ -166,7 +166,7 @@ impl Tracer {
         cpu: impl Simd,
         network: &FloatNetwork,
         transposed: &Transposed,
-        facts: EpisodeFacts,
+        facts: TrajectoryFacts,
         mut stream: Stream,
     ) {
         let start = self.used;

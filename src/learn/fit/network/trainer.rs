@@ -1,17 +1,17 @@
 //! One batch of training, on every thread.
 //!
-//! First the threads share out the episodes, and only read the weights. Then they share out the
+//! First the threads share out the trajectories, and only read the weights. Then they share out the
 //! weights, and each goes through all the batch's rows in order. No sum is ever split between
 //! threads, so the result does not depend on them.
 
 use rayon::prelude::*;
 
-use super::episode::Episode;
 use super::float::FloatNetwork;
 use super::matrix::Matrix;
 use super::optimiser::{Adagrad, AdagradRate, Adam};
-use super::roll::PlayerRoll;
-use super::trace::{EpisodeFacts, Tracer, Transposed};
+use super::trace::{Tracer, TrajectoryFacts, Transposed};
+use super::trajectory::Trajectory;
+use super::vocabulary::PlayerVocabulary;
 use crate::base::random::{Purpose, Stream};
 use crate::base::simd::Simd;
 use crate::play::eval::network::Network;
@@ -21,7 +21,7 @@ use crate::play::eval::network::tile::{Tile, with_floats};
 const LAYER_RATE: f32 = 0.003;
 const EMBEDDING_RATE: f32 = 0.03;
 
-/// A batch's episodes are traced in at most this many parts.
+/// A batch's trajectories are traced in at most this many parts.
 const TRACERS: usize = 16;
 
 /// Stands in for the typical squared gradient of a batch that has none.
@@ -29,9 +29,9 @@ const LEAST_SQUARE: f32 = 1e-6;
 
 pub struct Trainer<'a> {
     network: FloatNetwork,
-    roll: &'a PlayerRoll,
-    /// The episodes trained on so far, counting each epoch's again.
-    episodes_done: u64,
+    vocabulary: &'a PlayerVocabulary,
+    /// The trajectories trained on so far, counting each epoch's again.
+    trajectories_done: u64,
     seed: u64,
     simd: Simd,
     tracers: Vec<Tracer>,
@@ -47,41 +47,45 @@ enum Update<'a> {
 }
 
 impl<'a> Trainer<'a> {
-    pub fn new(mut network: FloatNetwork, roll: &'a PlayerRoll, seed: u64, simd: Simd) -> Self {
+    pub fn new(mut network: FloatNetwork, vocabulary: &'a PlayerVocabulary, seed: u64, simd: Simd) -> Self {
         let weights = Matrix::ALL.into_iter().zip(Matrix::all_of(&mut network.layers));
         let matrices = weights.map(|(matrix, weights)| Adam::new(matrix, weights)).collect();
         let tracers = (0..TRACERS).map(|_| Tracer::default()).collect();
         let shapes = Adagrad::for_each_shape();
-        Self { network, roll, episodes_done: 0, seed, simd, tracers, matrices, shapes }
+        Self { network, vocabulary, trajectories_done: 0, seed, simd, tracers, matrices, shapes }
     }
 
-    /// `total` is the number of episodes in the whole training, counting each epoch's again.
-    pub fn train_batch(&mut self, episodes: &[impl Episode], total: u64) {
-        self.trace(episodes);
-        self.update(total.saturating_sub(self.episodes_done) as f32 / total as f32);
-        self.episodes_done += episodes.len() as u64;
+    /// `total` is the number of trajectories in the whole training, counting each epoch's again.
+    pub fn train_batch(&mut self, trajectories: &[impl Trajectory], total: u64) {
+        self.trace(trajectories);
+        self.update(total.saturating_sub(self.trajectories_done) as f32 / total as f32);
+        self.trajectories_done += trajectories.len() as u64;
     }
 
     /// `None` if the weights have diverged.
     pub fn finish(self) -> Option<Network> {
         let turns = self.tracers.iter().fold(0, |turns, tracer| turns | tracer.turns);
-        self.network.quantised(turns, self.roll.names.clone())
+        self.network.quantised(turns, self.vocabulary.names.clone())
     }
 
-    fn trace(&mut self, episodes: &[impl Episode]) {
+    fn trace(&mut self, trajectories: &[impl Trajectory]) {
         let transposed = Transposed::new(&self.network.layers);
-        let part_length = episodes.len().div_ceil(TRACERS);
+        let part_length = trajectories.len().div_ceil(TRACERS);
         for tracer in &mut self.tracers {
             tracer.clear();
         }
-        let parts = self.tracers.par_iter_mut().zip(episodes.par_chunks(part_length));
-        parts.enumerate().for_each(|(part, (tracer, episodes))| {
-            for (index, episode) in (self.episodes_done + (part * part_length) as u64..).zip(episodes) {
-                let facts =
-                    EpisodeFacts { label: episode.label(), players: self.roll.players(episode.pairing()) };
+        let parts = self.tracers.par_iter_mut().zip(trajectories.par_chunks(part_length));
+        parts.enumerate().for_each(|(part, (tracer, trajectories))| {
+            for (index, trajectory) in
+                (self.trajectories_done + (part * part_length) as u64..).zip(trajectories)
+            {
+                let facts = TrajectoryFacts {
+                    label: trajectory.label(),
+                    players: self.vocabulary.players(trajectory.pairing()),
+                };
                 let stream = Stream::new(Purpose::Network, self.seed, index);
-                episode.write_boards(&mut tracer.boards);
-                tracer.add_episode(self.simd, &self.network, &transposed, facts, stream);
+                trajectory.write_boards(&mut tracer.boards);
+                tracer.add_trajectory(self.simd, &self.network, &transposed, facts, stream);
             }
         });
     }

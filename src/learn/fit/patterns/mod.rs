@@ -16,6 +16,9 @@ use crate::play::eval::features::{COUNT, SIDE};
 use crate::play::eval::patterns::{self, PatternInputs, PatternWeights, TurnWeights};
 use crate::play::model::predictor::Predictor;
 
+/// In tables, and in the files of its models.
+pub const NAME: &str = "patterns";
+
 /// Tried from the first, each fit starting from the last, until the validation error rises.
 const PENALTIES: [f32; 8] = [3000.0, 1000.0, 400.0, 150.0, 60.0, 25.0, 10.0, 3.0];
 /// With more rows than this, the two strongest penalties are not worth their time.

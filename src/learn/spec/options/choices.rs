@@ -3,19 +3,15 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-
 use crate::base::error::{Error, Result, find_named};
 use crate::data::record::Sample;
 
 /// Ridge's penalty.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Alpha {
     /// Chosen on validation games.
     Auto,
     /// From 0 to 1e12.
-    #[serde(untagged)]
     Fixed(f64),
 }
 
@@ -27,6 +23,10 @@ impl Alpha {
             return Err(Error::invalid(format!("alpha must be {}", Self::EXPECTED)));
         }
         Ok(Self::Fixed(alpha))
+    }
+
+    pub(crate) fn value(self) -> Option<f64> {
+        if let Self::Fixed(alpha) = self { Some(alpha) } else { None }
     }
 }
 
@@ -54,8 +54,7 @@ impl FromStr for Alpha {
 }
 
 /// What is kept whole on one side of the split.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SplitBy {
     /// All the samples of a game.
     Game,
@@ -78,8 +77,7 @@ impl FromStr for SplitBy {
 }
 
 /// The column that the models predict.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Target {
     /// How the game ended.
     #[default]

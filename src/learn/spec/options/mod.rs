@@ -2,16 +2,14 @@
 
 mod choices;
 
-use serde::{Deserialize, Serialize};
-
 pub use self::choices::{Alpha, SplitBy, Target};
-use super::keys::Hyperparameters;
-use super::kinds::ModelKind;
+use super::keys::ModelKey;
 use super::model::ModelSpec;
 use super::turns::TurnRange;
-use crate::base::error::{Error, Message, Result, message};
-use crate::base::files::{self, Flags};
+use crate::base::error::{Error, Result, message};
+use crate::base::files::Flags;
 use crate::data::store::{DEFAULT_TEST_FRACTION, Run, is_test_game};
+use crate::learn::fit::Hyperparameters;
 use crate::rules::othello::MAX_TURNS;
 
 const MOST_FOLDS: u8 = 20;
@@ -20,16 +18,14 @@ const MOST_FOLDS: u8 = 20;
 const MOST_FEATURED: usize = 12;
 
 /// With the data, all that decides a report's figures.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct TrainingOptions {
     /// As [`ModelSpec::ordered`] leaves them.
     pub models: Vec<ModelSpec>,
     /// Only the turns that are multiples of this are sampled.
     pub every: u8,
     /// The turns of each fit. With none, each sampled turn has its own.
-    #[serde(default)]
     pub turns: Vec<TurnRange>,
-    #[serde(default)]
     pub skip_opening: bool,
     /// With folds, that of one fold.
     pub test_fraction: f64,
@@ -38,7 +34,6 @@ pub struct TrainingOptions {
     /// With `None`, the split follows each dataset's own seed.
     pub split_seed: Option<u64>,
     pub alpha: Alpha,
-    #[serde(default)]
     pub target: Target,
     /// Of the subsamples, the networks and the rollouts.
     pub seed: u64,
@@ -94,7 +89,9 @@ impl TrainingOptions {
 
     pub(crate) fn hyperparameters(&self, model: &ModelSpec) -> Hyperparameters {
         let mut settings = model.hyperparameters;
-        settings.alpha.get_or_insert(self.alpha);
+        if !model.sets(ModelKey::Alpha) {
+            settings.alpha = self.alpha.value();
+        }
         settings.network.seed = self.seed;
         settings
     }
@@ -210,46 +207,5 @@ impl TrainingOptions {
         flags.extend(self.split_seed.map(|seed| ("--split-seed", seed.to_string())));
         flags.extend(self.skip_opening.then(|| ("--skip-opening", "on".into())));
         flags
-    }
-}
-
-/// The data and the options of one training run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Experiment {
-    pub datasets: Vec<Run>,
-    pub options: TrainingOptions,
-}
-
-impl Experiment {
-    /// Each setting's name and value.
-    pub fn settings(&self) -> Vec<(String, String)> {
-        let mut settings = vec![("datasets".to_owned(), self.datasets.len().to_string())];
-        for (number, run) in (1..).zip(&self.datasets) {
-            let data = if number == 1 { "data".to_owned() } else { format!("data {number}") };
-            settings.extend(run.flags().into_iter().map(|(flag, value)| (format!("{data} {flag}"), value)));
-        }
-        for (flag, value) in self.options.flags() {
-            settings.push((format!("train {flag}"), value));
-        }
-        for model in self.options.brought_models() {
-            settings.push((format!("train --predictions {model}"), format!("(content {})", model.text())));
-        }
-        settings
-    }
-
-    /// How `next` is another run than this. A run may grow: to more games, and from an earlier
-    /// release's default models to today's.
-    pub fn differences(&self, next: &Self) -> Option<Message> {
-        let mut grown = self.clone();
-        for (run, next_run) in grown.datasets.iter_mut().zip(&next.datasets) {
-            run.games = run.games.max(next_run.games);
-        }
-        let defaults = ModelSpec::defaults();
-        if next.options.models == defaults
-            && self.options.models == ModelKind::FIRST_DEFAULTS.map(ModelSpec::from)
-        {
-            grown.options.models = defaults;
-        }
-        files::differences(&grown.settings(), &next.settings())
     }
 }

@@ -6,8 +6,7 @@ mod pool;
 
 use rayon::prelude::*;
 
-pub use self::pool::{Pool, TrainTest};
-use super::brought::PredictionTable;
+pub use self::pool::{Pool, RowBlock, TrainTest};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, message};
 use crate::base::random::{Purpose, hash, within};
@@ -45,8 +44,6 @@ pub struct Corpus<'a> {
     /// imported one has no players that could play again.
     pub pairings: Vec<Option<Pairing<'a>>>,
     pub summaries: Vec<PairingSummary>,
-    /// The predictions of the models that a user brought.
-    pub brought: &'a [PredictionTable],
     members: Vec<Member<'a>>,
     /// For each turn that is sampled, the index of its range.
     range_indexes: [Option<u8>; MAX_TURNS + 1],
@@ -65,15 +62,6 @@ impl Member<'_> {
     fn pairing(&self, game: u64) -> u16 {
         self.game_pairings[(game % self.game_pairings.len() as u64) as usize]
     }
-}
-
-/// Some rows of one range of turns, from one side of the split.
-#[derive(Clone, Copy)]
-pub struct RowBlock<'a> {
-    /// An index into [`Corpus::turns`].
-    pub turn_index: usize,
-    pub is_test: bool,
-    pub rows: &'a [Observation],
 }
 
 impl<'a> Corpus<'a> {
@@ -116,7 +104,6 @@ impl<'a> Corpus<'a> {
             runs,
             pairings: Vec::new(),
             summaries: Vec::new(),
-            brought: &[],
             members: Vec::new(),
             range_indexes,
             stride: options.stride(),

@@ -1,7 +1,15 @@
 //! The rows that are held in memory.
 
-use super::RowBlock;
 use crate::learn::stats::observation::{Observation, subsample};
+
+/// Some rows of one range of turns, from one side of the split.
+#[derive(Clone, Copy)]
+pub struct RowBlock<'a> {
+    /// An index into its corpus's ranges of turns.
+    pub turn_index: usize,
+    pub is_test: bool,
+    pub rows: &'a [Observation],
+}
 
 /// One value for each side of the split.
 #[derive(Clone, Default)]

@@ -1,18 +1,19 @@
 //! The files of sums and of errors. The `V1` and `V2` types are their layout, and must never change.
 
 mod errors;
+mod experiment;
 mod sums;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub use self::experiment::AlphaV1;
 use super::shards::Pass;
-use crate::learn::spec::options::Experiment;
-use crate::learn::stats::measure::Sums;
+use crate::learn::stats::sums::Sums;
 
 #[derive(Serialize, Deserialize)]
 struct PassV1<T> {
-    /// JSON, as in a report's index.
+    /// JSON.
     experiment: String,
     first_game: u64,
     end_game: u64,
@@ -23,7 +24,7 @@ struct PassV1<T> {
 impl<T> PassV1<T> {
     fn new<W>(pass: &Pass<W>, turn: impl Fn(&W) -> T) -> Self {
         Self {
-            experiment: serde_json::to_string(&pass.experiment).expect("our types have text keys"),
+            experiment: experiment::encode(&pass.experiment),
             first_game: pass.games.start,
             end_game: pass.games.end,
             pairings: by_field_names(&pass.pairings).expect("a summary has the stored fields"),
@@ -36,12 +37,8 @@ impl<T> PassV1<T> {
         T: DeserializeOwned,
     {
         let stored: Self = postcard::from_bytes(body).ok()?;
-        let experiment: Experiment = serde_json::from_str(&stored.experiment).ok()?;
-        let [run] = &experiment.datasets[..] else { return None };
-        run.check().ok()?;
-        experiment.options.check().ok()?;
         Some(Pass {
-            experiment,
+            experiment: experiment::decode(&stored.experiment)?,
             games: stored.first_game..stored.end_game,
             pairings: by_field_names(&stored.pairings)?,
             turns: stored.turns.into_iter().map(turn).collect::<Option<_>>()?,

@@ -15,8 +15,8 @@ use super::training::ExperimentV2;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::store::Run;
-use crate::learn::compare::{Findings, Overall, Pairing, TestError, games_trained_on, pairing_of};
-use crate::learn::spec::options::Experiment;
+use crate::learn::compare::{Findings, Overall, SharedRows, TestError, games_trained_on, shared_rows};
+use crate::learn::spec::experiment::Experiment;
 use crate::report::draw::index::IndexContent;
 use crate::report::draw::{CommandLine, ReportFile, ReportFolder};
 
@@ -33,10 +33,10 @@ pub struct Subjects {
 
 impl Subjects {
     /// Whether the errors of two reports, by their indexes, are of the same rows.
-    fn pairing(&self, first: usize, later: usize) -> Pairing {
+    fn shared_rows(&self, first: usize, later: usize) -> SharedRows {
         match self.on {
-            Some(_) => Pairing::ByGame,
-            None => pairing_of(&self.experiments[first], &self.experiments[later]),
+            Some(_) => SharedRows::ByGame,
+            None => shared_rows(&self.experiments[first], &self.experiments[later]),
         }
     }
 
@@ -83,9 +83,9 @@ impl Comparison {
     /// `errors` are in order of report.
     pub fn new(subjects: Subjects, folders: Vec<String>, errors: Vec<TestError>) -> Self {
         let reports = folders.len();
-        let pairings_with = |first| (0..reports).map(|later| subjects.pairing(first, later)).collect();
-        let pairings: Vec<Vec<Pairing>> = (0..reports).map(pairings_with).collect();
-        let findings = Findings::new(reports, errors, |first, later| pairings[first][later]);
+        let shared_with = |first| (0..reports).map(|later| subjects.shared_rows(first, later)).collect();
+        let shared: Vec<Vec<SharedRows>> = (0..reports).map(shared_with).collect();
+        let findings = Findings::new(reports, errors, |first, later| shared[first][later]);
         let trained_on = |experiment| subjects.on.as_ref().map_or(0, |run| games_trained_on(experiment, run));
         let trained_on = subjects.experiments.iter().map(trained_on).collect();
         Self { labels: labels::labels(&folders), subjects, folders, findings, trained_on }
@@ -105,7 +105,7 @@ impl Comparison {
     }
 
     fn has_first_reports_test_games(&self, report: usize) -> bool {
-        self.subjects.pairing(0, report) != Pairing::Unpaired
+        self.subjects.shared_rows(0, report) != SharedRows::None
     }
 
     fn is_paired(&self, overall: &Overall) -> bool {

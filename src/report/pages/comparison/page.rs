@@ -6,7 +6,7 @@ use std::iter;
 use super::Comparison;
 use super::words::TABLE_KEY;
 use crate::learn::compare::{ComparedError, Verdict};
-use crate::learn::spec::options::Experiment;
+use crate::learn::spec::experiment::Experiment;
 use crate::report::draw::chart::{self, Axis, Chart, Figure, Series};
 use crate::report::draw::document::{Block, Document};
 use crate::report::draw::text::{interval, signed_interval};

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Comparison;
 use crate::learn::compare::{ComparedError, Overall, Verdict};
-use crate::learn::train::results::Estimate;
+use crate::learn::stats::estimate::Estimate;
 
 /// A later report against the first, over all the models and turns that they share.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -4,7 +4,7 @@ use super::Comparison;
 use crate::learn::compare::{Overall, Verdict};
 use crate::learn::spec::kinds::ModelKind;
 use crate::learn::spec::model::ModelSpec;
-use crate::learn::train::results::Estimate;
+use crate::learn::stats::estimate::Estimate;
 use crate::report::draw::text::{counted, interval, listed, signed_interval, thousands, visible};
 
 pub const TABLE_KEY: &str = "Each difference is from the first report that has the row. Its ± allows for luck in the test and \
@@ -67,7 +67,7 @@ impl Comparison {
             Some(run) => {
                 vec![format!("Every model was scored on the same {}.", counted(run.game_count(), "game"))]
             }
-            None => self.pairing_notes(),
+            None => self.test_games_notes(),
         };
         for (report, label) in self.labels.iter().enumerate() {
             notes.extend(self.stand_in_notes(report));
@@ -82,7 +82,7 @@ impl Comparison {
         notes
     }
 
-    fn pairing_notes(&self) -> Vec<String> {
+    fn test_games_notes(&self) -> Vec<String> {
         let mut paired = Vec::new();
         let mut ungrouped = Vec::new();
         let mut unpaired = Vec::new();
@@ -106,7 +106,7 @@ impl Comparison {
             note(
                 ungrouped,
                 &format!(
-                    "the same games as {first}, but release 0.1.0 kept too little to pair them: use --on"
+                    "the same games as {first}, but one of the reports holds too little to pair them: use --on"
                 ),
             ),
             note(

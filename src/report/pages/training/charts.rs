@@ -1,9 +1,11 @@
 //! The charts of a training report.
 
 use super::TrainingReport;
-use crate::learn::spec::kinds::{ModelKind, ModelScoring};
+use crate::learn::spec::kinds::ModelKind;
 use crate::learn::spec::model::ModelSpec;
-use crate::learn::train::results::{Estimate, Measure, ModelOutcome, TurnResults};
+use crate::learn::stats::estimate::Estimate;
+use crate::learn::stats::measure::{Measure, ModelScoring};
+use crate::learn::train::results::{ModelOutcome, TurnResults};
 use crate::report::draw::chart::{self, Axis, Chart, Figure, ReferenceLine, Series};
 
 const FLOOR: &str = "noise floor";

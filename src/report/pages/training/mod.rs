@@ -17,9 +17,10 @@ pub use self::verdicts::notes;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files::Stored;
+use crate::learn::spec::experiment::Experiment;
 use crate::learn::spec::kinds::ModelKind;
 use crate::learn::spec::model::ModelSpec;
-use crate::learn::spec::options::Experiment;
+use crate::learn::spec::options::TrainingOptions;
 use crate::learn::train::results::{Results, TurnResults};
 use crate::play::model::Model;
 use crate::report::draw::index::Index;
@@ -48,6 +49,11 @@ fn model_file(model: &ModelSpec) -> String {
 /// Takes a folder that has no report, or one of the same run.
 pub fn claim(folder: &Path, experiment: &Experiment, force: bool) -> Result<ReportFolder> {
     ReportFolder::claim(folder, force, |earlier: TrainingReport| earlier.experiment.differences(experiment))
+}
+
+/// Whether a folder holds a report that was trained with other options than these.
+pub fn holds_other_options(folder: &Path, options: &TrainingOptions) -> bool {
+    SavedReport::read(folder).is_ok_and(|saved| saved.report.experiment.options != *options)
 }
 
 /// A report that was read from its folder.

@@ -7,7 +7,8 @@ use serde::Serialize;
 use super::TrainingReport;
 use crate::learn::spec::kinds::ModelKind;
 use crate::learn::spec::turns::TurnRange;
-use crate::learn::train::results::{Estimate, ModelOutcome, TurnResults};
+use crate::learn::stats::estimate::Estimate;
+use crate::learn::train::results::{ModelOutcome, TurnResults};
 use crate::report::draw::text::{decimal, interval, percent, thousands};
 use crate::report::draw::{ReportFile, TextTable};
 

@@ -1,10 +1,12 @@
 //! The sentences in which a training report sums up its figures.
 
 use super::TrainingReport;
-use crate::learn::spec::kinds::{ModelKind, ModelScoring};
+use crate::learn::spec::kinds::ModelKind;
 use crate::learn::spec::model::ModelSpec;
 use crate::learn::spec::turns::TurnRange;
-use crate::learn::train::results::{Estimate, TurnResults};
+use crate::learn::stats::estimate::Estimate;
+use crate::learn::stats::measure::ModelScoring;
+use crate::learn::train::results::TurnResults;
 use crate::report::draw::text::{decimal, listed};
 
 /// The model with the lowest test MAE at one turn.

@@ -158,7 +158,7 @@ fn a_game_is_replayed_to_the_boards_that_were_sampled_from_it() {
 }
 
 #[test]
-fn each_epoch_deals_every_episode_once_in_a_new_order() {
+fn each_epoch_takes_every_trajectory_once_in_a_new_order() {
     let board = Observation {
         discs: (&Board::START).into(),
         to_move: Some(Board::START.to_move()),
@@ -168,16 +168,16 @@ fn each_epoch_deals_every_episode_once_in_a_new_order() {
         (0..1000).map(|pairing| Observation { pairing, ..board }).for_each(visit);
         Ok(())
     };
-    for (most_in_hand, hands) in [(1000, 1), (300, 4)] {
-        let mut deck = Deck::read(&source, 0, most_in_hand).unwrap();
-        assert_eq!(deck.hands, hands);
+    for (capacity, chunks) in [(1000, 1), (300, 4)] {
+        let mut buffer = ShuffleBuffer::read(&source, 0, capacity).unwrap();
+        assert_eq!(buffer.chunks, chunks);
         let mut orders = vec![Vec::from_iter(0..1000)];
         for epoch in 0..2 {
             let mut order = Vec::new();
-            for hand in 0..hands {
-                let dealt = deck.deal(epoch, hand).unwrap();
-                assert!(dealt.len() <= most_in_hand);
-                order.extend(dealt.iter().map(|row| row.pairing));
+            for chunk in 0..chunks {
+                let taken = buffer.shuffled(epoch, chunk).unwrap();
+                assert!(taken.len() <= capacity);
+                order.extend(taken.iter().map(|row| row.pairing));
             }
             assert!(!orders.contains(&order));
             orders.push(order.clone());
@@ -210,9 +210,9 @@ fn the_commonest_players_are_known_and_placeholders_are_not() {
     for pairing in &mut pairings {
         pairing.add(0);
     }
-    let roll = PlayerRoll::new(&pairings);
-    assert_eq!(roll.names, ["b", "a", "c"]);
-    let indexes = |pairing| roll.players(pairing).map(|players| [players.black, players.white]);
+    let vocabulary = PlayerVocabulary::new(&pairings);
+    assert_eq!(vocabulary.names, ["b", "a", "c"]);
+    let indexes = |pairing| vocabulary.players(pairing).map(|players| [players.black, players.white]);
     assert_eq!([0, 1, 2, 3].map(indexes), [Some([0, 1]), Some([0, 2]), None, None]);
 }
 

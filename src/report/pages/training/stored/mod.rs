@@ -10,9 +10,11 @@ use serde_json::Value;
 use self::results::ResultsV2;
 use super::TrainingReport;
 use crate::data::store::Run;
+use crate::learn::spec::experiment::Experiment;
 use crate::learn::spec::model::ModelSpec;
-use crate::learn::spec::options::{Alpha, Experiment, TrainingOptions};
+use crate::learn::spec::options::TrainingOptions;
 use crate::learn::spec::turns::TurnRange;
+use crate::learn::train::stored::AlphaV1;
 use crate::report::draw::index::IndexContent;
 
 impl IndexContent for TrainingReport {
@@ -87,14 +89,6 @@ impl PredictionsV2 {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum AlphaV1 {
-    Auto,
-    #[serde(untagged)]
-    Fixed(f64),
-}
-
 impl OptionsV2 {
     fn of(options: &TrainingOptions) -> Self {
         Self {
@@ -102,10 +96,7 @@ impl OptionsV2 {
             every: options.every,
             test_fraction: options.test_fraction,
             split: options.split.to_string(),
-            alpha: match options.alpha {
-                Alpha::Auto => AlphaV1::Auto,
-                Alpha::Fixed(alpha) => AlphaV1::Fixed(alpha),
-            },
+            alpha: AlphaV1::of(options.alpha),
             target: Some(options.target.name().into()),
             seed: options.seed,
             turns: (!options.turns.is_empty()).then(|| TurnRange::list_text(&options.turns)),
@@ -125,10 +116,7 @@ impl OptionsV2 {
             every: self.every,
             test_fraction: self.test_fraction,
             split: self.split.parse().ok()?,
-            alpha: match self.alpha {
-                AlphaV1::Auto => Alpha::Auto,
-                AlphaV1::Fixed(alpha) => Alpha::Fixed(alpha),
-            },
+            alpha: self.alpha.restore(),
             target: self.target.as_deref().unwrap_or("last_score").parse().ok()?,
             seed: self.seed,
             turns: TurnRange::ordered(

@@ -6,7 +6,10 @@ use crate::data::generate::PairingSummary;
 use crate::learn::spec::kinds::ModelKind;
 use crate::learn::spec::model::ModelSpec;
 use crate::learn::spec::turns::TurnRange;
-use crate::learn::train::results::{ErrorGroup, Estimate, Measure, ModelOutcome, Results, TurnResults};
+use crate::learn::stats::clusters::ErrorGroup;
+use crate::learn::stats::estimate::Estimate;
+use crate::learn::stats::measure::Measure;
+use crate::learn::train::results::{ModelOutcome, Results, TurnResults};
 
 #[derive(Serialize, Deserialize)]
 pub struct ResultsV2 {

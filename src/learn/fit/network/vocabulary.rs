@@ -10,13 +10,13 @@ use crate::play::eval::network::context::{ContextLayout, KnownPlayers, MOST_PLAY
 /// What a summary of imported games has in place of a name.
 const NOT_NAMES: [&str; 2] = ["(unknown)", "(all others)"];
 
-pub struct PlayerRoll {
+pub struct PlayerVocabulary {
     /// Those with the most games come first.
     pub names: Vec<String>,
     of_pairings: Vec<Option<KnownPlayers>>,
 }
 
-impl PlayerRoll {
+impl PlayerVocabulary {
     pub fn new(pairings: &[PairingSummary]) -> Self {
         let mut games: BTreeMap<&str, u64> = BTreeMap::new();
         for pairing in pairings.iter().filter(|pairing| pairing.games > 0) {

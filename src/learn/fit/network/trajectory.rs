@@ -6,7 +6,7 @@ use crate::rules::game::Game;
 use crate::rules::othello::Board;
 
 /// Positions of one game that each have a move, and the score to predict for them all.
-pub trait Episode: Copy + Send + Sync {
+pub trait Trajectory: Copy + Send + Sync {
     fn row_count(&self) -> usize;
 
     /// Replaces `boards` with its positions, in the order of play.
@@ -28,7 +28,7 @@ pub struct TrainingGame {
     pub pairing: u16,
 }
 
-impl Episode for TrainingGame {
+impl Trajectory for TrainingGame {
     fn row_count(&self) -> usize {
         self.record.indexes().len().saturating_sub(self.first_turn.into())
     }
@@ -61,7 +61,7 @@ impl Episode for TrainingGame {
 }
 
 /// A row alone. One whose game is over has nothing to teach.
-impl Episode for Observation {
+impl Trajectory for Observation {
     fn row_count(&self) -> usize {
         usize::from(!self.board().moves().is_empty() && self.to_move.is_some())
     }
