@@ -51,6 +51,13 @@ class Plan:
 
 
 @dataclass(frozen=True)
+class Output:
+    result: str
+    messages: list[str]
+    """Its warnings and notes, a line each."""
+
+
+@dataclass(frozen=True)
 class Job:
     plan: Plan
     binary: str
@@ -66,7 +73,7 @@ class Job:
     def total(self) -> Path:
         return self.work / "total.sums"
 
-    def selfplay(self, *arguments: object) -> str:
+    def selfplay(self, *arguments: object) -> Output:
         # Checked for each command, as a worker can join at any time.
         if (found := version_of(self.binary)) != self.plan.version:
             raise Failure(f"a worker has {found}, and this run needs {self.plan.version}")
@@ -75,25 +82,29 @@ class Job:
             if BUSY not in done.stderr:
                 raise Failure(f"{shlex.join(command)} failed:\n{done.stderr.strip()}")
             time.sleep(1)
-        return done.stdout
+        return Output(done.stdout, done.stderr.splitlines())
 
-    def make(self, out: Path, *arguments: object) -> None:
-        """A file is whole or absent, so one that is there is done."""
-        if not out.exists():
-            self.selfplay(*arguments, "--out", out, "--threads", self.threads)
+    def make(self, out: Path, *arguments: object) -> list[str]:
+        """A file is whole or absent, so one that is there is done. As each task does, it gives the messages."""
+        return [] if out.exists() else self.selfplay(*arguments, "--out", out, "--threads", self.threads).messages
 
-    def play(self, shard: int) -> None:
+    def play(self, shard: int) -> list[str]:
         games = ["--games", self.plan.games, "--shard", f"{shard}/{self.plan.shards}", *self.plan.generate]
-        self.selfplay("generate", *games, "--out", self.path(shard), "--threads", self.threads)
-        self.make(self.path(shard, ".sums"), "stats", "gather", self.path(shard), *self.plan.train)
+        messages = self.selfplay("generate", *games, "--out", self.path(shard), "--threads", self.threads).messages
+        return messages + self.make(self.path(shard, ".sums"), "stats", "gather", self.path(shard), *self.plan.train)
 
-    def measure(self, shard: int) -> None:
-        self.make(self.path(shard, ".errors"), "stats", "measure", self.path(shard), "--sums", self.total)
+    def measure(self, shard: int) -> list[str]:
+        return self.make(self.path(shard, ".errors"), "stats", "measure", self.path(shard), "--sums", self.total)
 
-    def label(self, shard: int) -> None:
+    def label(self, shard: int) -> list[str]:
         games = [self.source, "--shard", f"{shard}/{self.plan.shards}"] if self.source else [self.path(shard)]
         out = self.path(shard, ".labelled")
-        self.selfplay("label", *games, *self.label_options, "--out", out, "--threads", self.threads)
+        return self.selfplay("label", *games, *self.label_options, "--out", out, "--threads", self.threads).messages
+
+
+def show(messages: list[str], prefix: str = "") -> None:
+    for message in messages:
+        print(f"{prefix}{message}", file=sys.stderr, flush=True)
 
 
 def claim(work: Path, plan: Plan) -> None:
@@ -135,10 +146,10 @@ def check_workers(client: Client, job: Job) -> None:
         raise Failure(f"every worker needs {job.plan.version}, but {'; '.join(others)}")
 
 
-def spread(client: Client, task: Callable[[int], None], homes: dict[int, list[str]]) -> dict[int, list[str]]:
+def spread(client: Client, task: Callable[[int], list[str]], homes: dict[int, list[str]]) -> dict[int, list[str]]:
     """Runs a task for each shard, at its home if that worker lives. Gives the workers that ran each.
 
-    Dask hands the tasks of a lost worker to the others.
+    Dask hands the tasks of a lost worker to the others. A message that many shards give is shown once.
     """
     shards: dict[Future, int] = {
         client.submit(
@@ -147,8 +158,11 @@ def spread(client: Client, task: Callable[[int], None], homes: dict[int, list[st
         for shard, home in homes.items()
     }
     ran = {}
+    shown: set[str] = set()
     for future in as_completed(shards):
-        future.result()
+        messages = future.result()
+        show([message for message in messages if message not in shown], f"shard {shards[future]}: ")
+        shown.update(messages)
         ran[shards[future]] = list(client.who_has([future]).get(future.key, []))
         print(f"{task.__name__}: {len(ran)} of {len(homes)} shards", file=sys.stderr, flush=True)
     return ran
@@ -177,15 +191,17 @@ def run(arguments: argparse.Namespace) -> None:
         homes: dict[int, list[str]] = {shard: [] for shard in shards}
         if not source:
             homes = spread(client, job.play, homes)
-            job.make(job.total, "stats", "add", *(job.path(shard, ".sums") for shard in shards))
+            show(job.make(job.total, "stats", "add", *(job.path(shard, ".sums") for shard in shards)))
             spread(client, job.measure, homes)
         if arguments.label:
             spread(client, job.label, homes)
     suffix = ".labelled" if arguments.label else ""
-    job.selfplay("merge", *(job.path(shard, suffix) for shard in shards), "--out", arguments.data)
+    show(job.selfplay("merge", *(job.path(shard, suffix) for shard in shards), "--out", arguments.data).messages)
     if not source:
         errors = (job.path(shard, ".errors") for shard in shards)
-        print(job.selfplay("stats", "report", *errors, "--sums", job.total, "--out", arguments.report), end="")
+        report = job.selfplay("stats", "report", *errors, "--sums", job.total, "--out", arguments.report)
+        show(report.messages)
+        print(report.result, end="")
     print(f"Dataset: {arguments.data}\nThe shards in {work} are no longer needed.")
 
 

@@ -97,6 +97,13 @@ def test_a_worker_of_another_version_is_refused(cluster):
     assert not Path("data.shards").exists()
 
 
+def test_a_workers_warning_is_shown_once(cluster):
+    cluster.add_worker('[ "$1" = generate ] && echo warning: the disk is nearly full >&2')
+    command = [*PROGRAM, "--games", "300", "--shards", "2", "--scheduler", cluster.address]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert done.stderr.count(": warning: the disk is nearly full\n") == 1
+
+
 def test_a_lost_scheduler_is_named_without_a_traceback(cluster):
     cluster.add_worker('[ "$1" = generate ] && touch busy && while [ ! -e lost ]; do sleep 0.1; done && exit 1')
     with subprocess.Popen([*PROGRAM, "--scheduler", cluster.address], stderr=subprocess.PIPE, text=True) as program:
