@@ -6,12 +6,12 @@ use selfplay::othello::Board;
 use crate::workspace::{Workspace, board_of, metric, number};
 
 #[test]
-fn a_hopeless_search_warns_and_a_cut_one_is_not_exact() {
+fn a_cut_search_is_not_exact() {
     let workspace = Workspace::new();
     let (stdout, stderr) =
         workspace.run("solve --moves f5d6c3d3c4f4f6f3e6e7 --time-limit 0.2 --all-moves --json");
     let answer: serde_json::Value = serde_json::from_str(&stdout).unwrap();
-    assert!(stderr.contains("warning: 50 empty squares"), "{stderr}");
+    assert_eq!(stderr, "");
     assert_eq!(answer["exact"], false);
     assert!(answer["score_low"].as_i64() < answer["score_high"].as_i64());
     assert!(answer["moves"][answer["best"].as_str().unwrap()].is_i64());

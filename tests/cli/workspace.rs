@@ -177,3 +177,18 @@ pub fn corner_table(corner: i32) -> String {
     let edge = format!("{corner},0,0,0,0,0,0,{corner}\n");
     format!("{edge}{}{edge}", "0,0,0,0,0,0,0,0\n".repeat(6))
 }
+
+/// Says that a test was skipped. The test harness would hide what `eprintln!` prints in one that passes.
+pub fn skip(reason: &str) {
+    writeln!(std::io::stderr(), "skipped: {reason}").unwrap();
+}
+
+/// A file of the public data that lies beside the repository. Where it is absent, the test is skipped.
+pub fn public_data(name: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(name);
+    if !path.exists() {
+        skip(&format!("{} is absent", path.display()));
+        return None;
+    }
+    Some(path)
+}

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use super::root::Analysis;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::play::model;
 use crate::play::search::endgame::seconds_to_solve;
 use crate::play::search::expert::{GameTable, Limit, Query, SearchResult};
-use crate::play::solve::Analysis;
 use crate::rules::game::Rules;
 use crate::rules::othello::Board;
 

@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use super::estimate::Estimate;
+use super::root::{Analysis, EndgameSolver, ScoreBounds};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, message};
 use crate::base::workload::Workload;
@@ -10,7 +12,6 @@ use crate::play::model::SearchModel;
 use crate::play::search::any_game::{GameSolver, Scoring, check_solvable};
 use crate::play::search::endgame;
 use crate::play::search::midgame::{MidgameSearch, Valued};
-use crate::play::solve::{Analysis, EndgameSolver, Estimate, ScoreBounds};
 use crate::rules::game::{NEVER, Rules, Stop, until_cancelled};
 use crate::rules::othello::Board;
 use crate::rules::small::rulebook::{AnyGame, GamePosition, with_start};
@@ -100,10 +101,22 @@ impl SolveTerms {
         Ok(workload)
     }
 
+    /// Roughly how long one position keeps the threads busy.
+    fn cpu_seconds(self, empties: usize, threads: usize) -> f64 {
+        let seconds = endgame::seconds_to_solve(empties);
+        self.time_limit.map_or(seconds, |limit| seconds.min(limit * threads as f64))
+    }
+
+    /// Clearing a table takes time too, so it is no larger than the time limit lets the search fill.
+    pub(super) fn table_megabytes(self, empties: usize, threads: usize) -> u32 {
+        let filled = self.cpu_seconds(empties, threads) * MEGABYTES_PER_SECOND;
+        self.table_size.unwrap_or(filled.clamp(SMALLEST_TABLE, LARGEST_TABLE) as u32)
+    }
+
     fn seconds_for(self, board: &Board, control: &Control) -> f64 {
-        let seconds = endgame::seconds_to_solve(squares_left(board));
-        if let Some(limit) = self.time_limit {
-            return seconds.min(limit * rayon::current_num_threads() as f64);
+        let seconds = self.cpu_seconds(squares_left(board), rayon::current_num_threads());
+        if self.time_limit.is_some() {
+            return seconds;
         }
         // A forced wipe-out is proved at once, however many squares are empty.
         let mut search = MidgameSearch::new(&SearchModel::built_in().evaluator, control.simd(), NEVER);
@@ -122,16 +135,12 @@ impl SolveTerms {
     ) -> Result<()> {
         let boards = || positions.iter().map(|position| position.typed(&Board::START));
         let empties = boards().map(|board| squares_left(&board)).fold(0, usize::max);
-        let seconds = endgame::seconds_to_solve(empties);
-        if seconds > LONG_SECONDS {
-            let advice = match self.time_limit {
-                Some(_) => "expect only an estimate within the time limit",
-                None => "--time-limit gives an estimate sooner",
-            };
+        if self.time_limit.is_none() && endgame::seconds_to_solve(empties) > LONG_SECONDS {
+            let advice = message!("{} gives an estimate sooner", "time_limit");
             control.note(&format!("warning: {empties} empty squares may take very long to solve; {advice}"));
         }
-        let usual_size = (seconds * MEGABYTES_PER_SECOND).clamp(SMALLEST_TABLE, LARGEST_TABLE) as u32;
-        let solver = EndgameSolver::new(self.table_size.unwrap_or(usual_size) as usize)?;
+        let solver =
+            EndgameSolver::new(self.table_megabytes(empties, rayon::current_num_threads()) as usize)?;
         for board in boards() {
             let deadline = self.time_limit.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds));
             let stop =

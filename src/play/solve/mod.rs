@@ -6,8 +6,7 @@ mod root;
 #[cfg(test)]
 mod tests;
 
-pub use estimate::Estimate;
-pub use root::{Analysis, EndgameSolver, ScoreBounds};
+pub use root::{Analysis, EndgameSolver};
 
 use crate::base::control::Control;
 use crate::base::error::Result;

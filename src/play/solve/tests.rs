@@ -1,7 +1,9 @@
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use super::list::SolveTerms;
 use super::*;
 use crate::base::random::Stream;
 use crate::base::simd::Simd;
@@ -121,6 +123,18 @@ fn a_stopped_search_gives_true_bounds_and_leaves_a_true_table() {
     assert!(cut_short > 3);
 }
 
+#[test]
+fn the_table_is_no_larger_than_a_time_limit_can_fill() {
+    let megabytes = |time_limit, table_size| {
+        SolveTerms { all_moves: false, time_limit, table_size }.table_megabytes(50, 4)
+    };
+    assert_eq!(
+        [Some(0.1), Some(5.0), Some(1e4), None].map(|limit| megabytes(limit, None)),
+        [4, 120, 512, 512]
+    );
+    assert_eq!(megabytes(Some(0.1), Some(64)), 64);
+}
+
 /// Checks the listed scores of an OBF text: each move's, or only the best.
 fn check_listed(text: &str, solver: &EndgameSolver, all_moves: bool) {
     for line in text.lines().filter(|line| line.contains(';')) {
@@ -152,7 +166,8 @@ fn positions_that_have_tripped_other_solvers_are_right_with_a_cold_or_a_warm_tab
 fn the_ffo_positions_have_their_published_scores() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/ffo");
     let Ok(early) = std::fs::read_to_string(folder.join("fforum-1-19.obf")) else {
-        return eprintln!("skipped: the FFO positions are absent");
+        // The test harness hides what `eprintln!` prints in a test that passes.
+        return writeln!(io::stderr(), "skipped: {} is absent", folder.display()).unwrap();
     };
     let solver = EndgameSolver::new(64).unwrap();
     check_listed(&early, &solver, true);
