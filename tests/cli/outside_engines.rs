@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::workspace::{BINARY, Workspace, wait_until};
+use crate::workspace::{BINARY, Workspace, skip, wait_until};
 
 #[test]
 fn a_player_behind_a_protocol_plays_the_games_that_it_plays_directly() {
@@ -53,10 +53,7 @@ fn an_engine_that_fails_loses_the_game_with_the_reason_and_is_not_left_running()
         ),
         ("trap '' TERM; sleep 600", "did not answer 'genmove black' within its timeout of 2 s"),
         ("yes thinking", "did not answer"),
-        ("printf '= A1\\n\\n'", "played 'A1' at the start, which is an illegal move"),
         ("printf '= resign\\n\\n'", "resigned at the start"),
-        ("printf '= pass\\n\\n'", "played 'pass' at the start"),
-        ("printf '? \\033[2Jno\\n\\n'", "refused 'genmove black': '\\u{1b}[2Jno'"),
     ] {
         let workspace = mock(genmove);
         let (stdout, stderr) =
@@ -68,6 +65,40 @@ fn an_engine_that_fails_loses_the_game_with_the_reason_and_is_not_left_running()
         );
         assert_all_ended(&workspace);
     }
+}
+
+#[test]
+fn an_engine_that_is_out_of_step_is_an_error_and_no_result() {
+    for (genmove, expected) in [
+        ("printf '= A1\\n\\n'", "played 'A1' at the start, which is an illegal move"),
+        ("printf '= pass\\n\\n'", "played 'pass' at the start"),
+        ("printf '? \\033[2Jno\\n\\n'", "refused 'genmove black': '\\u{1b}[2Jno'"),
+    ] {
+        let workspace = mock(genmove);
+        let arguments = "match 'gtp:cmd=sh mock.sh' random --games 2 --opening-moves 0 --threads 1";
+        let output = workspace.command(arguments).output().unwrap();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert!(stderr.contains(&format!("is out of step: it {expected}")), "{stderr}");
+        assert!(output.status.code() == Some(1) && output.stdout.is_empty(), "{output:?}");
+        assert_all_ended(&workspace);
+    }
+}
+
+/// Our own engine, which hears each line as the `cases` of a shell leave it.
+fn nboard_engine_behind(cases: &str) -> Workspace {
+    let workspace = Workspace::new();
+    let filter = format!("while read -r line; do case $line in {cases} *) echo \"$line\";; esac; done");
+    workspace.write("engine.sh", format!("{filter} | '{BINARY}' engine --protocol nboard --player expert\n"));
+    workspace
+}
+
+#[test]
+fn an_engine_that_knows_its_settings_only_without_set_plays_the_same_games() {
+    let arguments = "match 'nboard:depth=2:cmd=sh engine.sh' table --games 8 --threads 1";
+    let without_set = nboard_engine_behind("set*) ;; game*|depth*) echo \"set $line\";;").match_json(arguments);
+    assert_eq!(without_set["forfeits"], 0);
+    assert_eq!(without_set, nboard_engine_behind("").match_json(arguments));
+    nboard_engine_behind("*game*) ;;").refuses(arguments, 1, "is out of step");
 }
 
 #[test]
@@ -125,7 +156,7 @@ fn a_signal_ends_the_engine_too() {
 fn the_model_player_beats_grhino_at_the_same_depth() {
     const GRHINO: &str = "/usr/games/gtp-rhino";
     if !Path::new(GRHINO).exists() {
-        return eprintln!("skipped: Debian's grhino is not installed");
+        return skip("Debian's grhino is not installed");
     }
     let result = Workspace::new().json(&format!(
         "match model:depth=4:exact=8 'gtp:cmd={GRHINO} -b 0 -l 2' --games 60 --opening-moves 6"
@@ -137,7 +168,7 @@ fn the_model_player_beats_grhino_at_the_same_depth() {
 fn an_nboard_engine_is_given_its_depth_and_is_rated_with_its_forfeits() {
     let workspace = Workspace::new();
     let script = "while read line; do echo \"$line\" >> heard\n\
-                  case $line in ping*) echo pong 1;; go) echo status thinking; echo '=== A1/1.5/0.1';; esac; done\n";
+                  case $line in ping*) echo pong 1;; go) echo status thinking; echo '=== resign/1.5/0.1';; esac; done\n";
     workspace.write("mock.sh", script);
     let rated = workspace.json("rate 'nboard:depth=7:cmd=sh mock.sh' --games 4 --threads 1");
     assert!(

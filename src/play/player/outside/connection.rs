@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::EngineFault;
 use super::command::EngineCommand;
+use super::fault::EngineFault;
 use super::process::{Process, Silence};
 use crate::base::control::Control;
 use crate::base::error::quoted;
@@ -92,7 +92,7 @@ impl Connection {
         let mut connection =
             Self { process, timeout, known: None, start_up_seconds: None, waited: Duration::ZERO };
         dialect.greet(&mut connection.conversation(control)).map_err(|fault| match fault {
-            EngineFault::Forfeit(what) => EngineFault::Unusable(what),
+            EngineFault::Forfeit(what) | EngineFault::OutOfStep(what) => EngineFault::Unusable(what),
             other => other,
         })?;
         connection.start_up_seconds = connection.process.cpu_seconds();
@@ -163,11 +163,11 @@ fn legal_move(answer: &str, board: &Board, history: &[Square]) -> Result<Square,
         [] => "at the start".into(),
         moves => format!("after {}", notation::transcript(moves)),
     };
-    Err(EngineFault::Forfeit(if answer.eq_ignore_ascii_case("resign") {
-        format!("resigned {place}")
+    Err(if answer.eq_ignore_ascii_case("resign") {
+        EngineFault::Forfeit(format!("resigned {place}"))
     } else {
-        format!("played {} {place}, which is an illegal move", quoted(answer))
-    }))
+        EngineFault::OutOfStep(format!("played {} {place}, which is an illegal move", quoted(answer)))
+    })
 }
 
 impl Drop for Connection {

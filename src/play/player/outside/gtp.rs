@@ -1,7 +1,7 @@
 //! What we say to an engine in the Go Text Protocol.
 
-use super::EngineFault;
 use super::connection::{Conversation, Dialect};
+use super::fault::EngineFault;
 use crate::base::error::quoted;
 use crate::rules::game::{Side, Square};
 
@@ -38,6 +38,6 @@ fn order(engine: &mut Conversation, command: &str) -> Result<String, EngineFault
             return Some(Ok(answer.trim().to_owned()));
         }
         let reason = line.strip_prefix('?')?.trim();
-        Some(Err(EngineFault::Forfeit(format!("refused '{command}': {}", quoted(reason)))))
+        Some(Err(EngineFault::OutOfStep(format!("refused '{command}': {}", quoted(reason)))))
     })?
 }

@@ -5,14 +5,13 @@
 
 mod command;
 mod connection;
+mod fault;
 mod gtp;
 mod nboard;
 mod process;
 
-use std::collections::HashMap;
 use std::fmt;
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::thread::{self, ThreadId};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 pub use command::EngineCommand;
@@ -21,30 +20,10 @@ pub use nboard::NBoard;
 pub use process::end_all;
 
 use self::connection::{Connection, Dialect};
-use super::MoveError;
+use self::fault::EngineFault;
 use crate::base::control::Control;
-use crate::base::error::Error;
 use crate::rules::game::Square;
 use crate::rules::othello::Board;
-
-/// Why an engine gave no move. The text follows its name, as in "played a1, which is illegal".
-pub enum EngineFault {
-    /// It went wrong in a game.
-    Forfeit(String),
-    /// It could not be brought to play.
-    Unusable(String),
-    Cancelled,
-}
-
-impl EngineFault {
-    pub fn blame(self, player: &str) -> MoveError {
-        match self {
-            Self::Forfeit(what) => MoveError::Forfeit(format!("{player} {what}")),
-            Self::Unusable(what) => Error::failed(format!("{player} {what}")).into(),
-            Self::Cancelled => Error::Cancelled.into(),
-        }
-    }
-}
 
 pub struct OutsideEngine {
     dialect: Box<dyn Dialect>,
@@ -58,9 +37,30 @@ pub struct OutsideEngine {
 #[derive(Default)]
 struct Copies {
     /// A thread plays one game at a time, so each has an engine that follows it.
-    idle: HashMap<ThreadId, Connection>,
+    idle: Vec<IdleCopy>,
     /// Of those that were ended after a fault.
     past_cpu_seconds: f64,
+}
+
+struct IdleCopy {
+    /// The [`THREAD`] that used it last.
+    thread: Weak<()>,
+    connection: Connection,
+}
+
+thread_local! {
+    /// Stands for a thread, for as long as that lives.
+    static THREAD: Arc<()> = Arc::new(());
+}
+
+impl Copies {
+    /// This thread's own, or else one whose thread has ended. The page's server answers each request on
+    /// a new thread, and must not start a program for each move.
+    fn take(&mut self, thread: &Weak<()>) -> Option<Connection> {
+        let own = self.idle.iter().position(|copy| copy.thread.ptr_eq(thread));
+        let at = own.or_else(|| self.idle.iter().position(|copy| copy.thread.strong_count() == 0))?;
+        Some(self.idle.swap_remove(at).connection)
+    }
 }
 
 impl fmt::Debug for OutsideEngine {
@@ -83,14 +83,15 @@ impl OutsideEngine {
         history: &[Square],
         control: &Control,
     ) -> Result<Square, EngineFault> {
-        let kept = self.copies().idle.remove(&thread::current().id());
+        let thread = THREAD.with(Arc::downgrade);
+        let kept = self.copies().take(&thread);
         let mut connection = match kept {
             Some(connection) => connection,
             None => Connection::open(&*self.dialect, &self.command, self.timeout, control)?,
         };
         let chosen = connection.choose(&*self.dialect, board, history, control);
         if chosen.is_ok() {
-            self.copies().idle.insert(thread::current().id(), connection);
+            self.copies().idle.push(IdleCopy { thread, connection });
         } else {
             self.copies().past_cpu_seconds += connection.cpu_seconds();
         }
@@ -100,7 +101,7 @@ impl OutsideEngine {
     /// All that its programs have used since they were ready to play. None may be thinking.
     pub fn cpu_seconds(&self) -> f64 {
         let copies = self.copies();
-        copies.past_cpu_seconds + copies.idle.values().map(Connection::cpu_seconds).sum::<f64>()
+        copies.past_cpu_seconds + copies.idle.iter().map(|copy| copy.connection.cpu_seconds()).sum::<f64>()
     }
 
     fn copies(&self) -> MutexGuard<'_, Copies> {

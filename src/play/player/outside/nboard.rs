@@ -1,7 +1,7 @@
 //! What we say to an engine in NBoard's protocol.
 
-use super::EngineFault;
 use super::connection::{Conversation, Dialect};
+use super::fault::EngineFault;
 use crate::rules::game::{Side, Square};
 use crate::rules::othello::plies::{GGF_START, nboard_name};
 
@@ -14,14 +14,13 @@ impl Dialect for NBoard {
     fn greet(&self, engine: &mut Conversation) -> Result<(), EngineFault> {
         engine.say("nboard 2");
         if let Some(depth) = self.depth {
-            engine.say(&format!("set depth {depth}"));
+            set(engine, &format!("depth {depth}"));
         }
         engine.ask("ping 1", |line| line.starts_with("pong").then_some(()))
     }
 
     fn start_game(&self, engine: &mut Conversation) -> Result<(), EngineFault> {
-        engine
-            .say(&format!("set game (;GM[Othello]PC[selfplay]PB[black]PW[white]RE[?]TY[8]BO[{GGF_START}];)"));
+        set(engine, &format!("game (;GM[Othello]PC[selfplay]PB[black]PW[white]RE[?]TY[8]BO[{GGF_START}];)"));
         Ok(())
     }
 
@@ -41,4 +40,11 @@ impl Dialect for NBoard {
     fn plays_its_move(&self) -> bool {
         false
     }
+}
+
+/// Says it with `set` and without, as Edax takes either, so an engine need know only one. It must
+/// ignore a line that it does not know, and one that knows both is only told twice.
+fn set(engine: &mut Conversation, setting: &str) {
+    engine.say(&format!("set {setting}"));
+    engine.say(setting);
 }
