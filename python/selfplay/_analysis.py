@@ -21,6 +21,8 @@ class AnalysedGame(Result):
     black_worst: list[int]
     """The turns of Black's three worst mistakes at most, the worst first."""
     white_worst: list[int]
+    deciding_move: int | None
+    """The turn of the last move before which its side stood to get a better result than it got."""
     moves: list[Row]
     """Each move's `turn`, `side`, `played`, `best`, `value`, `loss`, `exact`, `depth`, `line` and `mistake`."""
 

@@ -1,10 +1,9 @@
 //! `analyse`.
 
-use std::path::Path;
-
+use selfplay::othello::Board;
 use serde_json::Value;
 
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, public_data};
 
 const QUICK: &str = "--player expert:depth=2:exact=10";
 
@@ -68,11 +67,54 @@ fn a_set_up_start_works_and_an_illegal_move_is_named() {
 
 #[test]
 fn the_worst_mistake_of_a_tournament_game_is_found() {
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/pgn/WTH_1977.pgn");
-    if !file.exists() {
-        return eprintln!("skipped: {} is absent", file.display());
-    }
+    let Some(file) = public_data("pgn/WTH_1977.pgn") else { return };
     let game = Workspace::new()
         .json(&format!("analyse '{}' --game 1 --player expert:depth=2:exact=19", file.display()));
     assert!(moves_of(&game)[41]["loss"] == 12.0 && moves_of(&game)[45]["loss"] == 0.0, "{game}");
+}
+
+#[test]
+fn the_deciding_move_of_a_tournament_game_is_named_though_others_lost_more() {
+    let Some(file) = public_data("pgn/WTH_1977.pgn") else { return };
+    for (game, expected) in [
+        (8, "Move 54 decided the game: White played a7 instead of b2, and its lead went from +2 to -14."),
+        (9, "Move 47 decided the game: Black played b7 instead of b8, and its lead went from +2 to -6."),
+    ] {
+        let workspace = Workspace::new();
+        let options = format!("--game {game} --player expert:depth=2:exact=14 --out page");
+        let (text, _) = workspace.run(&format!("analyse '{}' {options}", file.display()));
+        assert!(text.contains(expected) && workspace.read("page/index.html").contains(expected), "{text}");
+    }
+}
+
+#[test]
+fn in_a_solved_ending_the_deciding_move_is_the_last_that_changes_the_winner() {
+    let workspace = Workspace::new();
+    workspace.run("match random random --games 60 --save games.txt");
+    let games = workspace.read("games.txt");
+    let ending = |game: &str| format!("{} {}\n", Board::from_moves(&game[..100]).unwrap(), &game[100..]);
+    workspace
+        .write("endings.txt", games.lines().filter(|game| game.len() == 120).map(ending).collect::<String>());
+    let mut decided = [0, 0];
+    for line in workspace.run(&format!("analyse endings.txt {QUICK} --json")).0.lines() {
+        let game: Value = line.parse().unwrap();
+        let changes_winner = |analysed: &&Value| {
+            let [value, loss] = ["value", "loss"].map(|key| analysed[key].as_f64().unwrap() as i32);
+            value.signum() != (value - loss).signum()
+        };
+        let last = moves_of(&game).iter().rfind(changes_winner);
+        assert_eq!(game["deciding_move"], last.map_or(Value::Null, |last| last["turn"].clone()), "{game}");
+        decided[usize::from(last.is_some())] += 1;
+    }
+    assert!(decided.iter().all(|&games| games > 5), "{decided:?}");
+}
+
+#[test]
+fn a_game_that_no_move_decided_says_so_and_best_lines_have_spaces() {
+    let workspace = Workspace::new();
+    let (text, _) = workspace.run("analyse --moves f5d6 --player expert:depth=6");
+    assert!(text.contains("No move has decided the game so far") && text.contains("  d6 c3 d3"), "{text}");
+    let board = "--OX-OO---OOOO-X-OOOO-OX-OOOOOXXXOOXXOXX-OOOOOOXXOXX-O-XO--XXXXX X";
+    let (text, _) = workspace.run(&format!("analyse --board='{board}' --moves b2"));
+    assert!(text.contains("Black was ahead throughout."), "{text}");
 }

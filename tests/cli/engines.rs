@@ -152,10 +152,39 @@ fn nboard_hints_as_many_moves_as_asked_and_refuses_anti_othello() {
 }
 
 #[test]
-fn nboard_analyses_a_game() {
-    let output =
-        Workspace::new().feed("engine --protocol nboard", include_str!("../cases/nboard-analyze.txt"));
-    for expected in ["analysis 54 10.00", "analysis 56 2.00", "analysis 58 -12.00"] {
-        assert!(output.lines().any(|line| line == expected), "{output}");
+fn nboard_analyses_a_game_from_blacks_side() {
+    let workspace = Workspace::new();
+    let input = include_str!("../cases/nboard-analyze.txt");
+    let output = workspace.feed("engine --protocol nboard", input);
+    let moves: String = input.split(']').filter(|tag| tag.contains("//0.02")).map(|tag| &tag[2..4]).collect();
+    for turn in 53..=60 {
+        let solved = workspace.json(&format!("solve --moves {}", &moves[..2 * turn]));
+        let sign = if solved["to_move"] == "black" { 1 } else { -1 };
+        let expected = format!("analysis {turn} {}.00", sign * solved["score"].as_i64().unwrap());
+        assert!(output.lines().any(|line| line == expected), "{expected}: {output}");
     }
+}
+
+#[test]
+fn nboards_analysis_counts_a_pass_which_leaves_the_value_as_it_is() {
+    let moves: String = TO_A_PASS
+        .iter()
+        .chain(&["PA", "c5"])
+        .map(|ply| {
+            format!(
+                "move {ply}
+"
+            )
+        })
+        .collect();
+    let output = Workspace::new().feed(
+        "engine --protocol nboard",
+        format!(
+            "set depth 2
+{moves}analyze
+"
+        ),
+    );
+    let values: Vec<&str> = output.lines().rev().map(|line| line.rsplit_once(' ').unwrap().1).collect();
+    assert!(values.len() == 11 && values[8] == values[9] && values[8] != "0.00", "{output}");
 }

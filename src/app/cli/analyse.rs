@@ -24,9 +24,10 @@ pub fn run(request: &AnalyseRequest, context: &Context) -> Result<()> {
 
 fn describe(game: &AnalysedGame) -> String {
     format!(
-        "{}\n\n{}\n{}\n{}\n",
+        "{}\n\n{}\n{}\n{}\n{}\n",
         printable(&analysis::title(game)),
         analysis::table(game),
+        analysis::decision(game),
         analysis::summary(game, Side::Black),
         analysis::summary(game, Side::White),
     )

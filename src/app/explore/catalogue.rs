@@ -104,7 +104,9 @@ impl Catalogue {
         let is_slow = |player: &&Player| {
             player.to_string() == "perfect" && start.open().len() > G::CHEAP_TO_SOLVE.max(ALWAYS_QUICK)
         };
-        let (slow, quick): (Vec<_>, Vec<_>) = self.built_in_players.iter().partition(is_slow);
+        let built_in = self.built_in_players.iter().zip(&OPPONENTS);
+        let suited = built_in.filter(|(_, opponent)| G::HAS_MARGIN || !opponent.needs_discs());
+        let (slow, quick): (Vec<_>, Vec<_>) = suited.map(|(player, _)| player).partition(is_slow);
         let mut offers: Vec<Offer<&Player>> = Vec::new();
         for player in self.given_players.iter().chain(quick).chain(slow) {
             if player.check(start).is_ok() && offers.iter().all(|earlier| earlier.item != player) {

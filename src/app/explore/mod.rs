@@ -1,8 +1,11 @@
 //! A page on which to play, to study a game and to browse the game tree, and its server.
 
+mod analysis;
 mod catalogue;
+mod line;
 mod open;
 mod opponents;
+mod paste;
 mod request;
 mod view;
 
@@ -17,6 +20,7 @@ use oxhttp::model::header::{CONNECTION, CONTENT_TYPE};
 use oxhttp::model::{Body, HeaderValue, Request, Response, StatusCode};
 use serde::Serialize;
 
+use self::analysis::Analyses;
 use self::request::{Query, Refusal};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, message};
@@ -34,6 +38,7 @@ const POLL: Duration = Duration::from_millis(100);
 
 struct Site {
     catalogue: Arc<Catalogue>,
+    analyses: Arc<Analyses>,
     port: u16,
     simd: Simd,
     threads: Arc<rayon::ThreadPool>,
@@ -61,9 +66,12 @@ impl Content {
             "/" => ("text/html; charset=utf-8", include_str!("page/index.html")),
             "/page.css" => ("text/css; charset=utf-8", include_str!("page/page.css")),
             "/page.js" => (SCRIPT, include_str!("page/page.js")),
+            "/actions.js" => (SCRIPT, include_str!("page/actions.js")),
             "/board.js" => (SCRIPT, include_str!("page/board.js")),
+            "/games.js" => (SCRIPT, include_str!("page/games.js")),
             "/graph.js" => (SCRIPT, include_str!("page/graph.js")),
             "/menus.js" => (SCRIPT, include_str!("page/menus.js")),
+            "/moves.js" => (SCRIPT, include_str!("page/moves.js")),
             "/server.js" => (SCRIPT, include_str!("page/server.js")),
             "/study.js" => (SCRIPT, include_str!("page/study.js")),
             "/tree.js" => (SCRIPT, include_str!("page/tree.js")),
@@ -101,6 +109,7 @@ pub fn serve(
         .map_err(|cause| failed(&cause))?;
     let site = Site {
         catalogue: Arc::new(catalogue),
+        analyses: Arc::default(),
         port: address.port(),
         simd: control.simd(),
         threads: Arc::new(threads),
@@ -140,7 +149,7 @@ impl Site {
             .header("content-security-policy", "default-src 'self'; img-src data:; frame-ancestors 'none'")
             .header("x-content-type-options", "nosniff")
             .header("cache-control", "no-store")
-            .body(content.text.into())
+            .body(if status == StatusCode::NO_CONTENT { Body::empty() } else { content.text.into() })
             .expect("the headers are valid")
     }
 
@@ -151,23 +160,25 @@ impl Site {
         match uri.path() {
             "/api/games" => query(&[]).map(|_| Content::json(&self.catalogue.menus())),
             "/api/view" => {
-                let query = query(&["rules", "board", "moves", "turn", "values", "effort"])?;
+                let query = query(&["rules", "board", "moves", "game", "turn", "values", "effort"])?;
                 self.stop_deepening(query.get("effort").map(|_| control.clone()));
                 let threads = Arc::clone(&self.threads);
+                let analyses = Arc::clone(&self.analyses);
                 self.within_limits(control, move |catalogue, control| {
-                    threads.install(|| view::view(catalogue, &query, control))
+                    threads.install(|| view::view(catalogue, &analyses, &query, control))
                 })
             }
             "/api/reply" => {
                 let query = query(&["rules", "board", "moves", "player"])?;
                 self.within_limits(control, move |catalogue, control| view::reply(catalogue, &query, control))
             }
-            "/api/review" => {
-                let query = query(&["board", "moves"])?;
-                self.within_limits(control, move |_, control| view::review(&query, control))
+            "/api/analysis" => {
+                let analysis = self.analyses.of(&query(&["board", "moves", "game"])?)?;
+                analysis.advance(self.simd);
+                Ok(Content::json(&analysis.view()))
             }
             request::OPEN => {
-                let query = query(&["rules", "file"])?;
+                let query = query(&["rules", "file", "names"])?;
                 let bytes = request::body(request)?;
                 self.within_limits(control, move |catalogue, control| {
                     open::open(catalogue, &query, &bytes, control)

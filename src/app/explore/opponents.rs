@@ -29,6 +29,11 @@ impl Opponent {
         OPPONENTS.iter().find(|opponent| opponent.player == player)
     }
 
+    /// Whether it counts discs or knows their squares, which means nothing in a game without them.
+    pub fn needs_discs(&self) -> bool {
+        ["table", "nhand"].contains(&self.player)
+    }
+
     /// In 8x8 Othello.
     pub fn elo(&self) -> Option<f64> {
         let rung = RUNGS.iter().find(|rung| rung.player == self.player);

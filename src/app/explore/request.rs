@@ -31,8 +31,13 @@ impl Refusal {
 
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
-        let is_misuse = matches!(error, Error::Invalid(_) | Error::File { .. });
-        Self::new(if is_misuse { StatusCode::BAD_REQUEST } else { StatusCode::BAD_GATEWAY }, error)
+        let status = match error {
+            Error::Invalid(_) | Error::File { .. } => StatusCode::BAD_REQUEST,
+            // A later request took its place, so nothing went wrong.
+            Error::Cancelled => StatusCode::NO_CONTENT,
+            _ => StatusCode::BAD_GATEWAY,
+        };
+        Self::new(status, error)
     }
 }
 

@@ -1,22 +1,20 @@
-//! What the page shows of a position, the computer's reply in it, and the worth of the move before it.
+//! What the page shows of a position, and the computer's reply in it.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::analysis::{Analyses, AnalysisView};
 use super::catalogue::{Catalogue, EFFORTS};
+use super::line::line_of;
 use super::request::Query;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::play::model;
-use crate::play::player::MoveValuer;
-use crate::play::player::review::{AnalysedMove, PlayedMove, Reviewer, USUAL_LIMIT};
+use crate::play::player::review::AnalysedMove;
 use crate::play::small::subtree::{NodeValue, ShownNode, Subtree, Valuer};
 use crate::report::pages::tree::TreeDrawing;
-use crate::rules::game::{Rules, Side, Square, Squares, moves_along, until_cancelled};
-use crate::rules::notation;
-use crate::rules::notation::transcripts;
-use crate::rules::othello::{Board, as_othello};
+use crate::rules::game::{Rules, Side, Square, Squares, moves_along};
+use crate::rules::othello::as_othello;
 use crate::rules::small::rulebook::with_start;
 
 /// The tree shows the position's children, and reaches this many moves back.
@@ -32,6 +30,8 @@ pub struct PositionView {
     sides: Vec<Option<Side>>,
     /// The value of each position of the line.
     graph: Vec<NodeValue>,
+    /// As far as it has got, if the values are `expert`'s.
+    analysis: Option<AnalysisView>,
     cells: Vec<BoardCell>,
     /// The value after each legal move.
     moves: BTreeMap<String, NodeValue>,
@@ -58,15 +58,20 @@ pub struct ComputerMove {
     square: String,
 }
 
-pub fn view(catalogue: &Catalogue, query: &Query, control: &Control) -> Result<PositionView> {
+pub fn view(
+    catalogue: &Catalogue,
+    analyses: &Analyses,
+    query: &Query,
+    control: &Control,
+) -> Result<PositionView> {
     with_start!(catalogue.game(query.get("rules"))?, |start| {
-        view_of(&line_of(start, query)?, catalogue, query, control)
+        view_of(&line_of(start, query, "moves")?, catalogue, analyses, query, control)
     })
 }
 
 pub fn reply(catalogue: &Catalogue, query: &Query, control: &Control) -> Result<ComputerMove> {
     with_start!(catalogue.game(query.get("rules"))?, |start| {
-        let line = line_of(start, query)?;
+        let line = line_of(start, query, "moves")?;
         let player = catalogue.player(&start, query.get("player"))?;
         let position = line[line.len() - 1];
         if position.final_score().is_some() {
@@ -80,26 +85,10 @@ pub fn reply(catalogue: &Catalogue, query: &Query, control: &Control) -> Result<
     })
 }
 
-/// The last move of a game of Othello, as `analyse` sees it.
-pub fn review(query: &Query, control: &Control) -> Result<AnalysedMove> {
-    let line = line_of(Board::START, query)?;
-    let last = PlayedMove::all_of(line[0], &moves_along(&line)).pop();
-    let played = last.ok_or_else(|| Error::Invalid("there is no move to review".into()))?;
-    let valuer = MoveValuer::Expert(model::expert(None, USUAL_LIMIT));
-    until_cancelled(control, |stop| Reviewer::new(&valuer, control.simd()).review(played, stop))
-}
-
-fn line_of<G: Rules>(usual_start: G, query: &Query) -> Result<Vec<G>> {
-    let start = match query.get("board") {
-        None | Some("") => usual_start,
-        Some(board) => notation::parse_board(&usual_start, board)?,
-    };
-    notation::line_from(start, transcripts::without_name(query.get("moves").unwrap_or("")))
-}
-
 fn view_of<G: Rules>(
     line: &[G],
     catalogue: &Catalogue,
+    analyses: &Analyses,
     query: &Query,
     control: &Control,
 ) -> Result<PositionView> {
@@ -116,7 +105,14 @@ fn view_of<G: Rules>(
     let quick_valuer = catalogue.valuer(&line[0], query.get("values"))?;
     let is_search = matches!(quick_valuer, Valuer::Expert(_));
     let valuer = if is_search { Valuer::Expert(EFFORTS[effort]) } else { quick_valuer };
-    let values = &valuer.values(&tree.positions(), control)?;
+    let mut values = valuer.values(&tree.positions(), control)?;
+    let analysis = if is_search { Some(analyses.of(query)?.view()) } else { None };
+    for (node, turn) in [(0, root), (selected, turn)] {
+        if let Some(analysed) = analysis.as_ref().and_then(|analysis| analysis.move_after(turn)) {
+            agree_with(analysed, node, nodes, &mut values);
+        }
+    }
+    let values = &values;
     let children = &nodes[selected].children;
     let estimated_child = children.iter().find(|&&child| !values[child].exact);
 
@@ -128,6 +124,7 @@ fn view_of<G: Rules>(
         turn,
         sides: line.iter().map(mover).collect(),
         graph: quick_valuer.values(line, control)?,
+        analysis,
         cells: Squares(position.area()).map(cell).collect(),
         moves: children.iter().filter_map(value_of_move).collect(),
         can_deepen: is_search && effort + 1 < EFFORTS.len() && estimated_child.is_some(),
@@ -136,6 +133,28 @@ fn view_of<G: Rules>(
         nodes: paths(nodes, &moves[..root]),
         tree: TreeDrawing { nodes, values, selected, estimates: valuer.description() }.figure().svg,
     })
+}
+
+/// Replaces the estimates at a node and its children with what the analysis found there. That sees
+/// further, and the board must not contradict it.
+fn agree_with<G>(analysed: &AnalysedMove, node: usize, nodes: &[ShownNode<G>], values: &mut [NodeValue]) {
+    /// Keeps an estimate from tying with the best move. It is too small to show.
+    const MARGIN: f64 = 0.01;
+    let found = |value| NodeValue { value: analysed.for_black(value), exact: analysed.exact };
+    if !values[node].exact {
+        values[node] = found(analysed.value);
+    }
+    for &child in &nodes[node].children {
+        let NodeValue { value, exact: false } = values[child] else { continue };
+        values[child] = match nodes[child].square {
+            Some(square) if square == analysed.best => found(analysed.value),
+            Some(square) if square == analysed.played => found(analysed.played_value()),
+            _ => {
+                let for_mover = f64::from(analysed.side.sign()) * value;
+                NodeValue { exact: false, ..found(for_mover.min(analysed.value - MARGIN)) }
+            }
+        };
+    }
 }
 
 /// A warning, if a model is to value a position at a turn that it was not trained on.

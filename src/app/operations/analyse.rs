@@ -12,7 +12,7 @@ use crate::base::files;
 use crate::base::workload::Workload;
 use crate::data::import::{RecordedGame, read_games};
 pub use crate::play::player::review::{AnalysedGame, AnalysedMove};
-use crate::play::player::review::{PlayedMove, Reviewer, USUAL_REVIEWER};
+use crate::play::player::review::{GameReview, PlayedMove, USUAL_REVIEWER};
 use crate::play::player::{MoveValuer, Player};
 use crate::report::pages::analysis::{AnalysisPage, MOST_GAMES_ON_A_PAGE};
 use crate::rules::game::{Rules, until_cancelled};
@@ -124,10 +124,10 @@ impl NumberedGame {
     }
 
     fn analyse(&self, valuer: &MoveValuer, control: &Control) -> Result<AnalysedGame> {
-        let mut reviewer = Reviewer::new(valuer, control.simd());
+        let mut review = GameReview::new(valuer.clone(), &self.moves);
         let mut moves = Vec::new();
-        for &played in self.moves.iter().rev() {
-            moves.push(until_cancelled(control, |stop| reviewer.review(played, stop))?);
+        for _ in &self.moves {
+            moves.push(until_cancelled(control, |stop| review.step(control.simd(), stop))?);
             control.advance(1);
         }
         moves.reverse();

@@ -4,7 +4,8 @@ use std::time::Instant;
 
 use super::clock::{Clock, Overtime, seconds};
 use super::commands::CommandReader;
-use super::{EngineSeat, Replies, SessionEnd};
+use super::replies::{Replies, SessionEnd};
+use super::seat::EngineSeat;
 use crate::base::error::printable;
 use crate::play::search::expert::GameTable;
 use crate::rules::game::{Game, Rules, Side, Square};

@@ -4,13 +4,15 @@ mod clock;
 mod commands;
 mod gtp;
 mod nboard;
+mod replies;
 mod seat;
 pub mod terminal;
 
-use std::io::{ErrorKind, Read, Write};
+use std::io::{Read, Write};
 use std::str::FromStr;
 
 use self::commands::CommandReader;
+use self::replies::{Replies, ended_cleanly};
 use self::seat::EngineSeat;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, find_named};
@@ -48,38 +50,6 @@ impl Protocol {
         ended_cleanly(match self {
             Self::Gtp => gtp::serve(seat, &commands, &mut replies),
             Self::NBoard => nboard::serve(seat, &commands, &mut replies),
-        })
-    }
-}
-
-/// Why a conversation ended early.
-enum SessionEnd {
-    /// The other side closed its end of the pipe, which is its way to leave.
-    HungUp,
-    Failed(Error),
-}
-
-impl From<Error> for SessionEnd {
-    fn from(cause: Error) -> Self {
-        Self::Failed(cause)
-    }
-}
-
-fn ended_cleanly(session: Result<(), SessionEnd>) -> Result<()> {
-    match session {
-        Ok(()) | Err(SessionEnd::HungUp) => Ok(()),
-        Err(SessionEnd::Failed(cause)) => Err(cause),
-    }
-}
-
-/// Our side of a conversation.
-struct Replies<'a>(&'a mut dyn Write);
-
-impl Replies<'_> {
-    fn send(&mut self, text: &str) -> Result<(), SessionEnd> {
-        self.0.write_all(text.as_bytes()).and_then(|()| self.0.flush()).map_err(|cause| match cause.kind() {
-            ErrorKind::BrokenPipe => SessionEnd::HungUp,
-            _ => Error::failed(format!("cannot write to standard output: {cause}")).into(),
         })
     }
 }

@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use serde::Serialize;
 
 use super::commands::CommandReader;
-use super::{Replies, SessionEnd, ended_cleanly};
+use super::replies::{Replies, SessionEnd, ended_cleanly};
 use crate::base::control::Control;
 use crate::base::error::{Result, quoted};
 use crate::base::random::{Purpose, Stream};

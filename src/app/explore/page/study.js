@@ -28,6 +28,16 @@ export class Study {
     return this.fork < this.kept.length;
   }
 
+  // The moves of the game itself, whatever is being tried.
+  get game() {
+    return this.isTrying ? this.kept : this.line;
+  }
+
+  // The whole line, as the box of moves shows it.
+  get text() {
+    return `${this.board} ${this.line.join("")}`.trim();
+  }
+
   at(turn) {
     return new Study({ ...this, turn: Math.min(Math.max(turn, 0), this.line.length) });
   }
@@ -43,6 +53,11 @@ export class Study {
 
   resumed() {
     return new Study({ board: this.board, line: this.kept, turn: this.fork });
+  }
+
+  // As the parameters of a request.
+  toQuery() {
+    return { board: this.board, moves: this.line.join(""), game: this.isTrying ? this.kept.join("") : "" };
   }
 
   // As the parameters of a link.

@@ -29,7 +29,7 @@ export function placeholder() {
 
 function whoseTurn(side, isThinking) {
   if (isThinking) return `The computer is thinking for ${sideName(side)}…`;
-  if (isComputers(side)) return `${sideName(side)} to move: press “Computer's move”, or play for it.`;
+  if (isComputers(side)) return `${sideName(side)} to move: press “Computer's move”.`;
   return hasOpponent() ? `Your turn, as ${sideName(side)}.` : `${sideName(side)} to move.`;
 }
 
@@ -37,7 +37,7 @@ function whoseTurn(side, isThinking) {
 function pass({ sides, turn, line }) {
   const follows = (turn) => turn > 0 && sides[turn] === sides[turn - 1];
   if (follows(turn)) return `${sideName(other(sides[turn]))} has no move, and passes. `;
-  if (follows(turn - 1)) return `${sideName(other(sides[turn - 1]))} had no move, so ${line[turn - 1]} followed at once. `;
+  if (follows(turn - 1)) return `${sideName(other(sides[turn - 1]))} passed before ${line[turn - 1]}. `;
   return "";
 }
 
@@ -53,18 +53,16 @@ export function status(view, isThinking) {
   return `Game over: ${sideName(view.black_score > 0 ? "black" : "white")} wins.${discs}${empties}`;
 }
 
-export function verdict({ turn, side, played, best, loss, exact, line }) {
-  const move = `Move ${turn}: ${sideName(side)}'s ${played}`;
-  if (Number(size(loss, exact)) === 0) return `${move} ${exact ? "is" : "seems"} as good as any.`;
-  const amount = `${exact ? "exactly" : "about"} ${size(loss, exact)}`;
-  return `${move} lost ${amount} discs. The best was ${best}, with the line ${line.slice(0, 16)}.`;
-}
+// As the server's sentences have it.
+export const loss = ({ loss, exact }) => loss.toFixed(exact ? 0 : 1);
 
-// `reviews` has a gap for each move that is still to be analysed.
-export function losses(reviews) {
-  const done = reviews.filter(Boolean);
-  if (done.length < reviews.length) return `Analysing: ${done.length} of ${reviews.length} moves.`;
-  if (done.length === 0) return "";
-  const total = (side) => done.filter((review) => review.side === side).reduce((sum, { loss }) => sum + loss, 0);
-  return `Discs lost in all: Black ${total("black").toFixed(1)}, White ${total("white").toFixed(1)}.`;
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+export const progress = ({ left }) => (left > 0 ? `Analysing: ${counted(left, "move")} to go.` : "");
+
+// As in "Ann 34–30 Bo, 1977". The empty squares go to the winner, as in a tournament.
+export function gameTitle({ black, white, exact_score }, year) {
+  const isOver = exact_score !== null;
+  const between = isOver ? `${32 + exact_score / 2}–${32 - exact_score / 2}` : "against";
+  return [`${black || "Black"} ${between} ${white || "White"}`, !isOver && "unfinished", year].filter(Boolean).join(", ");
 }

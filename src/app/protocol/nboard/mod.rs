@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 
 use self::game::SetGame;
 use super::commands::CommandReader;
-use super::{EngineSeat, Replies, SessionEnd};
+use super::replies::{Replies, SessionEnd};
+use super::seat::EngineSeat;
 use crate::base::error::{Error, Result, printable, quoted};
-use crate::play::player::review::{PlayedMove, Reviewer, USUAL_LIMIT};
+use crate::play::player::review::{GameReview, PlayedMove, USUAL_LIMIT};
 use crate::play::player::{DEEPEST, MoveValuer, Searcher};
 use crate::play::search::expert::{GameTable, Limit, MoveValue, Query, SearchResult};
 use crate::rules::game::{Game, Rules, Stop};
@@ -160,8 +161,9 @@ impl NBoardSession<'_> {
         Ok(())
     }
 
-    /// Tells the value of each position for its side to move, from the last to the first. A position is
-    /// known by the number of moves before it, and there passes count.
+    /// Tells Black's value of each position, from the last to the first. The protocol's text says the
+    /// mover's, but NBoard's own engine sends Black's, and its window plots that. A position is known
+    /// by the number of moves before it, and there passes count.
     fn analyse(&mut self, stop: Stop, say: Say) -> Result<()> {
         let replay = &self.game.playable()?.replay;
         let valuer = match &self.adviser {
@@ -170,25 +172,25 @@ impl NBoardSession<'_> {
             }
             adviser => adviser.clone(),
         };
-        let mut reviewer = Reviewer::new(&valuer, self.seat.control.simd());
-        let mut played = PlayedMove::all_of(replay.start(), &replay.moves);
+        let mut review = GameReview::new(valuer, &PlayedMove::all_of(replay.start(), &replay.moves));
         let plies = Plies::of(replay.start(), replay.moves.iter().copied()).expect("the moves were played");
         let plies =
             &plies.squares[..plies.squares.iter().rposition(Option::is_some).map_or(0, |last| last + 1)];
 
-        // The value of the position that was told last, for its side to move.
+        // A pass leaves the value as it is after it.
         let mut value = 0.0;
         for (moves_made, ply) in plies.iter().enumerate().rev() {
-            value = match ply.and_then(|_| played.pop()) {
-                None => 0.0 - value,
-                Some(played) => {
-                    let Some(analysed) = reviewer.review(played, stop) else { break };
-                    if moves_made + 1 == plies.len() {
-                        say(format!("analysis {} {:.2}", plies.len(), 0.0 - analysed.played_value()));
-                    }
-                    analysed.value
+            if ply.is_some() {
+                let Some(analysed) = review.step(self.seat.control.simd(), stop) else { break };
+                if moves_made + 1 == plies.len() {
+                    say(format!(
+                        "analysis {} {:.2}",
+                        plies.len(),
+                        analysed.for_black(analysed.played_value())
+                    ));
                 }
-            };
+                value = analysed.for_black(analysed.value);
+            }
             say(format!("analysis {moves_made} {value:.2}"));
         }
         Ok(())

@@ -8,7 +8,7 @@ use crate::report::draw::signed;
 use crate::rules::game::{Rules, Side, Square, Squares};
 
 const GRAPH_WIDTH: f64 = 520.0;
-const GRAPH_HEIGHT: f64 = 270.0;
+const GRAPH_HEIGHT: f64 = 288.0;
 const PLOT_LEFT: f64 = 44.0;
 const PLOT_WIDTH: f64 = 460.0;
 /// The height of zero, and how far the plot reaches above and below it.
@@ -22,10 +22,8 @@ const RIM: u8 = 18;
 /// Black's value before the first move and after each, with the mistakes marked.
 pub fn graph(game: &AnalysedGame) -> Figure {
     let title = "Black's lead with best play, after each move";
-    let for_black = |analysed: &AnalysedMove, value: f64| f64::from(analysed.side.sign()) * value;
-    let mut values: Vec<f64> =
-        game.moves.iter().map(|analysed| for_black(analysed, analysed.value)).collect();
-    values.extend(game.moves.last().map(|last| for_black(last, last.played_value())));
+    let mut values: Vec<f64> = game.moves.iter().map(|analysed| analysed.for_black(analysed.value)).collect();
+    values.extend(game.moves.last().map(|last| last.for_black(last.played_value())));
 
     let reach = (values.iter().map(|value| value.abs()).fold(1.0, f64::max) / 8.0).ceil() * 8.0;
     let turns = game.moves.len().max(1).next_multiple_of(10);
@@ -55,15 +53,29 @@ pub fn graph(game: &AnalysedGame) -> Figure {
             polyline points=(points.join(" ")) fill="none" stroke=(BLUE) stroke-width="2" {}
             @for mistake in game.moves.iter().filter(|analysed| analysed.mistake) {
                 @let turn = usize::from(mistake.turn);
-                circle cx=(x(turn)) cy=(y(values[turn])) r="4.5" fill=(disc_colour(mistake.side))
-                    stroke=(RED) stroke-width="2" {}
+                circle cx=(x(turn)) cy=(y(values[turn])) r=(mark_radius(mistake)) fill=(disc_colour(mistake.side))
+                    stroke="#111" {}
+            }
+            @if let Some(deciding) = game.deciding_mistake() {
+                @let turn = usize::from(deciding.turn);
+                circle cx=(x(turn)) cy=(y(values[turn])) r=(mark_radius(deciding) + 3.0) fill="none"
+                    stroke=(RED) stroke-width="2.5" {}
+            }
+            text x=(GRAPH_WIDTH / 2.0) y=(GRAPH_HEIGHT - 25.0) fill="#555" {
+                "A disc is a mistake by its side, and its area is the loss."
             }
             text x=(GRAPH_WIDTH / 2.0) y=(GRAPH_HEIGHT - 8.0) fill="#555" {
-                "A disc marks a mistake by its side. Shaded values are exact."
+                "The ringed one decided the game. Shaded values are exact."
             }
         }
     };
     Figure { name: String::new(), title: title.into(), svg: svg.into_string() }
+}
+
+/// The mark's area follows the loss, up to a size at which it would hide its neighbours.
+pub fn mark_radius(mistake: &AnalysedMove) -> f64 {
+    const LARGEST_LOSS: f64 = 40.0;
+    (16.0 * mistake.loss.min(LARGEST_LOSS).sqrt()).round() / 10.0
 }
 
 /// The position before a move, with a cross on the move played and a ring on the best one.
