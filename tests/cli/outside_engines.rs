@@ -95,7 +95,8 @@ fn nboard_engine_behind(cases: &str) -> Workspace {
 #[test]
 fn an_engine_that_knows_its_settings_only_without_set_plays_the_same_games() {
     let arguments = "match 'nboard:depth=2:cmd=sh engine.sh' table --games 8 --threads 1";
-    let without_set = nboard_engine_behind("set*) ;; game*|depth*) echo \"set $line\";;").match_json(arguments);
+    let without_set =
+        nboard_engine_behind("set*) ;; game*|depth*) echo \"set $line\";;").match_json(arguments);
     assert_eq!(without_set["forfeits"], 0);
     assert_eq!(without_set, nboard_engine_behind("").match_json(arguments));
     nboard_engine_behind("*game*) ;;").refuses(arguments, 1, "is out of step");

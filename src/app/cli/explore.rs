@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Context;
 use super::task::Answer;
-use crate::app::explore::{self, Catalogue};
+use crate::app::explore::{self, Menus};
 use crate::base::error::Result;
 use crate::play::player::Player;
 use crate::rules::small::rulebook::AnyGame;
@@ -31,8 +31,8 @@ impl Explore {
         for list in &self.players {
             players.extend(Player::list(list)?);
         }
-        let catalogue = Catalogue::new(self.rules, players, &self.model, context.seed)?;
-        explore::serve(catalogue, self.port, &context.control, |serving| {
+        let menus = Menus::new(self.rules, players, &self.model, context.seed)?;
+        explore::serve(menus, self.port, &context.control, |serving| {
             context.console.answer(Answer::new(serving, format!("{}\n", serving.url)))?;
             context.control.note("Open that address in a browser. Ctrl-C stops the server.");
             Ok(())

@@ -1,8 +1,8 @@
 //! A page on which to play, to study a game and to browse the game tree, and its server.
 
 mod analysis;
-mod catalogue;
 mod line;
+mod menus;
 mod open;
 mod opponents;
 mod paste;
@@ -14,7 +14,7 @@ use std::sync::mpsc::sync_channel;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-pub use catalogue::Catalogue;
+pub use menus::Menus;
 use oxhttp::Server;
 use oxhttp::model::header::{CONNECTION, CONTENT_TYPE};
 use oxhttp::model::{Body, HeaderValue, Request, Response, StatusCode};
@@ -37,7 +37,7 @@ const MOST_AT_WORK: usize = 32;
 const POLL: Duration = Duration::from_millis(100);
 
 struct Site {
-    catalogue: Arc<Catalogue>,
+    menus: Arc<Menus>,
     analyses: Arc<Analyses>,
     port: u16,
     simd: Simd,
@@ -91,7 +91,7 @@ pub struct Serving {
 /// Serves until it is cancelled, after which the process must exit. `announce` is given the page's
 /// address once it can be opened.
 pub fn serve(
-    catalogue: Catalogue,
+    menus: Menus,
     port: u16,
     control: &Control,
     announce: impl FnOnce(&Serving) -> Result<()>,
@@ -108,7 +108,7 @@ pub fn serve(
         .build()
         .map_err(|cause| failed(&cause))?;
     let site = Site {
-        catalogue: Arc::new(catalogue),
+        menus: Arc::new(menus),
         analyses: Arc::default(),
         port: address.port(),
         simd: control.simd(),
@@ -158,19 +158,19 @@ impl Site {
         let query = |keys| Query::parse(uri.query().unwrap_or(""), keys);
         let control = Control::default().with_simd(self.simd);
         match uri.path() {
-            "/api/games" => query(&[]).map(|_| Content::json(&self.catalogue.menus())),
+            "/api/games" => query(&[]).map(|_| Content::json(&self.menus.entries())),
             "/api/view" => {
                 let query = query(&["rules", "board", "moves", "game", "turn", "values", "effort"])?;
                 self.stop_deepening(query.get("effort").map(|_| control.clone()));
                 let threads = Arc::clone(&self.threads);
                 let analyses = Arc::clone(&self.analyses);
-                self.within_limits(control, move |catalogue, control| {
-                    threads.install(|| view::view(catalogue, &analyses, &query, control))
+                self.within_limits(control, move |menus, control| {
+                    threads.install(|| view::view(menus, &analyses, &query, control))
                 })
             }
             "/api/reply" => {
                 let query = query(&["rules", "board", "moves", "player"])?;
-                self.within_limits(control, move |catalogue, control| view::reply(catalogue, &query, control))
+                self.within_limits(control, move |menus, control| view::reply(menus, &query, control))
             }
             "/api/analysis" => {
                 let analysis = self.analyses.of(&query(&["board", "moves", "game"])?)?;
@@ -180,9 +180,7 @@ impl Site {
             request::OPEN => {
                 let query = query(&["rules", "file", "names"])?;
                 let bytes = request::body(request)?;
-                self.within_limits(control, move |catalogue, control| {
-                    open::open(catalogue, &query, &bytes, control)
-                })
+                self.within_limits(control, move |menus, control| open::open(menus, &query, &bytes, control))
             }
             path => Content::file(path)
                 .ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "there is no such page")),
@@ -200,17 +198,17 @@ impl Site {
     fn within_limits<T: Serialize + Send + 'static>(
         &self,
         control: Control,
-        work: impl FnOnce(&Catalogue, &Control) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Menus, &Control) -> Result<T> + Send + 'static,
     ) -> Result<Content, Refusal> {
         let busy = || Refusal::new(StatusCode::TOO_MANY_REQUESTS, "the server is busy; try again");
-        // The site holds the catalogue once, and so does each piece of work.
-        let catalogue = Arc::clone(&self.catalogue);
-        if Arc::strong_count(&catalogue) > 1 + MOST_AT_WORK {
+        // The site holds the menus once, and so does each piece of work.
+        let menus = Arc::clone(&self.menus);
+        if Arc::strong_count(&menus) > 1 + MOST_AT_WORK {
             return Err(busy());
         }
         let canceller = control.clone();
         let (sender, receiver) = sync_channel(1);
-        let worker = move || drop(sender.send(work(&catalogue, &control)));
+        let worker = move || drop(sender.send(work(&menus, &control)));
         std::thread::Builder::new().spawn(worker).map_err(|_| busy())?;
 
         let Ok(answer) = receiver.recv_timeout(TIME_LIMIT) else {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::catalogue::Catalogue;
+use super::menus::Menus;
 use super::paste;
 use super::request::Query;
 use crate::base::control::Control;
@@ -43,14 +43,14 @@ pub struct Opened {
 }
 
 /// Plain pasted text is of the page's rules. Anything else is in one of Othello's formats.
-pub fn open(catalogue: &Catalogue, query: &Query, body: &[u8], control: &Control) -> Result<Opened> {
+pub fn open(menus: &Menus, query: &Query, body: &[u8], control: &Control) -> Result<Opened> {
     if let Some(file) = query.get("file") {
         // A browser shows us no folder, so the page sends a WTHOR list of players ahead of the games.
         let (names, games) = body.split_at(query.number_up_to("names", body.len())?.unwrap_or(0));
         return open_file(Path::new(file), games, names, control);
     }
     let text = String::from_utf8_lossy(body);
-    let rules = catalogue.game(query.get("rules"))?;
+    let rules = menus.game(query.get("rules"))?;
     if matches!(rules, AnyGame::Othello) || paste::is_marked(&text) {
         return Ok(Opened::of_othello(paste::games(&text, control)?));
     }

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::analysis::{Analyses, AnalysisView};
-use super::catalogue::{Catalogue, EFFORTS};
 use super::line::line_of;
+use super::menus::{EFFORTS, Menus};
 use super::request::Query;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::play::player::review::AnalysedMove;
-use crate::play::small::subtree::{NodeValue, ShownNode, Subtree, Valuer};
+use crate::play::small::subtree::{Estimator, NodeValue, ShownNode, Subtree};
 use crate::report::pages::tree::TreeDrawing;
 use crate::rules::game::{Rules, Side, Square, Squares, moves_along};
 use crate::rules::othello::as_othello;
@@ -58,21 +58,16 @@ pub struct ComputerMove {
     square: String,
 }
 
-pub fn view(
-    catalogue: &Catalogue,
-    analyses: &Analyses,
-    query: &Query,
-    control: &Control,
-) -> Result<PositionView> {
-    with_start!(catalogue.game(query.get("rules"))?, |start| {
-        view_of(&line_of(start, query, "moves")?, catalogue, analyses, query, control)
+pub fn view(menus: &Menus, analyses: &Analyses, query: &Query, control: &Control) -> Result<PositionView> {
+    with_start!(menus.game(query.get("rules"))?, |start| {
+        view_of(&line_of(start, query, "moves")?, menus, analyses, query, control)
     })
 }
 
-pub fn reply(catalogue: &Catalogue, query: &Query, control: &Control) -> Result<ComputerMove> {
-    with_start!(catalogue.game(query.get("rules"))?, |start| {
+pub fn reply(menus: &Menus, query: &Query, control: &Control) -> Result<ComputerMove> {
+    with_start!(menus.game(query.get("rules"))?, |start| {
         let line = line_of(start, query, "moves")?;
-        let player = catalogue.player(&start, query.get("player"))?;
+        let player = menus.player(&start, query.get("player"))?;
         let position = line[line.len() - 1];
         if position.final_score().is_some() {
             return Err(Error::Invalid("the game is over".into()));
@@ -80,14 +75,14 @@ pub fn reply(catalogue: &Catalogue, query: &Query, control: &Control) -> Result<
         if line[0] != start {
             player.check_alone(&position)?;
         }
-        let square = player.choose(&position, &moves_along(&line), &mut catalogue.next_stream(), control)?;
+        let square = player.choose(&position, &moves_along(&line), &mut menus.next_stream(), control)?;
         Ok(ComputerMove { square: square.to_string() })
     })
 }
 
 fn view_of<G: Rules>(
     line: &[G],
-    catalogue: &Catalogue,
+    menus: &Menus,
     analyses: &Analyses,
     query: &Query,
     control: &Control,
@@ -102,10 +97,10 @@ fn view_of<G: Rules>(
     let nodes = &tree.nodes;
 
     let effort = query.number_up_to("effort", EFFORTS.len() - 1)?.unwrap_or(0);
-    let quick_valuer = catalogue.valuer(&line[0], query.get("values"))?;
-    let is_search = matches!(quick_valuer, Valuer::Expert(_));
-    let valuer = if is_search { Valuer::Expert(EFFORTS[effort]) } else { quick_valuer };
-    let mut values = valuer.values(&tree.positions(), control)?;
+    let quick_estimator = menus.estimator(&line[0], query.get("values"))?;
+    let is_search = matches!(quick_estimator, Estimator::Expert(_));
+    let estimator = if is_search { Estimator::Expert(EFFORTS[effort]) } else { quick_estimator };
+    let mut values = estimator.values(&tree.positions(), control)?;
     let analysis = if is_search { Some(analyses.of(query)?.view()) } else { None };
     for (node, turn) in [(0, root), (selected, turn)] {
         if let Some(analysed) = analysis.as_ref().and_then(|analysis| analysis.move_after(turn)) {
@@ -123,15 +118,15 @@ fn view_of<G: Rules>(
         line: names(&moves),
         turn,
         sides: line.iter().map(mover).collect(),
-        graph: quick_valuer.values(line, control)?,
+        graph: quick_estimator.values(line, control)?,
         analysis,
         cells: Squares(position.area()).map(cell).collect(),
         moves: children.iter().filter_map(value_of_move).collect(),
         can_deepen: is_search && effort + 1 < EFFORTS.len() && estimated_child.is_some(),
-        warning: estimated_child.and_then(|&child| untrained_turn(valuer, &nodes[child].position)),
+        warning: estimated_child.and_then(|&child| untrained_turn(estimator, &nodes[child].position)),
         black_score: position.final_score(),
         nodes: paths(nodes, &moves[..root]),
-        tree: TreeDrawing { nodes, values, selected, estimates: valuer.description() }.figure().svg,
+        tree: TreeDrawing { nodes, values, selected, estimates: estimator.description() }.figure().svg,
     })
 }
 
@@ -158,8 +153,8 @@ fn agree_with<G>(analysed: &AnalysedMove, node: usize, nodes: &[ShownNode<G>], v
 }
 
 /// A warning, if a model is to value a position at a turn that it was not trained on.
-fn untrained_turn<G: Rules>(valuer: Valuer, position: &G) -> Option<String> {
-    let Valuer::Model(model) = valuer else { return None };
+fn untrained_turn<G: Rules>(estimator: Estimator, position: &G) -> Option<String> {
+    let Estimator::Model(model) = estimator else { return None };
     let turn = position.turn();
     let used = model.predict(as_othello(position)?).turn_used.filter(|&used| used != turn)?;
     Some(format!(

@@ -9,7 +9,7 @@ use crate::app::operations::defaults::with_defaults;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, message};
 use crate::play::solve::Analysis;
-use crate::play::solve::list::{MAX_TABLE_MEGABYTES, SolveTerms};
+use crate::play::solve::list::{MAX_TABLE_MEGABYTES, SolveOptions};
 use crate::rules::game::{Side, Square};
 pub use crate::rules::small::rulebook::GamePosition;
 
@@ -132,7 +132,7 @@ pub(crate) fn solve_each(
 ) -> Result<()> {
     request.check()?;
     let SolveRequest { all_moves, time_limit, table_size, .. } = *request;
-    SolveTerms { all_moves, time_limit, table_size }.solve_each(
+    SolveOptions { all_moves, time_limit, table_size }.solve_each(
         &request.positions,
         control,
         &mut |position, analysis| receive(Solved::new(position, analysis, all_moves)),

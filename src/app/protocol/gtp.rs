@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use super::clock::{Clock, Overtime, seconds};
 use super::commands::CommandReader;
+use super::engine::Engine;
 use super::replies::{Replies, SessionEnd};
-use super::seat::EngineSeat;
 use crate::base::error::printable;
 use crate::play::search::expert::GameTable;
 use crate::rules::game::{Game, Rules, Side, Square};
@@ -38,7 +38,7 @@ const SYNTAX: &str = "syntax error";
 const ILLEGAL: &str = "illegal move";
 
 struct GtpSession<'a> {
-    seat: EngineSeat<'a>,
+    engine: Engine<'a>,
     /// A forced pass stays pending, as the controller may send it or leave it out.
     board: Board,
     /// The moves from the start.
@@ -51,10 +51,10 @@ struct GtpSession<'a> {
     clocks: [Option<Clock>; 2],
 }
 
-pub fn serve(seat: EngineSeat, commands: &CommandReader, replies: &mut Replies) -> Result<(), SessionEnd> {
-    let control = seat.control;
+pub fn serve(engine: Engine, commands: &CommandReader, replies: &mut Replies) -> Result<(), SessionEnd> {
+    let control = engine.control;
     let mut session = GtpSession {
-        seat,
+        engine,
         board: Board::START,
         history: Vec::new(),
         earlier: Vec::new(),
@@ -136,7 +136,7 @@ impl GtpSession<'_> {
             ["boardsize", _] | ["clear_board"] => {
                 self.earlier.clear();
                 self.clocks = [self.time_settings; 2];
-                self.seat.memory = GameTable::default();
+                self.engine.memory = GameTable::default();
                 self.go_to(Board::START);
             }
             ["play", colour, vertex] => {
@@ -199,9 +199,9 @@ impl GtpSession<'_> {
     fn generate(&mut self, side: Side, and_play: bool) -> Result<String, String> {
         let board = self.turn_of(side).ok_or_else(|| format!("it is not {}'s turn", side.name()))?;
         let started = Instant::now();
-        let control = self.seat.control;
+        let control = self.engine.control;
         let clock = &mut self.clocks[side as usize];
-        let choice = self.seat.choose(&board, &self.history, *clock, &|| control.is_cancelled());
+        let choice = self.engine.choose(&board, &self.history, *clock, &|| control.is_cancelled());
         let square = choice.map_err(|cause| printable(&cause.to_string()))?.ok_or("cancelled")?.square;
         if and_play {
             if let Some(clock) = clock {

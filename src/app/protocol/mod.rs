@@ -2,18 +2,18 @@
 
 mod clock;
 mod commands;
+mod engine;
 mod gtp;
 mod nboard;
 mod replies;
-mod seat;
 pub mod terminal;
 
 use std::io::{Read, Write};
 use std::str::FromStr;
 
 use self::commands::CommandReader;
+use self::engine::Engine;
 use self::replies::{Replies, ended_cleanly};
-use self::seat::EngineSeat;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, find_named};
 use crate::play::player::Player;
@@ -44,12 +44,12 @@ impl Protocol {
         control: &Control,
     ) -> Result<()> {
         player.check(&Board::START)?;
-        let seat = EngineSeat::new(player, seed, control);
+        let engine = Engine::new(player, seed, control);
         let commands = CommandReader::start(input);
         let mut replies = Replies(&mut output);
         ended_cleanly(match self {
-            Self::Gtp => gtp::serve(seat, &commands, &mut replies),
-            Self::NBoard => nboard::serve(seat, &commands, &mut replies),
+            Self::Gtp => gtp::serve(engine, &commands, &mut replies),
+            Self::NBoard => nboard::serve(engine, &commands, &mut replies),
         })
     }
 }

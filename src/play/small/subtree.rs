@@ -106,7 +106,7 @@ pub struct NodeValue {
 
 /// Where the values of positions come from, until they are cheap to solve.
 #[derive(Clone, Copy)]
-pub enum Valuer<'a> {
+pub enum Estimator<'a> {
     /// For 8x8 Othello only.
     Model(&'a Model),
     /// For 8x8 Othello only.
@@ -117,7 +117,7 @@ pub enum Valuer<'a> {
     },
 }
 
-impl<'a> Valuer<'a> {
+impl<'a> Estimator<'a> {
     /// A model wherever one can give this scoring: the one given, or else the built-in one.
     pub fn for_game<G: Rules>(start: &G, scoring: Scoring, model: Option<&'a Model>, seed: u64) -> Self {
         if as_othello(start).is_some() && scoring == Scoring::Exact {
@@ -158,7 +158,7 @@ impl<'a> Valuer<'a> {
     }
 
     fn estimate<G: Rules>(self, position: &G, control: &Control) -> Result<NodeValue> {
-        let board = || as_othello(position).expect("this valuer is for othello");
+        let board = || as_othello(position).expect("this estimator is for othello");
         let value = match self {
             Self::Expert(limit) => return searched(&board().after_forced_pass(), limit, control),
             Self::Model(model) => model.predict(board()).black_score,
@@ -221,7 +221,7 @@ mod tests {
         let centre = tree.find(&line_from(TicTacToe::START, "a1b1").unwrap()).unwrap();
         // O wins with its fourth mark, which leaves two squares empty.
         assert_eq!(
-            [Scoring::Plain, Scoring::Shortest].map(|scoring| Valuer::RandomGames { scoring, seed: 0 }
+            [Scoring::Plain, Scoring::Shortest].map(|scoring| Estimator::RandomGames { scoring, seed: 0 }
                 .values(&tree.positions(), &Control::default())
                 .unwrap()[centre]),
             [1.0, 3.0].map(|value| NodeValue { value, exact: true })

@@ -30,7 +30,7 @@ const LARGEST_TABLE: f64 = 512.0;
 const WIPE_OUT_DEPTH: u8 = 6;
 
 #[derive(Clone, Copy)]
-pub struct SolveTerms {
+pub struct SolveOptions {
     pub all_moves: bool,
     /// In seconds, for each position.
     pub time_limit: Option<f64>,
@@ -38,7 +38,7 @@ pub struct SolveTerms {
     pub table_size: Option<u32>,
 }
 
-impl SolveTerms {
+impl SolveOptions {
     /// Checks all the positions, and then hands `receive` each one's analysis as it is found.
     pub fn solve_each(
         self,

@@ -3,7 +3,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::list::SolveTerms;
+use super::list::SolveOptions;
 use super::*;
 use crate::base::random::Stream;
 use crate::base::simd::Simd;
@@ -126,7 +126,7 @@ fn a_stopped_search_gives_true_bounds_and_leaves_a_true_table() {
 #[test]
 fn the_table_is_no_larger_than_a_time_limit_can_fill() {
     let megabytes = |time_limit, table_size| {
-        SolveTerms { all_moves: false, time_limit, table_size }.table_megabytes(50, 4)
+        SolveOptions { all_moves: false, time_limit, table_size }.table_megabytes(50, 4)
     };
     assert_eq!(
         [Some(0.1), Some(5.0), Some(1e4), None].map(|limit| megabytes(limit, None)),

@@ -8,7 +8,7 @@ use crate::app::cli::task::Answer;
 use crate::base::error::{Error, Result, shown};
 use crate::play::model::Model;
 use crate::play::search::any_game::Scoring;
-use crate::play::small::subtree::{Subtree, Valuer};
+use crate::play::small::subtree::{Estimator, Subtree};
 use crate::report::draw::counted;
 use crate::report::pages::tree::TreeDrawing;
 use crate::rules::game::Rules;
@@ -45,7 +45,7 @@ impl OnAnyGame for TreeArgs {
             return Err(Error::invalid(format!("models are for othello, not {}", start.name())));
         }
         let model = self.model.as_ref().map(Model::load).transpose()?;
-        let valuer = Valuer::for_game(&start, self.scoring, model.as_ref(), context.seed);
+        let estimator = Estimator::for_game(&start, self.scoring, model.as_ref(), context.seed);
         let line = self.position.line(start, self.file.as_deref(), &context.control)?;
         let tree = Subtree::around(&line, self.depth)?;
         let to_selected = match &self.select {
@@ -56,9 +56,9 @@ impl OnAnyGame for TreeArgs {
             .find(&to_selected)
             .ok_or_else(|| Error::Invalid("--select names a node that the view does not show".into()))?;
 
-        let values = valuer.values(&tree.positions(), &context.control)?;
+        let values = estimator.values(&tree.positions(), &context.control)?;
         let drawing =
-            TreeDrawing { nodes: &tree.nodes, values: &values, selected, estimates: valuer.description() };
+            TreeDrawing { nodes: &tree.nodes, values: &values, selected, estimates: estimator.description() };
         let drawn = drawing.save(&self.out, context.force)?;
         Ok(Answer::new(&drawn, format!("{} in {}\n", counted(drawn.nodes as u64, "node"), shown(&self.out))))
     }

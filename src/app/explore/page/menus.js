@@ -4,10 +4,10 @@ export const element = (id) => document.getElementById(id);
 export const MENUS = ["rules", "player", "side", "values"];
 const NO_OPPONENT = "none";
 
-let catalogue;
+let offered;
 
 export const chosen = (menu) => element(menu).value;
-export const game = () => catalogue.games.find(({ rules }) => rules === chosen("rules"));
+export const game = () => offered.games.find(({ rules }) => rules === chosen("rules"));
 export const hasOpponent = () => chosen("player") !== NO_OPPONENT;
 export const isComputers = (side) => Boolean(side) && hasOpponent() && side !== chosen("side");
 export const computer = () => (hasOpponent() ? chosen("player") : game().players[0].name);
@@ -30,8 +30,8 @@ function opponents() {
 }
 
 // Fills the menus and makes the choices of `settings`. It returns a complaint for each that is not on offer.
-export function fillMenus(offered, settings) {
-  catalogue = offered;
+export function fillMenus(answer, settings) {
+  offered = answer;
   const complaints = [];
   const plain = (value) => ({ value, text: value });
   const fill = (menu, entries, usual) => {
@@ -41,7 +41,7 @@ export function fillMenus(offered, settings) {
     element(menu).value = isOffered ? wanted : usual;
     if (!isOffered) complaints.push(`The link's ${menu} “${wanted}” is not on offer here, so “${usual}” is used.`);
   };
-  fill("rules", catalogue.games.map(({ rules }) => plain(rules)), catalogue.rules);
+  fill("rules", offered.games.map(({ rules }) => plain(rules)), offered.rules);
   fill("player", opponents(), game().players[0].name);
   fill("side", ["black", "white"].map((side) => ({ value: side, text: sideName(side) })), "black");
   fill("values", game().values.map(plain), game().values[0]);

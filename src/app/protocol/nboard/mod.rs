@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use self::game::SetGame;
 use super::commands::CommandReader;
+use super::engine::Engine;
 use super::replies::{Replies, SessionEnd};
-use super::seat::EngineSeat;
 use crate::base::error::{Error, Result, printable, quoted};
 use crate::play::player::review::{GameReview, PlayedMove, USUAL_LIMIT};
 use crate::play::player::{DEEPEST, MoveValuer, Searcher};
@@ -34,17 +34,17 @@ const SILENCE: Duration = Duration::from_millis(250);
 type Say<'a> = &'a mut dyn FnMut(String);
 
 struct NBoardSession<'a> {
-    seat: EngineSeat<'a>,
+    engine: Engine<'a>,
     game: SetGame,
     /// The player's own search, or for a player with none, the one that gives hints.
     adviser: MoveValuer,
 }
 
-pub fn serve(seat: EngineSeat, commands: &CommandReader, replies: &mut Replies) -> Result<(), SessionEnd> {
-    let control = seat.control;
+pub fn serve(engine: Engine, commands: &CommandReader, replies: &mut Replies) -> Result<(), SessionEnd> {
+    let control = engine.control;
     let stand_in = || MoveValuer::Model(Searcher::new(None, HINT_DEPTH, HINT_EXACT));
-    let adviser = seat.valuer.clone().unwrap_or_else(stand_in);
-    let mut session = NBoardSession { seat, game: SetGame::untimed_start(), adviser };
+    let adviser = engine.valuer.clone().unwrap_or_else(stand_in);
+    let mut session = NBoardSession { engine, game: SetGame::untimed_start(), adviser };
     while let Some(line) = commands.next(control)?.filter(|line| line.trim() != "quit") {
         let mut sent = Ok(());
         let mut say = |reply: String| {
@@ -87,7 +87,7 @@ impl NBoardSession<'_> {
             ("analyze", _) => self.analyse(stop, say)?,
             ("set", ("game", text)) => {
                 self.game = SetGame::parse(text)?;
-                self.seat.memory = GameTable::default();
+                self.engine.memory = GameTable::default();
                 self.game.playable()?;
             }
             ("set", ("depth", depth)) => self.set_depth(count(depth)?),
@@ -102,12 +102,12 @@ impl NBoardSession<'_> {
             MoveValuer::Model(searcher) => searcher.depth = depth.min(DEEPEST_OF_MODEL.into()) as u8,
             MoveValuer::Expert(expert) => {
                 let depth = depth.min(DEEPEST_OF_EXPERT.into()) as u8;
-                let own = self.seat.own_limit();
+                let own = self.engine.own_limit();
                 expert.limit =
                     Limit { time: own.time, ..Limit::depth(depth, own.exact.max(depth + SOLVING_REACH)) };
             }
         }
-        if let Some(valuer) = &mut self.seat.valuer {
+        if let Some(valuer) = &mut self.engine.valuer {
             valuer.clone_from(&self.adviser);
         }
     }
@@ -117,7 +117,8 @@ impl NBoardSession<'_> {
         let game = self.game.playable()?;
         let board = game.replay.pending();
         let started = Instant::now();
-        let Some(choice) = self.seat.choose(&board, &game.replay.moves, game.clock(board.to_move()), stop)?
+        let Some(choice) =
+            self.engine.choose(&board, &game.replay.moves, game.clock(board.to_move()), stop)?
         else {
             return Ok(());
         };
@@ -153,8 +154,9 @@ impl NBoardSession<'_> {
                 tell(found());
             }
         };
-        let simd = self.seat.control.simd();
-        if let Some(result) = self.adviser.search(query, &mut self.seat.memory, simd, stop, Some(&mut listen))
+        let simd = self.engine.control.simd();
+        if let Some(result) =
+            self.adviser.search(query, &mut self.engine.memory, simd, stop, Some(&mut listen))
         {
             tell(result);
         }
@@ -181,7 +183,7 @@ impl NBoardSession<'_> {
         let mut value = 0.0;
         for (moves_made, ply) in plies.iter().enumerate().rev() {
             if ply.is_some() {
-                let Some(analysed) = review.step(self.seat.control.simd(), stop) else { break };
+                let Some(analysed) = review.step(self.engine.control.simd(), stop) else { break };
                 if moves_made + 1 == plies.len() {
                     say(format!(
                         "analysis {} {:.2}",

@@ -12,11 +12,11 @@ use crate::rules::game::{Rules, Square, Stop};
 use crate::rules::othello::Board;
 
 /// The most that `expert` takes over a move of its own accord, however long the clock.
-const LONGEST_THOUGHT: Duration = Duration::from_secs(10);
+const LONGEST_MOVE: Duration = Duration::from_secs(10);
 /// A model that runs out of time searches to this depth instead, which takes about a millisecond.
 const HURRIED_DEPTH: u8 = 4;
 
-pub struct EngineSeat<'a> {
+pub struct Engine<'a> {
     player: &'a Player,
     /// The player's search, if it has one. A GUI may change its depth.
     pub valuer: Option<MoveValuer>,
@@ -32,7 +32,7 @@ pub struct Choice {
     pub discs: Option<f64>,
 }
 
-impl<'a> EngineSeat<'a> {
+impl<'a> Engine<'a> {
     pub fn new(player: &'a Player, seed: u64, control: &'a Control) -> Self {
         let stream = Stream::new(Purpose::Match, seed, 0);
         Self { player, valuer: player.valuer().ok(), memory: GameTable::default(), stream, control }
@@ -87,7 +87,7 @@ impl<'a> EngineSeat<'a> {
 fn limit_within(limit: Limit, allowance: Option<Duration>, board: &Board) -> Limit {
     let Some(allowance) = allowance else { return limit };
     if limit.is_default && board.moves().len() > 1 {
-        return Limit::time(allowance.min(LONGEST_THOUGHT));
+        return Limit::time(allowance.min(LONGEST_MOVE));
     }
     Limit { time: Some(limit.time.map_or(allowance, |time| time.min(allowance))), ..limit }
 }

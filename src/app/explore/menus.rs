@@ -13,7 +13,7 @@ use crate::play::model::Model;
 use crate::play::player::Player;
 use crate::play::search::any_game::Scoring;
 use crate::play::search::expert::Limit;
-use crate::play::small::subtree::Valuer;
+use crate::play::small::subtree::Estimator;
 use crate::rules::game::{Rules, Side};
 use crate::rules::othello::{Board, as_othello};
 use crate::rules::small::rulebook::{AnyGame, with_start};
@@ -25,7 +25,7 @@ pub const EFFORTS: [Limit; 4] =
 /// With up to this many open squares, `perfect` answers at once in any game.
 const ALWAYS_QUICK: usize = 12;
 
-pub struct Catalogue {
+pub struct Menus {
     first_game: AnyGame,
     seed: u64,
     given_players: Vec<Player>,
@@ -42,16 +42,16 @@ struct Offer<T> {
 
 /// All that the page can choose from.
 #[derive(Serialize)]
-pub struct Menus {
+pub struct MenuEntries {
     /// The game that the page opens with.
     rules: String,
-    games: Vec<GameMenus>,
+    games: Vec<GameEntries>,
     /// The bytes of the largest file that can be opened.
     largest_file: u64,
 }
 
 #[derive(Serialize)]
-struct GameMenus {
+struct GameEntries {
     rules: String,
     size: u32,
     /// Of Black's marks, and of White's.
@@ -78,7 +78,7 @@ impl PlayerEntry {
     }
 }
 
-impl Catalogue {
+impl Menus {
     pub fn new(
         first_game: AnyGame,
         given_players: Vec<Player>,
@@ -116,16 +116,16 @@ impl Catalogue {
         offers
     }
 
-    fn valuers<G: Rules>(&self, start: &G) -> Vec<Offer<Valuer<'_>>> {
+    fn estimators<G: Rules>(&self, start: &G) -> Vec<Offer<Estimator<'_>>> {
         let mut offers = Vec::new();
         let mut offer = |name: &str, item| offers.push(Offer { name: name.to_owned(), item });
-        let random_games = |scoring| Valuer::RandomGames { scoring, seed: self.seed };
+        let random_games = |scoring| Estimator::RandomGames { scoring, seed: self.seed };
         if as_othello(start).is_some() {
             for model in &self.models {
-                offer(&model.name, Valuer::Model(&model.item));
+                offer(&model.name, Estimator::Model(&model.item));
             }
-            offer("expert", Valuer::Expert(EFFORTS[0]));
-            offer("built-in model", Valuer::Model(Model::built_in()));
+            offer("expert", Estimator::Expert(EFFORTS[0]));
+            offer("built-in model", Estimator::Model(Model::built_in()));
         }
         if G::HAS_MARGIN {
             offer("final score of random games", random_games(Scoring::Exact));
@@ -146,8 +146,8 @@ impl Catalogue {
         named_or_first("player", name, self.players(start))
     }
 
-    pub fn valuer<G: Rules>(&self, start: &G, name: Option<&str>) -> Result<Valuer<'_>> {
-        named_or_first("values", name, self.valuers(start))
+    pub fn estimator<G: Rules>(&self, start: &G, name: Option<&str>) -> Result<Estimator<'_>> {
+        named_or_first("values", name, self.estimators(start))
     }
 
     /// Each reply has its own, so that a player's games vary.
@@ -155,19 +155,19 @@ impl Catalogue {
         Stream::new(Purpose::Match, self.seed, self.replies.fetch_add(1, Relaxed))
     }
 
-    pub fn menus(&self) -> Menus {
-        let games = AnyGame::all().map(|game| with_start!(game, |start| self.menus_of(&start))).collect();
-        Menus { rules: self.first_game.name(), games, largest_file: BODY_LIMIT }
+    pub fn entries(&self) -> MenuEntries {
+        let games = AnyGame::all().map(|game| with_start!(game, |start| self.entries_of(&start))).collect();
+        MenuEntries { rules: self.first_game.name(), games, largest_file: BODY_LIMIT }
     }
 
-    fn menus_of<G: Rules>(&self, start: &G) -> GameMenus {
+    fn entries_of<G: Rules>(&self, start: &G) -> GameEntries {
         let entry = |offer: Offer<&Player>| PlayerEntry::new(offer.name, as_othello(start).is_some());
-        GameMenus {
+        GameEntries {
             rules: start.name(),
             size: start.size(),
             letters: [Side::Black, Side::White].map(G::letter),
             players: self.players(start).into_iter().map(entry).collect(),
-            values: self.valuers(start).into_iter().map(|offer| offer.name).collect(),
+            values: self.estimators(start).into_iter().map(|offer| offer.name).collect(),
         }
     }
 }
