@@ -7,7 +7,6 @@ pub(crate) mod spec;
 pub(crate) mod stats;
 pub(crate) mod train;
 
-pub(crate) use self::fit::every_turn::{LabelledBoard, fit_all_phases};
 pub use self::train::learner::{Fitted, Learner};
 pub(crate) use train::shards;
 pub(crate) use train::{FittedModels, train_models};

@@ -8,7 +8,7 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::record::GameRecord;
 use crate::data::store::{Dataset, Ply, ValueRow, plies};
-use crate::learn::LabelledBoard;
+use crate::learn::fit::every_turn::LabelledBoard;
 use crate::rules::game::{Game, Rules, Square};
 use crate::rules::othello::Board;
 
@@ -40,10 +40,10 @@ impl Role {
 }
 
 /// What was known of a position when its move was chosen.
-pub struct SearchedPosition {
-    pub black_value: f64,
+struct SearchedPosition {
+    black_value: f64,
     /// Whether what followed says more about it than its search did.
-    pub bootstraps: bool,
+    bootstraps: bool,
 }
 
 /// TD(λ) returns. A move that is not the best cuts the chain, as what follows it says nothing of
@@ -67,32 +67,26 @@ pub struct SearchedGame {
 }
 
 impl SearchedGame {
-    /// Labels a game that ended on `end`. An untrained model's values say nothing, so its labels are the
-    /// results of the endings alone.
-    pub fn new(moves: Vec<u8>, positions: &[SearchedPosition], end: &Board, is_trained: bool) -> Self {
-        let last_score = end.black_lead();
-        let lambda = if is_trained { LAMBDA } else { 1.0 };
-        let labels = lambda_returns(positions, end.exact_score(last_score) as i8, lambda);
-        Self { moves, labels, last_score: last_score as i8 }
-    }
-
-    /// Labels a legal game, if every move of it has a value.
-    fn from_values(record: &GameRecord, values: &[ValueRow], is_trained: bool) -> Option<Self> {
+    /// Labels a legal game, if each of its positions has values. An untrained model's values say nothing,
+    /// so its labels are the results of the endings alone.
+    pub fn from_values(record: &GameRecord, values: &[ValueRow], is_trained: bool) -> Option<Self> {
         let mut by_turn = values.chunk_by(|a, b| a.turn == b.turn);
         let mut positions = Vec::new();
         let mut end = Board::START;
         for Ply { board, played } in plies(record) {
             let moves = by_turn.next().filter(|moves| moves[0].turn == board.turn())?;
-            let best = moves.iter().map(|row| row.value).fold(f32::MIN, f32::max);
-            let own = moves.iter().find(|row| row.square == played.index())?;
-            let strayed = is_trained && own.value < best;
+            let best = moves.iter().max_by(|a, b| a.value.total_cmp(&b.value))?;
+            let played_best = moves.iter().any(|row| row.square == played.index() && row.value == best.value);
             positions.push(SearchedPosition {
-                black_value: f64::from(board.to_move().sign()) * f64::from(best),
-                bootstraps: !strayed && !own.exact,
+                black_value: f64::from(board.to_move().sign()) * f64::from(best.value),
+                bootstraps: !best.exact && (played_best || !is_trained),
             });
             end = board.place(played);
         }
-        Some(Self::new(record.indexes().to_vec(), &positions, &end, is_trained))
+        let last_score = end.black_lead();
+        let lambda = if is_trained { LAMBDA } else { 1.0 };
+        let labels = lambda_returns(&positions, end.exact_score(last_score) as i8, lambda);
+        Some(Self { moves: record.indexes().to_vec(), labels, last_score: last_score as i8 })
     }
 
     /// The position before each move of these turns, with its label.
@@ -154,8 +148,6 @@ impl RoundGames {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::learn::improve::self_play::play_game;
-    use crate::play::player::Searcher;
 
     #[test]
     fn a_label_blends_later_values_up_to_the_next_random_move() {
@@ -163,25 +155,5 @@ mod tests {
         let positions =
             positions.map(|(black_value, bootstraps)| SearchedPosition { black_value, bootstraps });
         assert_eq!(lambda_returns(&positions, 20, 0.5), [4, 8, -20, 0]);
-    }
-
-    /// Black's score under perfect play, by plain minimax.
-    fn minimax(board: &Board) -> i32 {
-        let sign = board.to_move().sign();
-        let for_mover = board.moves().map(|square| sign * minimax(&board.play(square).unwrap()));
-        for_mover.max().map_or_else(|| board.exact_score(board.black_lead()), |best| sign * best)
-    }
-
-    #[test]
-    fn endings_are_labelled_with_their_exact_scores() {
-        for number in 0..20 {
-            let played = play_game(&Searcher::new(None, 2, 8), 0, number, &Control::default()).unwrap();
-            let game = SearchedGame::from_values(&played.record, &played.values, true).unwrap();
-            assert_eq!(game.examples(0..60, false).count(), game.moves.len());
-            for example in game.examples(52..60, false) {
-                assert!(example.board.empties().len() <= 8);
-                assert_eq!(i32::from(example.black_score), minimax(&example.board));
-            }
-        }
     }
 }

@@ -15,6 +15,9 @@ use crate::play::search::expert::Limit;
 /// The turns at which each round's errors are measured.
 pub const MEASURED_TURNS: [u8; 5] = [10, 20, 30, 40, 50];
 
+/// The rung above a player may be many times slower than it is.
+const MOST_RATING_GAMES: u32 = 200;
+
 /// Round figures for one core: the time to fit to one game, and the most games that a fit takes.
 const FIT_SECONDS_PER_GAME: f64 = 5e-4;
 const MOST_GAMES_FITTED: f64 = 600_000.0;
@@ -120,6 +123,11 @@ impl LoopSettings {
         2.0 * one_side + fitted * FIT_SECONDS_PER_GAME
     }
 
+    /// The games from which a model is rated.
+    pub fn rating_games(&self) -> u32 {
+        self.match_games.min(MOST_RATING_GAMES)
+    }
+
     /// The first of the rounds whose games are fitted in `round`.
     pub(super) fn window_start(&self, round: usize) -> usize {
         (round + 1).saturating_sub(self.window.into()).max(1)
@@ -138,9 +146,7 @@ pub struct Round {
     /// Its lead over that model, in Elo.
     pub gain: Estimate,
     pub kept: bool,
-    /// The sum of the kept models' gains so far.
-    pub elo: f64,
-    /// The best model's place on the ladder after this round. The first release measured none.
+    /// The best model's place on the ladder after this round. Version 1 of the state has none.
     pub rating: Option<Estimate>,
     /// Its error on the round's test games. A game's positions are not independent, so this mean
     /// over all turns has no interval.
@@ -157,11 +163,6 @@ pub struct History {
 }
 
 impl History {
-    /// The sum of the kept models' gains.
-    pub fn elo(&self) -> f64 {
-        self.rounds.last().map_or(0.0, |round| round.elo)
-    }
-
     /// Whether the model that plays a round has learnt anything.
     pub(super) fn is_trained_in(&self, round: usize) -> bool {
         self.settings.from.is_some() || self.rounds.iter().take(round - 1).any(|earlier| earlier.kept)
@@ -190,8 +191,6 @@ pub struct RoundRow {
     pub gain: f64,
     /// The half-width of the 95% interval of `gain`.
     pub gain_margin: f64,
-    /// The sum of the kept models' gains so far.
-    pub elo: f64,
     /// How long the round took, by the clock.
     pub seconds: f64,
     /// Its mean absolute error in discs on the round's test games, over all turns.
@@ -207,7 +206,7 @@ pub struct RoundRow {
     /// That error at turn 50.
     pub mae_turn_50: Option<f64>,
     /// The Elo of the best model so far on the ladder of [`rate`](crate::operations::rate), at the loop's
-    /// depth. Rounds that the first release played have none.
+    /// depth. A round from a state of version 1 has none.
     pub rating: Option<f64>,
     /// The half-width of the 95% interval of `rating`.
     pub rating_margin: Option<f64>,
@@ -225,7 +224,6 @@ impl RoundRow {
             kept: round.kept,
             gain: round.gain.value,
             gain_margin: round.gain.margin.unwrap_or(0.0),
-            elo: round.elo,
             seconds: round.seconds,
             mae: round.mae,
             mae_turn_10,

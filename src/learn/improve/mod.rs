@@ -1,45 +1,43 @@
 //! The loop that makes a player stronger: play searched games, fit a model to them, and keep it if
 //! it beats the old one.
 
+mod agent;
 mod expert;
 mod games;
 mod history;
+mod model;
 mod self_play;
+mod state;
 mod store;
 mod stored;
 
-use std::iter;
-use std::ops::Range;
 use std::path::Path;
 use std::time::Instant;
 
-use self::expert::ExpertRound;
+use self::agent::{Agent, RoundStart};
+use self::expert::ExpertAgent;
 use self::games::{Role, RoundGames};
 pub use self::history::{History, LoopSettings, MEASURED_TURNS, Round, RoundRow, Trainee};
+use self::model::ModelAgent;
 use self::self_play::{OPENING_MOVES, play_game};
 use self::store::LoopStore;
 pub use self::stored::HistoryV2;
 #[cfg(any(test, fuzzing))]
-pub use self::{store::LoopState, stored::RoundGamesV1};
+pub use self::{state::LoopState, stored::RoundGamesV1};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::files::{self, Flags};
 use crate::base::random::{Purpose, hash};
 use crate::data::store::{LABELLED_PART_GAMES, Labelling, LoopRound, RoundOutput, Run, Source};
-use crate::learn::fit_all_phases;
 use crate::learn::stats::measure::Sums;
 use crate::learn::train::results::Estimate;
 use crate::play::arena::{Match, ladder};
-use crate::play::model;
 use crate::play::model::Model;
-use crate::play::player::{Player, Searcher};
-use crate::play::search::expert::Limit;
+use crate::play::player::Player;
 use crate::rules::othello::{Board, MAX_TURNS};
 
 /// The interval of the samples in a round's dataset, which is `generate`'s own default.
 const SAMPLED_EVERY: u8 = 10;
-/// The rung above a player may be many times slower than it is.
-const MOST_RATING_GAMES: u32 = 200;
 
 pub struct Improver<'a> {
     store: LoopStore,
@@ -74,39 +72,31 @@ impl<'a> Improver<'a> {
         let History { settings, rounds } = self.history();
         let number = rounds.len() + 1;
         let seed = hash(Purpose::Round, settings.seed, number as u64);
-        let champion = self.store.best()?;
+        let best = self.store.best()?;
+        let is_trained = self.history().is_trained_in(number);
+        let start = RoundStart { settings, seed, best: &best, is_trained, control: self.control };
+        let agent: &dyn Agent = match settings.player {
+            Trainee::Model => &ModelAgent::new(start),
+            Trainee::Expert => &ExpertAgent::new(start),
+        };
 
         let earlier_games = self.store.games_in_window(self.control)?;
-        let games;
-        let model;
-        match settings.player {
-            Trainee::Model => {
-                self.play_games(number, seed, &self.searcher(champion.clone()))?;
-                games = self.store.games_of(number, self.control)?;
-                model = self.fit(&games, &earlier_games)?;
-            }
-            Trainee::Expert => {
-                let is_trained = self.history().is_trained_in(number);
-                let round =
-                    ExpertRound { settings, seed, champion: &champion, is_trained, control: self.control };
-                self.control.start(&format!("Round {number}"), settings.games.into());
-                games = round.play()?;
-                model = round.fit(&games, &earlier_games)?;
-            }
-        }
+        self.play_games(number, seed, agent)?;
+        let games = self.store.games_of(number, self.control)?;
+        let model = agent.fit(&games, &earlier_games)?;
 
         self.control.start("Match", settings.match_games.into());
-        let terms =
-            Match { seed, opening_moves: ladder::OPENING_MOVES, ..Match::new(settings.match_games.into()) };
-        let challenger = self.player(model.clone());
-        let champion = self.player(champion);
-        let tally = terms.play_from(Board::START, [&challenger, &champion], self.control)?.tally;
+        let opening_moves = Some(ladder::OPENING_MOVES);
+        let terms = Match { seed, opening_moves, ..Match::new(settings.match_games.into()) };
+        let new_player = agent.player(model.clone());
+        let old_player = agent.player(best.clone());
+        let tally = terms.play_from(Board::START, [&new_player, &old_player], self.control)?.tally;
         let gain = tally.finite_elo();
         let kept = tally.wins > tally.losses;
 
         let rating = match rounds.last().and_then(|round| round.rating) {
             Some(unchanged) if !kept => unchanged,
-            _ => self.rate(if kept { &challenger } else { &champion }, seed)?,
+            _ => self.rate(if kept { &new_player } else { &old_player }, seed)?,
         };
 
         let errors = self.test_errors(&model, &games)?;
@@ -117,20 +107,20 @@ impl<'a> Improver<'a> {
             losses: tally.losses,
             gain: Estimate { value: gain.value, margin: Some(gain.margin) },
             kept,
-            elo: self.history().elo() + if kept { gain.value } else { 0.0 },
             rating: Some(rating),
             mae: errors.overall.mean(),
             mae_by_turn: MEASURED_TURNS.map(|turn| errors.by_turn[usize::from(turn)].estimate()),
             seconds: started.elapsed().as_secs_f64(),
         };
-        self.store.add_round(round.clone(), &games, &model)?;
+        self.store.add_round(round.clone(), &model)?;
         Ok(round)
     }
 
     /// Writes a round's dataset, keeping the parts that an interrupted go at it left.
-    fn play_games(&self, round: usize, seed: u64, champion: &Searcher) -> Result<()> {
+    fn play_games(&self, round: usize, seed: u64, agent: &dyn Agent) -> Result<()> {
         let settings = &self.history().settings;
-        let player = Player::of_unsaved_model(champion.clone(), self.store.best_checksum())?;
+        let name = format!("{}:depth={}:exact={}", settings.player, settings.depth, settings.exact);
+        let player = Player::known_by_checksum(&name, self.store.best_checksum())?;
         let flags =
             [settings.flags(), vec![("--rounds", round.to_string())], self.path_flags.clone()].concat();
         let source = Source::Round(LoopRound {
@@ -147,42 +137,13 @@ impl<'a> Improver<'a> {
             out: &self.store.dataset_of(round),
             stage: &format!("Round {round}"),
         };
-        output.play(self.control, |game| play_game(champion, seed, game, self.control))
+        output.play(self.control, |game| play_game(agent, seed, game, self.control))
     }
 
     fn rate(&self, player: &Player, seed: u64) -> Result<Estimate> {
-        let games = self.history().settings.match_games.min(MOST_RATING_GAMES).into();
+        let games = self.history().settings.rating_games().into();
         let rating = ladder::place(player, Some(games), seed, self.control)?.rating;
         Ok(Estimate { value: rating.elo, margin: Some((rating.high - rating.low) / 2.0) })
-    }
-
-    fn player(&self, model: Model) -> Player {
-        let settings = &self.history().settings;
-        match settings.player {
-            Trainee::Model => Player::from_searcher(self.searcher(model)),
-            Trainee::Expert => {
-                Player::from_expert(model::expert(Some(model), Limit::depth(settings.depth, settings.exact)))
-            }
-        }
-    }
-
-    fn searcher(&self, model: Model) -> Searcher {
-        let settings = &self.history().settings;
-        Searcher::new(Some(model), settings.depth, settings.exact)
-    }
-
-    /// `earlier` has the newest first, as a fit that cannot take every position takes the first.
-    fn fit(&self, latest: &RoundGames, earlier: &[RoundGames]) -> Result<Model> {
-        let training = |turns: Range<u8>| {
-            let rounds = iter::once(latest).chain(earlier);
-            let examples = rounds.flat_map(move |games| games.training_examples(turns.clone()));
-            examples.take_while(|_| !self.control.is_cancelled())
-        };
-        let outcomes = |turns| latest.outcomes(Role::Calibrating, turns).collect();
-        let model = fit_all_phases(training, outcomes, self.control);
-        // A fit whose examples were cut short is worth nothing, even if it succeeded.
-        self.control.stop_if_cancelled()?;
-        model
     }
 
     fn test_errors(&self, model: &Model, games: &RoundGames) -> Result<TestErrors> {

@@ -7,7 +7,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::games::RoundGames;
-use super::history::{History, LoopSettings, Round, Trainee};
+use super::history::{History, LoopSettings, Round};
+use super::state::LoopState;
 use super::stored::RoundGamesV1;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
@@ -17,23 +18,8 @@ use crate::play::model::Model;
 
 const STATE_FILE: &str = "state";
 const DATASET_PREFIX: &str = "round-";
-/// A round of `expert` keeps its games in one file, as every round of the first release did.
+/// Earlier releases kept some rounds as one file, which is still read.
 const FILE_PREFIX: &str = "games-";
-
-pub struct LoopState {
-    pub history: History,
-    /// The file of the best model so far.
-    pub best: Vec<u8>,
-    /// The checksum of the best before it, which a killed run may have left as the output.
-    pub previous: String,
-}
-
-impl LoopState {
-    /// Whether a file is a copy of one of this loop's models, whole or cut short.
-    fn wrote(&self, model_file: &[u8]) -> bool {
-        self.best.starts_with(model_file) || files::checksum(model_file) == self.previous
-    }
-}
 
 /// The loop's model and its folder, both locked.
 pub struct LoopStore {
@@ -68,10 +54,6 @@ impl LoopStore {
         &self.state.history
     }
 
-    fn is_expert(&self) -> bool {
-        self.history().settings.player == Trainee::Expert
-    }
-
     pub fn best(&self) -> Result<Model> {
         Model::from_file_bytes(&self.state.best, &self.folder.path().join(STATE_FILE))
     }
@@ -88,7 +70,7 @@ impl LoopStore {
     pub fn games_of(&self, round: usize, control: &Control) -> Result<RoundGames> {
         let dataset = self.dataset_of(round);
         let file = self.folder.path().join(numbered(FILE_PREFIX, round));
-        if self.is_expert() || (file.exists() && !dataset.exists()) {
+        if file.exists() && !dataset.exists() {
             return RoundGamesV1::read(&file).map(RoundGamesV1::restore);
         }
         RoundGames::from_dataset(&dataset, self.history().is_trained_in(round), control)
@@ -119,15 +101,10 @@ impl LoopStore {
         self.history().settings.window_start(next)..next
     }
 
-    /// Ends a round, whose dataset is written if it has one. `model` is its new one.
-    pub fn add_round(&mut self, round: Round, games: &RoundGames, model: &Model) -> Result<()> {
-        let file = numbered(FILE_PREFIX, round.number);
-        if self.is_expert() {
-            self.folder.save(&file, &RoundGamesV1::of(games).to_file_bytes())?;
-        } else {
-            // Another run may have left one.
-            self.folder.remove(Path::new(&file))?;
-        }
+    /// Ends a round, whose dataset is written. `model` is its new one.
+    pub fn add_round(&mut self, round: Round, model: &Model) -> Result<()> {
+        // Another run may have left a file of this round.
+        self.folder.remove(Path::new(&numbered(FILE_PREFIX, round.number)))?;
         if round.kept {
             self.state.previous = self.best_checksum();
             self.state.best = model.to_file_bytes();
@@ -142,9 +119,8 @@ impl LoopStore {
     fn match_files_to_state(&self) -> Result<()> {
         let last = self.history().rounds.len();
         let kept_datasets = self.history().settings.window_start(last)..=last + 1;
-        let is_stale = |round| self.is_expert() || !kept_datasets.contains(&round);
         for name in files::list(self.folder.path())? {
-            if round_of(DATASET_PREFIX, &name).is_some_and(is_stale) {
+            if round_of(DATASET_PREFIX, &name).is_some_and(|round| !kept_datasets.contains(&round)) {
                 self.folder.check_held()?;
                 remove_dataset(&self.folder.path().join(&name))?;
             } else if round_of(FILE_PREFIX, &name)

@@ -1,11 +1,11 @@
-//! A loop's state, and a round's games where they are one file. The `V1` and `V2` structs are frozen: a
-//! change needs a new version.
+//! A loop's state, and the files in which earlier releases kept a round's games. The `V1` and `V2` structs
+//! are frozen: a change needs a new version.
 
 use serde::{Deserialize, Serialize};
 
 use super::games::{RoundGames, SearchedGame};
 use super::history::{History, LoopSettings, Round, Trainee};
-use super::store::LoopState;
+use super::state::LoopState;
 use crate::base::files::{FileFormat, Stored, to_postcard};
 use crate::learn::train::results::Estimate;
 
@@ -89,7 +89,10 @@ struct HistoryV1 {
 
 impl HistoryV1 {
     fn of(history: &History) -> Self {
-        let rounds = history.rounds.iter().map(RoundV1::of).collect();
+        let mut rounds: Vec<RoundV1> = Vec::new();
+        for round in &history.rounds {
+            rounds.push(RoundV1::of(round, rounds.last()));
+        }
         Self { settings: LoopSettingsV1::of(&history.settings), rounds }
     }
 
@@ -129,6 +132,7 @@ struct RoundV1 {
     results: [u64; 3],
     gain: EstimateV1,
     kept: bool,
+    /// The sum of the kept models' gains. Nothing reads it, as lucky gains are the ones that are kept.
     elo: f64,
     mae: Option<EstimateV1>,
     mae_by_turn: [Option<EstimateV1>; 5],
@@ -136,13 +140,13 @@ struct RoundV1 {
 }
 
 impl RoundV1 {
-    fn of(round: &Round) -> Self {
+    fn of(round: &Round, before: Option<&Self>) -> Self {
         Self {
             round: round.number,
             results: [round.wins, round.draws, round.losses],
             gain: EstimateV1::of(round.gain),
             kept: round.kept,
-            elo: round.elo,
+            elo: before.map_or(0.0, |before| before.elo) + if round.kept { round.gain.value } else { 0.0 },
             mae: round.mae.map(|value| EstimateV1 { value, margin: None }),
             mae_by_turn: round.mae_by_turn.map(|mae| mae.map(EstimateV1::of)),
             seconds: round.seconds,
@@ -158,7 +162,6 @@ impl RoundV1 {
             losses,
             gain: self.gain.restore(),
             kept: self.kept,
-            elo: self.elo,
             rating: None,
             mae: self.mae.map(|mae| mae.value),
             mae_by_turn: self.mae_by_turn.map(|mae| mae.map(EstimateV1::restore)),
@@ -183,7 +186,7 @@ impl EstimateV1 {
     }
 }
 
-/// The games of a round of `expert`, or of any round of the first release.
+/// A round that an earlier release kept as one file. Rounds are now written as datasets.
 #[derive(Serialize, Deserialize)]
 pub struct RoundGamesV1(Vec<SearchedGameV1>);
 
@@ -200,16 +203,6 @@ impl Stored for RoundGamesV1 {
 }
 
 impl RoundGamesV1 {
-    pub fn of(games: &RoundGames) -> Self {
-        let stored = |game: &SearchedGame| SearchedGameV1 {
-            moves: game.moves.clone(),
-            labels: game.labels.clone(),
-            random_opening: 0,
-            last_score: game.last_score,
-        };
-        Self(games.0.iter().map(stored).collect())
-    }
-
     pub fn restore(self) -> RoundGames {
         let restore =
             |SearchedGameV1 { moves, labels, last_score, .. }| SearchedGame { moves, labels, last_score };

@@ -116,6 +116,11 @@ impl Player {
         Self::with_strategy("expert", Strategy::Expert(expert))
     }
 
+    /// For a manifest: the player of this name with a model that has no file. It cannot play.
+    pub(crate) fn known_by_checksum(name: &str, checksum: String) -> Result<Self> {
+        Ok(Self { strategy: Strategy::Absent, content_hash: Some(checksum), ..name.parse()? })
+    }
+
     fn with_strategy(name: &str, strategy: Strategy) -> Self {
         Self { name: name.to_owned(), content_hash: None, strategy, epsilon: 0.0 }
     }

@@ -80,12 +80,6 @@ fn model_result(searcher: &Searcher, query: Query, simd: Simd, stop: Stop) -> Op
 }
 
 impl Player {
-    /// The `model` player of a model that has no file of its own, and so is known by its checksum alone.
-    pub(crate) fn of_unsaved_model(searcher: Searcher, checksum: String) -> Result<Self> {
-        let named: Self = format!("model:depth={}:exact={}", searcher.depth, searcher.exact).parse()?;
-        Ok(Self { strategy: Strategy::Model(searcher), content_hash: Some(checksum), ..named })
-    }
-
     /// What values this player's moves in discs. Its `epsilon` plays no part in that.
     pub(crate) fn valuer(&self) -> Result<MoveValuer> {
         let reason = match &self.strategy {

@@ -1,6 +1,5 @@
-//! The report of `improve`: Elo and MAE by round.
+//! The report of `improve`: the rating and the MAE by round.
 
-use std::iter;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -44,7 +43,6 @@ pub fn publish(
         Block::Lead(headline(history)),
         Block::Figures(vec![
             rating_chart(&history.rounds),
-            elo_chart(&history.rounds),
             mae_chart(&history.rounds),
         ]),
         Block::Table(table(&rows)),
@@ -62,16 +60,17 @@ pub fn publish(
 
 fn headline(history: &History) -> String {
     let rounds = counted(history.rounds.len() as u64, "round");
-    let kept = history.rounds.iter().filter(|round| round.kept).count();
-    let elo = decimal(history.elo(), 0);
-    let rating = history.rounds.last().and_then(|round| round.rating);
-    let place = rating.map(|rating| {
-        format!(" The best is rated {}, where random play has 0.", rating_text(rating.value, rating.margin))
-    });
-    format!(
-        "Of {rounds}, {kept} gave a better model. Their gains add up to {elo} Elo.{}",
-        place.unwrap_or_default()
-    )
+    let kept: Vec<&Round> = history.rounds.iter().filter(|round| round.kept).collect();
+    let is_clear = |gain: Estimate| gain.margin.is_some_and(|margin| gain.value > margin);
+    let clear = kept.iter().filter(|round| is_clear(round.gain)).count();
+    let progress =
+        format!("Of {rounds}, {} won the match, and {clear} by more than chance explains.", kept.len());
+    match history.rounds.last().and_then(|round| round.rating) {
+        Some(Estimate { value, margin }) => {
+            format!("The best model is rated {}, where random play has 0. {progress}", rating_text(value, margin))
+        }
+        None => progress,
+    }
 }
 
 fn method(settings: &LoopSettings) -> String {
@@ -79,13 +78,13 @@ fn method(settings: &LoopSettings) -> String {
     let games = counted(settings.games.into(), "game");
     let window = counted(settings.window.into(), "round");
     let match_games = counted(settings.match_games.into(), "game");
+    let rating_games = counted(settings.rating_games().into(), "game");
     format!(
         "Each round plays {games} at depth {depth}, solves them from {exact} empty squares, and fits a model \
          to the last {window}. The new model is kept if it wins a match of {match_games} against the best \
-         so far. Gain is its lead in that match, with a 95% interval. Elo adds up the gains of the kept \
-         models. It reads high, as a lucky model is more often kept, and as gains against near kin carry \
-         over only in part. Rating is the best model's place on the ladder of selfplay rate, at this depth, \
-         from as many games again."
+         so far. Gain is its lead in that match, in Elo. Rating is the best model's place on the ladder of \
+         selfplay rate, at this depth, from {rating_games} against the ladder's players. Both have 95% \
+         intervals."
     )
 }
 
@@ -93,18 +92,17 @@ pub fn table(rows: &[RoundRow]) -> TextTable {
     let cells = |row: &RoundRow| {
         vec![
             row.round.to_string(),
+            row.rating.map(|rating| rating_text(rating, row.rating_margin)).unwrap_or_default(),
             thousands(row.wins),
             thousands(row.draws),
             thousands(row.losses),
             format!("{} ± {}", signed(row.gain, 0), decimal(row.gain_margin, 0)),
             if row.kept { "yes" } else { "no" }.into(),
-            decimal(row.elo, 0),
             row.mae.map(|mae| decimal(mae, 2)).unwrap_or_default(),
-            row.rating.map(|rating| rating_text(rating, row.rating_margin)).unwrap_or_default(),
         ]
     };
     TextTable::new(
-        ["Round", "Wins", "Draws", "Losses", "Gain", "Kept", "Elo", "MAE", "Rating"],
+        ["Round", "Rating", "Wins", "Draws", "Losses", "Gain", "Kept", "MAE"],
         rows.iter().map(cells),
     )
 }
@@ -116,14 +114,9 @@ fn rating_text(rating: f64, margin: Option<f64>) -> String {
 fn rating_chart(rounds: &[Round]) -> Figure {
     let points = rounds.iter().filter_map(|round| Some((round.number as f64, round.rating?)));
     let line = Series::new("best model", chart::GREEN, points);
-    Chart::new("rating", "Rating on the ladder", Axis::Elo).lines(Axis::Round, vec![line])
-}
-
-fn elo_chart(rounds: &[Round]) -> Figure {
-    let start = (0.0, Estimate::exact(0.0));
-    let points = rounds.iter().map(|round| (round.number as f64, Estimate::exact(round.elo)));
-    let line = Series::new("best model", chart::BLUE, iter::once(start).chain(points));
-    Chart::new("elo", "Elo over the first model", Axis::Elo).lines(Axis::Round, vec![line])
+    let lower_end = |rating: Estimate| Estimate::exact(rating.value - rating.margin.unwrap_or(0.0));
+    let lower_ends = rounds.iter().filter_map(|round| round.rating).map(lower_end);
+    Chart::new("rating", "Rating on the ladder", Axis::Elo).reaching(lower_ends).lines(Axis::Round, vec![line])
 }
 
 fn mae_chart(rounds: &[Round]) -> Figure {

@@ -194,6 +194,7 @@ pub fn improve(request: &ImproveRequest, control: &Control) -> Result<Improved> 
 
 fn news(round: &Round) -> String {
     let gain = round.gain.value.round() as i64;
-    let verdict = if round.kept { "is kept" } else { "is dropped" };
-    format!("Round {}: the new model gains {gain:+} Elo, and {verdict}", round.number)
+    let fate = if round.kept { "kept" } else { "dropped" };
+    let rating = round.rating.map(|rating| format!("; the best is rated {}", rating.value.round() as i64));
+    format!("Round {}: the new model gains {gain:+} Elo, and is {fate}{}", round.number, rating.unwrap_or_default())
 }

@@ -4,7 +4,7 @@
 
 use crate::base::random::Stream;
 use crate::base::simd::{Lanes, Simd, with_lanes};
-use crate::learn::LabelledBoard;
+use crate::learn::fit::every_turn::LabelledBoard;
 use crate::play::eval::DISC;
 use crate::play::eval::directions;
 use crate::play::eval::position::Discs;

@@ -24,7 +24,7 @@ const EPOCHS: usize = 3;
 /// A few games are gone over more often, until about this many have been.
 const FEWEST_GAMES_SEEN: usize = 2000;
 /// The positions of this many games are shuffled together.
-const GAMES_PER_DECK: usize = 8192;
+const SHUFFLED_GAMES: usize = 8192;
 /// The positions between two looks at the control, and two changes of the learning rate.
 const STRIDE: usize = 4096;
 
@@ -40,28 +40,28 @@ pub fn fit_network<G, E: Iterator<Item = LabelledBoard>>(
     let mut stream = Stream::new(Purpose::Descent, seed, 0);
     let epochs = EPOCHS.max(FEWEST_GAMES_SEEN / games.len().max(1));
     let total = epochs * games.len();
-    let deal = |games: &[G], stream: &mut Stream| {
-        let mut deck: Vec<Example> = games.iter().flat_map(&examples_of).map(Example::from).collect();
-        stream.shuffle(&mut deck);
-        deck
+    let shuffled_examples = |games: &[G], stream: &mut Stream| {
+        let mut shuffled: Vec<Example> = games.iter().flat_map(&examples_of).map(Example::from).collect();
+        stream.shuffle(&mut shuffled);
+        shuffled
     };
     control.start("Fitting", total as u64);
     stream.shuffle(&mut games);
-    let sample = deal(&games[..games.len().min(GAMES_PER_DECK)], &mut stream);
+    let sample = shuffled_examples(&games[..games.len().min(SHUFFLED_GAMES)], &mut stream);
     let mut descent = Descent::new(start, &sample, &mut stream, control.simd());
 
     let mut done = 0;
     for _ in 0..epochs {
         stream.shuffle(&mut games);
-        for dealt in games.chunks(GAMES_PER_DECK) {
-            let deck = deal(dealt, &mut stream);
-            for (index, examples) in deck.chunks(STRIDE).enumerate() {
+        for chunk in games.chunks(SHUFFLED_GAMES) {
+            let shuffled = shuffled_examples(chunk, &mut stream);
+            for (index, examples) in shuffled.chunks(STRIDE).enumerate() {
                 control.stop_if_cancelled()?;
-                let games_seen = done + dealt.len() * index * STRIDE / deck.len();
+                let games_seen = done + chunk.len() * index * STRIDE / shuffled.len();
                 descent.learn(examples, 1.0 - games_seen as f32 / total as f32, control.simd());
             }
-            done += dealt.len();
-            control.advance(dealt.len() as u64);
+            done += chunk.len();
+            control.advance(chunk.len() as u64);
         }
     }
     Ok(descent.quantised())
