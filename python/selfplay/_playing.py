@@ -56,11 +56,12 @@ class MatchPlayed(Result):
     elo: float | None
     elo_low: float | None
     elo_high: float | None
+    opening_moves: int
     distinct_games: int
     forfeits: int
     forfeits_by_player: list[int]
     cpu_seconds: list[float]
-    """The time that each player spent on its moves."""
+    """The CPU time of each player's moves. A policy's is the whole process's while it runs."""
     pairs: list[Row]
     ratings: list[Row]
     sprt: Row

@@ -10,16 +10,24 @@ pub enum Stopwatch {
     Wall,
     /// The CPU time of the thread that reads it, at the cost of a system call. Unix alone has one.
     Thread,
+    /// The same for all the threads of this process.
+    Process,
 }
 
 impl Stopwatch {
     pub fn read(self) -> Duration {
         static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
         #[cfg(unix)]
-        if let Self::Thread = self {
-            let time = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
-            return Duration::new(time.tv_sec as u64, time.tv_nsec as u32);
+        {
+            use rustix::time::{ClockId, clock_gettime};
+            let time = match self {
+                Self::Wall => return ORIGIN.elapsed(),
+                Self::Thread => clock_gettime(ClockId::ThreadCPUTime),
+                Self::Process => clock_gettime(ClockId::ProcessCPUTime),
+            };
+            Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
         }
+        #[cfg(not(unix))]
         ORIGIN.elapsed()
     }
 }

@@ -15,7 +15,7 @@ fn a_killed_loop_resumes_and_ends_with_the_same_stronger_model() {
         assert_eq!(round["kept"], round["wins"].as_u64() > round["losses"].as_u64());
     }
     let rounds = workspace.csv("whole/m.model.report/rounds.csv");
-    assert!(rounds.len() == 3 && number(&rounds[2], "elo") > 200.0 && number(&rounds[2], "mae") > 1.0);
+    assert!(rounds.len() == 3 && number(&rounds[2], "rating") > 200.0 && number(&rounds[2], "mae") > 1.0);
     assert!(
         workspace.json("match model:file=whole/m.model random --games 200")["score"].as_f64() > Some(0.7)
     );
@@ -115,7 +115,7 @@ fn a_rerun_mends_the_model_and_clears_only_what_a_kill_left() {
         "m.model.rounds/games-00001",
         "m.model.rounds/games-00003",
         "m.model.rounds/round-00004/values/part-00000.parquet",
-        "m.model.report/charts/.elo.svg.123.selfplay-tmp",
+        "m.model.report/charts/.rating.svg.123.selfplay-tmp",
     ] {
         workspace.write(left, "left over");
     }
@@ -163,4 +163,39 @@ fn a_seed_gives_the_model_of_release_0_1_0() {
     let workspace = Workspace::new();
     workspace.run("improve --games 60 --depth 2 --exact 4 --match-games 20 --rounds 3 --window 2 --out m");
     assert_eq!(stated_checksum(&workspace, "m"), 0x413b_0487_2c0f_881b);
+}
+
+#[test]
+fn a_seed_gives_the_released_expert_whose_rounds_are_datasets_too() {
+    let workspace = Workspace::new();
+    let options = "--games 60 --depth 2 --exact 4 --match-games 20 --rounds 3 --window 2";
+    workspace.run(&format!("improve --player expert {options} --out e"));
+    assert_eq!(stated_checksum(&workspace, "e"), 0x35a9_19ec_bf2b_24d1);
+    workspace.run("train e.rounds/round-00002 e.rounds/round-00003 --models mean,ridge --out r");
+}
+
+#[test]
+fn an_expert_still_fits_to_the_games_that_a_release_kept_in_files() {
+    let workspace = Workspace::with_copy_of("tests/fixtures");
+    workspace.run(&format!("{SMALL_LOOP} --player expert --rounds 3 --out improved-v2.model"));
+    // That of a loop whose rounds are all files.
+    assert_eq!(stated_checksum(&workspace, "improved-v2.model"), 0x26f5_fa07_e0e5_afb7);
+}
+
+#[test]
+fn the_report_leads_with_the_rating_and_claims_no_more_than_its_games_show() {
+    let workspace = Workspace::new();
+    let command = "improve --games 20 --depth 1 --exact 0 --rounds 2";
+    let (table, _) = workspace.run(&format!("{command} --match-games 20 --seed 1 --out m"));
+    assert!(table.split_whitespace().take(2).eq(["Round", "Rating"]) && !table.contains("Elo"), "{table}");
+    let rounds = workspace.csv("m.report/rounds.csv");
+    assert!(rounds[1]["wins"] == "12" && rounds[1]["losses"] == "8" && !rounds[1].contains_key("elo"));
+    let page = workspace.read("m.report/report.md");
+    assert!(page.contains("The best model is rated -20 ± "), "{page}");
+    assert!(page.contains("2 won the match, and 1 by more than chance"), "{page}");
+    let chart = workspace.read("m.report/charts/rating.svg");
+    assert!(chart.contains(">-") && !chart.contains("beyond the axis"));
+
+    workspace.run(&format!("{command} --match-games 300 --out more"));
+    assert!(workspace.read("more.report/report.md").contains("from 200 games against the ladder"));
 }

@@ -44,30 +44,70 @@ fn paired_openings_cancel_between_equal_players_on_any_threads() {
 }
 
 #[test]
-fn a_clean_sweep_is_a_bound_and_repeated_games_are_warned_of() {
-    let arguments = "match perfect search:depth=1 --rules knights5 --colour black --games 50 --json";
-    let (stdout, stderr) = Workspace::new().run(arguments);
-    let result: Value = stdout.parse().unwrap();
-    assert!(
-        result["score"] == 1.0
-            && result["elo"].is_null()
-            && result["elo_high"].is_null()
-            && result["elo_low"].as_f64() > Some(400.0)
-    );
-    assert!(stderr.contains("only 1 of the 50 games"), "{stderr}");
+fn a_clean_sweep_is_a_bound_and_one_game_played_fifty_times_is_one_game() {
+    let workspace = Workspace::new();
+    let sweep = |games| {
+        workspace
+            .json(&format!("match perfect search:depth=1 --rules knights5 --colour black --games {games}"))
+    };
+    let [once, often] = [1, 50].map(sweep);
+    assert!(often["score"] == 1.0 && often["elo"].is_null() && often["elo_high"].is_null(), "{often}");
+    assert!(often["distinct_games"] == 1 && often["elo_low"] == once["elo_low"], "{often}");
+}
+
+fn width(result: &Value) -> f64 {
+    result["elo_high"].as_f64().unwrap() - result["elo_low"].as_f64().unwrap()
 }
 
 #[test]
-fn the_warning_of_repeated_games_names_the_flag_that_ends_it() {
+fn players_who_never_vary_get_enough_openings_for_their_games() {
     let workspace = Workspace::new();
-    let command = "match model:depth=1 model:depth=1:exact=2 --games 1000";
-    let (_, warning) = workspace.run(command);
-    let (_, flag) = warning.lines().find_map(|line| line.split_once("; give ")).expect(&warning);
-    let (stdout, stderr) = workspace.run(&format!("{command} {flag} --json"));
-    assert!(share(&stdout.parse().unwrap(), "distinct_games") >= 0.95 && !stderr.contains("warning"));
+    let result = workspace.json("match expert:depth=1 expert:depth=2 --games 4000");
+    assert!(share(&result, "distinct_games") > 0.98 && result["opening_moves"] == 8, "{result}");
+    assert!((-220.0..-170.0).contains(&result["elo"].as_f64().unwrap()) && width(&result) < 30.0, "{result}");
 
-    let (_, stderr) = workspace.run("match perfect perfect --rules knights3 --games 20000");
-    assert!(stderr.contains("too few openings"), "{stderr}");
+    let small = workspace.json("match search:depth=1 search:depth=2 --games 200 --rules othello6");
+    assert!(share(&small, "distinct_games") > 0.9, "{small}");
+}
+
+#[test]
+fn replays_neither_narrow_the_interval_nor_decide_the_sequential_test() {
+    let workspace = Workspace::new();
+    workspace.write(
+        "three.txt",
+        "f5d6c3d3
+f5f6e6f4
+f5f4e3f6
+",
+    );
+    let play = |rest: &str| workspace.json(&format!("match {rest} --openings three.txt"));
+    let once = play("search:depth=3 search:depth=2 --games 6");
+    let tested = play("search:depth=3 search:depth=2 --games 600 --sprt 0,20");
+    assert!(tested["distinct_games"] == 6 && tested["sprt"]["accepted"].is_null(), "{tested}");
+    assert!((width(&tested) - width(&once)).abs() < 1e-6, "{tested} {once}");
+
+    // These differ in their choices among equal endings, and in little else.
+    let solving = play("model:depth=2:exact=8 model:exact=8 --games 600 --sprt 0,20");
+    assert!(
+        solving["distinct_games"].as_u64() > Some(6) && solving["sprt"]["accepted"].is_null(),
+        "{solving}"
+    );
+}
+
+/// The interval is the textbook one for so many independent games.
+#[test]
+fn chance_repeats_are_fair_draws() {
+    let workspace = Workspace::new();
+    for players in ["random random", "perfect random", "perfect nhand"] {
+        let result =
+            workspace.json(&format!("match {players} --rules tictactoe --colour black --games 20000"));
+        assert!(share(&result, "distinct_games") < 0.95, "{result}");
+        let score = result["score"].as_f64().unwrap();
+        let variance = share(&result, "wins") + share(&result, "draws") / 4.0 - score * score;
+        let low = score - 1.959_964 * (variance / 20_000.0).sqrt();
+        let elo_low = 400.0 * (low / (1.0 - low)).log10();
+        assert!((result["elo_low"].as_f64().unwrap() - elo_low).abs() < 0.01, "{result}");
+    }
 }
 
 #[test]

@@ -80,7 +80,10 @@ fn every_command_still_prints_its_released_json_keys() {
         // A `null` is an absent number, which a corrected result may have.
         let is_printed =
             |key: &String| printed.contains(key) || printed.contains(&key.replace(": null", ": float"));
-        let missing: Vec<&String> = keys.iter().filter(|key| !is_printed(key)).collect();
+        // The sum of a loop's gains was a wrong result.
+        let is_withdrawn = |key: &String| key == "rounds[].elo: float";
+        let missing: Vec<&String> =
+            keys.iter().filter(|key| !is_printed(key) && !is_withdrawn(key)).collect();
         assert!(missing.is_empty(), "{command} no longer prints {missing:?}");
     }
 }

@@ -174,6 +174,25 @@ def test_a_policy_plays_a_match_in_batches():
     assert max(sizes) >= 100
 
 
+def test_a_policy_is_charged_for_its_work_and_not_for_its_sleep():
+    spent = {"asleep": 0.0, "working": 0.0}
+
+    def sleeper(observation, legal_action_mask):
+        time.sleep(0.02)
+        spent["asleep"] += 0.02
+        return first_legal(observation, legal_action_mask)
+
+    def worker(observation, legal_action_mask):
+        started = time.thread_time()
+        sum(range(100_000))
+        spent["working"] += time.thread_time() - started
+        return first_legal(observation, legal_action_mask)
+
+    of_sleeper, of_worker = sp.match(sleeper, worker, games=2).cpu_seconds
+    assert of_sleeper < spent["asleep"] / 2
+    assert of_worker >= spent["working"]
+
+
 def test_a_policys_exception_comes_through_unchanged():
     mine = LookupError("mine")
 

@@ -57,7 +57,11 @@ impl Agent for ExpertAgent<'_> {
         let RoundStart { settings, control, .. } = self.round;
         if board.empties().len() > settings.exact.max(settings.depth).into() {
             let result = self.expert.answer(Query::best_move(board), table, control)?;
-            return Ok(vec![Worth { square: result.best().square, discs: result.best().discs, exact: false }]);
+            return Ok(vec![Worth {
+                square: result.best().square,
+                discs: result.best().discs,
+                exact: false,
+            }]);
         }
         until_cancelled(control, |stop| {
             let solved = EndgameSolver::local(|solver| solver.analyse(board, false, control.simd(), stop));

@@ -8,9 +8,9 @@ use crate::base::control::Progress;
 use crate::base::error::Error;
 use crate::data::generate::Settings;
 use crate::learn::compare::{StoredModels, on_dataset};
+use crate::learn::fit::every_turn::{LabelledBoard, fit_all_phases};
 use crate::learn::spec::experiment::Experiment;
 use crate::learn::spec::kinds::ModelKind;
-use crate::learn::{LabelledBoard, fit_all_phases};
 use crate::play::model::Model;
 
 /// Cancels as one stage starts.

@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
+use super::statistics::Fingerprint;
 use crate::base::control::Control;
 use crate::base::cpu_time::Stopwatch;
 use crate::base::error::Result;
 use crate::base::random::{Purpose, Stream, mix};
 use crate::play::player::{MoveError, Player};
 use crate::play::search::expert::GameTable;
-use crate::rules::game::{Next, Rules, Side, Square, Squares};
+use crate::rules::game::{Next, Rules, Side, Square, Squares, symmetry};
 
 /// A game that has started. Forced passes are made at once.
 pub struct GameInPlay<G> {
@@ -16,6 +17,11 @@ pub struct GameInPlay<G> {
     pub number: u64,
     pub position: G,
     history: Vec<Square>,
+    /// The position that the players were given.
+    after_opening: G,
+    /// The position after `ending_from` moves, or the latest before that.
+    before_ending: G,
+    ending_from: usize,
     /// The first player's.
     colour: Side,
     stream: Stream,
@@ -39,6 +45,7 @@ pub struct GameResult {
     pub thinking: [Duration; 2],
     /// Why the loser gave up, if it did.
     pub forfeit: Option<String>,
+    fingerprint: Fingerprint,
 }
 
 impl GameResult {
@@ -48,6 +55,16 @@ impl GameResult {
     }
 }
 
+/// Of the games of one opening, of which there must be one.
+pub fn fingerprint_of(games: &[GameResult]) -> Fingerprint {
+    let together = hash_of(games.iter().map(|game| game.fingerprint.games));
+    Fingerprint { games: together, ..games[0].fingerprint }
+}
+
+fn hash_of(words: impl IntoIterator<Item = u64>) -> u64 {
+    words.into_iter().fold(1, |hash, word| mix(hash ^ word))
+}
+
 impl<G: Rules> GameInPlay<G> {
     /// The game after its opening. `colour` is the first player's, and `seed` the match's.
     pub fn new(start: G, opening: &[Square], colour: Side, seed: u64, number: u64) -> Self {
@@ -55,6 +72,9 @@ impl<G: Rules> GameInPlay<G> {
             number,
             position: start,
             history: Vec::with_capacity(start.open().len()),
+            after_opening: start,
+            before_ending: start,
+            ending_from: opening.len().max(2 * start.open().len() / 3),
             colour,
             stream: Stream::new(Purpose::Match, seed, number),
             memories: Default::default(),
@@ -66,6 +86,7 @@ impl<G: Rules> GameInPlay<G> {
         for &square in opening {
             game.place(square);
         }
+        game.after_opening = game.position;
         game
     }
 
@@ -121,6 +142,9 @@ impl<G: Rules> GameInPlay<G> {
         self.history.push(square);
         self.position = self.position.place(square);
         self.pass_or_end();
+        if self.history.len() <= self.ending_from {
+            self.before_ending = self.position;
+        }
     }
 
     fn pass_or_end(&mut self) {
@@ -136,9 +160,25 @@ impl<G: Rules> GameInPlay<G> {
         }
     }
 
+    /// A game is known by who won it and by its position two thirds of the way through, in any symmetry.
+    /// Players who solve their endings draw among equal moves there, and that makes no new game.
+    fn fingerprint(&self, score: i32) -> Fingerprint {
+        let marks = |position: &G| [Side::Black, Side::White].map(|side| position.marks(side));
+        let size = self.position.size();
+        let [black, white] =
+            marks(&self.before_ending).map(|marks| symmetry::images_within(marks, size, size));
+        let [black, white] = (0..8).map(|image| [black[image], white[image]]).fold([u64::MAX; 2], Ord::min);
+        Fingerprint {
+            opening: hash_of(marks(&self.after_opening).into_iter().chain(self.after_opening.state())),
+            games: hash_of([black, white, self.colour as u64, score.signum() as u64]),
+        }
+    }
+
     /// The game must be over.
     pub fn result(self) -> GameResult {
-        let Self { colour, history, thinking, score, forfeit, .. } = self;
-        GameResult { score: score.expect("the game is over"), colour, moves: history, thinking, forfeit }
+        let score = self.score.expect("the game is over");
+        let fingerprint = self.fingerprint(score);
+        let Self { colour, history, thinking, forfeit, .. } = self;
+        GameResult { score, colour, moves: history, thinking, forfeit, fingerprint }
     }
 }

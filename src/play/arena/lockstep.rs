@@ -54,9 +54,10 @@ fn play_a_move<G: Rules>(
         Decision::new(game.number as usize, *board)
     };
     let decisions: Vec<Decision> = games.iter().map(decision).collect();
-    let before = Stopwatch::Wall.read();
+    // A policy may work on other threads, as Python's do, and nothing else of the match runs meanwhile.
+    let before = Stopwatch::Process.read();
     let all_candidates = player.candidates_of_all(&decisions, control)?;
-    let share = (Stopwatch::Wall.read() - before) / games.len().max(1) as u32;
+    let share = (Stopwatch::Process.read() - before) / games.len().max(1) as u32;
     for (game, candidates) in games.iter_mut().zip(all_candidates) {
         game.play_one_of(candidates);
         game.thinking[seat] += share;
@@ -88,7 +89,7 @@ mod tests {
         });
         let alone = Player::from_fn("lowest", |_, square| -f64::from(square.index()));
         let other: Player = "nhand:epsilon=0.3".parse().unwrap();
-        let as_white = Match { colour: Some(Side::White), opening_moves: 58, ..Match::new(40) };
+        let as_white = Match { colour: Some(Side::White), opening_moves: Some(58), ..Match::new(40) };
         for terms in [Match::new(301), as_white] {
             let play = |first, second| {
                 let outcome = terms.play(first, second).unwrap();

@@ -3,25 +3,28 @@
 mod game;
 pub(crate) mod ladder;
 mod lockstep;
+mod openings;
+mod outcome;
 mod ratings;
 mod round_robin;
 mod statistics;
 
-use game::GameInPlay;
 pub(crate) use game::GameResult;
+use game::{GameInPlay, fingerprint_of};
+pub use outcome::Outcome;
 pub(crate) use ratings::Rating;
 use rayon::prelude::*;
 pub(crate) use round_robin::{PlayedPair, RoundRobin, rate_pairs};
 use rustc_hash::FxHashSet;
+use statistics::Scoresheet;
 pub(crate) use statistics::Tally;
 pub use statistics::{Hypothesis, Sprt};
 
 use crate::base::control::Control;
 use crate::base::cpu_time::Stopwatch;
 use crate::base::error::{Result, check_range};
-use crate::base::random::{Purpose, Stream};
 use crate::play::player::Player;
-use crate::rules::game::{Rules, Side, Square};
+use crate::rules::game::{Rules, Side};
 use crate::rules::notation::Openings;
 use crate::rules::othello::Board;
 
@@ -34,10 +37,12 @@ const SPRT_WAVE: usize = 8;
 /// The same in lock-step, where smaller batches would waste a policy's calls.
 const LOCKSTEP_SPRT_WAVE: usize = 64;
 
-/// Asking the system for a thread's CPU time at every move would slow quick players down.
+/// Asking the system for a thread's CPU time at every move would slow quick players down. Those
+/// never wait, so the clock does as well. A user's own player might.
 fn stopwatch_for<G: Rules>(players: &[&Player], start: &G) -> Stopwatch {
     const QUICK_SECONDS_PER_GAME: f64 = 1e-4;
-    let is_quick = |player: &&Player| player.seconds_per_game(start) < QUICK_SECONDS_PER_GAME;
+    let is_quick =
+        |player: &&Player| player.is_predictable() && player.seconds_per_game(start) < QUICK_SECONDS_PER_GAME;
     if players.iter().all(is_quick) { Stopwatch::Wall } else { Stopwatch::Thread }
 }
 
@@ -58,8 +63,9 @@ pub(crate) fn check_games(games: u64) -> Result<()> {
 pub struct Match {
     /// The number of games, from 1 to ten million.
     pub games: u64,
-    /// The random moves with which each opening starts.
-    pub opening_moves: u8,
+    /// The random moves with which each opening starts. By default there are 4, and more if neither
+    /// player varies its games and 4 would give too few openings.
+    pub opening_moves: Option<u8>,
     /// The first player's colour. Otherwise each opening is played with both.
     pub colour: Option<Side>,
     /// The seed of the openings, and of the players' choices among equal moves.
@@ -68,74 +74,10 @@ pub struct Match {
     pub(crate) sprt: Option<Sprt>,
 }
 
-/// How a match ended, from the first player's side.
-#[derive(Clone, Debug)]
-pub struct Outcome {
-    pub(crate) tally: Tally,
-    /// The games that differ in their moves, or in who had which colour.
-    pub(crate) distinct_games: u64,
-    /// The first player's, and the second's.
-    pub(crate) forfeits: [Forfeits; 2],
-    pub(crate) cpu_seconds: [f64; 2],
-}
-
-/// The games that one player gave up.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Forfeits {
-    pub games: u64,
-    pub first_reason: Option<String>,
-}
-
-impl Outcome {
-    /// The games that the first player won.
-    pub fn wins(&self) -> u64 {
-        self.tally.wins
-    }
-
-    /// The games that were drawn.
-    pub fn draws(&self) -> u64 {
-        self.tally.draws
-    }
-
-    /// The games that the first player lost.
-    pub fn losses(&self) -> u64 {
-        self.tally.losses
-    }
-
-    /// The games that either player lost because its outside engine resigned or went wrong.
-    pub fn forfeits(&self) -> u64 {
-        self.forfeits.iter().map(|forfeits| forfeits.games).sum()
-    }
-
-    /// Its points a game, from 0 to 1. A draw is half a point.
-    pub fn score(&self) -> f64 {
-        self.tally.score()
-    }
-
-    /// Its lead in Elo, unless it won or lost every game.
-    pub fn elo(&self) -> Option<f64> {
-        self.tally.elo().value
-    }
-
-    fn add_opening(&mut self, games: Vec<GameResult>) {
-        self.tally.add(games.iter().map(|game| game.score));
-        for game in games {
-            for (total, thinking) in self.cpu_seconds.iter_mut().zip(game.thinking) {
-                *total += thinking.as_secs_f64();
-            }
-            if let Some(reason) = game.forfeit {
-                let of_loser = &mut self.forfeits[usize::from(game.score > 0)];
-                of_loser.games += 1;
-                of_loser.first_reason.get_or_insert(reason);
-            }
-        }
-    }
-}
-
 impl Match {
-    /// A match with seed 0, from openings of four random moves, each played with both colours.
+    /// A match with seed 0, from openings of random moves, each played with both colours.
     pub fn new(games: u64) -> Self {
-        Self { games, opening_moves: 4, colour: None, seed: 0, openings: None, sprt: None }
+        Self { games, opening_moves: None, colour: None, seed: 0, openings: None, sprt: None }
     }
 
     /// Plays the games of Othello on rayon's threads.
@@ -149,19 +91,21 @@ impl Match {
         players: [&Player; 2],
         control: &Control,
     ) -> Result<Outcome> {
-        self.play_showing(start, players, control, &mut |_| Ok(()))
+        self.play_onto(&mut Scoresheet::default(), start, players, control, &mut |_| Ok(()))
     }
 
-    /// `show` is given each game that counts, in order.
-    pub(crate) fn play_showing<G: Rules>(
+    /// Adds to the games that `sheet` has of these players, and tallies them all. `show` is given each
+    /// new game that counts, in order.
+    fn play_onto<G: Rules>(
         &self,
+        sheet: &mut Scoresheet,
         start: G,
         players: [&Player; 2],
         control: &Control,
         show: &mut dyn FnMut(&GameResult) -> Result<()>,
     ) -> Result<Outcome> {
         let used_before = players.map(Player::outside_cpu_seconds);
-        let mut outcome = self.play_openings(start, players, control, show)?;
+        let mut outcome = self.play_openings(sheet, start, players, control, show)?;
         for (seat, player) in players.into_iter().enumerate() {
             outcome.cpu_seconds[seat] = match player.outside_cpu_seconds().zip(used_before[seat]) {
                 Some((after, before)) => after - before,
@@ -174,6 +118,7 @@ impl Match {
     /// Openings are played in parallel and counted in order, so the threads change nothing.
     fn play_openings<G: Rules>(
         &self,
+        sheet: &mut Scoresheet,
         start: G,
         players: [&Player; 2],
         control: &Control,
@@ -182,20 +127,27 @@ impl Match {
         check_games(self.games)?;
         players.iter().try_for_each(|player| player.check(&start))?;
         let openings = self.games.div_ceil(self.colours().len() as u64) as usize;
+        let opening_moves = match self.opening_moves {
+            _ if self.openings.is_some() => 0,
+            Some(moves) => moves,
+            None => openings::default_length(&start, players, openings as u64),
+        };
+        let may_replay = !players.iter().any(|player| player.has_random_moves());
         let in_lockstep = players.iter().any(|player| player.is_policy());
         let wave = self.wave(in_lockstep);
         let stopwatch = stopwatch_for(&players, &start);
 
         let mut outcome = Outcome {
             tally: Tally::default(),
+            opening_moves,
             distinct_games: 0,
             forfeits: Default::default(),
             cpu_seconds: [0.0; 2],
         };
         let mut distinct = FxHashSet::default();
-        for first in (0..openings).step_by(wave) {
+        'waves: for first in (0..openings).step_by(wave) {
             let indexes = first..openings.min(first + wave);
-            let set_up = |opening: usize| self.games_of(start, opening as u64);
+            let set_up = |opening: usize| self.games_of(start, opening_moves, opening as u64);
             let played = if in_lockstep {
                 lockstep::play(indexes.map(set_up).collect(), players, control)?
             } else {
@@ -207,14 +159,14 @@ impl Match {
             for games in played {
                 games.iter().try_for_each(&mut *show)?;
                 distinct.extend(games.iter().map(GameResult::hash));
-                outcome.distinct_games = distinct.len() as u64;
-                outcome.add_opening(games);
-                if self.sprt.is_some_and(|sprt| sprt.accepted(&outcome.tally).is_some()) {
-                    return Ok(outcome);
+                sheet.add(games.iter().map(|game| game.score), may_replay.then(|| fingerprint_of(&games)));
+                outcome.add_times_and_forfeits(games);
+                if self.sprt.is_some_and(|sprt| sprt.accepted(sheet.tally()).is_some()) {
+                    break 'waves;
                 }
             }
         }
-        Ok(outcome)
+        Ok(Outcome { tally: sheet.tally().clone(), distinct_games: distinct.len() as u64, ..outcome })
     }
 
     /// The number of openings that are played before any is counted. A policy's batches do not
@@ -234,24 +186,13 @@ impl Match {
     }
 
     /// The games of one opening, with its moves made.
-    fn games_of<G: Rules>(&self, start: G, opening: u64) -> Vec<GameInPlay<G>> {
-        let moves = self.opening(start, opening);
+    fn games_of<G: Rules>(&self, start: G, opening_moves: u8, opening: u64) -> Vec<GameInPlay<G>> {
+        let moves = match &self.openings {
+            Some(list) => list.line(self.seed, opening).to_vec(),
+            None => openings::random_line(start, opening_moves, self.seed, opening),
+        };
         let first_game = opening * self.colours().len() as u64;
         let set_up = |(game, &colour)| GameInPlay::new(start, &moves, colour, self.seed, game);
         (first_game..self.games).zip(self.colours()).map(set_up).collect()
-    }
-
-    fn opening<G: Rules>(&self, mut position: G, index: u64) -> Vec<Square> {
-        if let Some(openings) = &self.openings {
-            return openings.line(self.seed, index).to_vec();
-        }
-        let mut stream = Stream::new(Purpose::Opening, self.seed, index);
-        let mut moves = Vec::new();
-        for _ in 0..self.opening_moves {
-            let Some(square) = stream.pick(position.legal_moves()) else { break };
-            position = position.place(square).after_forced_pass();
-            moves.push(square);
-        }
-        moves
     }
 }

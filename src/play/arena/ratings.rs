@@ -44,8 +44,8 @@ fn fit(players: usize, pairs: &[PairTally], scores: &[f64]) -> Vec<f64> {
     const TOLERANCE: f64 = 1e-10;
     let mut points = vec![vec![0.0; players]; players];
     for (&PairTally { first, second, tally }, score) in pairs.iter().zip(scores) {
-        points[first][second] = 0.5 + score * tally.games() as f64;
-        points[second][first] = 0.5 + (1.0 - score) * tally.games() as f64;
+        points[first][second] = 0.5 + score * tally.effective_games();
+        points[second][first] = 0.5 + (1.0 - score) * tally.effective_games();
     }
     let mut strengths = vec![1.0f64; players];
     for _ in 0..MOST_ROUNDS {
@@ -68,34 +68,36 @@ fn fit(players: usize, pairs: &[PairTally], scores: &[f64]) -> Vec<f64> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::statistics::expected_score;
+    use super::super::statistics::{Replayers, expected_score};
     use super::*;
     use crate::base::random::Stream;
 
-    #[test]
-    fn the_intervals_hold_the_true_ratings_19_times_in_20() {
+    /// How many of 1,800 intervals hold the truth, where `play` gives the tally of a true score.
+    fn covered(mut play: impl FnMut(f64) -> Tally) -> usize {
         let truth = [150.0, -30.0, -120.0];
-        let mut stream = Stream::for_test(0);
         let mut covered = 0;
         for _ in 0..600 {
             let pairs = [[0, 1], [0, 2], [1, 2]];
-            let tallies = pairs.map(|[first, second]| {
-                let mut tally = Tally::default();
-                let mut game =
-                    || if stream.happens(expected_score(truth[first] - truth[second])) { 1 } else { -1 };
-                for _ in 0..200 {
-                    tally.add([game(), game()].into_iter());
-                }
-                tally
-            });
+            let tallies = pairs.map(|[first, second]| play(expected_score(truth[first] - truth[second])));
             let pair = |([first, second], tally): ([usize; 2], _)| PairTally { first, second, tally };
             let found = ratings(3, &pairs.into_iter().zip(&tallies).map(pair).collect::<Vec<_>>());
-            covered += found
-                .iter()
-                .zip(truth)
-                .filter(|(rating, truth)| (rating.elo - truth).abs() <= rating.margin)
-                .count();
+            let holds = |(rating, truth): &(&Rating, f64)| (rating.elo - truth).abs() <= rating.margin;
+            covered += found.iter().zip(truth).filter(holds).count();
         }
-        assert!((1670..1750).contains(&covered), "{covered} of 1800");
+        covered
+    }
+
+    #[test]
+    fn the_intervals_hold_the_true_ratings_19_times_in_20() {
+        let mut stream = Stream::for_test(0);
+        let fresh = covered(|score| {
+            let mut tally = Tally::default();
+            let mut game = || if stream.happens(score) { 1 } else { -1 };
+            (0..200).for_each(|_| tally.add([game(), game()].into_iter()));
+            tally
+        });
+        let replayed = covered(|score| Replayers::new(60, score, &mut stream).tally(300, &mut stream));
+        println!("of 1,800 ratings, {fresh} hold with fresh games and {replayed} with replays");
+        assert!([fresh, replayed].iter().all(|covered| (1670..1750).contains(covered)));
     }
 }

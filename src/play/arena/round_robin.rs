@@ -1,21 +1,17 @@
 //! A match between every two of some players.
 
-use rustc_hash::FxHashSet;
-
 use super::ratings::{PairTally, Rating, ratings};
+use super::statistics::Scoresheet;
 use super::{GameResult, Match, Outcome};
 use crate::base::control::Control;
 use crate::base::error::{Result, message};
-use crate::base::random::{Purpose, hash, mix};
+use crate::base::random::{Purpose, hash};
 use crate::base::workload::Workload;
 use crate::play::player::Player;
 use crate::rules::game::Rules;
 
 /// A sequential test may stop at any time, so it is refused only if even this many games are too many.
 const FEWEST_SPRT_GAMES: u64 = 100;
-
-/// Longer random openings than this decide too many games by themselves to be advised.
-const LONGEST_ADVISED_OPENING: u8 = 16;
 
 pub struct RoundRobin<'a> {
     /// Of each pair's match.
@@ -63,8 +59,9 @@ impl RoundRobin<'_> {
             for second in first + 1..count {
                 let players = [&self.players[first], &self.players[second]];
                 let terms = self.terms_of_pair(first, second);
-                let outcome = terms.play_showing(start, players, control, &mut |game| show(players, game))?;
-                warn_of_repeats(&terms, start, players, &outcome, control)?;
+                let sheet = &mut Scoresheet::default();
+                let outcome =
+                    terms.play_onto(sheet, start, players, control, &mut |game| show(players, game))?;
                 warn_of_forfeits(&outcome, control);
                 pairs.push(PlayedPair { first, second, outcome });
             }
@@ -82,56 +79,6 @@ impl RoundRobin<'_> {
         }
         terms
     }
-}
-
-fn warn_of_repeats<G: Rules>(
-    terms: &Match,
-    start: G,
-    [first, second]: [&Player; 2],
-    outcome: &Outcome,
-    control: &Control,
-) -> Result<()> {
-    let games = outcome.tally.games();
-    let distinct = outcome.distinct_games;
-    if 2 * distinct >= games {
-        return Ok(());
-    }
-    let advice = if terms.openings.is_some() {
-        "give --openings a longer list".into()
-    } else if let Some(moves) = opening_moves_for_variety(terms, start, games, control)? {
-        format!("give --opening-moves {moves}")
-    } else {
-        "this game has too few openings for so many --games".into()
-    };
-    control.note(&format!(
-        "warning: only {distinct} of the {games} games of {first} against {second} are distinct, so the \
-         result says little beyond them; {advice}"
-    ));
-    Ok(())
-}
-
-/// The fewest random moves, beyond those of `terms`, with which 19 in 20 of the openings are new.
-fn opening_moves_for_variety<G: Rules>(
-    terms: &Match,
-    start: G,
-    games: u64,
-    control: &Control,
-) -> Result<Option<u8>> {
-    let openings = games.div_ceil(terms.colours().len() as u64);
-    'lengths: for opening_moves in terms.opening_moves + 1..=LONGEST_ADVISED_OPENING {
-        let longer = Match { opening_moves, ..terms.clone() };
-        let mut seen = FxHashSet::default();
-        for index in 0..openings {
-            control.stop_if_cancelled()?;
-            seen.insert(longer.opening(start, index).iter().fold(0, |line, square| mix(line) ^ square.bit()));
-            let repeats = index + 1 - seen.len() as u64;
-            if repeats > openings / 20 {
-                continue 'lengths;
-            }
-        }
-        return Ok(Some(opening_moves));
-    }
-    Ok(None)
 }
 
 fn warn_of_forfeits(outcome: &Outcome, control: &Control) {
@@ -167,16 +114,16 @@ mod tests {
         let players = vec!["random".parse::<Player>().unwrap(); 8];
         let game: AnyGame = "tictactoe".parse().unwrap();
         let mut missed = 0;
-        for seed in 0..100 {
-            let terms = Match { seed, opening_moves: 0, ..Match::new(100) };
+        for seed in 0..400 {
+            let terms = Match { seed, ..Match::new(100) };
             let round_robin = RoundRobin { terms: &terms, players: &players };
             let pairs =
                 with_start!(game, |start| round_robin.play(start, &Control::default(), &mut |_, _| Ok(())))
                     .unwrap();
             missed += rate_pairs(8, &pairs).iter().filter(|rating| rating.elo.abs() > rating.margin).count();
         }
-        println!("{missed} of 800 miss");
-        // 5% is 40, with a standard deviation of 6.
-        assert!((20..60).contains(&missed));
+        println!("{missed} of 3,200 miss");
+        // 5% is 160, with a standard deviation of 12.
+        assert!((120..200).contains(&missed));
     }
 }

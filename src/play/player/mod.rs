@@ -205,6 +205,22 @@ impl Player {
         self.epsilon > 0.0 && stream.happens(self.epsilon)
     }
 
+    /// Whether any of its moves may be a random one, so that each of its games is a fair draw.
+    pub(crate) fn has_random_moves(&self) -> bool {
+        self.is_random() || self.epsilon > 0.0
+    }
+
+    /// Whether its games are known to differ by themselves: it has random moves, or draws among equal
+    /// moves that are common. A search's values are seldom equal.
+    pub(crate) fn varies(&self) -> bool {
+        let ties_often = match &self.strategy {
+            Strategy::Average(search) => search.is_basic() && self.content_hash.is_none(),
+            Strategy::Perfect | Strategy::Book(_) | Strategy::Study(_) => true,
+            _ => false,
+        };
+        ties_often || self.has_random_moves()
+    }
+
     /// Whether this player can play on by itself from a position.
     pub(crate) fn check<G: Rules>(&self, position: &G) -> Result<()> {
         self.strategy.check(&self.name, position)

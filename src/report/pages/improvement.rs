@@ -41,10 +41,7 @@ pub fn publish(
                      with the play.";
     let blocks = vec![
         Block::Lead(headline(history)),
-        Block::Figures(vec![
-            rating_chart(&history.rounds),
-            mae_chart(&history.rounds),
-        ]),
+        Block::Figures(vec![rating_chart(&history.rounds), mae_chart(&history.rounds)]),
         Block::Table(table(&rows)),
         Block::Heading("Method"),
         Block::Text(method(&history.settings)),
@@ -67,7 +64,10 @@ fn headline(history: &History) -> String {
         format!("Of {rounds}, {} won the match, and {clear} by more than chance explains.", kept.len());
     match history.rounds.last().and_then(|round| round.rating) {
         Some(Estimate { value, margin }) => {
-            format!("The best model is rated {}, where random play has 0. {progress}", rating_text(value, margin))
+            format!(
+                "The best model is rated {}, where random play has 0. {progress}",
+                rating_text(value, margin)
+            )
         }
         None => progress,
     }
@@ -116,7 +116,9 @@ fn rating_chart(rounds: &[Round]) -> Figure {
     let line = Series::new("best model", chart::GREEN, points);
     let lower_end = |rating: Estimate| Estimate::exact(rating.value - rating.margin.unwrap_or(0.0));
     let lower_ends = rounds.iter().filter_map(|round| round.rating).map(lower_end);
-    Chart::new("rating", "Rating on the ladder", Axis::Elo).reaching(lower_ends).lines(Axis::Round, vec![line])
+    Chart::new("rating", "Rating on the ladder", Axis::Elo)
+        .reaching(lower_ends)
+        .lines(Axis::Round, vec![line])
 }
 
 fn mae_chart(rounds: &[Round]) -> Figure {

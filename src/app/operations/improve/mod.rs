@@ -196,5 +196,9 @@ fn news(round: &Round) -> String {
     let gain = round.gain.value.round() as i64;
     let fate = if round.kept { "kept" } else { "dropped" };
     let rating = round.rating.map(|rating| format!("; the best is rated {}", rating.value.round() as i64));
-    format!("Round {}: the new model gains {gain:+} Elo, and is {fate}{}", round.number, rating.unwrap_or_default())
+    format!(
+        "Round {}: the new model gains {gain:+} Elo, and is {fate}{}",
+        round.number,
+        rating.unwrap_or_default()
+    )
 }

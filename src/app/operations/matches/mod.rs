@@ -27,7 +27,6 @@ use crate::play::arena::{self, Match, RoundRobin, Sprt};
 use crate::play::player::Player;
 use crate::rules::game::{Rules, Side};
 use crate::rules::notation::Openings;
-use crate::rules::othello::as_othello;
 use crate::rules::small::rulebook::{AnyGame, with_start};
 
 const MAX_PLAYERS: usize = 32;
@@ -119,15 +118,13 @@ impl MatchRequest {
     }
 
     fn terms<G: Rules>(&self, start: G, control: &Control) -> Result<Match> {
-        let usual = Match::new(self.games);
-        let usual_opening = if as_othello(&start).is_some() { usual.opening_moves } else { 0 };
         Ok(Match {
-            opening_moves: self.opening_moves.unwrap_or(usual_opening),
+            games: self.games,
+            opening_moves: self.opening_moves,
             openings: self.openings.as_ref().map(|file| Openings::load(start, file, control)).transpose()?,
             colour: self.colour,
             sprt: self.sprt,
             seed: self.seed,
-            ..usual
         })
     }
 }

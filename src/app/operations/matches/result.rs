@@ -18,7 +18,7 @@ pub struct MatchPlayed {
     pub pairs: Vec<PairResult>,
     /// The games of all the pairs that were lost by forfeit.
     pub forfeits: u64,
-    /// The verdict, if a test was asked for.
+    /// Where the sequential test stood, if one was asked for.
     pub sprt: Option<SprtResult>,
     /// Best first. It is empty for two players, unless a chart was asked for.
     pub ratings: Vec<PlayerRating>,
@@ -48,13 +48,16 @@ pub struct PairResult {
     pub elo_low: Option<f64>,
     /// The upper end, if it has one.
     pub elo_high: Option<f64>,
+    /// The random moves with which each opening started. There are none with a file of openings.
+    pub opening_moves: u8,
     /// The games that differ in their moves, or in who had which colour.
     pub distinct_games: u64,
     /// The games, among the wins and losses, in which an outside engine resigned or went wrong.
     pub forfeits: u64,
     /// How many of those each of `players` lost.
     pub forfeits_by_player: [u64; 2],
-    /// The CPU time that each of `players` took over its moves.
+    /// The CPU time that each of `players` took over its moves. A policy's is that of the whole process
+    /// while it was being asked, as it may use threads of its own.
     pub cpu_seconds: [f64; 2],
 }
 
@@ -90,7 +93,7 @@ pub struct PlayerRating {
 impl MatchPlayed {
     pub(super) fn new(request: &MatchRequest, pairs: &[PlayedPair]) -> Self {
         let tally = &pairs[0].outcome.tally;
-        let verdict = |sprt: Sprt| SprtResult {
+        let tested = |sprt: Sprt| SprtResult {
             llr: sprt.log_likelihood_ratio(tally),
             bound: Sprt::bound(),
             accepted: sprt.accepted(tally),
@@ -99,7 +102,7 @@ impl MatchPlayed {
         Self {
             pairs: pairs.iter().map(|pair| PairResult::new(&request.players, pair)).collect(),
             forfeits: pairs.iter().map(|pair| pair.outcome.forfeits()).sum(),
-            sprt: request.sprt.map(verdict),
+            sprt: request.sprt.map(tested),
             ratings: if is_rated { ranked(&request.players, pairs) } else { Vec::new() },
             chart: None,
         }
@@ -119,6 +122,7 @@ impl PairResult {
             elo: elo.value,
             elo_low: elo.low,
             elo_high: elo.high,
+            opening_moves: outcome.opening_moves,
             distinct_games: outcome.distinct_games,
             forfeits: outcome.forfeits(),
             forfeits_by_player: outcome.forfeits.each_ref().map(|forfeits| forfeits.games),

@@ -1,6 +1,6 @@
 //! A rating from games against players whose ratings are known.
 
-use crate::play::arena::statistics::{NORMAL_QUANTILE, expected_score};
+use crate::play::arena::statistics::{Tally, expected_score, normal_quantile};
 
 /// No rating is looked for further than this from an opponent's.
 const REACH: f64 = 4000.0;
@@ -42,12 +42,17 @@ pub fn estimate(evidence: &[Evidence]) -> LadderRating {
     let middle =
         evidence.iter().map(|against| against.opponent_elo * against.games).sum::<f64>() / (all_games + 1.0);
     let elo = bisect(middle - REACH, middle + REACH, |elo| surplus(elo) > 0.0);
-    let least = log_likelihood(elo) - NORMAL_QUANTILE.powi(2) / 2.0;
+    let least = log_likelihood(elo) - normal_quantile().powi(2) / 2.0;
     let end = |outer: f64| bisect(elo, outer, |elo| log_likelihood(elo) > least);
     LadderRating { elo, low: end(elo - REACH), high: end(elo + REACH) }
 }
 
 impl Evidence {
+    pub fn of(tally: &Tally, opponent_elo: f64) -> Self {
+        let games = tally.effective_games();
+        Self { opponent_elo, games, points: games * tally.score() }
+    }
+
     fn log_likelihood(&self, elo: f64) -> f64 {
         let lead = elo - self.opponent_elo;
         self.points * expected_score(lead).ln() + (self.games - self.points) * expected_score(-lead).ln()
@@ -70,12 +75,30 @@ fn bisect(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::random::Stream;
+    use crate::play::arena::statistics::Replayers;
 
     #[test]
     fn one_opponent_gives_the_usual_elo_formula() {
         // With the imagined draw this is 75%, which is 190.85 Elo.
         let rating = estimate(&[Evidence { opponent_elo: 1000.0, games: 399.0, points: 299.5 }]);
         assert!((rating.elo - 1190.85).abs() < 0.01, "{rating:?}");
+    }
+
+    #[test]
+    fn replays_do_not_narrow_the_interval() {
+        let mut stream = Stream::for_test(0);
+        let truth = 720.0;
+        let covers = |_: &u32| {
+            let rating = estimate(&[600.0, 900.0].map(|elo| {
+                let players = Replayers::new(60, expected_score(truth - elo), &mut stream);
+                Evidence::of(&players.tally(300, &mut stream), elo)
+            }));
+            (rating.low..=rating.high).contains(&truth)
+        };
+        let covered = (0..1000).filter(covers).count();
+        println!("with replays, a rating is held {covered} times in 1,000");
+        assert!((930..975).contains(&covered));
     }
 
     /// The chance of each number of wins, from none to all.

@@ -9,14 +9,14 @@ pub use estimate::LadderRating;
 pub use rungs::RUNGS;
 
 use self::estimate::{Evidence, estimate};
-use super::{Match, Tally};
+use super::{Match, Scoresheet, Tally};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::random::{Purpose, hash};
 use crate::play::player::Player;
 use crate::rules::othello::Board;
 
-/// Enough that games seldom repeat, and few enough to leave most of them level.
+/// Those with which the rungs were measured. Leads change with the length of the openings.
 pub const OPENING_MOVES: u8 = 6;
 
 /// Each match has this many games, and this share of those before it, so the first ones find the level.
@@ -51,6 +51,7 @@ pub fn place(player: &Player, games: Option<u64>, seed: u64, control: &Control) 
         forfeits: 0,
         first_forfeit: None,
     };
+    let mut sheets: [Scoresheet; RUNGS.len()] = Default::default();
     control.start("Rating", PROGRESS_STEPS as u64);
     let quiet = control.without_progress();
     for number in 0.. {
@@ -59,11 +60,12 @@ pub fn place(player: &Player, games: Option<u64>, seed: u64, control: &Control) 
         let opponent: Player = RUNGS[rung].player.parse()?;
         let terms = Match {
             seed: hash(Purpose::Ladder, seed, number),
-            opening_moves: OPENING_MOVES,
+            opening_moves: Some(OPENING_MOVES),
             ..Match::new(games)
         };
         let started = Instant::now();
-        let outcome = terms.play_from(Board::START, [player, &opponent], &quiet)?;
+        let outcome =
+            terms.play_onto(&mut sheets[rung], Board::START, [player, &opponent], &quiet, &mut |_| Ok(()))?;
 
         // Going by an estimate, where there is one, lets a seed name the same games on any machine.
         let seconds = if player.is_predictable() {
@@ -79,7 +81,7 @@ pub fn place(player: &Player, games: Option<u64>, seed: u64, control: &Control) 
         let [forfeits, _] = outcome.forfeits;
         placement.forfeits += forfeits.games;
         placement.first_forfeit = placement.first_forfeit.or(forfeits.first_reason);
-        placement.tallies[rung].merge(&outcome.tally);
+        placement.tallies[rung] = outcome.tally;
         placement.rating = estimate(&placement.evidence());
     }
     Ok(placement)
@@ -95,12 +97,7 @@ impl Placement {
 
     fn evidence(&self) -> Vec<Evidence> {
         let played = RUNGS.iter().zip(&self.tallies).filter(|(_, tally)| tally.games() > 0);
-        played
-            .map(|(rung, tally)| {
-                let games = tally.games() as f64;
-                Evidence { opponent_elo: rung.elo, games, points: games * tally.score() }
-            })
-            .collect()
+        played.map(|(rung, tally)| Evidence::of(tally, rung.elo)).collect()
     }
 }
 

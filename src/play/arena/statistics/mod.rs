@@ -2,14 +2,21 @@
 //! opening is the unit of every interval.
 
 mod likelihood;
+mod replays;
 mod sprt;
 
 use std::cmp::Ordering;
 
+use statrs::distribution::{ContinuousCDF, Normal};
+
 use self::likelihood::furthest_score;
+#[cfg(test)]
+pub use self::replays::tests::Replayers;
+pub use self::replays::{Fingerprint, Scoresheet};
 pub use self::sprt::{Hypothesis, Sprt};
 
-pub(super) const NORMAL_QUANTILE: f64 = 1.959_964;
+/// The chance that a 95% interval misses on one side.
+const TAIL: f64 = 0.025;
 
 /// If either player has fewer points, the score is too far from normal for the usual interval.
 const FEWEST_POINTS: f64 = 25.0;
@@ -21,6 +28,8 @@ pub struct Tally {
     pub losses: u64,
     /// For openings played once and twice, how many gave each number of half points.
     openings: [[u64; 5]; 2],
+    /// The ways to choose two of those openings of which one is a replay of the other.
+    replay_pairs: u64,
 }
 
 /// A difference in rating and its 95% interval. A value without bound is `None`.
@@ -29,6 +38,11 @@ pub struct Elo {
     pub value: Option<f64>,
     pub low: Option<f64>,
     pub high: Option<f64>,
+}
+
+/// The standard errors on each side of a 95% interval.
+pub(super) fn normal_quantile() -> f64 {
+    Normal::standard().inverse_cdf(1.0 - TAIL)
 }
 
 pub(super) fn expected_score(elo: f64) -> f64 {
@@ -49,6 +63,7 @@ pub struct ScoreInterval {
 struct OpeningResult {
     games_each: f64,
     points_each: f64,
+    /// Their effective number.
     openings: f64,
 }
 
@@ -87,16 +102,6 @@ impl Tally {
         self.openings[games - 1][half_points] += 1;
     }
 
-    /// Adds the openings of another match between the same players.
-    pub fn merge(&mut self, other: &Self) {
-        self.wins += other.wins;
-        self.draws += other.draws;
-        self.losses += other.losses;
-        for (ours, theirs) in self.openings.as_flattened_mut().iter_mut().zip(other.openings.as_flattened()) {
-            *ours += theirs;
-        }
-    }
-
     pub fn games(&self) -> u64 {
         self.wins + self.draws + self.losses
     }
@@ -106,14 +111,26 @@ impl Tally {
         (self.wins as f64 + self.draws as f64 / 2.0) / self.games() as f64
     }
 
+    /// The number of games with no replay that would say as much.
+    pub fn effective_games(&self) -> f64 {
+        self.games() as f64 / self.design_effect()
+    }
+
+    /// Kish's factor by which replays raise the score's variance. It is `n` if each opening came `n` times.
+    fn design_effect(&self) -> f64 {
+        let openings: u64 = self.openings.as_flattened().iter().sum();
+        1.0 + 2.0 * self.replay_pairs as f64 / openings as f64
+    }
+
     /// The results that occurred.
     fn opening_results(&self) -> impl Iterator<Item = OpeningResult> {
-        (1u8..).zip(self.openings).flat_map(|(games, counts)| {
+        let design_effect = self.design_effect();
+        (1u8..).zip(self.openings).flat_map(move |(games, counts)| {
             let occurred = (0u8..).zip(counts).filter(|&(_, count)| count > 0);
             occurred.map(move |(half_points, count)| OpeningResult {
                 games_each: games.into(),
                 points_each: f64::from(half_points) / 2.0,
-                openings: count as f64,
+                openings: count as f64 / design_effect,
             })
         })
     }
@@ -123,24 +140,24 @@ impl Tally {
         let squared_error = |result: OpeningResult| {
             result.openings * (result.points_each - result.games_each * self.score()).powi(2)
         };
-        self.opening_results().map(squared_error).sum::<f64>() / (self.games() as f64).powi(2)
+        self.opening_results().map(squared_error).sum::<f64>() / self.effective_games().powi(2)
     }
 
     pub fn score_interval(&self) -> ScoreInterval {
         let score = self.score();
-        let margin = NORMAL_QUANTILE * self.variance().sqrt();
+        let margin = normal_quantile() * self.variance().sqrt();
         let openings: f64 = self.opening_results().map(|result| result.openings).sum();
         if margin == 0.0 {
             // Every opening had the same result, so the usual interval has no width. This is the
             // Clopper-Pearson bound on the share of openings that could have another.
-            let others = 1.0 - 0.025f64.powf(1.0 / openings);
+            let others = 1.0 - TAIL.powf(1.0 / openings);
             return ScoreInterval { low: score * (1.0 - others), high: score + others * (1.0 - score) };
         }
-        if score.min(1.0 - score) * self.games() as f64 >= FEWEST_POINTS {
+        if score.min(1.0 - score) * self.effective_games() >= FEWEST_POINTS {
             return ScoreInterval { low: score - margin, high: score + margin };
         }
         // Wilks's threshold, raised for few openings much as Student's t is above the normal.
-        let evidence = NORMAL_QUANTILE.powi(2) / 2.0 * (1.0 + 2.0 / openings);
+        let evidence = normal_quantile().powi(2) / 2.0 * (1.0 + 2.0 / openings);
         ScoreInterval { low: furthest_score(self, 0.0, evidence), high: furthest_score(self, 1.0, evidence) }
     }
 
@@ -175,15 +192,20 @@ mod tests {
         tally
     }
 
-    /// Adds an opening of a player whose true score is `score`. Up to 4% of its games are drawn.
-    pub fn simulate_opening(tally: &mut Tally, score: f64, games: usize, stream: &mut Stream) {
+    /// The final scores of a player whose true score is `score`. Up to 4% of its games are drawn.
+    pub fn simulate_games(score: f64, games: usize, stream: &mut Stream) -> Vec<i32> {
         let draws = (score.min(1.0 - score) / 2.0).min(0.04);
         let wins_of_the_rest = (score - draws / 2.0) / (1.0 - draws);
-        tally.add((0..games).map(|_| match (stream.happens(draws), stream.happens(wins_of_the_rest)) {
+        let game = |_| match (stream.happens(draws), stream.happens(wins_of_the_rest)) {
             (true, _) => 0,
             (false, true) => 1,
             (false, false) => -1,
-        }));
+        };
+        (0..games).map(game).collect()
+    }
+
+    pub fn simulate_opening(tally: &mut Tally, score: f64, games: usize, stream: &mut Stream) {
+        tally.add(simulate_games(score, games, stream).into_iter());
     }
 
     /// The reference values here are those of fastchess's tests.

@@ -60,6 +60,16 @@ pub struct Search {
     pub plies: u8,
 }
 
+impl Search {
+    /// Whether it is that of a basic player at depth 1.
+    pub fn is_basic(&self) -> bool {
+        match self.goal {
+            Goal::Weights(_) => self.plies == 1,
+            Goal::Mobility => self.plies <= 2,
+        }
+    }
+}
+
 /// A position to choose a move in.
 #[derive(Clone, Copy)]
 pub struct Root {

@@ -65,9 +65,10 @@ impl Axis {
                 Span { low: 10f64.powf(first_decade), high: most.max(100.0).powf(1.08) }
             }
             Self::Round => from_zero(most.max(1.0) + 0.5),
-            Self::Elo => {
- Span { low: (least.min(0.0) / 100.0).floor() * 100.0, high: next_multiple(most.max(0.0), 100.0) }
-}
+            Self::Elo => Span {
+                low: (least.min(0.0) / 100.0).floor() * 100.0,
+                high: next_multiple(most.max(0.0), 100.0),
+            },
             Self::Mae => from_zero(next_multiple(most.clamp(1.0, 100.0), 5.0)),
             Self::Score(_) => Span { low: (least.clamp(-1.0, 0.0) * 10.0).floor() / 10.0, high: 1.0 },
             Self::Discs(_) => Span { low: -64.0, high: 64.0 },
