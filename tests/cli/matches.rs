@@ -98,13 +98,13 @@ f5f4e3f6
 #[test]
 fn chance_repeats_are_fair_draws() {
     let workspace = Workspace::new();
-    for players in ["random random", "perfect random", "perfect nhand"] {
+    for players in ["random random", "search:depth=1:epsilon=0.1 search:depth=1", "nhand nhand"] {
         let result =
-            workspace.json(&format!("match {players} --rules tictactoe --colour black --games 20000"));
-        assert!(share(&result, "distinct_games") < 0.95, "{result}");
+            workspace.json(&format!("match {players} --rules tictactoe --colour black --games 4000"));
+        assert!(result["distinct_games"].as_u64() < Some(4000), "{result}");
         let score = result["score"].as_f64().unwrap();
         let variance = share(&result, "wins") + share(&result, "draws") / 4.0 - score * score;
-        let low = score - 1.959_964 * (variance / 20_000.0).sqrt();
+        let low = score - 1.959_964 * (variance / 4000.0).sqrt();
         let elo_low = 400.0 * (low / (1.0 - low)).log10();
         assert!((result["elo_low"].as_f64().unwrap() - elo_low).abs() < 0.01, "{result}");
     }

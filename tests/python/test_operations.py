@@ -3,6 +3,7 @@
 import inspect
 import pickle
 import shutil
+import time
 from pathlib import Path
 
 import numpy as np

@@ -2,9 +2,6 @@
 
 #[cfg(feature = "report")]
 mod publish;
-#[cfg(not(feature = "report"))]
-#[path = "no_report.rs"]
-mod publish;
 
 use std::io::ErrorKind;
 use std::path::PathBuf;
@@ -13,7 +10,6 @@ use std::time::Instant;
 use clap::Args;
 use serde::Serialize;
 
-use self::publish::LoopPublisher;
 use super::paths::{optional_path_as_text, path_as_text};
 use crate::app::operations::defaults::with_defaults;
 use crate::base::control::Control;
@@ -24,6 +20,24 @@ use crate::learn::improve::{History, Improver, LoopSettings, Round};
 pub use crate::learn::improve::{RoundRow, Trainee};
 use crate::play::model::Model;
 use crate::play::player::{DEEPEST, MOST_EMPTIES};
+
+/// What follows a loop from outside, and writes of it.
+trait Observer {
+    /// It is called after each round, and when a loop is taken up.
+    fn update(&mut self, history: &History, control: &Control) -> Result<()>;
+
+    /// Adds what it wrote to the result.
+    fn finish(self: Box<Self>, improved: Improved) -> Improved;
+}
+
+/// Claims an observer's files before any game is played.
+type OpenObserver = fn(&ImproveRequest, &LoopSettings) -> Result<Box<dyn Observer>>;
+
+/// Those of this build.
+const OBSERVERS: &[OpenObserver] = &[
+    #[cfg(feature = "report")]
+    publish::open,
+];
 
 /// How [`improve`] trains its player, and for how long.
 #[derive(Args, Clone, Debug)]
@@ -90,6 +104,9 @@ impl ImproveRequest {
         if self.from.as_ref() == Some(&self.out) {
             return Err(Error::file(&self.out, "is both an input and the output")
                 .saying(message!("; choose another {}", "out")));
+        }
+        if self.report.is_some() && !cfg!(feature = "report") {
+            return Err(Error::Invalid(message!("{} needs selfplay's feature `report`", "report")));
         }
         self.workload(0, 1).refuse_years()
     }
@@ -170,14 +187,17 @@ pub fn improve(request: &ImproveRequest, control: &Control) -> Result<Improved> 
     let settings = request.settings(from.as_ref().map(|from| from.checksum.clone()));
     let first = from.map_or_else(Model::untrained, |from| from.value);
 
-    let mut publisher = LoopPublisher::claim(request, &settings)?;
+    let mut observers: Vec<_> =
+        OBSERVERS.iter().map(|open| open(request, &settings)).collect::<Result<_>>()?;
+    let mut update =
+        |history: &History| observers.iter_mut().try_for_each(|observer| observer.update(history, control));
     let mut improver =
         Improver::open(out, &settings, &first, request.from.as_deref(), request.force, control)?;
     let rounds_played = improver.history().rounds.len();
     if rounds_played > 0 {
         control.note(&format!("Keeping the rounds already played, up to round {rounds_played}"));
         // A kill may have left the report a round behind.
-        publisher.publish(improver.history(), control)?;
+        update(improver.history())?;
     }
     request.workload(rounds_played, rayon::current_num_threads()).announce_hours(control);
 
@@ -185,11 +205,12 @@ pub fn improve(request: &ImproveRequest, control: &Control) -> Result<Improved> 
     let mut latest = None;
     while request.wants_another(improver.history(), latest.as_ref(), started) {
         let round = improver.play_round()?;
-        publisher.publish(improver.history(), control)?;
+        update(improver.history())?;
         control.note(&news(&round));
         latest = Some(round);
     }
-    Ok(Improved { file: out.clone(), report: publisher.into_path(), rounds: improver.history().rows() })
+    let improved = Improved { file: out.clone(), report: None, rounds: improver.history().rows() };
+    Ok(observers.into_iter().fold(improved, |improved, observer| observer.finish(improved)))
 }
 
 fn news(round: &Round) -> String {

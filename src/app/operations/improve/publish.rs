@@ -1,8 +1,8 @@
-//! The report of a loop. `no_report.rs` stands in for it in a build that cannot draw.
+//! The report of a loop.
 
 use std::path::PathBuf;
 
-use super::ImproveRequest;
+use super::{ImproveRequest, Improved, Observer};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::files;
@@ -11,20 +11,20 @@ use crate::report::draw::{CommandLine, ReportFolder};
 use crate::report::pages::improvement;
 
 /// The loop's report, locked for as long as the loop runs.
-pub struct LoopPublisher<'a> {
-    request: &'a ImproveRequest,
+struct LoopReport {
+    request: ImproveRequest,
     path: PathBuf,
     folder: ReportFolder,
 }
 
-impl<'a> LoopPublisher<'a> {
-    pub fn claim(request: &'a ImproveRequest, settings: &LoopSettings) -> Result<Self> {
-        let path = request.report.clone().unwrap_or_else(|| files::beside(&request.out, ".report"));
-        let folder = improvement::claim(&path, settings, request.force)?;
-        Ok(Self { request, path, folder })
-    }
+pub(super) fn open(request: &ImproveRequest, settings: &LoopSettings) -> Result<Box<dyn Observer>> {
+    let path = request.report.clone().unwrap_or_else(|| files::beside(&request.out, ".report"));
+    let folder = improvement::claim(&path, settings, request.force)?;
+    Ok(Box::new(LoopReport { request: request.clone(), path, folder }))
+}
 
-    pub fn publish(&mut self, history: &History, control: &Control) -> Result<()> {
+impl Observer for LoopReport {
+    fn update(&mut self, history: &History, control: &Control) -> Result<()> {
         let command = CommandLine::new("improve")
             .flags(history.settings.flags())
             .option("--rounds", history.rounds.len())
@@ -33,7 +33,7 @@ impl<'a> LoopPublisher<'a> {
         improvement::publish(&mut self.folder, history, command, control)
     }
 
-    pub fn into_path(self) -> Option<PathBuf> {
-        Some(self.path)
+    fn finish(self: Box<Self>, improved: Improved) -> Improved {
+        Improved { report: Some(self.path), ..improved }
     }
 }

@@ -2,14 +2,9 @@
 
 #[cfg(feature = "report")]
 mod chart;
-#[cfg(not(feature = "report"))]
-#[path = "no_chart.rs"]
-mod chart;
+mod output;
 mod result;
 #[cfg(feature = "dataset")]
-mod saved;
-#[cfg(not(feature = "dataset"))]
-#[path = "not_saved.rs"]
 mod saved;
 
 use std::path::PathBuf;
@@ -18,8 +13,7 @@ pub use result::{MatchPlayed, PairResult, PlayerRating, SprtResult};
 
 use clap::Args;
 
-use self::chart::RatingsChart;
-use self::saved::SavedGames;
+use self::output::Output;
 use crate::app::operations::defaults::with_defaults;
 use crate::base::control::Control;
 use crate::base::error::{Error, Message, Result, Setting, check_range, message};
@@ -31,6 +25,14 @@ use crate::rules::small::rulebook::{AnyGame, with_start};
 
 const MAX_PLAYERS: usize = 32;
 const MAX_OPENING_MOVES: u8 = 60;
+
+/// Those of this build, in the order in which they are written.
+const OUTPUTS: &[Output] = &[
+    #[cfg(feature = "dataset")]
+    saved::OUTPUT,
+    #[cfg(feature = "report")]
+    chart::OUTPUT,
+];
 
 /// What [`play_match`] is to play.
 #[derive(Args, Clone, Debug)]
@@ -45,7 +47,8 @@ pub struct MatchRequest {
     /// The game: `othello`, `othello6`, `othello4`, `tictactoe`, or `knights3` to `knights8`.
     #[arg(long, value_name = "GAME", default_value = "othello")]
     pub rules: String,
-    /// Start each opening with this many random moves. By default 4 in `othello`, and 0 elsewhere.
+    /// The random moves with which each opening starts. By default 4 in `othello` and 0 elsewhere, and
+    /// more where neither player varies its games and those would be too few.
     #[arg(long, value_name = "K")]
     pub opening_moves: Option<u8>,
     /// Take the openings from these transcripts, one a line, in place of random moves.
@@ -94,16 +97,15 @@ impl MatchRequest {
             ));
         } else if self.opening_moves.is_some() && self.openings.is_some() {
             return refuse(message!("give {} or {}, not both", "openings", "opening_moves"));
+        } else if self.save.is_some() && !cfg!(feature = "dataset") {
+            return refuse(message!("{} needs selfplay's feature `dataset`", "save"));
+        } else if self.out.is_some() && !cfg!(feature = "report") {
+            return refuse(message!("{} needs selfplay's feature `report`", "out"));
         }
         check_range("opening_moves", self.opening_moves, 0..=MAX_OPENING_MOVES)?;
         let game = self.game()?;
         arena::check_games(self.games)?;
-        if let Some(out) = &self.out {
-            RatingsChart::check_name(out)?;
-        }
-        if let Some(save) = &self.save {
-            SavedGames::check_name(save, game)?;
-        }
+        OUTPUTS.iter().try_for_each(|output| (output.check)(self))?;
         let terms = Match { sprt: self.sprt, ..Match::new(self.games) };
         let round_robin = RoundRobin { terms: &terms, players: &self.players };
         with_start!(game, |start| round_robin.check(&start))
@@ -153,20 +155,17 @@ pub fn play_match(request: &MatchRequest, control: &Control) -> Result<MatchPlay
     request.check()?;
     let game = request.game()?;
     let terms = with_start!(game, |start| request.terms(start, control))?;
-    let chart = RatingsChart::open(request, &terms)?;
+    let opened = OUTPUTS.iter().filter_map(|output| (output.open)(request, &terms).transpose());
+    let mut observers: Vec<_> = opened.collect::<Result<_>>()?;
 
     let round_robin = RoundRobin { terms: &terms, players: &request.players };
-    let mut saved = request.save.as_deref().map(|path| SavedGames::open(path, request)).transpose()?;
-    let mut save =
-        |players: [&Player; 2], game: &_| saved.as_mut().map_or(Ok(()), |saved| saved.add(players, game));
-    let pairs = with_start!(game, |start| round_robin.play(start, control, &mut save));
-    let pairs = match saved {
-        Some(saved) => saved.finish(pairs)?,
-        None => pairs?,
+    let mut show = |players: [&Player; 2], game: &_| {
+        observers.iter_mut().try_for_each(|observer| observer.add(players, game))
     };
-    let mut played = MatchPlayed::new(request, &pairs);
-    if let Some(chart) = chart {
-        played.chart = Some(chart.save(&request.rules, &played.ratings)?);
+    let pairs = with_start!(game, |start| round_robin.play(start, control, &mut show));
+    let mut played = pairs.map(|pairs| MatchPlayed::new(request, &pairs));
+    for observer in observers {
+        played = observer.finish(played);
     }
-    Ok(played)
+    played
 }

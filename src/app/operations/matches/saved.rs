@@ -1,41 +1,46 @@
-//! The file of a match's games. `not_saved.rs` stands in for it in a build that writes no games.
+//! The file of a match's games.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::MatchRequest;
+use super::output::{MaybeObserver, Observer, Output};
+use super::{MatchPlayed, MatchRequest};
 use crate::base::error::{Error, IoContext, Result, shown};
 use crate::base::files::{self, OutputFile};
 use crate::data::export::written::{RecordFormat, WrittenGame};
-use crate::play::arena::GameResult;
+use crate::play::arena::{GameResult, Match};
 use crate::play::player::Player;
 use crate::rules::game::Side;
 use crate::rules::small::rulebook::AnyGame;
 
-pub struct SavedGames {
+pub const OUTPUT: Output = Output { check, open };
+
+struct SavedGames {
     path: PathBuf,
     file: OutputFile,
     format: RecordFormat,
     count: u64,
 }
 
-impl SavedGames {
-    pub fn check_name(path: &Path, game: AnyGame) -> Result<()> {
-        format_of(path, game).map(drop)
-    }
+fn check(request: &MatchRequest) -> Result<()> {
+    let Some(path) = &request.save else { return Ok(()) };
+    format_of(path, request.game()?).map(drop)
+}
 
-    /// Claims the file before any game is played.
-    pub fn open(path: &Path, request: &MatchRequest) -> Result<Self> {
-        files::check_not_an_input(path, request.openings.as_deref().into_iter())?;
-        // Games that cannot be played again must not be lost for want of a place.
-        if path.exists() && !request.force && !request.players.iter().all(Player::is_predictable) {
-            return Err(files::occupied(path, "already exists"));
-        }
-        let format = format_of(path, request.rules.parse()?)?;
-        Ok(Self { path: path.to_owned(), file: OutputFile::create(path, request.force)?, format, count: 0 })
+fn open(request: &MatchRequest, _: &Match) -> Result<MaybeObserver> {
+    let Some(path) = &request.save else { return Ok(None) };
+    files::check_not_an_input(path, request.openings.as_deref().into_iter())?;
+    // Games that cannot be played again must not be lost for want of a place.
+    if path.exists() && !request.force && !request.players.iter().all(Player::is_predictable) {
+        return Err(files::occupied(path, "already exists"));
     }
+    let format = format_of(path, request.game()?)?;
+    let file = OutputFile::create(path, request.force)?;
+    Ok(Some(Box::new(SavedGames { path: path.clone(), file, format, count: 0 })))
+}
 
-    pub fn add(&mut self, players: [&Player; 2], game: &GameResult) -> Result<()> {
+impl Observer for SavedGames {
+    fn add(&mut self, players: [&Player; 2], game: &GameResult) -> Result<()> {
         let [first, second] = players.map(Player::to_string);
         let winner = if game.score > 0 { game.colour } else { game.colour.opponent() };
         let written = WrittenGame {
@@ -49,8 +54,7 @@ impl SavedGames {
         written.put(self.format, &mut text).and_then(|()| self.file.write_all(&text)).writing(&self.path)
     }
 
-    /// Puts the file in place, if the match came to its end.
-    pub fn finish<T>(self, played: Result<T>) -> Result<T> {
+    fn finish(self: Box<Self>, played: Result<MatchPlayed>) -> Result<MatchPlayed> {
         let mut kept = None;
         self.file.finish(played.map(|played| kept = Some(played)))?;
         Ok(kept.expect("an error would have been passed on"))
