@@ -157,13 +157,7 @@ def page(browser, width, flags):
             server.kill()
 
 
-at_both_widths = pytest.mark.parametrize("width", [WHOLE_GAME = (
-    "e6f4f3d6c4b4e3d2g4e7d3c5c7g2f6e2d1f5b3h3a4e1b5c2e8f7c1b1c3d7"
-    "h5h4h1b7g8h6g6a6f8f2a5b2g5h7g1g7a2g3d8a1h8c6f1b6b8h2a8a3a7c8"
-)
-# Its last twelve moves, which are quick to analyse.
-ENDING_FROM = 2 * 48
-DESKTOP, PHONE])
+at_both_widths = pytest.mark.parametrize("width", [DESKTOP, PHONE])
 
 
 def selfplay(*arguments):

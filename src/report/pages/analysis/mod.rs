@@ -50,8 +50,7 @@ impl AnalysisPage {
             "{player} valued each move. A value is the final lead in discs that best play would bring, with \
              the empty squares given to the winner. A move's loss is the value of the best move less its \
              own. A mistake loses {MISTAKE} discs or more, or is proved to give away a win or a draw. \
-             On its board the move played is crossed, and the best is ringed. The deciding move is the last \
-             before which its side stood to get a better result than it got. \
+             The deciding move is the last before which its side stood to get a better result than it got. \
              Figures with a decimal point are estimates, and whole ones are exact."
         )));
         let document =
@@ -62,13 +61,14 @@ impl AnalysisPage {
 
 fn section(game: &AnalysedGame) -> Vec<Block> {
     let mistakes = game.moves.iter().filter(|analysed| analysed.mistake);
+    let caption = |mistake| format!("{} (✕ played, ○ best)", verdict(mistake));
     vec![
         Block::Section(title(game)),
         Block::Lead(decision(game)),
         Block::Text(summary(game, Side::Black)),
         Block::Text(summary(game, Side::White)),
         Block::Figures(vec![figures::graph(game)]),
-        Block::Gallery(mistakes.map(|mistake| figures::board(mistake, verdict(mistake))).collect()),
+        Block::Gallery(mistakes.map(|mistake| figures::board(mistake, caption(mistake))).collect()),
         Block::More("Every move", vec![Block::Table(table(game))]),
     ]
 }
