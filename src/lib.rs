@@ -18,12 +18,14 @@
 //! Or play thousands at once, on every core and SIMD lane:
 //!
 //! ```
-//! use selfplay::{Simd, generate::Settings};
+//! use selfplay::operations::{GenerateRequest, generate};
+//! use selfplay::{Control, dataset::Dataset};
 //!
-//! let games = Settings::default().play(0..5000, Simd::default())?;
-//! println!("{} ended {:+}", games.records[0], games.records[0].last_score());
-//! let at_turn_30 = games.samples.iter().filter(|sample| sample.turn == 30);
-//! assert!(at_turn_30.count() > 4500);
+//! # let folder = tempfile::tempdir().unwrap();
+//! generate(&GenerateRequest::new(5000, folder.path()), &Control::default())?;
+//! let mut black_wins = 0;
+//! Dataset::open(folder.path())?.for_each_game(|_, game| black_wins += u32::from(game.last_score() > 0))?;
+//! assert!(black_wins > 2000);
 //! # Ok::<(), selfplay::Error>(())
 //! ```
 //!
@@ -75,13 +77,14 @@ pub use rules::{game, othello};
 /// dataframes, or as the arrays that networks train on.
 #[cfg(feature = "dataset")]
 pub mod dataset {
-    pub use crate::data::export::ExportColumn;
-    pub use crate::data::export::arrays::{
-        Array, ArrayLayout, Batching, Elements, Selection, ShuffledBatches, Split,
-    };
-    #[cfg(feature = "frames")]
+    /// The version of polars whose dataframes a [`Dataset`] gives.
+    pub use polars;
     #[doc(no_inline)]
-    pub use crate::data::store::{DataFrame, polars};
+    pub use polars::frame::DataFrame;
+
+    pub use crate::data::export::{
+        Array, ArrayLayout, Batching, Elements, ExportColumn, Selection, ShuffledBatches, Split,
+    };
     pub use crate::data::store::{Dataset, DatasetTable, Fault, FaultKind, Shard};
 }
 

@@ -101,7 +101,7 @@ fn pipeline(bytes: &[u8]) {
 
 fn predictions(bytes: &[u8]) {
     with_file(bytes, |file| {
-        let columns = PredictionColumns::read(&file, &Control::default());
+        let columns = PredictionColumns::read(&file, &Default::default(), &Control::default());
         let _ = columns.and_then(|columns| PredictionTable::new("mine", columns));
     });
 }

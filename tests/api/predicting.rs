@@ -3,10 +3,10 @@
 use std::process::Command;
 use std::sync::{Arc, Mutex};
 
+use selfplay::dataset::Dataset;
 use selfplay::eval::{Model, Players};
 use selfplay::game::{Game, Side};
-use selfplay::generate::Settings;
-use selfplay::operations::{PredictRequest, Predicted, predict};
+use selfplay::operations::{GenerateRequest, PredictRequest, Predicted, generate, predict};
 use selfplay::othello::Board;
 use selfplay::player::Player;
 use selfplay::{Control, Error, Progress, Simd};
@@ -20,8 +20,11 @@ const NETWORK: &str = "tests/fixtures/network-v2.model";
 const KNOWN: Players = Players { black: "table", white: "nmost" };
 
 fn boards(games: u64) -> Vec<Board> {
-    let samples = Settings::default().play(0..games, Simd::default()).unwrap().samples;
-    samples.iter().map(|sample| sample.board()).collect()
+    let folder = tempfile::tempdir().unwrap();
+    generate(&GenerateRequest::new(games, folder.path()), &Control::default()).unwrap();
+    let mut boards = Vec::new();
+    Dataset::open(folder.path()).unwrap().for_each_sample(|sample| boards.push(sample.board())).unwrap();
+    boards
 }
 
 fn by_built_in(boards: &[Board]) -> Vec<Predicted> {

@@ -42,7 +42,7 @@ fn bad_files_are_named_with_their_cause() {
     workspace.write("bad.csv", corner_table(1).replacen("\n0,0", "\n0,zero", 1));
     workspace.write("foreign/manifest.json", "{\"name\": \"a web app\", \"version\": \"1.0\"}");
     workspace.write("cut/manifest.json", &manifest[..100]);
-    workspace.write("newer/manifest.json", manifest.replace("\"version\": 1", "\"version\": 99"));
+    workspace.write("newer/manifest.json", manifest.replace("\"version\": 3", "\"version\": 99"));
     // The first release's manifests have no checksum to give an edit away.
     let unchecked = include_str!("../fixtures/dataset-v1/manifest.json");
     workspace.write("astray/manifest.json", unchecked.replace("games/part", "../d/games/part"));

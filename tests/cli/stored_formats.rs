@@ -34,6 +34,13 @@ fn a_version_2_dataset_opens_with_its_values() {
 }
 
 #[test]
+fn a_version_3_dataset_opens() {
+    let workspace = Workspace::with_copy_of("tests/fixtures");
+    let found = workspace.json("verify dataset-v3");
+    assert!(found["ok"] == true && found["games"] == 5, "{found}");
+}
+
+#[test]
 fn version_1_models_predict_what_they_did() {
     let workspace = Workspace::with_copy_of("tests/fixtures");
     let expected = workspace.csv("report-v1-predictions.csv");

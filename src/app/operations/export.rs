@@ -9,9 +9,7 @@ use super::paths::path_as_text;
 use crate::app::operations::defaults::with_defaults;
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::data::export::ExportColumn;
-use crate::data::export::ExportPlan;
-use crate::data::export::arrays::{ArrayLayout, RowOptions, Split};
+use crate::data::export::{ArrayLayout, ExportColumn, ExportPlan, RowOptions, Split};
 use crate::data::store::{DEFAULT_TEST_FRACTION, Dataset};
 
 /// What [`export`] writes.
@@ -31,7 +29,7 @@ pub struct ExportRequest {
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     pub with: Vec<ExportColumn>,
     /// Keep the turns that are multiples of this, from 1 to 60. By default the planes have every turn,
-    /// and the table has the dataset's own.
+    /// or those that are labelled, and the table has the dataset's own.
     #[arg(long, value_name = "N")]
     pub every: Option<u8>,
     /// Keep only the `train` or the `test` games, as training divides them.

@@ -9,7 +9,7 @@ use super::defaults::with_defaults;
 use crate::base::control::Control;
 use crate::base::error::{Result, check_range};
 use crate::data::generate::{MAX_GAMES, PairingSummary, Settings, Summary};
-use crate::data::store::{self, DEFAULT_PART_GAMES, Run, Shard, Source};
+use crate::data::store::{self, DEFAULT_PART_GAMES, Provenance, Run, Shard};
 use crate::play::player::Player;
 use crate::rules::notation::Openings;
 use crate::rules::othello::Board;
@@ -117,7 +117,7 @@ impl GenerateRequest {
             games: self.games,
             part_games: self.part_games,
             shard: self.shard.and_then(Shard::unless_whole),
-            source: Source::Played(settings),
+            source: Provenance::Played(settings),
         }
     }
 }

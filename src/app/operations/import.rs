@@ -167,7 +167,9 @@ pub fn import(request: &ImportRequest, control: &Control) -> Result<Imported> {
     });
     let run = Run { games: haul.roster.games(), part_games: DEFAULT_PART_GAMES, shard: None, source };
     if run.games > 0 {
-        store::store(&run, &haul, &request.out, request.force, control)?;
+        let games =
+            store::ImportedGames { records: &haul.records, samples: &haul.samples, roster: &haul.roster };
+        store::write_imported(&run, games, &request.out, request.force, control)?;
     }
     Ok(Imported::of(haul))
 }

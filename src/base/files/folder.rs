@@ -5,7 +5,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::lock::{self, LockFile};
-use super::staged;
+use super::staged::{self, StagedFile};
+use super::stand_in::{self, Replacement, StandIn};
 use crate::base::error::{Error, IoContext, Result};
 
 /// A locked folder.
@@ -30,6 +31,7 @@ impl Folder {
         let created = CreatedFolders(absent.map(Path::to_owned).collect());
         fs::create_dir_all(path).writing(path)?;
         let lock = LockFile::acquire(path.join(lock::SUFFIX), path)?;
+        stand_in::remove_leftover(path);
         Ok(Self { path: path.to_owned(), lock, created })
     }
 
@@ -68,11 +70,52 @@ impl Folder {
     /// Removes a file if it is there, unless the lock is lost.
     pub fn remove(&self, file: &Path) -> Result<()> {
         self.check_held()?;
-        let path = self.path.join(file);
-        match fs::remove_file(&path) {
-            Err(error) if error.kind() != ErrorKind::NotFound => Err(error).writing(&path),
-            _ => Ok(()),
+        remove_if_there(&self.path.join(file))
+    }
+
+    /// Removes the `old` files, and writes the `new` ones in their order. Nothing changes until all are
+    /// staged. Where a [`StandIn`] can serve, even a kill leaves all the old or all the new.
+    pub fn replace(&self, old: &[&str], new: &[(&str, &[u8])]) -> Result<()> {
+        let mut staged = Vec::new();
+        let mut replacements = Vec::new();
+        for &(name, bytes) in new {
+            let file = StagedFile::holding(&self.path.join(name), bytes)?;
+            let hidden = Path::new(name).with_file_name(file.hidden().file_name().unwrap_or_default());
+            replacements.push(Replacement { hidden, name: name.into() });
+            staged.push(file);
         }
+        // The first can vouch for the others after a power cut.
+        if let Some(first) = staged.first_mut() {
+            first.sync().writing(&self.path)?;
+        }
+        self.check_held()?;
+        let _no_interrupt = staged::in_progress();
+        let stand_in = StandIn::swap_in(&self.path, old, &replacements).ok();
+        let folder = stand_in.as_ref().map_or(self.path(), StandIn::aside);
+        for name in old {
+            remove_if_there(&folder.join(name))?;
+        }
+        for Replacement { hidden, name } in &replacements {
+            fs::rename(folder.join(hidden), folder.join(name)).writing(&self.path.join(name))?;
+        }
+        stand_in.map_or(Ok(()), StandIn::swap_back).writing(&self.path)
+    }
+
+    /// Removes the folder, unless something other than its lock is left in it.
+    pub fn remove_if_empty(self) -> Result<()> {
+        // Only on Unix does a lock remove its own file.
+        self.remove(Path::new(lock::SUFFIX))?;
+        let path = self.path.clone();
+        drop(self);
+        let _ = fs::remove_dir(path);
+        Ok(())
+    }
+}
+
+fn remove_if_there(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(error).writing(path),
+        _ => Ok(()),
     }
 }
 

@@ -4,6 +4,7 @@
 //! machines. The system releases it when the process ends, however it ends.
 
 use std::fs::{self, File, Metadata, TryLockError};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -29,7 +30,7 @@ pub(super) struct LockFile {
 
 impl LockFile {
     pub fn acquire(path: PathBuf, output: &Path) -> Result<Self> {
-        let token = staged::unique_token();
+        let token = unique_token();
         let file = match open_locked(&path) {
             Ok(file) => Ok(Mutex::new(file)),
             Err(cause) if cause.kind() == ErrorKind::WouldBlock => {
@@ -92,6 +93,11 @@ impl Drop for LockFile {
     }
 }
 
+/// Eight random hexadecimal digits. A process number is shared by threads, and by other machines.
+fn unique_token() -> String {
+    format!("{:08x}", RandomState::new().hash_one(()) as u32)
+}
+
 fn is_read_only(cause: &io::Error) -> bool {
     matches!(cause.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem)
 }
@@ -132,7 +138,10 @@ fn is_same_file(_: &Metadata, _: &Metadata) -> bool {
 
 /// The right to write one output file, as often as is wanted. Claim it before reading the file to
 /// resume from it.
-pub struct OutputLock(pub(super) LockFile);
+pub struct OutputLock {
+    lock: LockFile,
+    target: PathBuf,
+}
 
 impl OutputLock {
     /// Creates the file's folder if need be, locks the file, and clears what a killed writer left.
@@ -140,23 +149,46 @@ impl OutputLock {
         if path.exists() && !path.is_file() {
             return Err(Error::io(path, ErrorKind::InvalidInput, "is not a plain file"));
         }
-        let lock_path = staged::hidden_beside(path, SUFFIX)?;
-        if let Some(folder) = path.parent() {
+        let target = link_target(path)?;
+        let lock_path = staged::hidden_beside(&target, SUFFIX)?;
+        if let Some(folder) = target.parent() {
             fs::create_dir_all(folder).writing(path)?;
         }
         let lock = LockFile::acquire(lock_path, path)?;
-        staged::remove_leftovers_of(path);
-        Ok(Self(lock))
+        staged::remove_leftovers_of(&target);
+        Ok(Self { lock, target })
     }
 
+    /// As it was given.
     pub fn path(&self) -> &Path {
-        &self.0.output
+        &self.lock.output
+    }
+
+    /// The file that is replaced. A symbolic link stays, and is written through.
+    pub(super) fn target(&self) -> &Path {
+        &self.target
     }
 
     /// Replaces the file in one step. If that fails, the old file is left as it was.
     pub fn save(&self, bytes: &[u8]) -> Result<()> {
-        self.0.save(self.path(), bytes)
+        self.lock.save(&self.target, bytes)
     }
+
+    pub(super) fn commit(&self, staged: StagedFile) -> Result<()> {
+        self.lock.commit(staged)
+    }
+}
+
+/// Where a path's symbolic links lead, whether or not a file is there yet.
+pub fn link_target(path: &Path) -> Result<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let mut target = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        let Ok(next) = target.read_link() else { return Ok(target) };
+        target.pop();
+        target.push(next);
+    }
+    Err(Error::io(path, ErrorKind::InvalidInput, "is a link that leads back to itself"))
 }
 
 /// Locks a file, and replaces it in one step. If that fails, the old file is left as it was.
@@ -197,7 +229,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a");
         let stalled = OutputLock::claim(&path).unwrap();
-        stalled.0.file.as_ref().unwrap().lock().unwrap().unlock().unwrap();
+        stalled.lock.file.as_ref().unwrap().lock().unwrap().unlock().unwrap();
 
         let successor = OutputLock::claim(&path).unwrap();
         assert!(is_busy(stalled.save(b"stale")));
@@ -207,7 +239,7 @@ mod tests {
 
         let third = OutputLock::claim(&path).unwrap();
         drop(stalled);
-        third.0.check_held().unwrap();
+        third.lock.check_held().unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"fresh");
     }
 
@@ -221,7 +253,7 @@ mod tests {
                 let Ok(lock) = OutputLock::claim(&path) else { continue };
                 assert_eq!(holders.fetch_add(1, Ordering::SeqCst), 0);
                 std::thread::yield_now();
-                lock.0.check_held().unwrap();
+                lock.lock.check_held().unwrap();
                 holders.fetch_sub(1, Ordering::SeqCst);
             }
         };

@@ -7,6 +7,7 @@ mod json;
 mod lock;
 mod output;
 mod staged;
+mod stand_in;
 mod stored;
 pub mod table;
 mod text;
@@ -19,7 +20,7 @@ pub use grid::*;
 pub use json::to_json;
 pub use json::{StoredJson, to_checked_json};
 pub use lock::OutputLock;
-pub use lock::write_whole;
+pub use lock::{link_target, write_whole};
 pub use output::beside;
 pub use output::{
     Checksummed, Flags, OutputFile, another_run, argument, check_not_an_input, csv_cell, differences,

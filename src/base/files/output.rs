@@ -115,14 +115,23 @@ impl OutputFile {
         let target = if path.exists() && !force {
             Destination::SameSoFar(BufReader::new(File::open(path).reading(path)?))
         } else {
-            Destination::New(StagedFile::create(path)?)
+            Destination::New(StagedFile::create(lock.target())?)
         };
         Ok(Self { target, lock })
     }
 
+    /// As it was given.
+    pub fn path(&self) -> &Path {
+        self.lock.path()
+    }
+
+    pub fn put(&mut self, bytes: &[u8]) -> Result<()> {
+        self.write_all(bytes).writing(self.path())
+    }
+
     /// Writes the whole file, and puts it in place.
     pub fn finish_with(mut self, bytes: &[u8]) -> Result<()> {
-        let written = self.write_all(bytes).writing(self.lock.path());
+        let written = self.put(bytes);
         self.finish(written)
     }
 
@@ -131,7 +140,7 @@ impl OutputFile {
     pub fn finish(self, written: Result<()>) -> Result<()> {
         let path = self.lock.path();
         let is_same = match self.target {
-            Destination::New(staged) => return written.and_then(|()| self.lock.0.commit(staged)),
+            Destination::New(staged) => return written.and_then(|()| self.lock.commit(staged)),
             Destination::SameSoFar(rest) => written.map(|()| rest.bytes().next().is_none())?,
             Destination::Different => false,
             Destination::Failed(cause) => return Err(cause).writing(path),
@@ -238,6 +247,29 @@ mod tests {
         ] {
             assert_eq!(write(text, force), (succeeds, left.to_owned()));
         }
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_is_written_through_whether_or_not_its_target_exists() {
+        let folder = tempfile::tempdir().unwrap();
+        let [link, middle, target] =
+            ["link", "store/middle", "store/target"].map(|name| folder.path().join(name));
+        std::fs::create_dir(folder.path().join("store")).unwrap();
+        std::os::unix::fs::symlink("store/middle", &link).unwrap();
+        std::os::unix::fs::symlink("target", &middle).unwrap();
+        for (text, force) in [("first", false), ("second", true)] {
+            OutputFile::create(&link, force).unwrap().finish_with(text.as_bytes()).unwrap();
+            assert_eq!(std::fs::read_to_string(&target).unwrap(), text);
+        }
+        crate::base::files::write_whole(&link, b"third").unwrap();
+        assert!(link.is_symlink() && middle.is_symlink() && std::fs::read(&target).unwrap() == b"third");
+
+        let _writer = OutputFile::create(&link, true).unwrap();
+        assert!(OutputFile::create(&target, true).is_err());
+        let circle = folder.path().join("circle");
+        std::os::unix::fs::symlink("circle", &circle).unwrap();
+        assert!(OutputFile::create(&circle, true).is_err());
     }
 
     #[test]

@@ -2,10 +2,11 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
-use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tempfile::TempPath;
 
 use crate::base::error::{Error, IoContext, Result};
 
@@ -28,11 +29,6 @@ pub fn abandon_staged_files() {
         let _ = fs::remove_file(path);
     }
     std::mem::forget(paths);
-}
-
-/// Eight random hexadecimal digits. A process number is shared by threads, and by other machines.
-pub(super) fn unique_token() -> String {
-    format!("{:08x}", RandomState::new().hash_one(()) as u32)
 }
 
 /// `.NAME` and then `suffix`, in the folder of `path`.
@@ -67,25 +63,41 @@ pub(super) fn remove_leftovers_of(path: &Path) {
 /// A hidden file beside its destination. Dropped without [`commit`](Self::commit), it is removed.
 pub struct StagedFile {
     path: PathBuf,
-    hidden: PathBuf,
+    /// Closed before it is removed.
     file: Option<BufWriter<File>>,
     written_in_block: usize,
+    hidden: TempPath,
+    _listed: InProgress,
+}
+
+/// Keeps a path among those [`in_progress`].
+struct InProgress(PathBuf);
+
+impl Drop for InProgress {
+    fn drop(&mut self) {
+        in_progress().retain(|path| *path != self.0);
+    }
 }
 
 impl StagedFile {
     /// It takes the permissions of the file that it will replace.
     pub fn create(path: &Path) -> Result<Self> {
-        let hidden = hidden_beside(path, &format!(".{}{SUFFIX}", unique_token()))?;
+        let stem = hidden_beside(path, ".")?;
+        let mut names = tempfile::Builder::new();
+        names.prefix(stem.file_name().unwrap_or_default()).suffix(SUFFIX);
         let mut paths = in_progress();
-        let file = File::create_new(&hidden).writing(path)?;
-        paths.push(hidden.clone());
+        // tempfile's own files are private, and an output follows the umask.
+        let made = names.make_in(path.with_file_name("."), |hidden| File::create_new(hidden));
+        let (file, hidden) = made.writing(path)?.into_parts();
+        paths.push(hidden.to_path_buf());
         drop(paths);
         if let Ok(old) = path.metadata() {
             // Some file systems have no permissions to set.
             let _ = file.set_permissions(old.permissions());
         }
         let file = Some(BufWriter::with_capacity(BLOCK_BYTES, file));
-        Ok(Self { path: path.to_owned(), hidden, file, written_in_block: 0 })
+        let _listed = InProgress(hidden.to_path_buf());
+        Ok(Self { path: path.to_owned(), file, written_in_block: 0, hidden, _listed })
     }
 
     /// A staged file that holds `bytes`, closed, so that any number can wait to be committed.
@@ -100,7 +112,7 @@ impl StagedFile {
     pub fn commit(mut self) -> Result<()> {
         self.close()?;
         let _no_interrupt = in_progress();
-        fs::rename(&self.hidden, &self.path).writing(&self.path)
+        self.hidden.persist(&self.path).map_err(io::Error::from).writing(&self.path)
     }
 
     /// Waits for the disk before the rename, so that even a power cut leaves a whole file.
@@ -109,7 +121,12 @@ impl StagedFile {
         self.commit()
     }
 
-    fn sync(&mut self) -> io::Result<()> {
+    /// Where it is until it is committed.
+    pub(super) fn hidden(&self) -> &Path {
+        &self.hidden
+    }
+
+    pub(super) fn sync(&mut self) -> io::Result<()> {
         if let Some(file) = &mut self.file {
             file.flush()?;
             return file.get_ref().sync_data();
@@ -139,15 +156,6 @@ impl Write for StagedFile {
     }
 }
 
-impl Drop for StagedFile {
-    fn drop(&mut self) {
-        self.file = None;
-        // After a commit there is nothing left to remove.
-        let _ = fs::remove_file(&self.hidden);
-        in_progress().retain(|path| *path != self.hidden);
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -162,5 +170,14 @@ mod tests {
         StagedFile::holding(&path, b"new").unwrap().commit().unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"new");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_new_file_has_the_permissions_of_any_other() {
+        let folder = tempfile::tempdir().unwrap();
+        let [staged, plain] = ["staged", "plain"].map(|name| folder.path().join(name));
+        StagedFile::holding(&staged, b"").unwrap().commit().unwrap();
+        fs::write(&plain, b"").unwrap();
+        assert_eq!(staged.metadata().unwrap().permissions(), plain.metadata().unwrap().permissions());
     }
 }

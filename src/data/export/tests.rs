@@ -2,7 +2,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::*;
-use crate::base::control::Progress;
+use crate::base::control::{Control, Progress};
+use crate::base::error::Error;
+use crate::data::store::Dataset;
 
 /// Cancels its control once the first block has been encoded.
 struct CancelMidway {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crate::data::import::names::{PERCENT, WrittenNames};
-use crate::rules::game::{Side, Square};
+use crate::rules::game::{Rules, Side, Square};
 use crate::rules::othello::Board;
 use crate::rules::othello::plies::{GGF_START, Plies};
 
@@ -73,7 +73,8 @@ impl<Moves: Iterator<Item = Square>> WrittenGame<'_, Moves> {
         }
         match self.winner_by_forfeit {
             Some(winner) => write!(text, "RE[{:+}:r]", 64 * winner.sign())?,
-            None => write!(text, "RE[{:+}]", plies.last.black_lead())?,
+            // GGF gives the empty squares to the winner.
+            None => write!(text, "RE[{:+}]", plies.last.exact_score(plies.last.black_lead()))?,
         }
         write!(text, "TY[8]BO[{GGF_START}]")?;
         for (ply, side) in plies.squares.into_iter().zip(b"BW".iter().cycle()) {
@@ -86,4 +87,18 @@ impl<Moves: Iterator<Item = Square>> WrittenGame<'_, Moves> {
 
 fn plies(moves: impl Iterator<Item = Square>) -> io::Result<Plies> {
     Plies::of(Board::START, moves).ok_or_else(|| io::Error::other("a game has an illegal move"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ggf_gives_the_empty_squares_of_a_wipe_out_to_the_winner() {
+        let moves = "f5 d6 c5 f6 e7 f4 g5 e6 e3".split(' ').map(|name| name.parse().unwrap());
+        let game = WrittenGame { number: 0, players: ["a", "b"], moves, winner_by_forfeit: None };
+        let mut text = Vec::new();
+        game.put(RecordFormat::Ggf, &mut text).unwrap();
+        assert!(String::from_utf8(text).unwrap().contains("RE[+64]"));
+    }
 }

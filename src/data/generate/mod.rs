@@ -1,7 +1,7 @@
-//! Plays many games in parallel.
+//! How the games of a run ended. [`generate`](crate::operations::generate()) plays them, many at once.
 
 mod batches;
-pub mod label;
+pub(crate) mod label;
 mod outputs;
 mod rollouts;
 mod summary;
@@ -10,7 +10,8 @@ mod tests;
 mod worker;
 
 pub(crate) use rollouts::{Rollout, rollouts};
-pub use summary::{PairingSummary, Summary};
+pub use summary::PairingSummary;
+pub(crate) use summary::Summary;
 
 use crate::base::error::{Error, Result, check_range};
 use crate::data::record::Roster;
@@ -27,22 +28,8 @@ const MAX_PLAYERS: usize = 100;
 
 /// All that decides a run's games and samples. Game `i` depends only on these and on `i`: never on
 /// the threads, the instruction set, or which other games are played.
-///
-/// ```
-/// use selfplay::{Simd, generate::Settings, player::Player};
-///
-/// let mut settings = Settings::default();
-/// settings.black = Player::list("table")?;
-/// settings.white = Player::list("random")?;
-/// let games = settings.play(0..1000, Simd::default())?;
-/// let black_wins = games.records.iter().filter(|game| game.last_score() > 0).count();
-/// assert!(black_wins > 700);
-/// assert_eq!(games.samples[0].turn, 10);
-/// # Ok::<(), selfplay::Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-#[non_exhaustive]
-pub struct Settings {
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Settings {
     /// The seed of every random choice.
     pub seed: u64,
     /// The players who take Black. With the pairings listed black-major, game `i` is pairing `i`
@@ -55,10 +42,8 @@ pub struct Settings {
     /// The number of first moves that are random, from 0 to 60.
     pub opening_moves: u8,
     /// The games start from these, and any random moves come after.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) openings: Option<Openings>,
     /// The samples with at most this many empty squares, from 0 to 30, get their exact score.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exact_empties: Option<u8>,
 }
 

@@ -1,17 +1,19 @@
 //! The results of each pairing.
 
+use serde::{Deserialize, Serialize};
+
 use super::Settings;
 
 /// How a run's games ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Summary {
+pub(crate) struct Summary {
     /// One entry for each pairing, black-major.
     pub pairings: Vec<PairingSummary>,
 }
 
 /// How one pairing's games ended.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "PairingV1", into = "PairingV1")]
 #[non_exhaustive]
 pub struct PairingSummary {
     /// The name of Black's player.
@@ -25,6 +27,29 @@ pub struct PairingSummary {
     /// The games that were drawn.
     pub draws: u64,
     score_sum: i64,
+}
+
+/// How reports and sums store a pairing. It is frozen: a change needs a new version of those formats.
+#[derive(Serialize, Deserialize)]
+struct PairingV1 {
+    black: String,
+    white: String,
+    games: u64,
+    black_wins: u64,
+    draws: u64,
+    score_sum: i64,
+}
+
+impl From<PairingSummary> for PairingV1 {
+    fn from(PairingSummary { black, white, games, black_wins, draws, score_sum }: PairingSummary) -> Self {
+        Self { black, white, games, black_wins, draws, score_sum }
+    }
+}
+
+impl From<PairingV1> for PairingSummary {
+    fn from(PairingV1 { black, white, games, black_wins, draws, score_sum }: PairingV1) -> Self {
+        Self { black, white, games, black_wins, draws, score_sum }
+    }
 }
 
 impl PairingSummary {

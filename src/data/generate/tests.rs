@@ -4,11 +4,36 @@ use super::*;
 use crate::base::control::Control;
 use crate::base::random::{Purpose, Stream};
 use crate::base::simd::Simd;
-use crate::data::record::Columns;
-use crate::data::record::{GameRecord, Sample};
+use crate::data::record::{Columns, replay};
+use crate::data::record::{GameRecord, Games, Sample};
 use crate::play::player::naive;
 use crate::rules::game::{Game, Next, Side};
 use crate::rules::othello::naive::scattered_boards;
+
+impl Settings {
+    /// The games with these numbers as rows, for any test that needs some.
+    pub(crate) fn play(&self, games: Range<u64>, simd: Simd) -> Result<Games> {
+        let mut columns = Columns::default();
+        self.play_columns(games, &Control::default().with_simd(simd), &mut columns)?;
+        let Columns { first_game, games, samples } = columns;
+        let mut moves = games.moves.as_slice();
+        let record = |(&black, &white): (&u8, &u8)| {
+            let with_length = moves.split_off(..size_of::<u32>() + usize::from(black + white - 4)).unwrap();
+            GameRecord::new(&with_length[size_of::<u32>()..], black, white).unwrap()
+        };
+        let records = games.black_discs.iter().zip(&games.white_discs).map(record).collect();
+        let sample = |row: usize| Sample {
+            game: first_game + u64::from(samples.game[row]),
+            turn: samples.turn[row],
+            to_move: samples.to_move[row],
+            black_board: samples.black_board[row],
+            white_board: samples.white_board[row],
+            last_score: samples.last_score[row],
+            exact_score: samples.exact_score.get(row).copied().flatten(),
+        };
+        Ok(Games { first_game, records, samples: (0..samples.turn.len()).map(sample).collect() })
+    }
+}
 
 fn naive_games(settings: &Settings, games: Range<u64>) -> (Vec<Vec<u8>>, Vec<Sample>) {
     let (mut transcripts, mut samples) = (Vec::new(), Vec::new());
@@ -70,7 +95,7 @@ fn every_level_plays_the_games_of_the_naive_players() {
 }
 
 #[test]
-fn columns_hold_the_games_that_rows_do_on_any_threads() {
+fn columns_hold_what_a_replay_gives_on_any_threads() {
     let random = Player::list("random").unwrap();
     let cases = [
         (Settings::default(), 11..6000),
@@ -83,7 +108,12 @@ fn columns_hold_the_games_that_rows_do_on_any_threads() {
     let mut columns = Columns::default();
     for (settings, games) in cases {
         let mut expected = Columns::default();
-        expected.fill_from(&settings.play(games.clone(), Simd::default()).unwrap());
+        let records = settings.play(games.clone(), Simd::default()).unwrap().records;
+        let mut replayed = replay(games.start, records, settings.every, Simd::default()).unwrap();
+        if let Some(empties) = settings.exact_empties {
+            label::solve_rows(&mut replayed.samples, empties, &Control::default()).unwrap();
+        }
+        expected.fill_from(&replayed);
         if settings.exact_empties.is_none() {
             expected.samples.exact_score.clear();
         }
@@ -150,7 +180,7 @@ fn a_summary_counts_the_games_that_play_gives() {
     for (game, record) in (7..).zip(settings.play(7..3500, Simd::default()).unwrap().records) {
         expected.pairings[game % 25].add(record.last_score().into());
     }
-    assert_eq!(settings.summarise(7..3500, Simd::default()).unwrap(), expected);
+    assert_eq!(settings.summarise_under(7..3500, &Control::default()).unwrap(), expected);
     assert_eq!(expected.games(), 3493);
 }
 
@@ -168,7 +198,7 @@ const REFERENCE: [(f64, f64, f64); 25] = [
 #[test]
 fn the_25_pairings_are_within_sampling_error_of_the_reference() {
     const EACH: u64 = 8000;
-    let summary = Settings::default().summarise(0..25 * EACH, Simd::default()).unwrap();
+    let summary = Settings::default().summarise_under(0..25 * EACH, &Control::default()).unwrap();
     let error_per_deviation = (1.0 / EACH as f64 + 1.0 / 100_000.0).sqrt();
     for (pairing, (win_percent, mean, deviation)) in summary.pairings.iter().zip(REFERENCE) {
         let (expected, won) = (win_percent / 100.0, pairing.black_wins as f64 / EACH as f64);
@@ -183,8 +213,9 @@ fn the_25_pairings_are_within_sampling_error_of_the_reference() {
 
 #[test]
 fn impossible_settings_are_refused() {
-    let refused =
-        |settings: Settings, games| settings.summarise(games, Simd::default()).unwrap_err().to_string();
+    let refused = |settings: Settings, games| {
+        settings.summarise_under(games, &Control::default()).unwrap_err().to_string()
+    };
     assert!(refused(Settings { every: 0, ..Settings::default() }, 0..1).contains("from 1 to 60"));
     assert!(refused(Settings { white: Vec::new(), ..Settings::default() }, 0..1).contains("White's players"));
     assert!(refused(Settings::default(), 0..u64::MAX).contains("at most"));

@@ -25,8 +25,6 @@ pub struct GameRecord {
 }
 
 impl GameRecord {
-    pub(crate) const EMPTY: Self = Self { moves: [0; MAX_TURNS], black_discs: 2, white_discs: 2 };
-
     /// A record of stored values, if they fit together. Only a replay shows that it is legal.
     pub(crate) fn new(squares: &[u8], black_discs: u8, white_discs: u8) -> Option<Self> {
         let mut moves = [0; MAX_TURNS];
@@ -136,8 +134,7 @@ impl Sample {
 
 /// Consecutive games, and their samples in order of game and turn.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Games {
+pub(crate) struct Games {
     /// The number of the first game.
     pub first_game: u64,
     /// The games.

@@ -11,17 +11,18 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
+use super::labelling::Labelling;
 use super::manifest::{Manifest, Part};
 use super::reading::PartReader;
+use super::run::Run;
 use super::tables::games::last_scores;
-use super::writing::{GroupRows, PartWriter};
-use super::{Labelling, MOST_WORKERS, Run, earlier};
+use super::writing::{GroupRows, MOST_WORKERS, PartWriter};
+use super::{existing, stored};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, shown};
 use crate::base::files::Folder;
 use crate::data::generate::Summary;
-use crate::data::import::Haul;
-use crate::data::record::{self, Games, Roster};
+use crate::data::record::{self, GameRecord, Games, Roster, Sample};
 
 /// Saving the manifest after every part would take quadratic time.
 const SAVE_INTERVAL: Duration = Duration::from_millis(250);
@@ -43,18 +44,33 @@ pub fn play_into(run: &Run, out: &Path, force: bool, control: &Control) -> Resul
     })
 }
 
-/// Writes imported games into `out`. The samples of a table must be in order of game and turn.
-pub fn store(run: &Run, haul: &Haul, out: &Path, force: bool, control: &Control) -> Result<()> {
+/// Games that were read from files: their records, or else the samples of a table.
+#[derive(Clone, Copy)]
+pub struct ImportedGames<'a> {
+    pub records: &'a [GameRecord],
+    /// In order of game and turn.
+    pub samples: &'a [Sample],
+    pub roster: &'a Roster,
+}
+
+pub fn write_imported(
+    run: &Run,
+    imported: ImportedGames,
+    out: &Path,
+    force: bool,
+    control: &Control,
+) -> Result<()> {
+    let ImportedGames { records, samples, roster } = imported;
     let games_of = |games: &Range<u64>| {
         if run.has_moves() {
-            let records = haul.records[games.start as usize..games.end as usize].to_vec();
+            let records = records[games.start as usize..games.end as usize].to_vec();
             return record::replay(games.start, records, run.every(), control.simd());
         }
-        let before = |game| haul.samples.partition_point(|sample| sample.game < game);
-        let samples = haul.samples[before(games.start)..before(games.end)].to_vec();
+        let before = |game| samples.partition_point(|sample| sample.game < game);
+        let samples = samples[before(games.start)..before(games.end)].to_vec();
         Ok(Games { first_game: games.start, records: Vec::new(), samples })
     };
-    let build = Build { run, labelling: None, roster: &haul.roster, out, force, stage: "Writing", control };
+    let build = Build { run, labelling: None, roster, out, force, stage: "Writing", control };
     build.fill(|games, writer| {
         let part = writer.write(games, |games, rows| {
             rows.columns.fill_from(&games_of(&games)?);
@@ -144,7 +160,7 @@ impl Build<'_> {
         });
         let PartQueue { finished, failure, .. } = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
         // The parts that were finished before a failure are worth keeping.
-        let saved = finished.manifest.write(&folder);
+        let saved = stored::write(&finished.manifest, &folder);
         match failure {
             Some(failure) => Err(failure),
             None => saved.map(|()| finished.summary),
@@ -157,25 +173,25 @@ impl Build<'_> {
 
     /// Leaves the folder with a manifest of this run, and only the sound parts that it lists.
     fn take_over(&self, folder: &mut Folder) -> Result<Finished> {
-        let finished = self.keep_sound(earlier::parts(self.out, &self.empty_manifest(), self.force)?)?;
-        earlier::check_room(self.out, &finished.manifest)?;
-        if !Manifest::read(self.out).is_ok_and(|stored| stored == finished.manifest) {
-            finished.manifest.write(folder)?;
+        let finished = self.keep_sound(existing::parts(self.out, &self.empty_manifest(), self.force)?)?;
+        existing::check_room(self.out, &finished.manifest)?;
+        if !stored::read(self.out).is_ok_and(|found| found == finished.manifest) {
+            stored::write(&finished.manifest, folder)?;
         }
-        earlier::remove_unlisted_parts(folder, &finished.manifest)?;
+        existing::remove_unlisted_parts(folder, &finished.manifest)?;
         Ok(finished)
     }
 
-    fn keep_sound(&self, mut earlier: Vec<Part>) -> Result<Finished> {
+    fn keep_sound(&self, mut listed: Vec<Part>) -> Result<Finished> {
         let Self { run, control, .. } = *self;
         let manifest = self.empty_manifest();
-        earlier.retain(|part| manifest.includes(part));
-        if !earlier.is_empty() {
-            control.start("Checking", earlier.len() as u64);
+        listed.retain(|part| manifest.includes(part));
+        if !listed.is_empty() {
+            control.start("Checking", listed.len() as u64);
         }
         let reader = PartReader { folder: self.out, run };
         let finished = Mutex::new(Finished { manifest, summary: run.empty_summary() });
-        earlier.into_par_iter().try_for_each(|part| {
+        listed.into_par_iter().try_for_each(|part| {
             match reader.summarise_intact(&part, control) {
                 Ok(summary) => {
                     finished.lock().unwrap_or_else(PoisonError::into_inner).add(MadePart { part, summary });
@@ -217,7 +233,7 @@ impl PartQueue {
         self.finished.add(made);
         let thousands_of_parts = self.finished.manifest.parts.len() as u32 / 1000;
         if self.saved.elapsed() >= SAVE_INTERVAL * (1 + thousands_of_parts) {
-            self.finished.manifest.write(folder)?;
+            stored::write(&self.finished.manifest, folder)?;
             self.saved = Instant::now();
         }
         Ok(())

@@ -3,13 +3,15 @@
 use std::ops::Range;
 use std::vec;
 
-use super::labelling::LABELLED_PART_GAMES;
+use super::dataset::Dataset;
+use super::labelling::{LABELLED_PART_GAMES, ValueRow};
 use super::manifest::Part;
-use super::reading::{PartReader, RowGroup, damaged};
-use super::tables::games::{GAME, read_records};
+use super::reading::PartReader;
+use super::table::DatasetTable;
+use super::tables::games::{read_numbers, read_records};
+use super::tables::row_group::{RowGroup, damaged};
 use super::tables::samples::SampleReader;
-use super::tables::values::{ValueRow, read_values};
-use super::{Dataset, DatasetTable};
+use super::tables::values::read_values;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::record::{self, GameRecord, Games, Sample};
@@ -117,9 +119,8 @@ impl GameRow for NumberedRecord {
     const TABLE: DatasetTable = DatasetTable::Games;
 
     fn read(group: &RowGroup) -> Result<Vec<Self>> {
-        let numbers = group.column(&GAME)?;
-        let rows = numbers.integers().iter().zip(read_records(group)?);
-        Ok(rows.map(|(&game, record)| Self { game: game.cast_unsigned(), record }).collect())
+        let rows = read_numbers(group)?.into_iter().zip(read_records(group)?);
+        Ok(rows.map(|(game, record)| Self { game, record }).collect())
     }
 
     fn game(&self) -> u64 {

@@ -1,13 +1,12 @@
-//! The tables of a dataset as polars dataframes. The only file that uses polars.
+//! The tables of a dataset as polars dataframes.
 
-use std::io;
+use polars::prelude::{ArrayRef, DataFrame, PlSmallStr, PolarsError, Series};
+use polars_arrow::array::new_empty_array;
 
-use polars::prelude::*;
-
-use super::parquet::{ColumnValues, NULL, ValueType};
-use super::reading::RowGroup;
-use super::tables::StoredColumn;
-use super::{Dataset, DatasetTable};
+use super::dataset::Dataset;
+use super::table::DatasetTable;
+use super::tables::column::StoredColumn;
+use super::tables::columns;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 
@@ -15,7 +14,7 @@ impl Dataset {
     /// A whole table in memory, with the columns and types of its Parquet files.
     ///
     /// [`DataFrame`] is polars' type, so this method follows polars' versions: a release of ours
-    /// may move to a newer one. Name its types through [`dataset::polars`](super::polars).
+    /// may move to a newer one. Name its types through [`dataset::polars`](crate::dataset::polars).
     ///
     /// ```
     /// use selfplay::dataset::{Dataset, DatasetTable};
@@ -31,10 +30,8 @@ impl Dataset {
     ///
     /// If a file is missing or damaged, or the values are asked of a dataset that is not labelled.
     pub fn frame(&self, table: DatasetTable) -> Result<DataFrame> {
-        let columns = table.columns(self.run());
-        let empty = columns.iter().map(|column| to_column(column, &ColumnValues::default()));
-        let empty = empty.collect::<io::Result<_>>().expect("there is no text to be wrong");
-        let mut whole = DataFrame::new(0, empty).map_err(failed)?;
+        let empty = |column: &StoredColumn| Ok(new_empty_array(column.value_type.in_arrow()));
+        let mut whole = frame_of(&columns(table, self.run()), &empty)?;
         for piece in self.frames(table) {
             whole.vstack_mut_owned(piece?).map_err(failed)?;
         }
@@ -57,7 +54,10 @@ impl Dataset {
     /// # Ok::<(), selfplay::Error>(())
     /// ```
     pub fn frames(&self, table: DatasetTable) -> impl Iterator<Item = Result<DataFrame>> + Send + '_ {
-        self.row_groups(table, &Control::default()).map(move |group| to_frame(table, &group?))
+        self.row_groups(table, &Control::default()).map(move |group| {
+            let group = group?;
+            frame_of(&columns(table, self.run()), &|column| group.column(column))
+        })
     }
 }
 
@@ -65,33 +65,14 @@ fn failed(cause: PolarsError) -> Error {
     Error::failed(format!("cannot make a dataframe: {cause}"))
 }
 
-fn to_frame(table: DatasetTable, group: &RowGroup) -> Result<DataFrame> {
-    let mut values = ColumnValues::default();
-    let mut columns = Vec::new();
-    for column in table.columns(group.run()) {
-        group.read_column(column, &mut values)?;
-        columns.push(to_column(column, &values).map_err(|cause| group.damaged(cause))?);
+/// Calls `read` for each of a table's columns.
+fn frame_of(
+    columns: &[&StoredColumn],
+    read: &dyn Fn(&StoredColumn) -> Result<ArrayRef>,
+) -> Result<DataFrame> {
+    let mut series = Vec::new();
+    for column in columns {
+        series.push(Series::try_from((PlSmallStr::from(column.name), read(column)?)).map_err(failed)?.into());
     }
-    DataFrame::new(group.rows, columns).map_err(failed)
-}
-
-fn to_column(column: &StoredColumn, values: &ColumnValues) -> io::Result<Column> {
-    let name = column.name.into();
-    let integers = values.integers().iter().copied();
-    Ok(match column.value_type {
-        ValueType::Int8 | ValueType::Int32 => {
-            let numbers = integers.map(|value| (value != NULL).then_some(value as i32));
-            Int32Chunked::from_iter_options(name, numbers).into_column()
-        }
-        ValueType::Int64 => Int64Chunked::from_vec(name, integers.collect()).into_column(),
-        ValueType::UInt64 => {
-            UInt64Chunked::from_vec(name, integers.map(i64::cast_unsigned).collect()).into_column()
-        }
-        ValueType::Float32 => Float32Chunked::from_vec(name, values.floats().collect()).into_column(),
-        ValueType::Boolean => {
-            BooleanChunked::from_iter_values(name, integers.map(|bit| bit == 1)).into_column()
-        }
-        ValueType::Binary => BinaryChunked::from_iter_options(name, values.byte_strings()).into_column(),
-        ValueType::Text => StringChunked::from_iter_options(name, values.texts()?.into_iter()).into_column(),
-    })
+    DataFrame::new_infer_height(series).map_err(failed)
 }

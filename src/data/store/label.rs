@@ -6,11 +6,11 @@ use rayon::prelude::*;
 
 use super::build::{Build, MadePart};
 use super::cursor::{GameCursor, StoredPart};
-use super::labelling::{LABELLED_PART_GAMES, Labelling};
-use super::run::MAX_PARTS;
+use super::dataset::Dataset;
+use super::labelling::{LABELLED_PART_GAMES, Labelling, ValueRow};
+use super::run::{MAX_PARTS, Run};
+use super::shard::Shard;
 use super::tables::games::last_scores;
-use super::tables::values::ValueRow;
-use super::{Dataset, Run, Shard};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::files::check_not_an_input;

@@ -1,13 +1,12 @@
 //! Who values the moves of a labelled dataset, and at which turns.
 
-use super::tables::values::ValueRow;
 use crate::base::control::Control;
 use crate::base::error::{Result, check_range, message};
 use crate::base::files::Flags;
 use crate::base::workload::Workload;
 use crate::data::record::GameRecord;
 use crate::data::record::positions::positions;
-use crate::play::player::Player;
+use crate::play::player::{Player, Worth};
 use crate::rules::game::{Square, until_cancelled};
 use crate::rules::othello::{Board, MAX_TURNS};
 
@@ -23,6 +22,39 @@ pub struct Labelling {
     pub player: Player,
     /// The turns that are multiples of this have values, from turn 0.
     pub every: u8,
+}
+
+/// What one legal move is worth. Rows are in order of game, turn and square.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ValueRow {
+    pub game: u64,
+    /// The number of moves that were played before this one.
+    pub turn: u8,
+    pub square: u8,
+    /// The final lead in discs that the mover expects after this move.
+    pub value: f32,
+    /// Whether the value is the score of perfect play.
+    pub exact: bool,
+}
+
+impl ValueRow {
+    /// Adds the rows of one position.
+    pub fn push_position(game: u64, turn: u8, moves: &[Worth], rows: &mut Vec<Self>) {
+        let start = rows.len();
+        rows.extend(moves.iter().map(|worth| Self {
+            game,
+            turn,
+            square: worth.square.index(),
+            // Adding zero turns a minus zero into zero.
+            value: worth.discs as f32 + 0.0,
+            exact: worth.exact,
+        }));
+        rows[start..].sort_unstable_by_key(|row| row.square);
+    }
+
+    pub fn precedes(&self, next: &Self) -> bool {
+        (self.game, self.turn, self.square) < (next.game, next.turn, next.square)
+    }
 }
 
 /// A position of a game, and the move that was played in it.

@@ -1,17 +1,13 @@
-//! `manifest.json`: what run a dataset is, and which of its parts are finished.
+//! What run a dataset is, and which of its parts are finished.
 
 use std::collections::HashSet;
-use std::io::ErrorKind;
 use std::ops::Range;
-use std::path::Path;
 
-use super::reading::damaged;
-use super::stored::{self, FORMAT, VERSION};
-use super::{DatasetTable, Labelling, Run};
-use crate::base::error::{Error, Message, Result};
-use crate::base::files::{self, Flags, Folder, StoredJson};
-
-pub const FILE: &str = "manifest.json";
+use super::labelling::Labelling;
+use super::run::Run;
+use super::table::DatasetTable;
+use crate::base::error::Message;
+use crate::base::files::{self, Flags};
 
 /// One Parquet file.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,32 +56,6 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    pub fn read(folder: &Path) -> Result<Self> {
-        let path = folder.join(FILE);
-        if !folder.exists() {
-            return Err(Error::io(folder, ErrorKind::NotFound, "does not exist"));
-        }
-        if !path.exists() {
-            let cause = format_args!("is not a dataset: it has no {FILE}");
-            return Err(Error::io(folder, ErrorKind::NotFound, cause));
-        }
-        let manifest = stored::decode(StoredJson::read(&path, FORMAT, VERSION)?)?;
-        manifest.run.check().map_err(|cause| damaged(&path, cause))?;
-        if let Some(labelling) = &manifest.labelling {
-            labelling.check_interval().map_err(|cause| damaged(&path, cause))?;
-        }
-        let in_order = manifest.parts.is_sorted_by(|a, b| a.first_game < b.first_game);
-        if !in_order || !manifest.parts.iter().all(|part| manifest.includes(part)) {
-            return Err(damaged(&path, "its parts do not fit its settings"));
-        }
-        Ok(manifest)
-    }
-
-    /// It fails if the folder's lock is lost, and so never replaces another writer's manifest.
-    pub fn write(&self, folder: &Folder) -> Result<()> {
-        folder.save(FILE, &stored::encode(self))
-    }
-
     /// The tables that this dataset has.
     pub fn tables(&self) -> &'static [DatasetTable] {
         match self.labelling {
@@ -118,7 +88,7 @@ impl Manifest {
     }
 
     pub fn insert(&mut self, part: Part) {
-        let place = self.parts.partition_point(|earlier| earlier.first_game < part.first_game);
+        let place = self.parts.partition_point(|listed| listed.first_game < part.first_game);
         self.parts.insert(place, part);
     }
 

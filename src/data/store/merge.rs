@@ -8,10 +8,11 @@ use rayon::prelude::*;
 
 use super::build::{Build, MadePart};
 use super::cursor::{GameCursor, StoredPart};
+use super::dataset::Dataset;
 use super::manifest::Part;
 use super::reading::PartReader;
+use super::run::Run;
 use super::writing::PartWriter;
-use super::{Dataset, Run};
 use crate::base::control::Control;
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::files::{Folder, StagedFile, check_not_an_input};

@@ -2,8 +2,8 @@
 
 mod build;
 pub(crate) mod cursor;
-mod earlier;
-#[cfg(feature = "frames")]
+mod dataset;
+mod existing;
 mod frames;
 mod label;
 mod labelling;
@@ -17,274 +17,24 @@ mod run;
 mod shard;
 mod split;
 mod stored;
+mod table;
 pub(crate) mod tables;
 mod verify;
 mod writing;
 
-use std::path::{Path, PathBuf};
-
-use rayon::prelude::*;
-
-pub(crate) use build::{play_into, store};
-pub(crate) use labelling::Labelling;
-use manifest::Manifest;
+pub(crate) use build::{ImportedGames, play_into, write_imported};
+pub use dataset::Dataset;
+pub(crate) use dataset::Sampling;
+pub(crate) use existing::remove_dataset;
+pub(crate) use labelling::{ALL_MOVES_COST, LABELLED_PART_GAMES, Labelling, Ply, ValueRow, plies};
 pub(crate) use manifest::Part;
 pub(crate) use merge::merge;
-pub(crate) use parquet::foreign::ForeignParquet;
-/// The version of polars whose dataframes a [`Dataset`] gives.
-#[cfg(feature = "frames")]
-pub use polars;
-#[cfg(feature = "frames")]
-#[doc(no_inline)]
-pub use polars::frame::DataFrame;
-use reading::{PartReader, RowGroup};
-pub(crate) use run::{DEFAULT_PART_GAMES, Import, Run, Source, check_part_games};
+pub(crate) use parquet::{Cell, MAGIC as PARQUET_MAGIC, ParquetTable};
+pub(crate) use rounds::{RoundOutput, ValuedGame};
+pub(crate) use run::Provenance as Source;
+pub(crate) use run::{DEFAULT_PART_GAMES, Import, LoopRound, Provenance, Run, check_part_games};
 pub use shard::Shard;
 pub(crate) use split::{DEFAULT_TEST_FRACTION, is_test_game};
-pub use tables::DatasetTable;
-use tables::games::read_records;
-use tables::samples::SampleReader;
+pub use table::DatasetTable;
 pub use verify::{Fault, FaultKind};
-
-pub(crate) use self::{
-    earlier::remove_dataset,
-    labelling::{ALL_MOVES_COST, LABELLED_PART_GAMES, Ply, plies},
-    rounds::{RoundOutput, ValuedGame},
-    run::LoopRound,
-    tables::values::ValueRow,
-};
-use crate::base::control::Control;
-use crate::base::error::{Error, Message, Result, message};
-use crate::data::generate::label::solve_rows;
-use crate::data::record::{self, GameRecord, Sample};
-
-/// The most threads that write at once. Each holds a row group, so this bounds memory.
-pub(crate) const MOST_WORKERS: usize = 24;
-
-/// Which samples are wanted of a dataset's games.
-#[derive(Clone, Copy)]
-pub(crate) struct Sampling {
-    /// At least those of every this many turns.
-    pub every: u8,
-    /// Whether they need the exact scores that the run has.
-    pub exact: bool,
-}
-
-/// A finished dataset, opened for reading. Each file's checksum is checked before it is read.
-///
-/// ```
-/// use selfplay::dataset::Dataset;
-///
-/// let mut black_leads = 0;
-/// Dataset::open("data/example")?.for_each_sample(|sample| {
-///     black_leads += u64::from(sample.board().black_lead() > 0);
-/// })?;
-/// # Ok::<(), selfplay::Error>(())
-/// ```
-#[derive(Debug)]
-pub struct Dataset {
-    pub(crate) path: PathBuf,
-    manifest: Manifest,
-}
-
-impl Dataset {
-    /// Opens a dataset's folder.
-    ///
-    /// # Errors
-    ///
-    /// If the manifest is missing, damaged or from a later release, or the run was interrupted.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let manifest = Manifest::read(path)?;
-        let stored = manifest.stored_games();
-        let wanted = manifest.run.game_count();
-        if stored < wanted {
-            let advice = "run the command that made it again to resume";
-            return Err(Error::file(
-                path,
-                format!("is unfinished, with {stored} of {wanted} games; {advice}"),
-            ));
-        }
-        Ok(Self { path: path.to_owned(), manifest })
-    }
-
-    /// The number of games.
-    pub fn game_count(&self) -> u64 {
-        self.manifest.stored_games()
-    }
-
-    /// The number of samples.
-    pub fn sample_count(&self) -> u64 {
-        self.parts().iter().map(|part| part.samples.rows).fold(0, u64::saturating_add)
-    }
-
-    /// Whether it is labelled, and so has the table [`DatasetTable::Values`].
-    pub fn has_values(&self) -> bool {
-        self.label_interval().is_some()
-    }
-
-    /// In a labelled dataset, the turns that are multiples of this have values.
-    pub(crate) fn label_interval(&self) -> Option<u8> {
-        self.manifest.labelling.as_ref().map(|labelling| labelling.every)
-    }
-
-    /// The number of moves that have a value.
-    pub(crate) fn value_count(&self) -> u64 {
-        self.parts().iter().flat_map(|part| &part.values).map(|file| file.rows).fold(0, u64::saturating_add)
-    }
-
-    /// Visits every game with its number, in order and in bounded memory.
-    ///
-    /// # Errors
-    ///
-    /// If a file is missing or damaged, or the dataset was imported from a table of samples and so has
-    /// no moves.
-    pub fn for_each_game(&self, mut visit: impl FnMut(u64, &GameRecord)) -> Result<()> {
-        self.check_has_moves("so its games cannot be read")?;
-        let mut game = self.run().game_range().start;
-        for group in self.row_groups(DatasetTable::Games, &Control::default()) {
-            for record in read_records(&group?)? {
-                visit(game, &record);
-                game += 1;
-            }
-        }
-        Ok(())
-    }
-
-    /// Visits every sample, in order of game and turn and in bounded memory.
-    ///
-    /// # Errors
-    ///
-    /// If a file is missing or damaged.
-    pub fn for_each_sample(&self, mut visit: impl FnMut(&Sample)) -> Result<()> {
-        let mut reader = SampleReader::default();
-        for group in self.row_groups(DatasetTable::Samples, &Control::default()) {
-            for sample in reader.read_one(group?)? {
-                visit(sample);
-            }
-        }
-        Ok(())
-    }
-
-    /// The Parquet files of a table in order, for another library to read, once their checksums are
-    /// found right.
-    ///
-    /// # Errors
-    ///
-    /// If a file is missing or damaged, or the values are asked of a dataset that is not labelled.
-    pub fn table_files(&self, table: DatasetTable, control: &Control) -> Result<Vec<PathBuf>> {
-        let reader = self.reader();
-        let checked = |part| {
-            let file = reader.file_of(part, table)?;
-            reader.check(file, control)?;
-            Ok(reader.path_of(file))
-        };
-        self.parts().par_iter().map(checked).collect()
-    }
-
-    pub(crate) fn path(&self) -> &Path {
-        &self.path
-    }
-
-    pub(crate) fn run(&self) -> &Run {
-        &self.manifest.run
-    }
-
-    pub(crate) fn parts(&self) -> &[Part] {
-        &self.manifest.parts
-    }
-
-    pub(crate) fn check_has_exact_score(&self) -> Result<()> {
-        if self.run().exact_empties().is_some() {
-            return Ok(());
-        }
-        Err(Error::file(&self.path, "has no exact_score")
-            .saying(message!("; generate it with {}", "exact_empties")))
-    }
-
-    pub(crate) fn check_has_moves(&self, consequence: impl Into<Message>) -> Result<()> {
-        if self.run().has_moves() {
-            return Ok(());
-        }
-        let cause = "was imported from a table of samples and has no moves, ";
-        Err(Error::file(&self.path, cause).saying(consequence.into()))
-    }
-
-    fn reader(&self) -> PartReader<'_> {
-        PartReader { folder: &self.path, run: self.run() }
-    }
-
-    pub(crate) fn row_groups<'a>(
-        &'a self,
-        table: DatasetTable,
-        control: &Control,
-    ) -> impl Iterator<Item = Result<RowGroup>> + use<'a> {
-        self.reader().table_groups(table, self.parts(), control)
-    }
-
-    /// Visits one part's games, with their numbers.
-    pub(crate) fn visit_games(
-        &self,
-        part: &Part,
-        control: &Control,
-        mut visit: impl FnMut(u64, GameRecord),
-    ) -> Result<()> {
-        let mut games = part.first_game..;
-        for group in self.reader().row_groups(&part.games, control)? {
-            control.stop_if_cancelled()?;
-            for (record, game) in read_records(&group)?.into_iter().zip(&mut games) {
-                visit(game, record);
-            }
-        }
-        Ok(())
-    }
-
-    /// Visits one part's samples, in blocks of whole games. If the stored ones will not do, it replays
-    /// the games.
-    pub(crate) fn visit_samples(
-        &self,
-        part: &Part,
-        sampling: Sampling,
-        control: &Control,
-        mut visit: impl FnMut(&[Sample]),
-    ) -> Result<()> {
-        if sampling.every.is_multiple_of(self.run().every()) {
-            let mut reader = SampleReader::default();
-            for group in self.reader().row_groups(&part.samples, control)? {
-                control.stop_if_cancelled()?;
-                visit(reader.read_one(group)?);
-            }
-            return Ok(());
-        }
-        let stored_every = self.run().every();
-        self.check_has_moves(message!("so {} must be a multiple of {stored_every}", "every"))?;
-        // Denser samples take more room, so fewer games are replayed at once than were stored.
-        const REPLAYED_GAMES: usize = 2560;
-        let mut first = part.first_game;
-        for group in self.reader().row_groups(&part.games, control)? {
-            for records in read_records(&group)?.chunks(REPLAYED_GAMES) {
-                visit(&self.replay(&group, first, records.to_vec(), sampling, control)?);
-                first += records.len() as u64;
-            }
-        }
-        Ok(())
-    }
-
-    /// The samples of some games of `group`, of which `first` is the first.
-    fn replay(
-        &self,
-        group: &RowGroup,
-        first: u64,
-        records: Vec<GameRecord>,
-        sampling: Sampling,
-        control: &Control,
-    ) -> Result<Vec<Sample>> {
-        control.stop_if_cancelled()?;
-        let games = record::replay(first, records, sampling.every, control.simd());
-        let mut samples = games.map_err(|cause| group.damaged(cause))?.samples;
-        if let Some(empties) = self.run().exact_empties().filter(|_| sampling.exact) {
-            solve_rows(&mut samples, empties, control)?;
-        }
-        Ok(samples)
-    }
-}
+pub(crate) use writing::MOST_WORKERS;

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::tables::games::read_players;
-use super::tables::games::read_scores;
-use super::{Dataset, DatasetTable};
+use super::dataset::Dataset;
+use super::table::DatasetTable;
+use super::tables::games::{read_players, read_scores};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::generate::Summary;

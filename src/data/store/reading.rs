@@ -1,15 +1,14 @@
 //! Reads the files of a dataset, each once its checksum is found right.
 
-use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::manifest::{Part, PartFile};
-use super::parquet::{ColumnValues, ParquetFile};
-use super::tables::{StoredColumn, games};
-use super::{DatasetTable, Run};
+use super::run::Run;
+use super::table::DatasetTable;
+use super::tables::games;
+use super::tables::row_group::{RowGroup, damaged};
 use crate::base::control::Control;
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::files::Checksummed;
@@ -25,23 +24,6 @@ const READ_BYTES: usize = 1 << 16;
 pub struct PartReader<'a> {
     pub folder: &'a Path,
     pub run: &'a Run,
-}
-
-/// Some rows of a checked file, not yet read.
-pub struct RowGroup {
-    file: Arc<OpenFile>,
-    index: usize,
-    pub rows: usize,
-}
-
-struct OpenFile {
-    path: PathBuf,
-    run: Run,
-    parquet: ParquetFile,
-}
-
-pub fn damaged(path: &Path, cause: impl Display) -> Error {
-    Error::file(path, format_args!("is damaged: {cause}"))
 }
 
 impl<'a> PartReader<'a> {
@@ -92,12 +74,12 @@ impl<'a> PartReader<'a> {
 
     /// Checks a file, and lists its row groups.
     pub fn row_groups(self, file: &PartFile, control: &Control) -> Result<Vec<RowGroup>> {
-        let path = self.path_of(file);
-        let checked = self.check(file, control)?;
-        let parquet = ParquetFile::open(checked, file.rows).map_err(|cause| damaged(&path, cause))?;
-        let file = Arc::new(OpenFile { path, run: self.run.clone(), parquet });
-        let sizes = file.parquet.group_sizes().enumerate();
-        Ok(sizes.map(|(index, rows)| RowGroup { file: file.clone(), index, rows }).collect())
+        self.groups_of_checked(file, self.check(file, control)?)
+    }
+
+    /// The row groups of what [`check`](Self::check) gave.
+    pub fn groups_of_checked(self, file: &PartFile, checked: File) -> Result<Vec<RowGroup>> {
+        RowGroup::all_of(checked, self.path_of(file), file.rows, self.run)
     }
 
     /// Checks a part's file of one table, and lists its row groups.
@@ -106,14 +88,14 @@ impl<'a> PartReader<'a> {
     }
 
     /// The row groups of a table over several parts. A file is opened only when it is reached.
-    pub fn table_groups<P: IntoIterator<Item = &'a Part>>(
+    pub fn table_groups(
         self,
         table: DatasetTable,
-        parts: P,
+        parts: &'a [Part],
         control: &Control,
-    ) -> impl Iterator<Item = Result<RowGroup>> + use<'a, P> {
+    ) -> impl Iterator<Item = Result<RowGroup>> + use<'a> {
         let control = control.clone();
-        parts.into_iter().flat_map(move |part| match self.part_groups(part, table, &control) {
+        parts.iter().flat_map(move |part| match self.part_groups(part, table, &control) {
             Ok(groups) => groups.into_iter().map(Ok).collect(),
             Err(error) => vec![Err(error)],
         })
@@ -135,26 +117,5 @@ impl<'a> PartReader<'a> {
             summary.add_all(part.first_game + summary.games(), games::read_scores(&group)?);
         }
         Ok(summary)
-    }
-}
-
-impl RowGroup {
-    pub fn run(&self) -> &Run {
-        &self.file.run
-    }
-
-    pub fn damaged(&self, cause: impl Display) -> Error {
-        damaged(&self.file.path, cause)
-    }
-
-    pub fn column(&self, column: &StoredColumn) -> Result<ColumnValues> {
-        let mut values = ColumnValues::default();
-        self.read_column(column, &mut values)?;
-        Ok(values)
-    }
-
-    pub fn read_column(&self, column: &StoredColumn, into: &mut ColumnValues) -> Result<()> {
-        let read = self.file.parquet.read(self.index, column.name, column.value_type, into);
-        read.map_err(|cause| self.damaged(cause))
     }
 }

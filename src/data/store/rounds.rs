@@ -7,10 +7,12 @@ use rayon::prelude::*;
 
 use super::build::{Build, MadePart};
 use super::cursor::StoredPart;
-use super::manifest::Manifest;
-use super::reading::damaged;
-use super::tables::values::ValueRow;
-use super::{Dataset, DatasetTable, Labelling, Run, earlier};
+use super::dataset::Dataset;
+use super::labelling::{Labelling, ValueRow};
+use super::run::Run;
+use super::table::DatasetTable;
+use super::tables::row_group::damaged;
+use super::{existing, stored};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::record::{self, GameRecord, Roster};
@@ -37,8 +39,8 @@ impl RoundOutput<'_> {
     /// run in the folder is replaced.
     pub fn play(&self, control: &Control, play: impl Fn(u64) -> Result<ValuedGame> + Sync) -> Result<()> {
         let Self { run, labelling, player, out, stage } = *self;
-        if Manifest::read(out).is_err() {
-            earlier::remove_dataset(out)?;
+        if stored::read(out).is_err() {
+            existing::remove_dataset(out)?;
         }
         let mut roster = Roster::default();
         roster.push([player; 2]);

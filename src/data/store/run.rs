@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
-use super::stored::RunV1;
-use super::{DatasetTable, Shard};
+use super::shard::Shard;
+use super::table::DatasetTable;
 use crate::base::error::{Error, Result, check_range, message};
 use crate::base::files::Flags;
 use crate::base::workload::Workload;
@@ -18,8 +16,9 @@ const MAX_PART_GAMES: u64 = 10_000_000;
 /// File names have five digits, so that they sort in game order.
 pub(super) const MAX_PARTS: u64 = 100_000;
 
+/// Where a run's games come from.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Source {
+pub enum Provenance {
     Played(Settings),
     Imported(Import),
     Round(LoopRound),
@@ -54,20 +53,19 @@ pub struct Import {
 }
 
 /// All that decides the bytes of a dataset.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "RunV1", into = "RunV1")]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Run {
     /// In the whole run, over all shards.
     pub games: u64,
     pub part_games: u64,
     pub shard: Option<Shard>,
-    pub source: Source,
+    pub source: Provenance,
 }
 
 impl Run {
     /// How the games were played, if `generate` played them.
     pub fn settings(&self) -> Option<&Settings> {
-        if let Source::Played(settings) = &self.source { Some(settings) } else { None }
+        if let Provenance::Played(settings) = &self.source { Some(settings) } else { None }
     }
 
     pub fn playable_settings(&self) -> Result<&Settings> {
@@ -76,17 +74,17 @@ impl Run {
 
     pub fn seed(&self) -> u64 {
         match self.source {
-            Source::Played(Settings { seed, .. })
-            | Source::Imported(Import { seed, .. })
-            | Source::Round(LoopRound { seed, .. }) => seed,
+            Provenance::Played(Settings { seed, .. })
+            | Provenance::Imported(Import { seed, .. })
+            | Provenance::Round(LoopRound { seed, .. }) => seed,
         }
     }
 
     pub fn every(&self) -> u8 {
         match self.source {
-            Source::Played(Settings { every, .. })
-            | Source::Imported(Import { every, .. })
-            | Source::Round(LoopRound { every, .. }) => every,
+            Provenance::Played(Settings { every, .. })
+            | Provenance::Imported(Import { every, .. })
+            | Provenance::Round(LoopRound { every, .. }) => every,
         }
     }
 
@@ -98,16 +96,16 @@ impl Run {
     /// knows only the longest line of its list.
     pub fn opening_turns(&self) -> u8 {
         let settings = match &self.source {
-            Source::Played(settings) => settings,
-            Source::Imported(_) => return 0,
-            Source::Round(round) => return round.opening_moves,
+            Provenance::Played(settings) => settings,
+            Provenance::Imported(_) => return 0,
+            Provenance::Round(round) => return round.opening_moves,
         };
         let listed = settings.openings.as_ref().map_or(0, |openings| openings.longest);
         listed.saturating_add(settings.opening_moves).min(MAX_TURNS as u8)
     }
 
     pub fn has_moves(&self) -> bool {
-        !matches!(self.source, Source::Imported(Import { has_moves: false, .. }))
+        !matches!(self.source, Provenance::Imported(Import { has_moves: false, .. }))
     }
 
     /// With no games yet. All the games of an import count as one pairing.
@@ -198,11 +196,13 @@ impl Run {
     /// The numbers of the games that both runs hold, move for move.
     pub fn shared_games<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = u64> + 'a {
         let related = match (&self.source, &other.source) {
-            (Source::Played(ours), Source::Played(theirs)) => {
+            (Provenance::Played(ours), Provenance::Played(theirs)) => {
                 ours.seed == theirs.seed && ours.openings == theirs.openings
             }
-            (Source::Imported(ours), Source::Imported(theirs)) => ours.content_hash == theirs.content_hash,
-            (Source::Round(ours), Source::Round(theirs)) => ours.content_hash == theirs.content_hash,
+            (Provenance::Imported(ours), Provenance::Imported(theirs)) => {
+                ours.content_hash == theirs.content_hash
+            }
+            (Provenance::Round(ours), Provenance::Round(theirs)) => ours.content_hash == theirs.content_hash,
             _ => false,
         };
         let pairing = |run: &'a Self, game| run.settings().map(|settings| settings.pairing(game));
@@ -221,12 +221,12 @@ impl Run {
         let mut flags = vec![("--games", self.games.to_string()), ("--seed", self.seed().to_string())];
         let every = ("--every", self.every().to_string());
         let settings = match &self.source {
-            Source::Played(settings) => settings,
-            Source::Imported(Import { content_hash, .. }) => {
+            Provenance::Played(settings) => settings,
+            Provenance::Imported(Import { content_hash, .. }) => {
                 return [flags, vec![every, ("imported content", content_hash.clone())], self.cuts()]
                     .concat();
             }
-            Source::Round(LoopRound { content_hash, .. }) => {
+            Provenance::Round(LoopRound { content_hash, .. }) => {
                 return [flags, vec![every, ("round", content_hash.clone())], self.cuts()].concat();
             }
         };
@@ -276,7 +276,7 @@ mod tests {
                 games,
                 part_games,
                 shard: Some(Shard { index, count }),
-                source: Source::Played(Settings::default()),
+                source: Provenance::Played(Settings::default()),
             };
             let covered =
                 (1..=count).flat_map(|index| run(index).part_ranges().flatten().collect::<Vec<_>>());

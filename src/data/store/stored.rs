@@ -1,70 +1,91 @@
 //! The stored form of a manifest, and of a run wherever it is stored. These structs are frozen: a
 //! change needs a new version with structs of its own.
 
-use serde::{Deserialize, Serialize};
+use std::io::ErrorKind;
+use std::path::Path;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::labelling::Labelling;
 use super::manifest::{Manifest, Part, PartFile};
-use super::run::LoopRound;
-use super::{Import, Labelling, Run, Shard, Source};
-use crate::base::error::Result;
-use crate::base::files::{StoredJson, to_checked_json};
+use super::run::{Import, LoopRound, Provenance, Run};
+use super::shard::Shard;
+use super::tables::row_group::damaged;
+use crate::base::error::{Error, Result};
+use crate::base::files::{Folder, StoredJson, to_checked_json};
 use crate::data::generate::Settings;
 use crate::play::player::Player;
 use crate::rules::notation::Openings;
 
+pub const FILE: &str = "manifest.json";
 pub const FORMAT: &str = "selfplay dataset";
-pub const VERSION: u64 = 2;
+const VERSION: u64 = 3;
 
-/// Only a labelled dataset takes version 2, so that earlier releases still read the others.
-pub fn encode(manifest: &Manifest) -> Vec<u8> {
-    let format = FORMAT.into();
-    let run = manifest.run.clone().into();
-    let parts = manifest.parts.iter().cloned();
-    let Some(Labelling { player, every }) = manifest.labelling.clone() else {
-        return to_checked_json(&ManifestV1 {
-            format,
-            version: 1,
-            run,
-            parts: parts.map(PartV1::from).collect(),
-        });
-    };
-    let labels = LabellingV2 { player, every };
-    to_checked_json(&ManifestV2 { format, version: 2, run, labels, parts: parts.map(PartV2::from).collect() })
+/// The manifest in a dataset's folder.
+pub fn read(folder: &Path) -> Result<Manifest> {
+    let path = folder.join(FILE);
+    if !folder.exists() {
+        return Err(Error::io(folder, ErrorKind::NotFound, "does not exist"));
+    }
+    if !path.exists() {
+        let cause = format_args!("is not a dataset: it has no {FILE}");
+        return Err(Error::io(folder, ErrorKind::NotFound, cause));
+    }
+    let manifest = decode(StoredJson::read(&path, FORMAT, VERSION)?)?;
+    manifest.run.check().map_err(|cause| damaged(&path, cause))?;
+    if let Some(labelling) = &manifest.labelling {
+        labelling.check_interval().map_err(|cause| damaged(&path, cause))?;
+    }
+    let in_order = manifest.parts.is_sorted_by(|a, b| a.first_game < b.first_game);
+    if !in_order || !manifest.parts.iter().all(|part| manifest.includes(part)) {
+        return Err(damaged(&path, "its parts do not fit its settings"));
+    }
+    Ok(manifest)
 }
 
-pub fn decode(json: StoredJson) -> Result<Manifest> {
-    match json.version {
-        1 => {
-            let ManifestV1 { run, parts, .. } = json.decode()?;
-            let parts = parts.into_iter().map(Part::from).collect();
-            Ok(Manifest { run: run.into(), labelling: None, parts })
-        }
-        2 => {
-            let ManifestV2 { run, labels: LabellingV2 { player, every }, parts, .. } = json.decode()?;
-            let parts = parts.into_iter().map(Part::from).collect();
-            Ok(Manifest { run: run.into(), labelling: Some(Labelling { player, every }), parts })
-        }
-        version => unreachable!("version {version} was refused when the file was read"),
+/// It fails if the folder's lock is lost, and so never replaces another writer's manifest.
+pub fn write(manifest: &Manifest, folder: &Folder) -> Result<()> {
+    let stored = ManifestV3 {
+        format: FORMAT.into(),
+        version: VERSION,
+        run: manifest.run.clone().into(),
+        labels: manifest.labelling.clone().map(|Labelling { player, every }| LabellingV2 { player, every }),
+        parts: manifest.parts.iter().cloned().map(PartV3::from).collect(),
+    };
+    folder.save(FILE, &to_checked_json(&stored))
+}
+
+/// Each version only adds to the one before. Version 1 has no labels, and version 2 always has them.
+fn decode(json: StoredJson) -> Result<Manifest> {
+    let ManifestV3 { run, labels, parts, .. } = json.decode()?;
+    Ok(Manifest {
+        run: run.into(),
+        labelling: labels.map(|LabellingV2 { player, every }| Labelling { player, every }),
+        parts: parts.into_iter().map(Part::from).collect(),
+    })
+}
+
+impl Serialize for Run {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        RunV1::from(self.clone()).serialize(to)
+    }
+}
+
+impl<'de> Deserialize<'de> for Run {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        RunV1::deserialize(from).map(Self::from)
     }
 }
 
 #[derive(Serialize, Deserialize)]
-struct ManifestV1 {
+struct ManifestV3 {
     format: String,
     version: u64,
     #[serde(flatten)]
     run: RunV1,
-    parts: Vec<PartV1>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct ManifestV2 {
-    format: String,
-    version: u64,
-    #[serde(flatten)]
-    run: RunV1,
-    labels: LabellingV2,
-    parts: Vec<PartV2>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    labels: Option<LabellingV2>,
+    parts: Vec<PartV3>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -74,19 +95,12 @@ struct LabellingV2 {
 }
 
 #[derive(Serialize, Deserialize)]
-struct PartV2 {
-    #[serde(flatten)]
-    unlabelled: PartV1,
-    values: PartFileV1,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct RunV1 {
+struct RunV1 {
     games: u64,
     part_games: u64,
     shard: Option<ShardV1>,
     #[serde(flatten)]
-    source: SourceV1,
+    source: ProvenanceV1,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -97,7 +111,7 @@ struct ShardV1 {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum SourceV1 {
+enum ProvenanceV1 {
     /// A player and a list of openings have stored forms of their own.
     Settings {
         seed: u64,
@@ -117,7 +131,7 @@ enum SourceV1 {
         has_moves: bool,
         arguments: Vec<String>,
     },
-    /// Only a manifest of version 2 has it.
+    /// Since version 2.
     Round {
         seed: u64,
         every: u8,
@@ -128,10 +142,12 @@ enum SourceV1 {
 }
 
 #[derive(Serialize, Deserialize)]
-struct PartV1 {
+struct PartV3 {
     first_game: u64,
     games: PartFileV1,
     samples: PartFileV1,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    values: Option<PartFileV1>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -145,7 +161,7 @@ struct PartFileV1 {
 impl From<Run> for RunV1 {
     fn from(Run { games, part_games, shard, source }: Run) -> Self {
         let source = match source {
-            Source::Played(Settings {
+            Provenance::Played(Settings {
                 seed,
                 black,
                 white,
@@ -153,12 +169,14 @@ impl From<Run> for RunV1 {
                 opening_moves,
                 openings,
                 exact_empties,
-            }) => SourceV1::Settings { seed, black, white, every, opening_moves, openings, exact_empties },
-            Source::Imported(Import { seed, every, content_hash, has_moves, arguments }) => {
-                SourceV1::Import { seed, every, content_hash, has_moves, arguments }
+            }) => {
+                ProvenanceV1::Settings { seed, black, white, every, opening_moves, openings, exact_empties }
             }
-            Source::Round(LoopRound { seed, every, content_hash, opening_moves, arguments }) => {
-                SourceV1::Round { seed, every, content_hash, opening_moves, arguments }
+            Provenance::Imported(Import { seed, every, content_hash, has_moves, arguments }) => {
+                ProvenanceV1::Import { seed, every, content_hash, has_moves, arguments }
+            }
+            Provenance::Round(LoopRound { seed, every, content_hash, opening_moves, arguments }) => {
+                ProvenanceV1::Round { seed, every, content_hash, opening_moves, arguments }
             }
         };
         let shard = shard.map(|Shard { index, count }| ShardV1 { index, count });
@@ -169,14 +187,22 @@ impl From<Run> for RunV1 {
 impl From<RunV1> for Run {
     fn from(RunV1 { games, part_games, shard, source }: RunV1) -> Self {
         let source = match source {
-            SourceV1::Settings { seed, black, white, every, opening_moves, openings, exact_empties } => {
-                Source::Played(Settings { seed, black, white, every, opening_moves, openings, exact_empties })
+            ProvenanceV1::Settings { seed, black, white, every, opening_moves, openings, exact_empties } => {
+                Provenance::Played(Settings {
+                    seed,
+                    black,
+                    white,
+                    every,
+                    opening_moves,
+                    openings,
+                    exact_empties,
+                })
             }
-            SourceV1::Import { seed, every, content_hash, has_moves, arguments } => {
-                Source::Imported(Import { seed, every, content_hash, has_moves, arguments })
+            ProvenanceV1::Import { seed, every, content_hash, has_moves, arguments } => {
+                Provenance::Imported(Import { seed, every, content_hash, has_moves, arguments })
             }
-            SourceV1::Round { seed, every, content_hash, opening_moves, arguments } => {
-                Source::Round(LoopRound { seed, every, content_hash, opening_moves, arguments })
+            ProvenanceV1::Round { seed, every, content_hash, opening_moves, arguments } => {
+                Provenance::Round(LoopRound { seed, every, content_hash, opening_moves, arguments })
             }
         };
         let shard = shard.map(|ShardV1 { index, count }| Shard { index, count });
@@ -184,28 +210,15 @@ impl From<RunV1> for Run {
     }
 }
 
-impl From<Part> for PartV1 {
-    fn from(Part { first_game, games, samples, .. }: Part) -> Self {
-        Self { first_game, games: games.into(), samples: samples.into() }
+impl From<Part> for PartV3 {
+    fn from(Part { first_game, games, samples, values }: Part) -> Self {
+        Self { first_game, games: games.into(), samples: samples.into(), values: values.map(Into::into) }
     }
 }
 
-impl From<PartV1> for Part {
-    fn from(PartV1 { first_game, games, samples }: PartV1) -> Self {
-        Self { first_game, games: games.into(), samples: samples.into(), values: None }
-    }
-}
-
-impl From<Part> for PartV2 {
-    fn from(mut part: Part) -> Self {
-        let values = part.values.take().expect("a labelled dataset's parts have values");
-        Self { values: values.into(), unlabelled: part.into() }
-    }
-}
-
-impl From<PartV2> for Part {
-    fn from(PartV2 { unlabelled, values }: PartV2) -> Self {
-        Self { values: Some(values.into()), ..unlabelled.into() }
+impl From<PartV3> for Part {
+    fn from(PartV3 { first_game, games, samples, values }: PartV3) -> Self {
+        Self { first_game, games: games.into(), samples: samples.into(), values: values.map(Into::into) }
     }
 }
 

@@ -3,16 +3,20 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::labelling::LABELLED_PART_GAMES;
+use super::labelling::{LABELLED_PART_GAMES, ValueRow};
 use super::manifest::{Manifest, Part, PartFile};
 use super::parquet::{ParquetWriter, RowGroupEncoder};
-use super::tables::GameBlock;
-use super::tables::values::ValueRow;
-use super::{DatasetTable, Run};
+use super::run::Run;
+use super::table::DatasetTable;
+use super::tables;
+use super::tables::column::GameBlock;
 use crate::base::control::Control;
 use crate::base::error::{IoContext, Result};
 use crate::base::files::{Checksummed, Folder, StagedFile};
 use crate::data::record::{Columns, Roster};
+
+/// The most threads that write at once. Each holds a row group, so this bounds memory.
+pub const MOST_WORKERS: usize = 24;
 
 /// One thread's means of writing parts. Its memory serves every row group, since fresh memory would
 /// cost a page fault for each 4 KiB.
@@ -108,19 +112,19 @@ impl TableFile {
     fn create(table: DatasetTable, folder: &Folder, run: &Run, games: &Range<u64>) -> Result<Self> {
         let name = run.file_name(table, games);
         let path = folder.path().join(&name);
-        let fields = table.columns(run).iter().map(|column| column.field(run)).collect();
+        let fields = tables::columns(table, run).iter().map(|column| column.field(run)).collect();
         let writer =
             ParquetWriter::new(Checksummed::new(StagedFile::create(&path)?), fields).writing(&path)?;
         Ok(Self { table, name, path, writer })
     }
 
     fn append(&mut self, block: &GameBlock, group: &mut RowGroupEncoder) -> Result<()> {
-        let rows = self.table.row_count(block);
+        let rows = tables::row_count(self.table, block);
         if rows == 0 {
             return Ok(());
         }
         group.start(rows);
-        for column in self.table.columns(block.run) {
+        for column in tables::columns(self.table, block.run) {
             column.encode(block, group);
         }
         self.writer.write(group).writing(&self.path)

@@ -31,9 +31,13 @@ use crate::rules::othello::Board;
 /// ```
 /// use linfa::prelude::*;
 /// use ndarray::{Array1, Array2};
-/// use selfplay::{Simd, generate::Settings, learn::Learner};
+/// use selfplay::operations::{GenerateRequest, generate};
+/// use selfplay::{Control, learn::Learner};
 ///
-/// let mut samples = Settings::default().play(0..2000, Simd::default())?.samples;
+/// # let folder = tempfile::tempdir().unwrap();
+/// generate(&GenerateRequest::new(2000, folder.path()), &Control::default())?;
+/// let mut samples = Vec::new();
+/// selfplay::dataset::Dataset::open(folder.path())?.for_each_sample(|sample| samples.push(*sample))?;
 /// samples.retain(|sample| sample.turn == 50);
 /// let discs = Array2::from_shape_fn((samples.len(), 128), |(row, column)| {
 ///     let board = [samples[row].black_board, samples[row].white_board][column % 2];

@@ -7,7 +7,7 @@ use super::text::is_unprintable;
 use crate::base::files::{Flags, argument};
 use crate::base::shell;
 use crate::data::generate::Settings;
-use crate::data::store::{DEFAULT_PART_GAMES, Run, Source};
+use crate::data::store::{DEFAULT_PART_GAMES, Provenance, Run};
 
 /// A `selfplay` command, built up word by word.
 #[derive(Clone)]
@@ -27,14 +27,14 @@ impl CommandLine {
     /// The command that writes a run to `out`.
     pub fn making(run: &Run, out: &Path) -> Self {
         let line = match &run.source {
-            Source::Played(_) => Self::new("generate").playing(run),
-            Source::Imported(import) => {
+            Provenance::Played(_) => Self::new("generate").playing(run),
+            Provenance::Imported(import) => {
                 let mut line = Self::new("import");
                 line.words.extend_from_slice(&import.arguments);
                 line.option("--every", import.every).option("--seed", import.seed)
             }
             // A loop puts its rounds beside its model, which its arguments name.
-            Source::Round(round) => return round.arguments.iter().fold(Self::new("improve"), Self::word),
+            Provenance::Round(round) => return round.arguments.iter().fold(Self::new("improve"), Self::word),
         };
         line.path_option("--out", Some(out))
     }
@@ -79,7 +79,7 @@ impl CommandLine {
 
     /// Adds the flags that play a run's games.
     pub fn playing(self, run: &Run) -> Self {
-        let source = Source::Played(Settings::default());
+        let source = Provenance::Played(Settings::default());
         let defaults = Run { games: 0, part_games: DEFAULT_PART_GAMES, shard: None, source };
         self.changed_flags(run.flags_with(false), &defaults.flags_with(false))
     }

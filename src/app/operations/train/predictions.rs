@@ -68,7 +68,7 @@ impl Predictions {
     pub(super) fn load(&self, control: &Control) -> Result<PredictionTable> {
         let as_floats = |column: &[i64]| column.iter().map(|&number| number as f64).collect();
         let columns = match &self.given {
-            Given::File(path) => PredictionColumns::read(path, control)?,
+            Given::File(path) => PredictionColumns::read(path, &Default::default(), control)?,
             Given::Columns { games, turns, predictions } => PredictionColumns {
                 games: as_floats(games),
                 turns: as_floats(turns),

@@ -8,11 +8,14 @@ use std::fmt;
 use std::ops::Range;
 
 use super::pool::ChunkPool;
-use super::rows::{ArrayOf, CompactRow, Image, Rows};
-use super::{Array, GameSource, Joined, Selection};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::random::{Purpose, Stream};
+use crate::data::export::layouts::array::{Array, ArrayOf, ArrayRow};
+use crate::data::export::layouts::extra::ExportColumn;
+use crate::data::export::rows::chunks::{GameReader, Joined};
+use crate::data::export::rows::image::{Image, Rows};
+use crate::data::export::rows::options::RowOptions;
 use crate::data::store::{Dataset, Shard};
 
 const MOST_BATCH_ROWS: usize = 1 << 20;
@@ -51,25 +54,26 @@ impl Batching {
 pub struct ShuffledBatches(Option<Box<dyn Iterator<Item = Result<Vec<Array>>> + Send + Sync>>);
 
 impl ShuffledBatches {
-    pub(super) fn new<R: CompactRow>(
+    pub(super) fn new<R: ArrayRow>(
         dataset: &Dataset,
-        selection: &Selection,
+        options: RowOptions,
+        with: &[ExportColumn],
         batching: &Batching,
     ) -> Result<Self> {
-        let options = selection.options();
-        let arrays = R::arrays(dataset, options, &selection.with);
+        let arrays = R::arrays(dataset, options, with);
         batching.check(arrays.iter().map(ArrayOf::row_bytes).sum())?;
-        let mut source = GameSource::new(dataset, options, Joined::of(&arrays), &Control::default());
+        let joined = Joined::of(arrays.iter().map(|array| array.joined));
+        let mut reader = GameReader::new(dataset, options, joined, &Control::default());
         let shard = batching.shard.unwrap_or(Shard { index: 1, count: 1 });
-        source.games = share_of(source.games, shard);
+        reader.games = share_of(reader.games, shard);
         let shuffler = Shuffler {
             arrays,
             batch_rows: batching.rows,
             symmetries: options.symmetries(),
             buffer_games: (BUFFER_BYTES / size_of::<Image<R>>() / R::most_in_a_game(options)) as u64,
-            games_left: source.games.end - source.games.start,
+            games_left: reader.games.end - reader.games.start,
             stream: Stream::new(Purpose::Batches, batching.seed, shard.index.into()),
-            pool: ChunkPool::new(source, dataset.parts()),
+            pool: ChunkPool::new(reader, dataset.parts()),
             buffer: Rows::default(),
             handed_out: 0,
             sweeps_left: 0,
@@ -119,7 +123,7 @@ struct Shuffler<R> {
     sweeps_left: u8,
 }
 
-impl<R: CompactRow> Shuffler<R> {
+impl<R: ArrayRow> Shuffler<R> {
     fn next_batch(&mut self) -> Result<Option<Vec<Array>>> {
         let mut batch: Option<Vec<Array>> = None;
         let mut wanted = self.batch_rows;
@@ -193,7 +197,7 @@ impl<R: CompactRow> Shuffler<R> {
     }
 }
 
-impl<R: CompactRow> Iterator for Shuffler<R> {
+impl<R: ArrayRow> Iterator for Shuffler<R> {
     type Item = Result<Vec<Array>>;
 
     fn next(&mut self) -> Option<Self::Item> {

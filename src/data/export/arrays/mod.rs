@@ -1,30 +1,20 @@
-//! Games as the arrays that networks train on.
-//!
-//! A layout replays games into compact rows, and says how each of its arrays is expanded from them.
-//! [`Dataset::arrays`], [`Dataset::batches`] and an export differ only in what they do with the rows.
+//! The arrays that networks train on, in memory: all at once, or in shuffled batches.
 
-mod array;
-mod batches;
-mod chunks;
-mod cursor;
-mod options;
-mod planes;
+pub mod batches;
 mod pool;
-mod rows;
-mod selection;
 #[cfg(test)]
 mod tests;
-mod tokens;
 
-pub use array::{Array, Elements};
-pub use batches::{Batching, ShuffledBatches};
-pub(super) use chunks::{GameChunk, GameSource, Joined, KeptGame, legal_records};
-pub(crate) use options::RowOptions;
-pub(super) use planes::PlayedPosition;
-pub(super) use rows::{CompactRow, Image, Rows, each};
-pub use selection::{ArrayLayout, Selection, Split};
-pub(super) use tokens::WholeGame;
-
+use self::batches::{Batching, ShuffledBatches};
+use super::layouts::array::{Array, ArrayOf, ArrayRow};
+use super::layouts::extra::ExportColumn;
+use super::layouts::planes::PlayedPosition;
+use super::layouts::selection::{ArrayLayout, Selection};
+use super::layouts::tokens::WholeGame;
+use super::rows::chunks::Joined;
+use super::rows::image::Rows;
+use super::rows::options::RowOptions;
+use super::rows::stream::{Blocking, RowStream};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::data::store::Dataset;
@@ -48,11 +38,15 @@ impl Dataset {
     /// If an option does not apply to the layout, the dataset is damaged or has no moves, or the
     /// system refuses the memory.
     pub fn arrays(&self, selection: &Selection, control: &Control) -> Result<Vec<Array>> {
-        self.check_selection(selection)?;
-        self.note_surprises(Some(selection.layout), selection.options(), control);
+        let options = self.options_of(selection)?;
+        options.note_if_no_opening(self.run(), control);
         match selection.layout {
-            ArrayLayout::Planes => self.collect_arrays::<PlayedPosition>(selection, control),
-            ArrayLayout::Tokens => self.collect_arrays::<WholeGame>(selection, control),
+            ArrayLayout::Planes => {
+                collect::<PlayedPosition>(&RowStream::replayed(self, options, control), &selection.with)
+            }
+            ArrayLayout::Tokens => {
+                collect::<WholeGame>(&RowStream::replayed(self, options, control), &selection.with)
+            }
         }
     }
 
@@ -76,74 +70,46 @@ impl Dataset {
     /// If an option is out of range or does not apply, or the dataset has no moves. A damaged file is
     /// an error of the batch that reaches it.
     pub fn batches(&self, selection: &Selection, batching: &Batching) -> Result<ShuffledBatches> {
-        self.check_selection(selection)?;
+        let options = self.options_of(selection)?;
         match selection.layout {
-            ArrayLayout::Planes => ShuffledBatches::new::<PlayedPosition>(self, selection, batching),
-            ArrayLayout::Tokens => ShuffledBatches::new::<WholeGame>(self, selection, batching),
-        }
-    }
-
-    fn check_selection(&self, selection: &Selection) -> Result<()> {
-        selection.layout.check(selection.options(), &selection.with)?;
-        self.check_has_layout(selection.layout)
-    }
-
-    pub(super) fn check_has_layout(&self, layout: ArrayLayout) -> Result<()> {
-        self.check_has_moves(format!("so it has no {layout} layout"))
-    }
-
-    /// Says where the rows may not be what the options lead one to expect.
-    pub(super) fn note_surprises(&self, layout: Option<ArrayLayout>, options: RowOptions, control: &Control) {
-        if options.skip_opening && self.run().opening_turns() == 0 {
-            control.note("The dataset records no opening moves, so --skip-opening leaves nothing out");
-        }
-        if let Some(labelled) = self.label_interval()
-            && layout == Some(ArrayLayout::Planes)
-            && !options.every.unwrap_or(1).is_multiple_of(labelled)
-        {
-            control.note(&format!(
-                "Only one turn in {labelled} is labelled, so the other rows have no move values; \
-                 --every {labelled} leaves them out"
-            ));
-        }
-    }
-
-    pub(super) fn count_rows<R: CompactRow>(&self, options: RowOptions, control: &Control) -> Result<u64> {
-        control.start("Counting", self.game_count());
-        let mut rows = 0;
-        for chunk in GameSource::new(self, options, Joined::Nothing, control).chunks(self.parts()) {
-            let chunk = chunk?;
-            rows += chunk.rows(R::count) as u64;
-            control.advance(chunk.span);
-        }
-        Ok(rows * u64::from(options.symmetries()))
-    }
-
-    fn collect_arrays<R: CompactRow>(&self, selection: &Selection, control: &Control) -> Result<Vec<Array>> {
-        let options = selection.options();
-        let wanted = R::arrays(self, options, &selection.with);
-        let count = self.count_rows::<R>(options, control)?;
-        let mut arrays: Vec<Array> = wanted.iter().map(|array| array.of(&[], &[])).collect();
-        for array in &mut arrays {
-            array.reserve_rows(count.try_into().unwrap_or(usize::MAX)).map_err(|_| {
-                Error::failed(format!(
-                    "{count} rows do not fit in memory; take them in batches, or take fewer"
-                ))
-            })?;
-        }
-        control.start("Replaying", self.game_count());
-        let mut rows = Rows::default();
-        for chunk in GameSource::new(self, options, Joined::of(&wanted), control).chunks(self.parts()) {
-            control.stop_if_cancelled()?;
-            let chunk = chunk?;
-            rows.fill(&chunk, options.symmetries())?;
-            for (array, wanted) in arrays.iter_mut().zip(&wanted) {
-                for piece in wanted.pieces(&rows) {
-                    array.append(piece);
-                }
+            ArrayLayout::Planes => {
+                ShuffledBatches::new::<PlayedPosition>(self, options, &selection.with, batching)
             }
-            control.advance(chunk.span);
+            ArrayLayout::Tokens => {
+                ShuffledBatches::new::<WholeGame>(self, options, &selection.with, batching)
+            }
         }
-        Ok(arrays)
     }
+
+    fn options_of(&self, selection: &Selection) -> Result<RowOptions> {
+        selection.layout.check(selection.options(), &selection.with)?;
+        selection.layout.options_for(self, selection.options())
+    }
+}
+
+fn collect<R: ArrayRow>(stream: &RowStream<R>, with: &[ExportColumn]) -> Result<Vec<Array>> {
+    let wanted = R::arrays(stream.dataset, stream.options, with);
+    let count = stream.count()?;
+    let too_many =
+        |_| Error::failed(format!("{count} rows do not fit in memory; take them in batches, or take fewer"));
+    let mut arrays: Vec<Array> = wanted.iter().map(|array| array.of(&[], &[])).collect();
+    for array in &mut arrays {
+        array.reserve_rows(count.try_into().unwrap_or(usize::MAX)).map_err(too_many)?;
+    }
+
+    stream.start("Replaying", 1);
+    let expand = |rows: &Rows<R>, block: &mut Vec<Array>| {
+        block.extend(wanted.iter().map(|array| array.of(&rows.images, &rows.values)));
+        Ok(())
+    };
+    let mut append = |block: &mut Vec<Array>| {
+        for (array, more) in arrays.iter_mut().zip(block.drain(..)) {
+            array.append(more);
+        }
+        Ok(())
+    };
+    let joined = Joined::of(wanted.iter().map(|array| array.joined));
+    let blocking = Blocking::of_row_bytes(wanted.iter().map(ArrayOf::row_bytes).sum(), joined);
+    stream.for_each_block(blocking, &expand, &mut append)?;
+    Ok(arrays)
 }

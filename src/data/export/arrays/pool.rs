@@ -2,10 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::chunks::OpenPart;
-use super::{GameChunk, GameSource};
 use crate::base::error::Result;
 use crate::base::random::Stream;
+use crate::data::export::rows::chunks::{GameChunk, GameReader, OpenPart};
 use crate::data::store::Part;
 
 const MOST_OPEN_PARTS: usize = 4;
@@ -14,7 +13,7 @@ const POOL_GAMES: u64 = 1 << 17;
 const POOL_VALUES: usize = 1 << 24;
 
 pub struct ChunkPool {
-    source: GameSource,
+    reader: GameReader,
     unopened: Vec<Part>,
     /// In the order in which they are next read.
     open: VecDeque<OpenPart>,
@@ -27,11 +26,11 @@ pub struct ChunkPool {
 
 impl ChunkPool {
     /// This opens no file.
-    pub fn new(source: GameSource, parts: &[Part]) -> Self {
-        let games = &source.games;
+    pub fn new(reader: GameReader, parts: &[Part]) -> Self {
+        let games = &reader.games;
         let is_wanted = |part: &&Part| part.range().start < games.end && games.start < part.range().end;
         let unopened = parts.iter().filter(is_wanted).cloned().collect();
-        Self { source, unopened, open: VecDeque::new(), chunks: Vec::new(), games: 0, values: 0 }
+        Self { reader, unopened, open: VecDeque::new(), chunks: Vec::new(), games: 0, values: 0 }
     }
 
     pub fn draw(&mut self, stream: &mut Stream) -> Result<Option<GameChunk>> {
@@ -48,10 +47,10 @@ impl ChunkPool {
             if self.open.len() < MOST_OPEN_PARTS
                 && let Some(part) = take_any(&mut self.unopened, stream)
             {
-                self.open.push_front(self.source.open(&part)?);
+                self.open.push_front(self.reader.open(&part)?);
             }
             let Some(mut part) = self.open.pop_front() else { break };
-            let Some(chunks) = self.source.read_group(&mut part)? else { continue };
+            let Some(chunks) = self.reader.read_group(&mut part)? else { continue };
             self.open.push_back(part);
             for chunk in chunks {
                 self.games += chunk.span;

@@ -1,12 +1,5 @@
 //! Parquet's ways of packing integers: variable-length, bit-packed, and runs of either.
 
-use std::io;
-
-use super::{cut_short, invalid};
-
-/// A value this wide still fits one 64-bit load, wherever in a byte it starts.
-const WIDEST: u32 = 56;
-
 /// The bits that values up to `largest` need.
 pub fn width_of(largest: u32) -> u32 {
     u32::BITS - largest.leading_zeros()
@@ -21,36 +14,9 @@ pub fn put_varint(mut value: u64, out: &mut Vec<u8>) {
     out.push(value as u8);
 }
 
-pub fn take_varint(input: &mut &[u8]) -> io::Result<u64> {
-    let mut value = 0;
-    for shift in (0..u64::BITS).step_by(7) {
-        let byte = take(input, 1)?[0];
-        value |= u64::from(byte & 0x7f) << shift;
-        if byte < 0x80 {
-            return Ok(value);
-        }
-    }
-    Err(invalid("a number is too long"))
-}
-
 /// Zigzag encoding puts the sign in the lowest bit.
-pub fn take_zigzag(input: &mut &[u8]) -> io::Result<i64> {
-    let value = take_varint(input)?;
-    Ok((value >> 1).cast_signed() ^ -(value & 1).cast_signed())
-}
-
 pub fn put_zigzag(value: u64, out: &mut Vec<u8>) {
     put_varint(value << 1, out);
-}
-
-pub fn take<'a>(input: &mut &'a [u8], length: usize) -> io::Result<&'a [u8]> {
-    input.split_off(..length).ok_or_else(cut_short)
-}
-
-pub fn take_length(input: &mut &[u8]) -> io::Result<usize> {
-    let (length, rest) = input.split_first_chunk().ok_or_else(cut_short)?;
-    *input = rest;
-    Ok(u32::from_le_bytes(*length) as usize)
 }
 
 /// Packs values of `width` bits, at most 8, padded with zeros to a multiple of eight values.
@@ -87,55 +53,6 @@ fn pack_eight(values: [u8; 8], width: u32) -> u64 {
     close(halves, 0x0000_0000_ffff_ffff, 4 * gap)
 }
 
-/// Appends the first `count` packed values.
-fn unpack(packed: &[u8], width: u32, count: usize, out: &mut Vec<i64>) {
-    let width = width as usize;
-    let mask = (1 << width) - 1;
-    let end = out.len() + count;
-    if width <= 8 {
-        let eight = |index: usize| {
-            let word = load(packed, index * width);
-            std::array::from_fn::<i64, 8, _>(|place| (word >> (place * width) & mask).cast_signed())
-        };
-        out.extend((0..count.div_ceil(8)).flat_map(eight));
-        out.truncate(end);
-    } else {
-        let value = |bit: usize| (load(packed, bit / 8) >> (bit % 8) & mask).cast_signed();
-        out.extend((0..count).map(|index| value(index * width)));
-    }
-}
-
-/// Eight bytes from `start` on, with zeros past the end.
-#[inline(always)]
-fn load(bytes: &[u8], start: usize) -> u64 {
-    let rest = bytes.get(start..).unwrap_or_default();
-    match rest.first_chunk() {
-        Some(&eight) => u64::from_le_bytes(eight),
-        None => rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
-    }
-}
-
-/// Takes a block of `size` packed values, and appends the first `count`. The padding after them may
-/// be absent.
-pub fn take_packed(
-    input: &mut &[u8],
-    width: u32,
-    size: usize,
-    count: usize,
-    out: &mut Vec<i64>,
-) -> io::Result<()> {
-    if width > WIDEST {
-        return Err(invalid("its values are too wide"));
-    }
-    let bytes = |values: usize| values.saturating_mul(width as usize).div_ceil(8);
-    if input.len() < bytes(count) {
-        return Err(cut_short());
-    }
-    unpack(input, width, count, out);
-    *input = input.get(bytes(size)..).unwrap_or_default();
-    Ok(())
-}
-
 /// The header of a run of the hybrid encoding in which `count` values are packed.
 pub fn put_packed_run_header(count: usize, out: &mut Vec<u8>) {
     put_varint((count.div_ceil(8) as u64) << 1 | 1, out);
@@ -154,22 +71,4 @@ pub fn put_run(values: &[u8], width: u32, out: &mut Vec<u8>) {
             pack(values, width, out);
         }
     }
-}
-
-/// Appends `count` values from runs of the hybrid encoding.
-pub fn take_runs(mut input: &[u8], width: u32, count: usize, out: &mut Vec<i64>) -> io::Result<()> {
-    let end = out.len() + count;
-    while out.len() < end {
-        let header = take_varint(&mut input)?;
-        let length = usize::try_from(header >> 1).map_err(invalid)?;
-        let wanted = end - out.len();
-        if header & 1 == 1 {
-            let size = length.saturating_mul(8);
-            take_packed(&mut input, width, size, size.min(wanted), out)?;
-        } else {
-            let value = load(take(&mut input, width.div_ceil(8) as usize)?, 0);
-            out.resize(out.len() + length.min(wanted), value.cast_signed());
-        }
-    }
-    Ok(())
 }

@@ -6,7 +6,7 @@ use polars_parquet_format::thrift::protocol::{
 };
 use polars_parquet_format::{KeyValue, RowGroup, SchemaElement, thrift};
 
-use super::MARKER;
+use super::format::MARKER;
 
 type Protocol<'a> = TCompactOutputProtocol<&'a mut Vec<u8>>;
 

@@ -1,16 +1,18 @@
 //! The table with a row for each game.
 
-use super::{GameBlock, Nulls, StoredColumn};
+use polars_arrow::array::{BinaryViewArray, Utf8ViewArray};
+
+use super::column::{GameBlock, Nulls, StoredColumn};
+use super::row_group::{RowGroup, numbers};
 use crate::base::error::Result;
 use crate::data::record::{Columns, GameRecord};
-use crate::data::store::parquet::{RowGroupEncoder, ValueType};
-use crate::data::store::reading::RowGroup;
+use crate::data::store::parquet::{RowGroupEncoder, ValueType, downcast};
 use crate::rules::game::Side;
 
 pub const COLUMNS: [&StoredColumn; 7] =
     [&GAME, &BLACK, &WHITE, &MOVES, &BLACK_DISCS, &WHITE_DISCS, &LAST_SCORE];
 
-pub const GAME: StoredColumn = StoredColumn {
+const GAME: StoredColumn = StoredColumn {
     name: "game",
     value_type: ValueType::Int64,
     nulls: Nulls::Never,
@@ -56,7 +58,7 @@ const WHITE_DISCS: StoredColumn = StoredColumn {
     },
 };
 
-pub const LAST_SCORE: StoredColumn = StoredColumn {
+const LAST_SCORE: StoredColumn = StoredColumn {
     name: "last_score",
     value_type: ValueType::Int32,
     nulls: Nulls::Never,
@@ -92,29 +94,31 @@ pub fn read_records(group: &RowGroup) -> Result<Vec<GameRecord>> {
     let moves = group.column(&MOVES)?;
     let black_discs = group.column(&BLACK_DISCS)?;
     let white_discs = group.column(&WHITE_DISCS)?;
-    let record = |moves: Option<&[u8]>, row: usize| {
-        let black = black_discs.integers()[row].try_into().ok()?;
-        let white = white_discs.integers()[row].try_into().ok()?;
-        GameRecord::new(moves?, black, white)
+    let discs = numbers::<i32>(&*black_discs).iter().zip(numbers::<i32>(&*white_discs));
+    let record = |moves, black: i32, white: i32| {
+        GameRecord::new(moves, black.try_into().ok()?, white.try_into().ok()?)
     };
+    let misfit = || group.damaged("a game's moves do not fit its discs");
     let mut records = Vec::with_capacity(group.rows);
-    for (row, moves) in moves.byte_strings().enumerate() {
-        records.push(record(moves, row).ok_or_else(|| group.damaged("a game's moves do not fit its discs"))?);
+    for (moves, (&black, &white)) in downcast::<BinaryViewArray>(&*moves).values_iter().zip(discs) {
+        records.push(record(moves, black, white).ok_or_else(misfit)?);
     }
     Ok(records)
 }
 
+pub fn read_numbers(group: &RowGroup) -> Result<Vec<u64>> {
+    Ok(numbers::<i64>(&*group.column(&GAME)?).iter().map(|game| game.cast_unsigned()).collect())
+}
+
 pub fn read_scores(group: &RowGroup) -> Result<Vec<i32>> {
-    Ok(group.column(&LAST_SCORE)?.integers().iter().map(|&score| score as i32).collect())
+    Ok(numbers(&*group.column(&LAST_SCORE)?).to_vec())
 }
 
 /// Visits the names of Black's and White's player in each game. An unknown one is empty.
 pub fn read_players(group: &RowGroup, mut visit: impl FnMut([&str; 2]) -> Result<()>) -> Result<()> {
     let black = group.column(&BLACK)?;
     let white = group.column(&WHITE)?;
-    let black_names = black.texts().map_err(|cause| group.damaged(cause))?;
-    let white_names = white.texts().map_err(|cause| group.damaged(cause))?;
-    for (black, white) in black_names.into_iter().zip(white_names) {
+    for (black, white) in downcast::<Utf8ViewArray>(&*black).iter().zip(downcast::<Utf8ViewArray>(&*white)) {
         visit([black.unwrap_or_default(), white.unwrap_or_default()])?;
     }
     Ok(())

@@ -2,25 +2,28 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Nulls, StoredColumn};
+use polars_arrow::array::{Array, PrimitiveArray, Utf8ViewArray, View};
+use polars_arrow::types::NativeType;
+
+use super::column::{Nulls, StoredColumn};
+use super::row_group::{RowGroup, numbers};
 use crate::base::error::Result;
 use crate::data::record::Sample;
-use crate::data::store::Run;
-use crate::data::store::parquet::{ColumnValues, NULL, ValueType};
-use crate::data::store::reading::RowGroup;
+use crate::data::store::parquet::{ValueType, downcast};
+use crate::data::store::run::Run;
 use crate::rules::game::Side;
 
 /// In the order of [`Side`].
 pub const SIDE_NAMES: [&str; 2] = ["black", "white"];
 
-const SCORES: RangeInclusive<i64> = -64..=64;
+const SCORES: RangeInclusive<i32> = -64..=64;
 
 pub struct SampleColumn {
     pub stored: StoredColumn,
     /// Whether a run has this column.
     is_in: fn(&Run) -> bool,
     /// Sets its field of each sample, and says whether every value was a possible one.
-    read: fn(&ColumnValues, &mut [Sample]) -> bool,
+    read: fn(&dyn Array, &mut [Sample]) -> bool,
 }
 
 static COLUMNS: [SampleColumn; 7] = [
@@ -32,7 +35,9 @@ static COLUMNS: [SampleColumn; 7] = [
             write: |block, group| group.rising(block.columns.first_game, &block.columns.samples.game),
         },
         is_in: |_| true,
-        read: |values, samples| fill(values, samples, |_| true, |sample, game| sample.game = game as u64),
+        read: |values, samples| {
+            fill(values, samples, |_: i64| true, |sample, game| sample.game = game as u64)
+        },
     },
     SampleColumn {
         stored: StoredColumn {
@@ -45,7 +50,12 @@ static COLUMNS: [SampleColumn; 7] = [
         },
         is_in: |_| true,
         read: |values, samples| {
-            fill(values, samples, |turn| (1..=60).contains(&turn), |sample, turn| sample.turn = turn as u8)
+            fill(
+                values,
+                samples,
+                |turn: i32| (1..=60).contains(&turn),
+                |sample, turn| sample.turn = turn as u8,
+            )
         },
     },
     SampleColumn {
@@ -69,9 +79,7 @@ static COLUMNS: [SampleColumn; 7] = [
             write: |block, group| group.bitboards(&block.columns.samples.black_board),
         },
         is_in: |_| true,
-        read: |values, samples| {
-            fill(values, samples, |_| true, |sample, bits| sample.black_board = bits as u64)
-        },
+        read: |values, samples| fill(values, samples, |_| true, |sample, bits| sample.black_board = bits),
     },
     SampleColumn {
         stored: StoredColumn {
@@ -81,9 +89,7 @@ static COLUMNS: [SampleColumn; 7] = [
             write: |block, group| group.bitboards(&block.columns.samples.white_board),
         },
         is_in: |_| true,
-        read: |values, samples| {
-            fill(values, samples, |_| true, |sample, bits| sample.white_board = bits as u64)
-        },
+        read: |values, samples| fill(values, samples, |_| true, |sample, bits| sample.white_board = bits),
     },
     SampleColumn {
         stored: StoredColumn {
@@ -106,10 +112,7 @@ static COLUMNS: [SampleColumn; 7] = [
             write: |block, group| group.optional_small(block.columns.samples.exact_score.iter().copied()),
         },
         is_in: |run| run.exact_empties().is_some(),
-        read: |values, samples| {
-            let is_possible = |score| score == NULL || SCORES.contains(&score);
-            fill(values, samples, is_possible, |sample, score| sample.exact_score = score.try_into().ok())
-        },
+        read: read_exact_scores,
     },
 ];
 
@@ -120,7 +123,6 @@ pub fn columns(run: &Run) -> impl Iterator<Item = &'static SampleColumn> {
 /// Reads row groups of samples, each into the memory of the last.
 #[derive(Default)]
 pub struct SampleReader {
-    values: ColumnValues,
     samples: Vec<Sample>,
 }
 
@@ -134,8 +136,7 @@ impl SampleReader {
             let samples = &mut self.samples[start..start + group.rows];
             let mut is_sound = true;
             for column in columns(group.run()) {
-                group.read_column(&column.stored, &mut self.values)?;
-                is_sound &= (column.read)(&self.values, samples);
+                is_sound &= (column.read)(&*group.column(&column.stored)?, samples);
             }
             let games = group.run().game_range();
             for sample in samples {
@@ -161,24 +162,44 @@ fn board_fits_turn(sample: &Sample) -> bool {
 }
 
 #[inline(always)]
-fn fill(
-    values: &ColumnValues,
+fn fill<T: NativeType>(
+    values: &dyn Array,
     samples: &mut [Sample],
-    is_possible: impl Fn(i64) -> bool,
-    set: impl Fn(&mut Sample, i64),
+    is_possible: impl Fn(T) -> bool,
+    set: impl Fn(&mut Sample, T),
 ) -> bool {
     let mut all_possible = true;
-    for (sample, &value) in samples.iter_mut().zip(values.integers()) {
+    for (sample, &value) in samples.iter_mut().zip(numbers(values)) {
         all_possible &= is_possible(value);
         set(sample, value);
     }
     all_possible
 }
 
-fn read_sides(values: &ColumnValues, samples: &mut [Sample]) -> bool {
-    let named =
-        |name: &[u8]| [Side::Black, Side::White].into_iter().find(|side| side.name().as_bytes() == name);
-    let Some(sides) = values.entries().map(named).collect::<Option<Vec<Side>>>() else { return false };
-    let side = |index: i64| sides.get(usize::try_from(index).ok()?).copied();
-    fill(values, samples, |_| true, |sample, index| sample.to_move = side(index))
+fn read_exact_scores(scores: &dyn Array, samples: &mut [Sample]) -> bool {
+    let mut all_possible = true;
+    for (sample, score) in samples.iter_mut().zip(downcast::<PrimitiveArray<i32>>(scores)) {
+        all_possible &= score.is_none_or(|score| SCORES.contains(score));
+        sample.exact_score = score.map(|&score| score as i8);
+    }
+    all_possible
+}
+
+/// A short text lies whole in its view, so a side is known by comparing one number.
+fn read_sides(names: &dyn Array, samples: &mut [Sample]) -> bool {
+    let [black, white] = SIDE_NAMES.map(|name| View::new_inline(name.as_bytes()).as_u128());
+    let mut known = 0;
+    for (sample, view) in samples.iter_mut().zip(downcast::<Utf8ViewArray>(names).views().iter()) {
+        let name = view.as_u128();
+        sample.to_move = (name == black).then_some(Side::Black).or((name == white).then_some(Side::White));
+        known += usize::from(sample.to_move.is_some());
+    }
+    // The view of a null may hold anything.
+    if let Some(validity) = names.validity() {
+        for (sample, is_valid) in samples.iter_mut().zip(validity) {
+            known += usize::from(!is_valid & sample.to_move.is_none());
+            sample.to_move = sample.to_move.filter(|_| is_valid);
+        }
+    }
+    known == samples.len()
 }

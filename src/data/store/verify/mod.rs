@@ -4,6 +4,7 @@ mod values;
 
 use std::collections::VecDeque;
 use std::fmt;
+use std::fs::File;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
@@ -11,11 +12,12 @@ use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
 use super::cursor::StoredPart;
+use super::dataset::{Dataset, Sampling};
+use super::existing;
 use super::manifest::Part;
-use super::reading::{RowGroup, damaged};
-use super::tables::games::{self, read_players, read_records};
+use super::tables::games::{read_numbers, read_players, read_records, read_scores};
+use super::tables::row_group::{RowGroup, damaged};
 use super::tables::samples::SampleReader;
-use super::{Dataset, DatasetTable, Sampling, earlier};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::data::generate::Settings;
@@ -74,6 +76,12 @@ impl Serialize for Fault {
     }
 }
 
+/// The files of a part, whose checksums were right.
+struct CheckedFiles {
+    games: File,
+    samples: File,
+}
+
 impl Dataset {
     /// Checks every checksum, replays every game, and recomputes its score and samples, and checks its values.
     /// Gives the first fault of each damaged part, and then the files that are not listed.
@@ -83,7 +91,7 @@ impl Dataset {
         let mut faults: Vec<Fault> = of_parts.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
         let listed = self.manifest.files();
         for &table in self.manifest.tables() {
-            for file in earlier::table_files(&self.path, table)? {
+            for file in existing::table_files(&self.path, table)? {
                 if file.ends_with(".parquet") && !listed.contains(file.as_str()) {
                     let cause = "is not in the manifest, yet other programs would read it".into();
                     faults.push(Fault { path: self.path.join(file), kind: FaultKind::Unlisted, cause });
@@ -94,38 +102,44 @@ impl Dataset {
     }
 
     fn first_fault(&self, part: &Part, control: &Control) -> Result<Option<Fault>> {
-        for file in [&part.samples, &part.games].into_iter().chain(&part.values) {
-            if let Err(error) = self.reader().check(file, control) {
+        let files = match self.check_files(part, control) {
+            Ok(files) => files,
+            Err(error) => {
                 control.advance(part.games.rows);
                 return Fault::from_error(error, FaultKind::Checksum).map(Some);
             }
-        }
-        let checked = if self.run().has_moves() {
-            self.check_games(part, control).and_then(|()| self.check_values(part, control))
-        } else {
-            self.check_samples(part, control)
         };
+        let checked = self.check_content(part, files, control);
         checked.err().map(|error| Fault::from_error(error, FaultKind::Content)).transpose()
     }
 
-    fn check_values(&self, part: &Part, control: &Control) -> Result<()> {
+    fn check_files(&self, part: &Part, control: &Control) -> Result<CheckedFiles> {
+        let samples = self.reader().check(&part.samples, control)?;
+        let games = self.reader().check(&part.games, control)?;
+        if let Some(values) = &part.values {
+            self.reader().check(values, control)?;
+        }
+        Ok(CheckedFiles { games, samples })
+    }
+
+    fn check_content(&self, part: &Part, files: CheckedFiles, control: &Control) -> Result<()> {
+        let games = self.reader().groups_of_checked(&part.games, files.games)?;
+        let samples = self.reader().groups_of_checked(&part.samples, files.samples)?;
+        if !self.run().has_moves() {
+            return check_samples(&games, samples, control);
+        }
+        self.check_games(part, games, samples, control)?;
         let Some(labelling) = &self.manifest.labelling else { return Ok(()) };
         values::check(StoredPart { reader: self.reader(), part }, labelling, control)
     }
 
-    /// With no moves to replay, the samples can only be found possible.
-    fn check_samples(&self, part: &Part, control: &Control) -> Result<()> {
-        self.reader().summarise(part, control)?;
-        let mut reader = SampleReader::default();
-        for group in self.reader().row_groups(&part.samples, control)? {
-            control.stop_if_cancelled()?;
-            reader.read_one(group)?;
-        }
-        control.advance(part.games.rows);
-        Ok(())
-    }
-
-    fn check_games(&self, part: &Part, control: &Control) -> Result<()> {
+    fn check_games(
+        &self,
+        part: &Part,
+        games: Vec<RowGroup>,
+        samples: Vec<RowGroup>,
+        control: &Control,
+    ) -> Result<()> {
         let roster = self.run().settings().map(Settings::roster);
         let playable = self.run().settings().filter(|settings| settings.check_players().is_ok());
         let sampling = Sampling { every: self.run().every(), exact: true };
@@ -133,11 +147,11 @@ impl Dataset {
             let cause = format!("the samples of game {game} are not those of its moves");
             damaged(&self.reader().path_of(&part.samples), cause)
         };
-        let mut sample_groups = self.reader().table_groups(DatasetTable::Samples, [part], control);
+        let mut sample_groups = samples.into_iter();
         let mut sample_reader = SampleReader::default();
         let mut stored = VecDeque::new();
         let mut first = part.first_game;
-        for group in self.reader().row_groups(&part.games, control)? {
+        for group in games {
             let records = read_records(&group)?;
             check_derived_columns(&group, first, &records, roster.as_ref())?;
             let first_record = records.first().copied().filter(|_| first == part.first_game);
@@ -152,7 +166,7 @@ impl Dataset {
             }
             while stored.len() < replayed.len() {
                 let Some(group) = sample_groups.next() else { break };
-                stored.extend(sample_reader.read_one(group?)?);
+                stored.extend(sample_reader.read_one(group)?);
             }
             for sample in replayed {
                 if stored.pop_front() != Some(sample) {
@@ -163,10 +177,23 @@ impl Dataset {
             control.advance(steps);
         }
         if let Some(group) = sample_groups.next() {
-            stored.extend(sample_reader.read_one(group?)?);
+            stored.extend(sample_reader.read_one(group)?);
         }
         stored.front().map_or(Ok(()), |extra| Err(wrong_samples(extra.game)))
     }
+}
+
+/// With no moves to replay, the samples can only be found possible.
+fn check_samples(games: &[RowGroup], samples: Vec<RowGroup>, control: &Control) -> Result<()> {
+    let mut reader = SampleReader::default();
+    for group in samples {
+        control.stop_if_cancelled()?;
+        reader.read_one(group)?;
+    }
+    for group in games {
+        control.advance(read_scores(group)?.len() as u64);
+    }
+    Ok(())
 }
 
 /// One game a part is enough to show that the manifest names the right seed and players.
@@ -193,17 +220,17 @@ fn check_derived_columns(
     records: &[GameRecord],
     roster: Option<&Roster>,
 ) -> Result<()> {
-    let numbers = group.column(&games::GAME)?;
-    let scores = group.column(&games::LAST_SCORE)?;
+    let numbers = read_numbers(group)?;
+    let scores = read_scores(group)?;
     let mut row = 0;
     read_players(group, |players| {
         let game = first + row as u64;
-        let number = numbers.integers()[row];
-        let problem = if number.cast_unsigned() != game {
+        let number = numbers[row];
+        let problem = if number != game {
             format!("has the number {number}")
         } else if roster.is_some_and(|roster| roster.players(game) != players) {
             "names the wrong players".into()
-        } else if scores.integers()[row] != i64::from(records[row].last_score()) {
+        } else if scores[row] != i32::from(records[row].last_score()) {
             "has the wrong score".into()
         } else {
             row += 1;

@@ -6,11 +6,10 @@
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::record::GameRecord;
-use crate::data::store::DatasetTable;
 use crate::data::store::cursor::StoredPart;
-use crate::data::store::labelling::{Labelling, Ply};
-use crate::data::store::reading::damaged;
-use crate::data::store::tables::values::ValueRow;
+use crate::data::store::labelling::{Labelling, Ply, ValueRow};
+use crate::data::store::table::DatasetTable;
+use crate::data::store::tables::row_group::damaged;
 use crate::rules::game::{Game, Next, Rules};
 use crate::rules::othello::Board;
 

@@ -3,8 +3,7 @@ use std::collections::HashSet;
 use super::{labelled, played, row_of};
 use crate::base::control::Control;
 use crate::base::error::Error;
-use crate::data::export::ExportColumn;
-use crate::data::export::arrays::{Array, ArrayLayout, Batching, Elements, Selection, Split};
+use crate::data::export::{Array, ArrayLayout, Batching, Elements, ExportColumn, Selection, Split};
 use crate::data::generate::Settings;
 use crate::data::store::{Dataset, Shard};
 
@@ -105,4 +104,16 @@ fn a_damaged_part_is_one_error_and_then_the_end() {
     let error = batches.find_map(Result::err).unwrap();
     assert!(error.to_string().contains("part-00002.parquet: is damaged"), "{error}");
     assert!(batches.next().is_none());
+}
+
+#[test]
+fn a_labelled_dataset_gives_its_labelled_rows_by_default() {
+    let stored = labelled(&played(20, 10, Settings::default()).dataset, 10);
+    let by_default = Selection::new(ArrayLayout::Planes);
+    let arrays = stored.dataset.arrays(&by_default, &Control::default()).unwrap();
+    let asked = Selection { every: Some(10), ..by_default.clone() };
+    assert_eq!(whole_rows(&arrays), whole_rows(&stored.dataset.arrays(&asked, &Control::default()).unwrap()));
+    let batch = &epoch(&stored.dataset, &by_default, &Batching::new(1000))[0];
+    assert_eq!(batch[0].shape, arrays[0].shape);
+    assert!((0..batch[0].shape[0]).all(|row| row_of(batch, "move_values", row).iter().any(Option::is_some)));
 }

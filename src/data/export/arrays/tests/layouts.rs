@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{labelled, played, row_of};
 use crate::base::control::Control;
-use crate::data::export::ExportColumn;
-use crate::data::export::arrays::{ArrayLayout, Selection};
+use crate::data::export::{ArrayLayout, ExportColumn, Selection};
 use crate::data::generate::Settings;
 use crate::data::record::GameRecord;
 use crate::data::store::tables::values::read_values;
@@ -73,7 +72,7 @@ fn planes_turn_the_board_the_mask_the_action_and_the_values_together() {
             values.insert((row.game as usize, usize::from(row.turn), row.square), f64::from(row.value));
         }
     }
-    let selection = Selection { augment: true, ..Selection::new(ArrayLayout::Planes) };
+    let selection = Selection { augment: true, every: Some(1), ..Selection::new(ArrayLayout::Planes) };
     let arrays = stored.dataset.arrays(&selection, &Control::default()).unwrap();
     let records = records(&stored.dataset);
     assert_varied(&records);
@@ -151,7 +150,7 @@ fn tokens_describe_the_board_after_each_move_in_every_symmetry() {
 #[test]
 fn only_the_even_symmetries_keep_the_start() {
     for symmetry in 0..8 {
-        let start = naive_boards(&GameRecord::EMPTY, symmetry)[0];
+        let start = naive_boards(&GameRecord::new(&[], 2, 2).unwrap(), symmetry)[0];
         assert_eq!(start == Board::START.into(), symmetry % 2 == 0);
     }
 }

@@ -3,10 +3,10 @@ mod layouts;
 
 use tempfile::TempDir;
 
-use super::{Array, Elements};
 use crate::base::control::Control;
+use crate::data::export::{Array, Elements};
 use crate::data::generate::Settings;
-use crate::data::store::{Dataset, Labelling, Run, Source, play_into};
+use crate::data::store::{Dataset, Labelling, Provenance, Run, play_into};
 
 /// A dataset that lasts as long as its folder.
 struct Stored {
@@ -16,7 +16,7 @@ struct Stored {
 
 fn played(games: u64, part_games: u64, settings: Settings) -> Stored {
     let folder = tempfile::tempdir().unwrap();
-    let run = Run { games, part_games, shard: None, source: Source::Played(settings) };
+    let run = Run { games, part_games, shard: None, source: Provenance::Played(settings) };
     play_into(&run, folder.path(), false, &Control::default()).unwrap();
     Stored { dataset: Dataset::open(folder.path()).unwrap(), _folder: folder }
 }

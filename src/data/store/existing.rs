@@ -5,16 +5,18 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use super::manifest::{self, Manifest, Part};
-use super::{DatasetTable, Run, parquet, stored};
+use super::manifest::{Manifest, Part};
+use super::run::Run;
+use super::table::DatasetTable;
+use super::{parquet, stored};
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, Folder};
 use crate::rules::othello::MAX_TURNS;
 
-/// The parts that an earlier go at this run listed. Anything else in the way is an error.
+/// The parts of this run that the folder's manifest lists. Anything else in the way is an error.
 pub fn parts(out: &Path, wanted: &Manifest, force: bool) -> Result<Vec<Part>> {
-    let path = out.join(manifest::FILE);
-    let manifest = Manifest::read(out);
+    let path = out.join(stored::FILE);
+    let manifest = stored::read(out);
     if manifest.is_err() && path.exists() && !files::mentions(&path, stored::FORMAT) {
         return Err(files::not_ours(&path));
     }
@@ -23,13 +25,13 @@ pub fn parts(out: &Path, wanted: &Manifest, force: bool) -> Result<Vec<Part>> {
     check_ours(out, &part_files, manifest.as_ref().ok())?;
 
     let conflict = match manifest {
-        Ok(earlier) => {
+        Ok(found) => {
             // The count may rise. It may fall too, if that drops no finished game.
-            let keeps_all = earlier.parts.last().is_none_or(|last| last.range().end <= run.games);
-            let games = if keeps_all { run.games } else { earlier.run.games };
-            match earlier.begun_for(Run { games, ..earlier.run.clone() }).differences(wanted) {
+            let keeps_all = found.parts.last().is_none_or(|last| last.range().end <= run.games);
+            let games = if keeps_all { run.games } else { found.run.games };
+            match found.begun_for(Run { games, ..found.run.clone() }).differences(wanted) {
                 Some(differences) => files::another_run(differences),
-                None => return Ok(earlier.parts),
+                None => return Ok(found.parts),
             }
         }
         Err(cause) if path.exists() => format!("holds a dataset that cannot be opened ({cause})").into(),
@@ -140,7 +142,7 @@ pub fn remove_dataset(path: &Path) -> Result<()> {
     }
     let mut folder = Folder::claim(path)?;
     folder.prepare("")?;
-    folder.remove(Path::new(manifest::FILE))?;
+    folder.remove(Path::new(stored::FILE))?;
     for table in DatasetTable::ALL.into_iter().filter(|table| path.join(table.name()).is_dir()) {
         folder.prepare(table.name())?;
         for file in table_files(path, table)?.iter().filter(|file| is_named_as_part(file)) {
@@ -152,7 +154,5 @@ pub fn remove_dataset(path: &Path) -> Result<()> {
         // A folder that is not empty stays.
         let _ = std::fs::remove_dir(path.join(table.name()));
     }
-    drop(folder);
-    let _ = std::fs::remove_dir(path);
-    Ok(())
+    folder.remove_if_empty()
 }

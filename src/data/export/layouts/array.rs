@@ -1,6 +1,12 @@
-//! An array in memory, laid out as NumPy lays it out.
+//! Arrays as NumPy lays them out, and how a layout describes its own.
 
 use std::collections::TryReserveError;
+
+use super::extra::ExportColumn;
+use crate::data::export::rows::chunks::Joined;
+use crate::data::export::rows::image::{Image, Row, each};
+use crate::data::export::rows::options::RowOptions;
+use crate::data::store::Dataset;
 
 /// A named array, whose first axis is its rows.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,7 +36,7 @@ pub enum Elements {
 }
 
 impl Array {
-    pub(super) fn reserve_rows(&mut self, rows: usize) -> Result<(), TryReserveError> {
+    pub(crate) fn reserve_rows(&mut self, rows: usize) -> Result<(), TryReserveError> {
         let count = rows.saturating_mul(self.shape[1..].iter().product());
         match &mut self.elements {
             Elements::Bool(elements) => elements.try_reserve_exact(count),
@@ -42,7 +48,7 @@ impl Array {
     }
 
     /// Adds more rows of the same array.
-    pub(super) fn append(&mut self, more: Self) {
+    pub(crate) fn append(&mut self, more: Self) {
         self.shape[0] += more.shape[0];
         match (&mut self.elements, more.elements) {
             (Elements::Bool(elements), Elements::Bool(more)) => elements.extend(more),
@@ -68,7 +74,7 @@ impl Elements {
     }
 
     /// The bytes in one element.
-    pub(super) fn width(&self) -> usize {
+    pub(crate) fn width(&self) -> usize {
         match self {
             Self::Bool(_) | Self::I8(_) => 1,
             Self::I32(_) | Self::F32(_) => 4,
@@ -84,5 +90,53 @@ impl Elements {
             Self::I64(elements) => elements.iter().flat_map(|element| element.to_le_bytes()).collect(),
             Self::F32(elements) => elements.iter().flat_map(|element| element.to_le_bytes()).collect(),
         }
+    }
+}
+
+/// A row of a layout that is a set of arrays.
+pub trait ArrayRow: Row {
+    /// The arrays of a dataset, in order.
+    fn arrays(dataset: &Dataset, options: RowOptions, with: &[ExportColumn]) -> Vec<ArrayOf<Self>>;
+
+    /// The most rows that any game gives.
+    fn most_in_a_game(options: RowOptions) -> usize;
+}
+
+/// Makes the elements of an array from rows, and from the move values that they refer to.
+type Expand<R> = fn(&[Image<R>], &[f32]) -> Elements;
+
+/// One of the arrays of a layout.
+pub struct ArrayOf<R> {
+    pub name: &'static str,
+    /// Empty if a row is one number.
+    pub row_shape: &'static [usize],
+    pub joined: Joined,
+    expand: Expand<R>,
+}
+
+impl<R> ArrayOf<R> {
+    pub fn new(name: &'static str, row_shape: &'static [usize], expand: Expand<R>) -> Self {
+        Self { name, row_shape, joined: Joined::Nothing, expand }
+    }
+
+    pub fn joining(self, joined: Joined) -> Self {
+        Self { joined, ..self }
+    }
+
+    pub fn symmetry() -> Self {
+        Self::new("symmetry", &[], |images, _| Elements::I32(each(images, |image| image.symmetry.into())))
+    }
+
+    pub fn dtype(&self) -> &'static str {
+        (self.expand)(&[], &[]).dtype()
+    }
+
+    pub fn row_bytes(&self) -> usize {
+        (self.expand)(&[], &[]).width() * self.row_shape.iter().product::<usize>()
+    }
+
+    pub fn of(&self, images: &[Image<R>], values: &[f32]) -> Array {
+        let shape = [&[images.len()], self.row_shape].concat();
+        Array { name: self.name, shape, elements: (self.expand)(images, values) }
     }
 }

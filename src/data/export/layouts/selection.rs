@@ -3,10 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::RowOptions;
+use super::extra::ExportColumn;
 use crate::base::error::{Error, Result, find_named};
-use crate::data::export::ExportColumn;
-use crate::data::store::DEFAULT_TEST_FRACTION;
+use crate::data::export::rows::options::{RowOptions, Split};
+use crate::data::store::{DEFAULT_TEST_FRACTION, Dataset};
 
 /// How games become the rows of arrays. It is parsed and displayed as its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,23 +20,14 @@ pub enum ArrayLayout {
     Tokens,
 }
 
-/// One side of the split by which `train` divides a dataset's games. It is parsed and displayed as its name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Split {
-    /// `train`: the games to learn from.
-    Train,
-    /// `test`: the games that are held out.
-    Test,
-}
-
 /// Which arrays to make of a dataset, and of which games and turns.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Selection {
     /// What a row is.
     pub layout: ArrayLayout,
-    /// Keeps the turns that are multiples of this, from 1 to 60. Only for [`ArrayLayout::Planes`].
+    /// Keeps the turns that are multiples of this, from 1 to 60. By default that is every turn, or in a
+    /// labelled dataset those that have values. Only for [`ArrayLayout::Planes`].
     pub every: Option<u8>,
     /// Keeps the games of one side of the split.
     pub split: Option<Split>,
@@ -54,7 +45,7 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// Every game and turn, as it was played.
+    /// Every game as it was played, at every turn or at those that are labelled.
     pub fn new(layout: ArrayLayout) -> Self {
         Self {
             layout,
@@ -68,7 +59,7 @@ impl Selection {
         }
     }
 
-    pub(super) fn options(&self) -> RowOptions {
+    pub(crate) fn options(&self) -> RowOptions {
         let Self { every, split, test_fraction, split_seed, augment, skip_opening, .. } = *self;
         RowOptions { every, split, test_fraction, split_seed, augment, skip_opening }
     }
@@ -89,6 +80,15 @@ impl ArrayLayout {
         }
     }
 
+    /// The options as they apply to a dataset, unless it cannot give this layout.
+    pub(crate) fn options_for(self, dataset: &Dataset, options: RowOptions) -> Result<RowOptions> {
+        dataset.check_has_moves(format!("so it has no {self} layout"))?;
+        Ok(match self {
+            Self::Planes => RowOptions { every: options.every.or(dataset.label_interval()), ..options },
+            Self::Tokens => options,
+        })
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Planes => "planes",
@@ -106,29 +106,6 @@ impl FromStr for ArrayLayout {
 }
 
 impl fmt::Display for ArrayLayout {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
-
-impl Split {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Train => "train",
-            Self::Test => "test",
-        }
-    }
-}
-
-impl FromStr for Split {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        find_named("split", name, [Self::Train, Self::Test].map(|split| (split.name(), split)))
-    }
-}
-
-impl fmt::Display for Split {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.name())
     }

@@ -1,9 +1,22 @@
 //! Which games, turns and symmetries are kept, in any layout or format.
 
-use super::Split;
-use crate::base::error::{Error, Result, message};
+use std::fmt;
+use std::str::FromStr;
+
+use crate::base::control::Control;
+use crate::base::error::{Error, Result, find_named, message};
 use crate::data::store::{Run, is_test_game};
 use crate::rules::othello::MAX_TURNS;
+
+/// One side of the split by which `train` divides a dataset's games. It is parsed and displayed as its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Split {
+    /// `train`: the games to learn from.
+    Train,
+    /// `test`: the games that are held out.
+    Test,
+}
 
 #[derive(Clone, Copy)]
 pub struct RowOptions {
@@ -44,6 +57,12 @@ impl RowOptions {
         Err(Error::Invalid(message!("{subject} holds whole games, so {} does not apply", setting)))
     }
 
+    pub fn note_if_no_opening(self, run: &Run, control: &Control) {
+        if self.skip_opening && run.opening_turns() == 0 {
+            control.note("The dataset records no opening moves, so skipping them leaves nothing out");
+        }
+    }
+
     /// How many rows each position or game gives.
     pub fn symmetries(self) -> u8 {
         if self.augment { 8 } else { 1 }
@@ -82,5 +101,28 @@ impl TurnSet {
     /// How many of these turns are less than `end`, which is at most 63.
     pub fn count_before(self, end: usize) -> usize {
         (self.0 & ((1 << end) - 1)).count_ones() as usize
+    }
+}
+
+impl Split {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Train => "train",
+            Self::Test => "test",
+        }
+    }
+}
+
+impl FromStr for Split {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        find_named("split", name, [Self::Train, Self::Test].map(|split| (split.name(), split)))
+    }
+}
+
+impl fmt::Display for Split {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
     }
 }

@@ -32,7 +32,7 @@ pub fn run<Task, Buffer: Default>(
     most_threads: usize,
     tasks: impl Iterator<Item = Result<Task>> + Send,
     encode: impl Fn(Task, &mut Buffer) -> Result<()> + Sync,
-    write: impl FnMut(&Buffer) -> Result<()> + Send,
+    write: impl FnMut(&mut Buffer) -> Result<()> + Send,
 ) -> Result<()> {
     let (start, last_written) = channel();
     start.send(()).expect("the receiver is here");
@@ -47,7 +47,7 @@ pub fn run<Task, Buffer: Default>(
                 break;
             }
             encoded?;
-            (*lock(&write))(&buffer)?;
+            (*lock(&write))(&mut buffer)?;
             let _ = turn.next.send(());
         }
         Ok::<(), Error>(())
@@ -71,7 +71,7 @@ mod tests {
             if task >= 700 { Err(Error::failed(task.to_string())) } else { Ok(()) }
         };
         let mut written = Vec::new();
-        let write = |buffer: &u32| {
+        let write = |buffer: &mut u32| {
             written.push(*buffer);
             Ok(())
         };

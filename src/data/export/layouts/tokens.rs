@@ -1,9 +1,11 @@
 //! The `tokens` layout: a row for each game.
 
-use super::rows::{ArrayOf, CompactRow, Image, each};
-use super::{Elements, GameChunk, KeptGame, RowOptions};
+use super::array::{ArrayOf, ArrayRow, Elements};
+use super::extra::ExportColumn;
 use crate::base::error::Result;
-use crate::data::export::ExportColumn;
+use crate::data::export::rows::chunks::{GameChunk, KeptGame};
+use crate::data::export::rows::image::{Image, Row, each};
+use crate::data::export::rows::options::RowOptions;
 use crate::data::record::GameRecord;
 use crate::data::record::positions::GamePosition;
 use crate::data::record::positions::positions;
@@ -16,11 +18,11 @@ const PADDING: i8 = -1;
 
 #[derive(Clone, Copy)]
 pub struct WholeGame {
-    number: u64,
-    record: GameRecord,
+    pub number: u64,
+    pub record: GameRecord,
 }
 
-impl CompactRow for WholeGame {
+impl ArrayRow for WholeGame {
     fn arrays(_: &Dataset, options: RowOptions, with: &[ExportColumn]) -> Vec<ArrayOf<Self>> {
         let array = ArrayOf::<Self>::new;
         let mut arrays = vec![
@@ -47,11 +49,13 @@ impl CompactRow for WholeGame {
         arrays
     }
 
-    fn count(_: &KeptGame) -> usize {
+    fn most_in_a_game(_: RowOptions) -> usize {
         1
     }
+}
 
-    fn most_in_a_game(_: RowOptions) -> usize {
+impl Row for WholeGame {
+    fn count(_: &KeptGame) -> usize {
         1
     }
 

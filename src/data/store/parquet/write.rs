@@ -1,28 +1,15 @@
-//! A whole file: its row groups, and the footer that lists them.
+//! Writes a whole file: its row groups, and the footer that lists them.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::sync::{Mutex, PoisonError};
+use std::io::{self, Write};
 
-use polars_parquet_format::thrift::protocol::TCompactInputProtocol;
 use polars_parquet_format::{
-    ColumnChunk, ColumnMetaData, CompressionCodec, ConvertedType, Encoding, FieldRepetitionType,
-    FileMetaData, IntType, LogicalType, RowGroup, SchemaElement, Statistics, StringType, Type,
+    ColumnChunk, ColumnMetaData, CompressionCodec, ConvertedType, Encoding, FieldRepetitionType, IntType,
+    LogicalType, RowGroup, SchemaElement, Statistics, StringType, Type,
 };
 
-use super::decode::{ColumnValues, Shape};
 use super::encode::{Chunk, RowGroupEncoder};
 use super::footer::encode_footer;
-use super::{Field, ValueType, invalid};
-
-/// The first and the last bytes of a Parquet file.
-pub const MAGIC: &[u8; 4] = b"PAR1";
-
-/// A key in every file's footer, by which we know our own files.
-pub const MARKER: &str = "selfplay.version";
-
-/// A few bytes can claim any number of rows, so this bounds the memory that a false file takes.
-const MOST_GROUP_ROWS: i64 = 1 << 25;
+use super::format::{Field, MAGIC, ValueType, invalid};
 
 pub struct ParquetWriter<W> {
     sink: W,
@@ -159,84 +146,4 @@ fn schema(fields: &[Field]) -> Vec<SchemaElement> {
         });
     }
     elements
-}
-
-/// A file that is open for reading, from any number of threads.
-pub struct ParquetFile {
-    file: Mutex<File>,
-    length: u64,
-    metadata: FileMetaData,
-}
-
-impl ParquetFile {
-    /// Reads the footer, and checks that its groups have `rows` rows in all.
-    pub fn open(mut file: File, rows: u64) -> io::Result<Self> {
-        let length = file.metadata()?.len();
-        let footer = read_footer(&mut file, length)?;
-        // The limit is on memory, and a list counts eight bytes for each item.
-        let mut protocol = TCompactInputProtocol::new(footer.as_slice(), 16 * footer.len());
-        let metadata = FileMetaData::read_from_in_protocol(&mut protocol).map_err(invalid)?;
-        let counts = metadata.row_groups.iter().map(|group| group.num_rows);
-        if !counts.clone().all(|count| (0..=MOST_GROUP_ROWS).contains(&count)) {
-            return Err(invalid("a row group has an impossible size"));
-        }
-        let found = counts.sum::<i64>().cast_unsigned();
-        if found != rows {
-            return Err(invalid(format!("it has {found} rows, not {rows}")));
-        }
-        Ok(Self { file: Mutex::new(file), length, metadata })
-    }
-
-    /// The rows of each group.
-    pub fn group_sizes(&self) -> impl Iterator<Item = usize> {
-        self.metadata.row_groups.iter().map(|group| group.num_rows as usize)
-    }
-
-    pub fn read(
-        &self,
-        group: usize,
-        name: &str,
-        expected: ValueType,
-        into: &mut ColumnValues,
-    ) -> io::Result<()> {
-        let absent = || invalid(format!("it has no column {name} as selfplay writes it"));
-        let group = &self.metadata.row_groups[group];
-        let mut columns = self.metadata.schema.iter().skip(1).zip(&group.columns);
-        let (element, chunk) = columns.find(|(element, _)| element.name == name).ok_or_else(absent)?;
-        let chunk = chunk.meta_data.as_ref().ok_or_else(absent)?;
-        if chunk.type_ != physical_type(expected) || chunk.codec != CompressionCodec::UNCOMPRESSED {
-            return Err(absent());
-        }
-        let start = chunk.dictionary_page_offset.unwrap_or(chunk.data_page_offset).cast_unsigned();
-        let size = chunk.total_compressed_size.cast_unsigned();
-        if start.saturating_add(size) > self.length {
-            return Err(invalid(format!("its column {name} lies outside it")));
-        }
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(start))?;
-        into.bytes.resize(size as usize, 0);
-        file.read_exact(&mut into.bytes)?;
-        drop(file);
-        into.decode(&Shape {
-            physical_type: chunk.type_,
-            nullable: element.repetition_type == Some(FieldRepetitionType::OPTIONAL),
-            rows: group.num_rows as usize,
-        })
-    }
-}
-
-/// A file ends with its footer, the footer's length, and the magic bytes.
-pub(super) fn read_footer(file: &mut File, file_length: u64) -> io::Result<Vec<u8>> {
-    let not_parquet = || invalid("it is not a Parquet file");
-    let footer_end = file_length.checked_sub(8).ok_or_else(not_parquet)?;
-    let mut ending = [[0; 4]; 2];
-    file.seek(SeekFrom::Start(footer_end))?;
-    file.read_exact(ending.as_flattened_mut())?;
-    let [length, magic] = ending;
-    let length = u32::from_le_bytes(length);
-    let start = footer_end.checked_sub(length.into()).filter(|_| magic == *MAGIC).ok_or_else(not_parquet)?;
-    let mut footer = vec![0; length as usize];
-    file.seek(SeekFrom::Start(start))?;
-    file.read_exact(&mut footer)?;
-    Ok(footer)
 }

@@ -1,9 +1,12 @@
 //! The `planes` layout: a row for each position where a move was played.
 
-use super::rows::{ArrayOf, CompactRow, Image, each};
-use super::{Elements, GameChunk, Joined, KeptGame, RowOptions};
+use super::array::{ArrayOf, ArrayRow, Elements};
+use super::column::{Cells, Column};
+use super::extra::ExportColumn;
 use crate::base::error::Result;
-use crate::data::export::ExportColumn;
+use crate::data::export::rows::chunks::{GameChunk, Joined, KeptGame};
+use crate::data::export::rows::image::{Image, Row, each};
+use crate::data::export::rows::options::RowOptions;
 use crate::data::record::positions::positions;
 use crate::data::store::Dataset;
 use crate::rules::game::{Game, Side, Squares};
@@ -16,19 +19,19 @@ const UNLABELLED: u32 = u32::MAX;
 /// A position, the move that was played in it, and how the game ended for the mover.
 #[derive(Clone, Copy)]
 pub struct PlayedPosition {
-    pub mover: u64,
-    pub waiter: u64,
-    pub legal_moves: u64,
-    pub game: u64,
+    mover: u64,
+    waiter: u64,
+    legal_moves: u64,
+    game: u64,
     /// Where the values of the legal moves start. They are in square order.
     first_value: u32,
-    pub turn: u8,
-    pub action: u8,
-    pub outcome: i8,
-    pub to_move: Side,
+    turn: u8,
+    action: u8,
+    outcome: i8,
+    to_move: Side,
 }
 
-impl CompactRow for PlayedPosition {
+impl ArrayRow for PlayedPosition {
     fn arrays(dataset: &Dataset, options: RowOptions, _: &[ExportColumn]) -> Vec<ArrayOf<Self>> {
         let array = ArrayOf::<Self>::new;
         let mut arrays = vec![
@@ -53,12 +56,14 @@ impl CompactRow for PlayedPosition {
         arrays
     }
 
-    fn count(game: &KeptGame) -> usize {
-        game.kept_turns.count_before(game.record.indexes().len())
-    }
-
     fn most_in_a_game(options: RowOptions) -> usize {
         MAX_TURNS.div_ceil(options.every.unwrap_or(1).into())
+    }
+}
+
+impl Row for PlayedPosition {
+    fn count(game: &KeptGame) -> usize {
+        game.kept_turns.count_before(game.record.indexes().len())
     }
 
     fn read(chunk: &GameChunk, values: &mut Vec<f32>, mut visit: impl FnMut(Self)) -> Result<()> {
@@ -94,7 +99,7 @@ impl CompactRow for PlayedPosition {
 impl Image<PlayedPosition> {
     /// Each legal move's square and value, or nothing if the position has no values.
     #[inline]
-    pub fn move_values<'a>(&'a self, values: &'a [f32]) -> impl Iterator<Item = (usize, f32)> {
+    fn move_values<'a>(&'a self, values: &'a [f32]) -> impl Iterator<Item = (usize, f32)> {
         let own = values.get(self.row.first_value as usize..).unwrap_or_default();
         let squares = Squares(self.row.legal_moves).map(|square| usize::from(self.square(square.index())));
         squares.zip(own.iter().copied())
@@ -134,4 +139,51 @@ fn prefetch_values(images: &[Image<PlayedPosition>], values: &[f32]) {
         touched ^= values[last.min(first.saturating_add(VALUES_IN_CACHE_LINE - 1))].to_bits();
     }
     std::hint::black_box(touched);
+}
+
+/// The planes as a table, with each board as one bitboard.
+pub fn columns(dataset: &Dataset, options: RowOptions) -> Vec<Column<'static, PlayedPosition>> {
+    let mut columns = vec![
+        bitboards("mover_board", |row| row.mover),
+        bitboards("opponent_board", |row| row.waiter),
+        bitboards("legal_moves", |row| row.legal_moves),
+        small("action", |image| image.square(image.row.action).cast_signed()),
+        small("outcome", |image| image.row.outcome),
+        Column::new("game", |images: &[Image<PlayedPosition>]| {
+            Cells::GameNumbers(each(images, |image| image.row.game))
+        }),
+        small("turn", |image| image.row.turn.cast_signed()),
+        small("current_player", |image| image.row.to_move as i8),
+    ];
+    if options.augment {
+        columns.push(small("symmetry", |image| image.symmetry.cast_signed()));
+    }
+    if dataset.has_values() {
+        columns.push(Column {
+            name: "move_values",
+            joined: Joined::MoveValues,
+            cells: Box::new(values_by_square),
+        });
+    }
+    columns
+}
+
+fn bitboards(name: &'static str, bits: fn(&PlayedPosition) -> u64) -> Column<'static, PlayedPosition> {
+    Column::new(name, move |images| Cells::Bitboards(each(images, |image| image.bitboard(bits(&image.row)))))
+}
+
+fn small(name: &'static str, cell: fn(&Image<PlayedPosition>) -> i8) -> Column<'static, PlayedPosition> {
+    Column::new(name, move |images| Cells::Small(each(images, cell)))
+}
+
+fn values_by_square(images: &[Image<PlayedPosition>], values: &[f32]) -> Cells {
+    let mut by_square = vec![Vec::new(); 64];
+    let mut valued = vec![0; images.len()];
+    for (squares, image) in valued.iter_mut().zip(images) {
+        for (square, value) in image.move_values(values) {
+            by_square[square].push(value);
+            *squares |= 1 << square;
+        }
+    }
+    Cells::MoveValues { valued, by_square }
 }

@@ -4,7 +4,7 @@ use std::vec;
 
 use crate::base::error::Result;
 use crate::data::store::cursor::GameRow;
-use crate::data::store::reading::RowGroup;
+use crate::data::store::tables::row_group::RowGroup;
 
 /// It owns its row groups, each of which holds whole games.
 pub struct PartCursor<T> {

@@ -5,17 +5,15 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{slice, vec};
 
-use super::RowOptions;
 use super::cursor::PartCursor;
-use super::options::TurnSet;
-use super::rows::ArrayOf;
+use super::options::{RowOptions, TurnSet};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::data::record::{self, GameRecord, Sample};
-use crate::data::store::reading::{PartReader, RowGroup, damaged};
+use crate::data::store::reading::PartReader;
 use crate::data::store::tables::games::read_records;
-use crate::data::store::tables::values::ValueRow;
-use crate::data::store::{Dataset, Part, Run};
+use crate::data::store::tables::row_group::{RowGroup, damaged};
+use crate::data::store::{Dataset, Part, Run, ValueRow};
 use crate::rules::othello::MAX_TURNS;
 
 /// The stored games that a chunk spans. With every turn and symmetry, they give 30,720 rows.
@@ -30,13 +28,9 @@ pub enum Joined {
 }
 
 impl Joined {
-    /// What these arrays are made from.
-    pub fn of<R>(arrays: &[ArrayOf<R>]) -> Self {
-        arrays
-            .iter()
-            .map(|array| array.joined)
-            .find(|&joined| joined != Self::Nothing)
-            .unwrap_or(Self::Nothing)
+    /// What serves all of a layout's columns or arrays.
+    pub fn of(mut each: impl Iterator<Item = Self>) -> Self {
+        each.find(|&joined| joined != Self::Nothing).unwrap_or(Self::Nothing)
     }
 }
 
@@ -63,10 +57,6 @@ pub struct GameChunk {
 }
 
 impl GameChunk {
-    pub fn rows(&self, rows_of: impl Fn(&KeptGame) -> usize) -> usize {
-        self.games.iter().map(rows_of).sum()
-    }
-
     /// Adds the games that come next.
     pub fn append(&mut self, next: Self) {
         self.games.extend(next.games);
@@ -81,7 +71,7 @@ impl GameChunk {
 }
 
 /// What is to be read of a dataset. It borrows nothing, and so may outlive the [`Dataset`].
-pub struct GameSource {
+pub struct GameReader {
     folder: Arc<Path>,
     run: Run,
     control: Control,
@@ -100,7 +90,7 @@ pub struct OpenPart {
     values: PartCursor<ValueRow>,
 }
 
-impl GameSource {
+impl GameReader {
     pub fn new(dataset: &Dataset, options: RowOptions, joined: Joined, control: &Control) -> Self {
         Self {
             folder: dataset.path().into(),
@@ -171,7 +161,7 @@ impl GameSource {
 
     /// The chunks of these parts, in order.
     pub fn chunks(self, parts: &[Part]) -> Chunks<'_> {
-        Chunks { source: self, parts: parts.iter(), open: None, read: Vec::new().into_iter() }
+        Chunks { reader: self, parts: parts.iter(), open: None, read: Vec::new().into_iter() }
     }
 }
 
@@ -182,7 +172,7 @@ pub fn legal_records(group: &RowGroup, first_game: u64, control: &Control) -> Re
 }
 
 pub struct Chunks<'a> {
-    source: GameSource,
+    reader: GameReader,
     parts: slice::Iter<'a, Part>,
     open: Option<OpenPart>,
     read: vec::IntoIter<GameChunk>,
@@ -196,10 +186,10 @@ impl Chunks<'_> {
             }
             let Some(part) = &mut self.open else {
                 let Some(part) = self.parts.next() else { return Ok(None) };
-                self.open = Some(self.source.open(part)?);
+                self.open = Some(self.reader.open(part)?);
                 continue;
             };
-            match self.source.read_group(part)? {
+            match self.reader.read_group(part)? {
                 Some(chunks) => self.read = chunks.into_iter(),
                 None => self.open = None,
             }
