@@ -1,6 +1,8 @@
 """Reading a dataset."""
 
 import os
+import secrets
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -22,14 +24,17 @@ class Dataset:
     """A dataset's folder. It holds no open file, so it can be pickled, and it serves wherever a path does."""
 
     path: Path
+    """It is absolute, so a change of the working directory does no harm."""
     games: int
     samples: int
     has_values: bool
     """Whether `label` has given it the value of every legal move."""
+    _given_path = Path()
 
     def __init__(self, path: StrPath) -> None:
-        self.path = Path(path)
-        vars(self).update(_native.dataset_contents(self.path))
+        self._given_path = Path(path)
+        self.path = self._given_path.absolute()
+        vars(self).update(_native.dataset_contents(self._given_path))
 
     def frame(self, table: Literal["games", "samples", "values"] = "samples") -> "polars.DataFrame":
         """A whole table as a polars dataframe, once its files' checksums are checked."""
@@ -37,8 +42,7 @@ class Dataset:
             import polars
         except ModuleNotFoundError as error:
             raise ModuleNotFoundError("Dataset.frame needs polars: pip install polars", name="polars") from error
-        files = [file.absolute() for file in _native.table_files(self.path, table)]
-        return polars.read_parquet(files, glob=False, hive_partitioning=False)
+        return polars.read_parquet(_native.table_files(self.path, table), glob=False, hive_partitioning=False)
 
     def arrays(
         self,
@@ -58,7 +62,8 @@ class Dataset:
         Args:
             layout: `"planes"` has a row for each position, and `"tokens"` a row for each game.
             split: Keeps the games of one side of the split that `train` uses.
-            every: Keeps the turns that are multiples of this.
+            every: Keeps the turns that are multiples of this. By default that is every turn, or in a labelled
+                dataset those that have values.
             augment: Gives each row in all eight symmetries.
             skip_opening: Leaves out the turns that were played at random or from a list.
             with_: More arrays, such as `"boards"` and `"legal"` for tokens.
@@ -79,20 +84,54 @@ class Dataset:
         with_: str | Iterable[str] = (),
         test_fraction: float = 0.3,
         split_seed: int | None = None,
-        seed: int = 0,
+        seed: int | None = None,
         shard: Shard | None = None,
     ) -> Iterator[dict[str, NDArray[Any]]]:
         """One shuffled pass over the rows of `arrays`, in bounded memory.
 
         Args:
             rows: The rows of each batch. The last may have fewer.
-            seed: The seed of the order. Give each epoch its own.
-            shard: `(i, n)` gives only the i-th of n shares, counted from 1: one for each worker of a data loader.
+            seed: Makes the order repeatable. Without one, each pass has an order of its own.
+            shard: `(i, n)` gives only the i-th of n shares, counted from 1. By default a worker of a PyTorch
+                `DataLoader` gives its own share, so that the workers together give each row once.
         """
-        return _native.Batches(self.path, locals())
+        return _Batches(self.path, dict(locals()))
 
     def __fspath__(self) -> str:
-        return os.fspath(self.path)
+        # Reports record their paths, and a relative one still works on another machine.
+        return os.fspath(self._given_path if self._given_path.absolute() == self.path else self.path)
 
     def __repr__(self) -> str:
         return f"<selfplay.Dataset {os.fspath(self)!r}: {self.games:,} games, {self.samples:,} samples>"
+
+
+class _Batches(Iterator[dict[str, NDArray[Any]]]):
+    """The seed and the shard are settled by the first batch, since a worker may inherit the iterator."""
+
+    def __init__(self, path: Path, arguments: dict[str, Any]) -> None:
+        self._path = path
+        self._arguments = arguments
+        self._started: list[_native.Batches] = []
+        # It may be an iterator, and is read twice.
+        if not isinstance(arguments["with_"], str):
+            arguments["with_"] = list(arguments["with_"])
+        # A wrong argument is an error now, and not in some worker.
+        self._start()
+
+    def _start(self) -> _native.Batches:
+        defaults = {"seed": secrets.randbits(64), "shard": _shard_of_worker()}
+        unset = {name: value for name, value in defaults.items() if self._arguments[name] is None}
+        return _native.Batches(self._path, self._arguments | unset)
+
+    def __next__(self) -> dict[str, NDArray[Any]]:
+        # Threads that start together all go on with the first in the list.
+        if not self._started:
+            self._started.append(self._start())
+        return next(self._started[0])
+
+
+def _shard_of_worker() -> Shard | None:
+    """A worker's process has imported PyTorch already, and no other should have to."""
+    loaders = sys.modules.get("torch.utils.data")
+    worker = loaders.get_worker_info() if loaders else None
+    return (worker.id + 1, worker.num_workers) if worker else None

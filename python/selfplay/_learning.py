@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from numbers import Number
 from typing import Any, Protocol, Unpack
 
 import numpy as np
@@ -74,16 +75,21 @@ def _file_or_columns(name: str, source: Frame | StrPath) -> StrPath | dict[str, 
     columns = {}
     for column, dtype in {"game": np.int64, "turn": np.int64, "prediction": np.float64}.items():
         try:
-            values = np.asarray(source[column])
+            values = np.ma.asarray(source[column])
         # Each library has its own error for a missing column.
         except Exception as error:
             raise ValueError(f"the predictions {name!r} have no column {column!r}") from error
+        # Decimals, and numbers with a None among them, come as objects.
+        if values.dtype == object and all(isinstance(value, Number | None) for value in values.compressed()):
+            numbers = values.astype(np.float64)
+            values = numbers.astype(dtype) if np.all(numbers % 1 == 0) else numbers
         if values.ndim != 1 or not np.can_cast(values.dtype, dtype, "same_kind"):
             raise ValueError(
                 f"the column {column!r} of the predictions {name!r} must hold one {dtype.__name__} a row, "
                 f"and has dtype {values.dtype} and shape {values.shape}"
             )
-        columns[column] = values.astype(dtype)
+        # No game or turn is -1, so a masked value is refused as a missing one is.
+        columns[column] = values.astype(dtype).filled(np.nan if column == "prediction" else -1)
     return columns
 
 
