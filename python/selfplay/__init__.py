@@ -1,5 +1,8 @@
 """Fast Othello environments, training data, an exact solver and score predictors."""
 
+import importlib
+import sys
+
 from selfplay._analysis import AnalysedGame, analyse
 from selfplay._data import (
     Exported,
@@ -56,3 +59,7 @@ __all__ = [
     "train",
     "verify",
 ]
+
+# This registers the environment for those who use Gymnasium. Others do not wait for it to load.
+if sys.modules.get("gymnasium"):
+    importlib.import_module("selfplay.envs")

@@ -38,6 +38,7 @@ __all__ = [
 _Path: TypeAlias = str | PathLike[str]
 _Arguments: TypeAlias = dict[str, Any]
 _Policy: TypeAlias = Callable[[NDArray[np.bool_], NDArray[np.bool_]], ArrayLike]
+_Names: TypeAlias = str | Iterable[str] | None
 _AnyBoards: TypeAlias = Boards | Board | Iterable[Board]
 
 __version__: str
@@ -77,17 +78,17 @@ class Model:
     @property
     def turns(self) -> list[int]: ...
     def predict(
-        self, boards: _AnyBoards, *, black: str | None = None, white: str | None = None, threads: int | None = None
+        self, boards: _AnyBoards, *, black: _Names = None, white: _Names = None, threads: int | None = None
     ) -> NDArray[np.float64]: ...
     def predict_win(
-        self, boards: _AnyBoards, *, black: str | None = None, white: str | None = None, threads: int | None = None
+        self, boards: _AnyBoards, *, black: _Names = None, white: _Names = None, threads: int | None = None
     ) -> NDArray[np.float64]: ...
 
 @final
 class Board:
     def __new__(cls) -> Self: ...
     @staticmethod
-    def from_moves(moves: str) -> Board: ...
+    def from_moves(moves: str | Iterable[str | SupportsIndex]) -> Board: ...
     @staticmethod
     def from_string(text: str) -> Board: ...
     @staticmethod
@@ -188,7 +189,7 @@ class VecEnv:
     def __new__(
         cls,
         num_envs: SupportsIndex,
-        seed: SupportsIndex = 0,
+        seed: SupportsIndex | None = None,
         *,
         opponent: str | _Policy | None = None,
         colour: str = "mover",

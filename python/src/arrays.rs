@@ -148,11 +148,17 @@ pub fn bitboards(value: &Bound<'_, PyAny>, name: &str, games: Option<usize>) -> 
 /// The side to move in each game, from one side or an array. By default it is Black.
 pub fn sides(value: Option<&Bound<'_, PyAny>>, games: usize) -> PyResult<Vec<Side>> {
     let Some(value) = value else { return Ok(vec![Side::Black; games]) };
-    if value.py().import("numpy")?.call_method1("ndim", (value,))?.eq(0)? {
+    let array =
+        value.py().import("numpy")?.call_method1("asarray", (value,))?.cast_into::<PyUntypedArray>()?;
+    if array.ndim() == 0 {
         return Ok(vec![value.extract::<SideArg>()?.0; games]);
     }
-    let numbers: Vec<i64> =
-        Expected { name: "to_move", kinds: b"biu", games: Some(games), row: &[] }.read(value)?;
+    let expected = Expected { name: "to_move", kinds: b"biuOUT", games: Some(games), row: &[] };
+    if b"OUT".contains(&array.dtype().kind()) {
+        expected.check(&array)?;
+        return array.try_iter()?.map(|side| Ok(side?.extract::<SideArg>()?.0)).collect();
+    }
+    let numbers: Vec<i64> = expected.read(array.as_any())?;
     let side = |(game, number): (usize, i64)| match number {
         0 | 1 => Ok(SideArg::BY_NUMBER[number as usize]),
         _ => Err(PyValueError::new_err(format!("game {game}: to_move must be 0 or 1, not {number}"))),

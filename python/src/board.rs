@@ -28,10 +28,17 @@ impl Board {
         Self(othello::Board::START)
     }
 
-    /// The position after a transcript, such as "f5d6c3". Passes may be written or left out.
+    /// The position after a transcript, such as "f5d6c3", or after a list of moves, such as `[37, 43]` or
+    /// `["f5", "d6"]`. Passes may be written or left out.
     #[staticmethod]
-    fn from_moves(moves: &str) -> PyResult<Self> {
-        othello::Board::from_moves(moves).map(Self).or_raise()
+    fn from_moves(moves: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let transcript = match moves.extract::<String>() {
+            Ok(text) => text,
+            Err(_) => {
+                moves.try_iter()?.map(|item| move_name(&item?)).collect::<PyResult<Vec<_>>>()?.join(" ")
+            }
+        };
+        othello::Board::from_moves(&transcript).map(Self).or_raise()
     }
 
     /// Reads what `str(board)` gives: 64 of X (Black), O and -, row by row, then the side to move.
@@ -168,5 +175,18 @@ fn action_of(value: &Bound<'_, PyAny>) -> PyResult<u8> {
     match value.extract() {
         Ok(action) if !value.is_instance_of::<PyBool>() => Ok(action),
         _ => Err(PyValueError::new_err(cause())),
+    }
+}
+
+/// A move of a list, which is a name or an action, as a transcript has it.
+fn move_name(item: &Bound<'_, PyAny>) -> PyResult<String> {
+    if let Ok(name) = item.extract() {
+        return Ok(name);
+    }
+    let action: i64 = item.extract()?;
+    match u8::try_from(action).ok().and_then(Square::new) {
+        Some(square) => Ok(square.to_string()),
+        None if action == i64::from(PASS) => Ok("pass".into()),
+        None => Err(PyValueError::new_err(format!("action {action} is not from 0 to {PASS}"))),
     }
 }

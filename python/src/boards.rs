@@ -96,7 +96,8 @@ impl Boards {
         Self(boards)
     }
 
-    /// Boards from arrays of each side's discs. `to_move` is one side, or an array of 0 and 1.
+    /// Boards from arrays of each side's discs. `to_move` is one side, or an array of
+    /// 0 and 1 or of "black" and "white".
     #[staticmethod]
     #[pyo3(signature = (black, white, to_move = None))]
     fn from_bitboards(

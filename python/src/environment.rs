@@ -25,7 +25,8 @@ use crate::work;
 /// An action is a square's index (a1 = 0, h8 = 63), or 64 for a pass. A forced pass is a step of its
 /// own. A call that raises changes nothing. It can be copied and pickled, with its random state.
 ///
-/// `seed` decides the players' choices among equal moves. `opponent` is a player's text or a policy
+/// `seed` decides the players' choices among equal moves. Without one, each environment differs.
+/// `opponent` is a player's text or a policy
 /// that answers every action, so that only the learner's turns are shown. `colour` is then the
 /// learner's: "black", "white", "both" (Black in the even slots), or "mover", the side to move at the
 /// reset. `reward` is "win" for 1, 0 or -1, or "discs" for the final lead. With `auto_reset`, a
@@ -75,9 +76,6 @@ impl VecEnv {
     #[pyo3(signature = (
         num_envs, seed = None, *, opponent = None, colour = "mover", reward = "win", auto_reset = true
     ))]
-    #[pyo3(
-        text_signature = "(num_envs, seed=0, *, opponent=None, colour='mover', reward='win', auto_reset=True)"
-    )]
     fn new(
         num_envs: &Bound<'_, PyAny>,
         seed: Option<&Bound<'_, PyAny>>,
@@ -90,7 +88,10 @@ impl VecEnv {
         let games = num_envs.extract().map_err(|_: PyErr| {
             PyValueError::new_err(format!("num_envs must be a positive integer, not {num_envs:?}"))
         })?;
-        let seed = seed.map_or(Ok(0), |seed| arrays::unsigned(seed, "seed"))?;
+        let seed = match seed {
+            Some(seed) => arrays::unsigned(seed, "seed")?,
+            None => py.import("secrets")?.call_method1("randbits", (64,))?.extract()?,
+        };
         let opponent = opponent.map(Arc::new);
         let mut settings = Settings::default();
         settings.opponent = opponent.as_ref().map(|source| policy::player(py, source)).transpose()?;

@@ -54,17 +54,18 @@ impl Model {
 
     /// Black's expected final lead in discs, for each board.
     ///
-    /// `black` and `white` name the players, for a model that was told who is playing.
+    /// `black` and `white` name the players, for a model that was told who is playing: one name each, or
+    /// one for each board. A turn that the model was not trained on is logged as a warning.
     #[pyo3(signature = (boards, *, black=None, white=None, threads=None))]
     fn predict<'py>(
         &self,
         py: Python<'py>,
         boards: BoardsArg,
-        black: Option<&str>,
-        white: Option<&str>,
+        black: Option<Names>,
+        white: Option<Names>,
         threads: Option<usize>,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        let predicted = self.predictions(py, &boards, players(black, white)?, threads)?;
+        let predicted = self.predictions(py, &boards, black, white, threads)?;
         Ok(PyArray1::from_iter(py, predicted.iter().map(|predicted| predicted.black_score)))
     }
 
@@ -74,11 +75,11 @@ impl Model {
         &self,
         py: Python<'py>,
         boards: BoardsArg,
-        black: Option<&str>,
-        white: Option<&str>,
+        black: Option<Names>,
+        white: Option<Names>,
         threads: Option<usize>,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        let predicted = self.predictions(py, &boards, players(black, white)?, threads)?;
+        let predicted = self.predictions(py, &boards, black, white, threads)?;
         Ok(PyArray1::from_iter(py, predicted.iter().map(|predicted| predicted.black_win)))
     }
 
@@ -101,20 +102,52 @@ impl Model {
         &self,
         py: Python<'_>,
         boards: &BoardsArg,
-        players: Option<Players>,
+        black: Option<Names>,
+        white: Option<Names>,
         threads: Option<usize>,
     ) -> PyResult<Vec<Predicted>> {
         let mut request = PredictRequest::new(&self.0, boards);
         request.all_moves = false;
-        request.players = players;
+        let players = match (&black, &white) {
+            (Some(black), Some(white)) => Some(pairs(black, white, boards.len())?),
+            (None, None) => None,
+            _ => return Err(PyValueError::new_err("give both black and white, or neither")),
+        };
+        request.players_of_each = players.as_deref();
         work::run(py, threads, |control| operations::predict(&request, control))
     }
 }
 
-fn players<'a>(black: Option<&'a str>, white: Option<&'a str>) -> PyResult<Option<Players<'a>>> {
-    match (black, white) {
-        (Some(black), Some(white)) => Ok(Some(Players { black, white })),
-        (None, None) => Ok(None),
-        _ => Err(PyValueError::new_err("give both black and white, or neither")),
+/// One name for all the boards, or a name for each.
+enum Names {
+    One(String),
+    Each(Vec<String>),
+}
+
+impl FromPyObject<'_, '_> for Names {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        if let Ok(name) = value.extract() {
+            return Ok(Self::One(name));
+        }
+        value.try_iter()?.map(|name| name?.extract()).collect::<PyResult<_>>().map(Self::Each)
     }
+}
+
+impl Names {
+    fn of_boards(&self, colour: &str, boards: usize) -> PyResult<Vec<&str>> {
+        match self {
+            Self::One(name) => Ok(vec![name; boards]),
+            Self::Each(names) if names.len() == boards => Ok(names.iter().map(String::as_str).collect()),
+            Self::Each(names) => {
+                Err(PyValueError::new_err(format!("{colour} has {} names for {boards} boards", names.len())))
+            }
+        }
+    }
+}
+
+fn pairs<'a>(black: &'a Names, white: &'a Names, boards: usize) -> PyResult<Vec<Players<'a>>> {
+    let names = black.of_boards("black", boards)?.into_iter().zip(white.of_boards("white", boards)?);
+    Ok(names.map(|(black, white)| Players { black, white }).collect())
 }

@@ -16,7 +16,7 @@ WIPE_OUT = "f5d6c5f6e7f4g5e6e3"
 @pytest.fixture(scope="module")
 def boards():
     """Positions from every stage of a game, with forced passes and ends among them."""
-    env = sp.VecEnv(30, auto_reset=False)
+    env = sp.VecEnv(30, 0, auto_reset=False)
     boards = env.boards
     for _ in range(62):
         env.step(env.act("random"))

@@ -36,7 +36,7 @@ def play(env, steps, player="random"):
 
 
 def test_a_state_has_the_documented_arrays_and_keeps_them():
-    env = sp.VecEnv(3)
+    env = sp.VecEnv(3, 0)
     state = env.reset()
     arrays = [getattr(state, name) for name in FIELDS]
     assert [array.shape for array in arrays] == [(3, 8, 8, 2), (3, 65), (3,), (3, 2), (3,)]
@@ -48,7 +48,7 @@ def test_a_state_has_the_documented_arrays_and_keeps_them():
 
 @pytest.mark.parametrize(("reward", "paid"), [("win", 1), ("discs", 13)])
 def test_a_finished_slot_reports_its_reward_and_shows_the_next_game(reward, paid):
-    env = sp.VecEnv(2, reward=reward)
+    env = sp.VecEnv(2, 0, reward=reward)
     env.reset([BEFORE_A_WIPE_OUT, sp.Board()])
     state = env.step([20, 37])
     assert state.rewards.tolist() == [[paid, -paid], [0, 0]]
@@ -59,7 +59,7 @@ def test_a_finished_slot_reports_its_reward_and_shows_the_next_game(reward, paid
 
 
 def test_without_auto_reset_a_finished_game_stays_and_pays_once():
-    env = sp.VecEnv(1, auto_reset=False)
+    env = sp.VecEnv(1, 0, auto_reset=False)
     env.reset(BEFORE_A_WIPE_OUT)
     assert env.step([20]).rewards.tolist() == [[1, -1]]
     state = env.step(env.act("model"))
@@ -71,7 +71,7 @@ def test_without_auto_reset_a_finished_game_stays_and_pays_once():
 
 @pytest.mark.parametrize(("colour", "sides"), [("mover", [0, 0]), ("white", [1, 1]), ("both", [0, 1])])
 def test_against_an_opponent_only_the_learners_turns_are_shown(colour, sides):
-    env = sp.VecEnv(200, opponent="random", colour=colour)
+    env = sp.VecEnv(200, 0, opponent="random", colour=colour)
     rewards = []
     for _ in range(70):
         state = env.step(env.act("model"))
@@ -123,7 +123,7 @@ def test_a_version_1_pickle_goes_on_as_the_same_seed_does_today():
     ],
 )
 def test_actions_may_be_any_integers(actions):
-    env = sp.VecEnv(2)
+    env = sp.VecEnv(2, 0)
     env.step(actions)
     assert list(env.boards) == [sp.Board.from_moves("d3"), sp.Board.from_moves("c4")]
 
@@ -146,7 +146,7 @@ def test_actions_may_be_any_integers(actions):
     ],
 )
 def test_bad_actions_are_named_and_change_nothing(actions, message):
-    env = sp.VecEnv(3, opponent="random")
+    env = sp.VecEnv(3, 0, opponent="random")
     before = pickle.dumps(env)
     with pytest.raises(ValueError, match=message):
         env.step(actions)
@@ -177,7 +177,7 @@ def test_bad_settings_are_named(call, message):
 
 
 def test_a_policy_gets_the_whole_batch_on_the_calling_thread_and_may_read_the_environment():
-    env = play(sp.VecEnv(50), 59)
+    env = play(sp.VecEnv(50, 0), 59)
     calls = []
 
     def policy(observation, legal_action_mask):
@@ -197,7 +197,7 @@ def test_a_policys_exception_comes_through_and_changes_nothing():
     def broken(observation, legal_action_mask):
         raise error
 
-    env = sp.VecEnv(4, opponent=broken, colour="black")
+    env = sp.VecEnv(4, 0, opponent=broken, colour="black")
     before = env.__reduce__()
     for call in [lambda: env.step([19] * 4), lambda: env.act(broken), lambda: env.reset(sp.Board().play(19), seed=1)]:
         with pytest.raises(LookupError) as raised:
@@ -209,7 +209,7 @@ def test_a_policys_exception_comes_through_and_changes_nothing():
 def test_an_environment_whose_opponent_refers_to_it_is_collected():
     class Trainer:
         def __init__(self):
-            self.env = sp.VecEnv(2, opponent=self.policy)
+            self.env = sp.VecEnv(2, 0, opponent=self.policy)
 
         def policy(self, observation, legal_action_mask):
             return first_legal(observation, legal_action_mask)
@@ -225,7 +225,7 @@ def test_an_environment_whose_opponent_refers_to_it_is_collected():
 
 
 def test_a_slow_player_releases_the_gil_and_stops_on_ctrl_c():
-    env = play(sp.VecEnv(2000), 20)
+    env = play(sp.VecEnv(2000, 0), 20)
     before = pickle.dumps(env)
     # It would take hours, and the timer's thread needs the GIL.
     timer = threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT])
@@ -242,7 +242,7 @@ def boards_after_slow_moves(env):
 @pytest.mark.filterwarnings("ignore:.*fork")
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_it_works_in_a_worker_process_after_the_parent_has_used_its_threads(method):
-    env = sp.VecEnv(40, opponent=first_legal)
+    env = sp.VecEnv(40, 0, opponent=first_legal)
     expected = boards_after_slow_moves(env.copy())
     with multiprocessing.get_context(method).Pool(1) as pool:
         assert pool.apply_async(boards_after_slow_moves, [env]).get(timeout=300) == expected

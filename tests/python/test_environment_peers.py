@@ -24,7 +24,7 @@ def action_of(name):
 
 def random_steps():
     """Each step's actions and the state after them, until every game has ended."""
-    env = sp.VecEnv(GAMES, auto_reset=False)
+    env = sp.VecEnv(GAMES, 0, auto_reset=False)
     steps = []
     while not env.state.terminated.all():
         actions = env.act("random")

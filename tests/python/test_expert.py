@@ -19,7 +19,7 @@ def test_expert_beats_the_model_and_the_games_are_saved():
 
 
 def test_expert_plays_an_ending_perfectly():
-    env = sp.VecEnv(20, auto_reset=False)
+    env = sp.VecEnv(20, 0, auto_reset=False)
     for _ in range(50):
         env.step(env.act("random"))
     values = sp.solve(env.boards, all_moves=True).move_values

@@ -227,7 +227,7 @@ def test_solve_gives_a_known_score():
 
 
 def test_perfect_play_ends_on_the_solved_score():
-    env = sp.VecEnv(200, auto_reset=False, reward="discs")
+    env = sp.VecEnv(200, 0, auto_reset=False, reward="discs")
     state = env.reset([sp.Board.from_moves(moves) for moves in boards_after(52, 200)])
     expected = sp.solve(env.boards).score * (1 - 2 * state.current_player.astype(int))
     passes = 0

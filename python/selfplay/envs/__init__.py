@@ -1,12 +1,14 @@
 """One game of Othello behind the interfaces of PettingZoo and Gymnasium.
 
-Each library is imported only when its environment is asked for. For speed, use `selfplay.VecEnv`.
+Importing this module registers `selfplay/Othello-v0` with Gymnasium, if that is installed. For speed, use `selfplay.VecEnv`.
 """
 
 from __future__ import annotations
 
 import importlib.util
 from typing import TYPE_CHECKING
+
+from selfplay.envs._shared import ENTRY_POINT, GYMNASIUM_ID
 
 if TYPE_CHECKING:
     from selfplay._native import _Policy
@@ -56,3 +58,7 @@ def _require(library: str) -> None:
     if importlib.util.find_spec(library) is None:
         message = f"{library}_env needs {library}, the package's extra of that name: pip install {library}"
         raise ModuleNotFoundError(message, name=library)
+
+
+if importlib.util.find_spec("gymnasium"):
+    importlib.import_module("gymnasium").register(GYMNASIUM_ID, entry_point=ENTRY_POINT)

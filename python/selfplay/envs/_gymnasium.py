@@ -11,7 +11,7 @@ from gymnasium.envs.registration import EnvSpec
 from numpy.typing import NDArray
 
 from selfplay._native import Board, VecEnv
-from selfplay.envs._shared import ACTIONS, PLANES, RENDER_MODES, batch_of_one, check_choice, render, start_of
+from selfplay.envs._shared import ACTIONS, ENTRY_POINT, GYMNASIUM_ID, PLANES, RENDER_MODES, batch_of_one, check_choice, render, start_of
 
 if TYPE_CHECKING:
     from selfplay._native import _Policy
@@ -39,7 +39,7 @@ class GymnasiumEnv(gymnasium.Env):  # type: ignore[misc]
             "illegal": illegal,
             "render_mode": render_mode,
         }
-        self.spec = EnvSpec("selfplay/Othello-v0", entry_point=GymnasiumEnv, kwargs=settings)
+        self.spec = EnvSpec(GYMNASIUM_ID, entry_point=ENTRY_POINT, kwargs=settings)
 
         colours = ["black", "white"] if colour == "both" else [colour]
         self._game_of_each_colour = [

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from selfplay._native import Board
 
+GYMNASIUM_ID = "selfplay/Othello-v0"
+ENTRY_POINT = "selfplay.envs:gymnasium_env"
 ACTIONS = 65
 PLANES = (8, 8, 2)
 RENDER_MODES = ["ansi", "human"]

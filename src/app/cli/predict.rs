@@ -7,8 +7,9 @@ use clap::{ArgGroup, Args};
 
 use super::Context;
 use super::task::Answer;
+use crate::app::operations::predict::untrained_turn;
 use crate::app::operations::{PredictRequest, Predicted, PredictedMove, predict};
-use crate::base::error::{Result, printable};
+use crate::base::error::Result;
 use crate::data::import::{PositionSource, read_positions};
 use crate::play::eval::Players;
 use crate::play::model::Model;
@@ -61,6 +62,7 @@ pub fn run(context: &Context, args: &PredictArgs) -> Result<()> {
 
     let names = args.black.as_deref().zip(args.white.as_deref());
     let mut request = PredictRequest::new(&model, &[]);
+    request.notes_turns = false;
     request.players = names.map(|(black, white)| Players { black, white });
 
     let mut separator = "";
@@ -106,12 +108,15 @@ fn diagram_with_scores(predicted: &Predicted) -> String {
 
 /// A line for each turn that another turn's fit had to answer.
 fn substitutions(predicted: &Predicted, model: &Model) -> String {
-    let name = printable(model.name());
-    let line = |asked: u8, used: Option<u8>, purpose: &str| match used {
-        Some(used) if used != asked => {
-            format!("{name} was not trained on turn {asked}, so it used turn {used}{purpose}.\n")
-        }
-        _ => String::new(),
+    let line = |asked: u8, used: Option<u8>, purpose: &str| {
+        untrained_turn(model, asked, used)
+            .map(|note| {
+                format!(
+                    "{note}{purpose}.
+"
+                )
+            })
+            .unwrap_or_default()
     };
     let of_position = line(predicted.turn, predicted.turn_used, "");
     let of_moves = line(predicted.turn + 1, predicted.moves_turn_used, " for the moves");

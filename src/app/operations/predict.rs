@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
 use crate::base::control::Control;
-use crate::base::error::{Result, printable};
+use crate::base::error::{Error, Result, printable};
 use crate::base::simd::Simd;
 use crate::play::eval::Players;
 use crate::play::model::{Model, Prediction};
@@ -29,22 +29,31 @@ pub struct PredictRequest<'a> {
     /// Who is playing. Unless the model [knows](Model::players) them both, it predicts from the board
     /// alone, and the control is given a note.
     pub players: Option<Players<'a>>,
+    /// In place of `players`, those of each board.
+    pub players_of_each: Option<&'a [Players<'a>]>,
+    /// Whether the control is told of turns that the model was not trained on. The command says it
+    /// under each board.
+    pub(crate) notes_turns: bool,
 }
 
 impl<'a> PredictRequest<'a> {
     /// A request for each board and each of its moves, as `selfplay predict` makes.
     pub fn new(model: &'a Model, boards: &'a [Board]) -> Self {
-        Self { model, boards, all_moves: true, players: None }
+        Self { model, boards, all_moves: true, players: None, players_of_each: None, notes_turns: true }
     }
 
-    /// The first of the players that the model does not know.
-    fn stranger(&self) -> Option<&'a str> {
-        let Players { black, white } = self.players?;
+    fn players_at(&self, index: usize) -> Option<Players<'a>> {
+        self.players_of_each.map(|players| players[index]).or(self.players)
+    }
+
+    /// The first of two players that the model does not know.
+    fn stranger(&self, Players { black, white }: Players<'a>) -> Option<&'a str> {
         [black, white].into_iter().find(|name| !self.model.players().iter().any(|known| known == name))
     }
 
     fn note_stranger(&self, control: &Control) {
-        let Some(stranger) = self.stranger() else { return };
+        let named = self.players_of_each.unwrap_or(self.players.as_slice());
+        let Some(stranger) = named.iter().find_map(|&players| self.stranger(players)) else { return };
         let model = self.model.name();
         let cause = match self.model.players() {
             [] => format!("{model} knows no players"),
@@ -105,31 +114,59 @@ pub struct PredictedMove {
 ///
 /// # Errors
 ///
-/// [`Error::Cancelled`](crate::Error::Cancelled) if the control is cancelled.
+/// [`Error::Invalid`] unless `players_of_each` is as long as `boards`. [`Error::Cancelled`] if the control is cancelled.
 pub fn predict(request: &PredictRequest, control: &Control) -> Result<Vec<Predicted>> {
+    if let Some(players) = request.players_of_each.filter(|players| players.len() != request.boards.len()) {
+        let (pairs, boards) = (players.len(), request.boards.len());
+        return Err(Error::invalid(format!("there are {boards} boards, and the players of {pairs}")));
+    }
     request.note_stranger(control);
     control.start("Predicting", request.boards.len() as u64);
-    let task = |boards: &[Board]| {
+    let task = |(task, boards): (usize, &[Board])| {
         control.stop_if_cancelled()?;
-        let predicted = boards.iter().map(|board| Predicted::new(request, board, control.simd())).collect();
+        let indexes = (TASK_BOARDS * task..).take(boards.len());
+        let predicted = indexes.map(|index| Predicted::new(request, index, control.simd())).collect();
         control.advance(boards.len() as u64);
         Ok(predicted)
     };
     let tasks: Vec<Vec<Predicted>> =
-        request.boards.par_chunks(TASK_BOARDS).map(task).collect::<Result<_>>()?;
-    Ok(tasks.into_iter().flatten().collect())
+        request.boards.par_chunks(TASK_BOARDS).enumerate().map(task).collect::<Result<_>>()?;
+    let predicted: Vec<Predicted> = tasks.into_iter().flatten().collect();
+    if request.notes_turns {
+        note_untrained_turns(&predicted, request.model, control);
+    }
+    Ok(predicted)
+}
+
+/// One note, of the board whose turn is farthest from the one that answered.
+fn note_untrained_turns(predicted: &[Predicted], model: &Model, control: &Control) {
+    let distance =
+        |predicted: &&Predicted| predicted.turn_used.map_or(0, |used| used.abs_diff(predicted.turn));
+    let Some(farthest) = predicted.iter().max_by_key(distance) else { return };
+    let Some(mut note) = untrained_turn(model, farthest.turn, farthest.turn_used) else { return };
+    if predicted.iter().any(|other| other.turn != farthest.turn && distance(&other) > 0) {
+        note += ", and the nearest trained turn for other boards too";
+    }
+    control.note(&note);
+}
+
+/// Says which turn's fit answered, if it was not that of the turn that was asked.
+pub(crate) fn untrained_turn(model: &Model, asked: u8, used: Option<u8>) -> Option<String> {
+    let used = used.filter(|&used| used != asked)?;
+    Some(format!("{} was not trained on turn {asked}, so it used turn {used}", printable(model.name())))
 }
 
 impl Predicted {
-    fn new(request: &PredictRequest, given: &Board, simd: Simd) -> Self {
-        let board = given.after_forced_pass();
+    fn new(request: &PredictRequest, index: usize, simd: Simd) -> Self {
+        let players = request.players_at(index);
+        let board = request.boards[index].after_forced_pass();
         let Prediction { black_score, black_win, turn_used } =
-            request.model.predict_with(&board, request.players, simd);
+            request.model.predict_with(&board, players, simd);
         let mut moves = Vec::new();
         let mut moves_turn_used = None;
         if request.all_moves {
             for square in board.moves() {
-                let after = request.model.predict_with(&board.place(square), request.players, simd);
+                let after = request.model.predict_with(&board.place(square), players, simd);
                 moves.push(PredictedMove {
                     square,
                     black_score: after.black_score,
@@ -139,7 +176,7 @@ impl Predicted {
             }
         }
         let to_move = (!board.moves().is_empty()).then(|| board.to_move());
-        let players_used = request.players.is_some() && request.stranger().is_none();
+        let players_used = players.is_some_and(|players| request.stranger(players).is_none());
         Self {
             board,
             to_move,
