@@ -236,3 +236,27 @@ fn a_dry_run_finds_the_mistakes_that_need_no_input() {
         assert!(!output.status.success() && stderr.contains(expected), "{stderr}");
     }
 }
+
+#[test]
+fn players_who_never_vary_get_random_openings() {
+    let workspace = Workspace::new();
+    let distinct_games = |arguments: &str| {
+        workspace.run(&format!("generate {arguments}"));
+        let folder = arguments.rsplit(' ').next().unwrap();
+        workspace.run(&format!("export {folder} --out games.txt --force"));
+        workspace.read("games.txt").lines().collect::<std::collections::HashSet<_>>().len()
+    };
+    for player in ["expert:depth=1", "model", "search:depth=2"] {
+        assert_eq!(distinct_games(&format!("--games 50 --players {player} --force --out opened")), 50);
+        assert!(workspace.read("opened/manifest.json").contains("\"opening_moves\": 10"), "{player}");
+    }
+    assert_eq!(distinct_games("--games 60 --players search:depth=2 --out opened"), 60);
+
+    assert_eq!(distinct_games("--games 5 --players search:depth=2 --opening-moves 0 --out plain"), 1);
+    assert_eq!(distinct_games("--games 9 --players search:depth=2 --out plain"), 1);
+    workspace.run("train plain --models mean --out report");
+    assert!(workspace.read("report/report.md").contains("--opening-moves 0"));
+
+    workspace.run("generate --games 5 --black model --white model:epsilon=0.1 --out varied");
+    assert!(workspace.read("varied/manifest.json").contains("\"opening_moves\": 0"));
+}

@@ -31,7 +31,10 @@ fn a_seed_names_the_released_games_for_every_kind_of_player() {
     assert!(cases.len() > 30);
     for SeededGames { command, first, all } in cases {
         let transcripts = if command.starts_with("generate") {
-            workspace.run(&format!("{command} --out games --force"));
+            // The fixtures' games start from the first move, unless their command says otherwise.
+            let can_repeat = ["model", "search", "expert"].iter().any(|player| command.contains(player));
+            let opening = if can_repeat && !command.contains("--opening") { "--opening-moves 0" } else { "" };
+            workspace.run(&format!("{command} {opening} --out games --force"));
             workspace.run("export games --out games.txt --force");
             workspace.read("games.txt")
         } else {

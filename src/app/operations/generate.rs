@@ -14,6 +14,9 @@ use crate::play::player::Player;
 use crate::rules::notation::Openings;
 use crate::rules::othello::Board;
 
+/// They give 24 million lines. The number cannot follow that of the games, as a dataset may be extended.
+const VARYING_MOVES: u8 = 10;
+
 const BASIC_PLAYERS: &str = "random,nhand,table,nleast,nmost";
 
 /// Under this name, clap takes the whole list for one value. An engine's command may hold commas.
@@ -43,9 +46,10 @@ pub struct GenerateRequest {
     /// Sample the board after every this many turns, from 1 to 60.
     #[arg(long, default_value_t = 10, value_name = "N")]
     pub every: u8,
-    /// Play this many first moves at random, from 0 to 60.
-    #[arg(long, default_value_t = 0, value_name = "N")]
-    pub opening_moves: u8,
+    /// Play this many first moves at random, from 0 to 60. By default there are none, or 10 if some
+    /// pairing would only repeat its game and there is no list of openings.
+    #[arg(long, value_name = "N")]
+    pub opening_moves: Option<u8>,
     /// Start the games from these transcripts, one a line. Any random moves come after.
     #[arg(long, value_name = "FILE")]
     pub openings: Option<PathBuf>,
@@ -95,8 +99,22 @@ impl GenerateRequest {
         let mut settings = self.settings();
         if let Some(file) = &self.openings {
             settings.openings = Some(Openings::load(Board::START, file, control)?);
+        } else if self.opening_moves.is_none()
+            && settings.has_repeating_pairing()
+            && !self.extends_unopened_games()
+        {
+            settings.opening_moves = VARYING_MOVES;
+            control.note(&format!(
+                "Some players never vary, so each game opens with {VARYING_MOVES} random moves"
+            ));
         }
         Ok(self.run_of(settings))
+    }
+
+    /// Whether the folder holds games with no random opening, which more games must match.
+    fn extends_unopened_games(&self) -> bool {
+        let stored = self.out.as_deref().filter(|_| !self.force).and_then(store::stored_run);
+        stored.is_some_and(|run| run.opening_turns() == 0)
     }
 
     /// Without the openings.
@@ -106,7 +124,7 @@ impl GenerateRequest {
             black: self.players.as_ref().unwrap_or(&self.black).clone(),
             white: self.players.as_ref().unwrap_or(&self.white).clone(),
             every: self.every,
-            opening_moves: self.opening_moves,
+            opening_moves: self.opening_moves.unwrap_or(0),
             openings: None,
             exact_empties: self.exact_empties,
         }

@@ -123,6 +123,11 @@ impl Settings {
         }
     }
 
+    /// Whether two players meet who would play the same game again and again from the start.
+    pub(crate) fn has_repeating_pairing(&self) -> bool {
+        self.black.iter().any(Player::repeats_itself) && self.white.iter().any(Player::repeats_itself)
+    }
+
     /// Each pairing goes through the whole list in turn, and no two start at the same place.
     fn opening(&self, game: u64) -> Option<&[Square]> {
         let pairings = self.pairing_count() as u64;

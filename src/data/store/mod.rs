@@ -35,6 +35,7 @@ pub(crate) use run::Provenance as Source;
 pub(crate) use run::{DEFAULT_PART_GAMES, Import, LoopRound, Provenance, Run, check_part_games};
 pub use shard::Shard;
 pub(crate) use split::{DEFAULT_TEST_FRACTION, is_test_game};
+pub(crate) use stored::stored_run;
 pub use table::DatasetTable;
 pub use verify::{Fault, FaultKind};
 pub(crate) use writing::MOST_WORKERS;

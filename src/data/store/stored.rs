@@ -21,6 +21,11 @@ pub const FILE: &str = "manifest.json";
 pub const FORMAT: &str = "selfplay dataset";
 const VERSION: u64 = 3;
 
+/// The run that a folder holds, finished or not, if it holds one.
+pub fn stored_run(folder: &Path) -> Option<Run> {
+    read(folder).ok().map(|manifest| manifest.run)
+}
+
 /// The manifest in a dataset's folder.
 pub fn read(folder: &Path) -> Result<Manifest> {
     let path = folder.join(FILE);

@@ -221,6 +221,12 @@ impl Player {
         ties_often || self.has_random_moves()
     }
 
+    /// Whether it plays one game, or a handful, against another such player. Averaging players draw
+    /// among equal moves too often for that.
+    pub(crate) fn repeats_itself(&self) -> bool {
+        !self.varies() && !matches!(self.strategy, Strategy::Average(_))
+    }
+
     /// Whether this player can play on by itself from a position.
     pub(crate) fn check<G: Rules>(&self, position: &G) -> Result<()> {
         self.strategy.check(&self.name, position)

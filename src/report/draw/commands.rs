@@ -81,7 +81,12 @@ impl CommandLine {
     pub fn playing(self, run: &Run) -> Self {
         let source = Provenance::Played(Settings::default());
         let defaults = Run { games: 0, part_games: DEFAULT_PART_GAMES, shard: None, source };
-        self.changed_flags(run.flags_with(false), &defaults.flags_with(false))
+        let mut defaults = defaults.flags_with(false);
+        // Such players get random openings unless they are told to have none.
+        if run.settings().is_some_and(Settings::has_repeating_pairing) {
+            defaults.retain(|(flag, _)| *flag != "--opening-moves");
+        }
+        self.changed_flags(run.flags_with(false), &defaults)
     }
 }
 
