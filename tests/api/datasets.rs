@@ -101,7 +101,7 @@ fn a_request_that_can_never_work_is_invalid_and_writes_nothing() {
         |request| request.games = u64::MAX,
         |request| request.part_games = 0,
         |request| request.every = 0,
-        |request| request.opening_moves = 61,
+        |request| request.opening_moves = Some(61),
         |request| request.exact_empties = Some(255),
         |request| request.black.clear(),
         |request| {

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::workspace::{BINARY, Workspace};
+use crate::workspace::{BINARY, Workspace, skip};
 
 fn commands(page: &str) -> Vec<String> {
     let blocks =
@@ -66,7 +66,7 @@ fn the_documented_commands_work() {
         let workspace = furnished();
         for command in commands(&std::fs::read_to_string(&page).unwrap()) {
             if command.contains("gtp-rhino") && !Path::new("/usr/games/gtp-rhino").exists() {
-                eprintln!("skipped, as Debian's grhino is not installed: {command}");
+                skip(&format!("grhino is not installed: {command}"));
                 continue;
             }
             let mut shell = Command::new("sh");

@@ -171,6 +171,10 @@ fn a_seed_gives_the_released_expert_whose_rounds_are_datasets_too() {
     let options = "--games 60 --depth 2 --exact 4 --match-games 20 --rounds 3 --window 2";
     workspace.run(&format!("improve --player expert {options} --out e"));
     assert_eq!(stated_checksum(&workspace, "e"), 0x35a9_19ec_bf2b_24d1);
+    assert_eq!(workspace.json("verify e.rounds/round-00003")["games"], 60);
+    workspace.run("export e.rounds/round-00003 --layout planes --out planes.npz");
+    workspace.run("label e.rounds/round-00003 --player model --out all");
+    assert_eq!(workspace.json("verify all")["games"], 60);
     workspace.run("train e.rounds/round-00002 e.rounds/round-00003 --models mean,ridge --out r");
 }
 

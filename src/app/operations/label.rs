@@ -57,7 +57,7 @@ impl LabelRequest {
     }
 
     fn labelling(&self) -> Labelling {
-        Labelling { player: self.player.clone(), every: self.every }
+        Labelling { player: self.player.clone(), every: self.every, best_only: false }
     }
 }
 

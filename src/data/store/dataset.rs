@@ -79,6 +79,11 @@ impl Dataset {
         self.label_interval().is_some()
     }
 
+    /// Whether its labelled positions have a value for each legal move.
+    pub(crate) fn values_every_move(&self) -> bool {
+        self.manifest.labelling.as_ref().is_some_and(|labelling| !labelling.best_only)
+    }
+
     /// In a labelled dataset, the turns that are multiples of this have values.
     pub(crate) fn label_interval(&self) -> Option<u8> {
         self.manifest.labelling.as_ref().map(|labelling| labelling.every)

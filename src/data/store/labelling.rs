@@ -6,7 +6,7 @@ use crate::base::files::Flags;
 use crate::base::workload::Workload;
 use crate::data::record::GameRecord;
 use crate::data::record::positions::positions;
-use crate::play::player::{Player, Worth};
+use crate::play::player::{Player, RatedMove};
 use crate::rules::game::{Square, until_cancelled};
 use crate::rules::othello::{Board, MAX_TURNS};
 
@@ -22,6 +22,8 @@ pub struct Labelling {
     pub player: Player,
     /// The turns that are multiples of this have values, from turn 0.
     pub every: u8,
+    /// Whether a position has a row for its best move alone, as in a round of `expert`.
+    pub best_only: bool,
 }
 
 /// What one legal move is worth. Rows are in order of game, turn and square.
@@ -39,7 +41,7 @@ pub struct ValueRow {
 
 impl ValueRow {
     /// Adds the rows of one position.
-    pub fn push_position(game: u64, turn: u8, moves: &[Worth], rows: &mut Vec<Self>) {
+    pub fn push_position(game: u64, turn: u8, moves: &[RatedMove], rows: &mut Vec<Self>) {
         let start = rows.len();
         rows.extend(moves.iter().map(|worth| Self {
             game,

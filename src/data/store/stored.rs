@@ -54,7 +54,11 @@ pub fn write(manifest: &Manifest, folder: &Folder) -> Result<()> {
         format: FORMAT.into(),
         version: VERSION,
         run: manifest.run.clone().into(),
-        labels: manifest.labelling.clone().map(|Labelling { player, every }| LabellingV2 { player, every }),
+        labels: manifest.labelling.clone().map(|Labelling { player, every, best_only }| LabellingV3 {
+            player,
+            every,
+            best_only,
+        }),
         parts: manifest.parts.iter().cloned().map(PartV3::from).collect(),
     };
     folder.save(FILE, &to_checked_json(&stored))
@@ -65,7 +69,11 @@ fn decode(json: StoredJson) -> Result<Manifest> {
     let ManifestV3 { run, labels, parts, .. } = json.decode()?;
     Ok(Manifest {
         run: run.into(),
-        labelling: labels.map(|LabellingV2 { player, every }| Labelling { player, every }),
+        labelling: labels.map(|LabellingV3 { player, every, best_only }| Labelling {
+            player,
+            every,
+            best_only,
+        }),
         parts: parts.into_iter().map(Part::from).collect(),
     })
 }
@@ -89,14 +97,17 @@ struct ManifestV3 {
     #[serde(flatten)]
     run: RunV1,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    labels: Option<LabellingV2>,
+    labels: Option<LabellingV3>,
     parts: Vec<PartV3>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct LabellingV2 {
+struct LabellingV3 {
     player: Player,
     every: u8,
+    /// Since version 3.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    best_only: bool,
 }
 
 #[derive(Serialize, Deserialize)]

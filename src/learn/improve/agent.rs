@@ -5,7 +5,7 @@ use super::history::LoopSettings;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::play::model::Model;
-use crate::play::player::{Player, Worth};
+use crate::play::player::{Player, RatedMove};
 use crate::play::search::expert::GameTable;
 use crate::rules::game::{Side, Square, Squares};
 use crate::rules::othello::Board;
@@ -52,15 +52,18 @@ pub trait Agent: Sync {
     /// A training game draws one of these.
     fn explorations(&self) -> &'static [Exploration];
 
-    /// The values of every legal move or of the best alone, best first. `table` lasts for a game.
-    fn value_moves(&self, board: &Board, table: &mut GameTable) -> Result<Vec<Worth>>;
+    /// Whether it values the best move alone, and not every legal move.
+    fn values_best_only(&self) -> bool;
+
+    /// The moves that it values, best first. `table` lasts for a game.
+    fn value_moves(&self, board: &Board, table: &mut GameTable) -> Result<Vec<RatedMove>>;
 
     /// `values` are those of [`value_moves`](Self::value_moves).
     fn choose(
         &self,
         board: &Board,
         lookahead: Lookahead,
-        values: &[Worth],
+        values: &[RatedMove],
         table: &mut GameTable,
     ) -> Result<Choice>;
 

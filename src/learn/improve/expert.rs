@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::learn::fit::expert::{CutPlan, finish_model, fit_network};
 use crate::play::eval::position::Discs;
 use crate::play::model::{self, Model};
-use crate::play::player::{Player, Worth};
+use crate::play::player::{Player, RatedMove};
 use crate::play::search::expert::{Expert, GameTable, Limit, Query};
 use crate::play::solve::EndgameSolver;
 use crate::rules::game::{Rules, Side, until_cancelled};
@@ -52,12 +52,16 @@ impl Agent for ExpertAgent<'_> {
         &EXPLORATIONS
     }
 
+    fn values_best_only(&self) -> bool {
+        true
+    }
+
     /// Endings go to the solver, whose choice among equal moves does not depend on how it is tuned.
-    fn value_moves(&self, board: &Board, table: &mut GameTable) -> Result<Vec<Worth>> {
+    fn value_moves(&self, board: &Board, table: &mut GameTable) -> Result<Vec<RatedMove>> {
         let RoundStart { settings, control, .. } = self.round;
         if board.empties().len() > settings.exact.max(settings.depth).into() {
             let result = self.expert.answer(Query::best_move(board), table, control)?;
-            return Ok(vec![Worth {
+            return Ok(vec![RatedMove {
                 square: result.best().square,
                 discs: result.best().discs,
                 exact: false,
@@ -65,7 +69,7 @@ impl Agent for ExpertAgent<'_> {
         }
         until_cancelled(control, |stop| {
             let solved = EndgameSolver::local(|solver| solver.analyse(board, false, control.simd(), stop));
-            Some(vec![Worth { square: solved.best?, discs: solved.score.proven()?.into(), exact: true }])
+            Some(vec![RatedMove { square: solved.best?, discs: solved.score.proven()?.into(), exact: true }])
         })
     }
 
@@ -73,7 +77,7 @@ impl Agent for ExpertAgent<'_> {
         &self,
         board: &Board,
         lookahead: Lookahead,
-        values: &[Worth],
+        values: &[RatedMove],
         table: &mut GameTable,
     ) -> Result<Choice> {
         // With no knowledge all moves are equal, and the search would always take the first.

@@ -132,7 +132,7 @@ impl<'a> Improver<'a> {
         });
         let output = RoundOutput {
             run: &Run { games: settings.games.into(), part_games: LABELLED_PART_GAMES, shard: None, source },
-            labelling: &Labelling { player, every: 1 },
+            labelling: &Labelling { player, every: 1, best_only: agent.values_best_only() },
             player: &format!("round-{round}"),
             out: &self.store.dataset_of(round),
             stage: &format!("Round {round}"),

@@ -8,7 +8,7 @@ use super::games::{Role, RoundGames};
 use crate::base::error::Result;
 use crate::learn::fit::every_turn::fit_all_phases;
 use crate::play::model::Model;
-use crate::play::player::{Player, Searcher, Worth};
+use crate::play::player::{Player, RatedMove, Searcher};
 use crate::play::search::expert::GameTable;
 use crate::rules::game::{Side, until_cancelled};
 use crate::rules::othello::Board;
@@ -41,7 +41,11 @@ impl Agent for ModelAgent<'_> {
         &EXPLORATIONS
     }
 
-    fn value_moves(&self, board: &Board, _: &mut GameTable) -> Result<Vec<Worth>> {
+    fn values_best_only(&self) -> bool {
+        false
+    }
+
+    fn value_moves(&self, board: &Board, _: &mut GameTable) -> Result<Vec<RatedMove>> {
         let control = self.round.control;
         until_cancelled(control, |stop| self.searcher.rate_moves(board, control.simd(), stop))
     }
@@ -50,10 +54,10 @@ impl Agent for ModelAgent<'_> {
         &self,
         board: &Board,
         lookahead: Lookahead,
-        values: &[Worth],
+        values: &[RatedMove],
         _: &mut GameTable,
     ) -> Result<Choice> {
-        let is_best = |worth: &&Worth| worth.discs == values[0].discs;
+        let is_best = |worth: &&RatedMove| worth.discs == values[0].discs;
         Ok(Choice::AnyOf(match lookahead {
             Lookahead::Full => values.iter().filter(is_best).map(|worth| worth.square).collect(),
             Lookahead::OnePly => self.searcher.reaching(1, 0).best_moves(board, self.round.control)?.moves,

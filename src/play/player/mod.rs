@@ -23,7 +23,7 @@ pub(crate) use batch::Decision;
 pub(crate) use chooser::{Chooser, GameEntry, Lineup, Pairing};
 pub(crate) use model::DEEPEST;
 pub(crate) use model::MOST_EMPTIES;
-pub(crate) use model::{Searcher, Worth};
+pub(crate) use model::{RatedMove, Searcher};
 pub(crate) use outside::end_all as end_outside_engines;
 use strategy::{MoveRater, Strategy};
 pub(crate) use values::MoveValuer;

@@ -46,7 +46,7 @@ pub struct BestMoves {
 
 /// What a move is worth to the side that makes it, in discs.
 #[derive(Clone, Copy)]
-pub struct Worth {
+pub struct RatedMove {
     pub square: Square,
     pub discs: f64,
     pub exact: bool,
@@ -94,21 +94,21 @@ impl Searcher {
     }
 
     /// Each move's worth, best first, or `None` if the search was stopped.
-    pub fn rate_moves(&self, board: &Board, simd: Simd, stop: Stop) -> Option<Vec<Worth>> {
+    pub fn rate_moves(&self, board: &Board, simd: Simd, stop: Stop) -> Option<Vec<RatedMove>> {
         let mut rated = Vec::new();
         if self.solves(board) {
             let analysis = EndgameSolver::local(|solver| solver.analyse(board, true, simd, stop));
             for Valued { square, value: score } in analysis.moves {
-                rated.push(Worth { square, discs: score.proven()?.into(), exact: true });
+                rated.push(RatedMove { square, discs: score.proven()?.into(), exact: true });
             }
         } else if self.depth == 1 {
             for square in board.moves() {
-                rated.push(Worth { square, discs: self.predicted(board, square), exact: false });
+                rated.push(RatedMove { square, discs: self.predicted(board, square), exact: false });
             }
         } else {
             let mut midgame = MidgameSearch::new(&self.model().evaluator, simd, stop);
             for Valued { square, value } in midgame.move_values(board, self.depth)? {
-                rated.push(Worth { square, discs: discs(value), exact: false });
+                rated.push(RatedMove { square, discs: discs(value), exact: false });
             }
         }
         rated.sort_by(|a, b| b.discs.total_cmp(&a.discs));

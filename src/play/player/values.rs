@@ -1,6 +1,6 @@
 //! The players that can say what each move is worth.
 
-use super::{Player, Searcher, Strategy, Worth};
+use super::{Player, RatedMove, Searcher, Strategy};
 use crate::base::error::{Error, Result};
 use crate::base::simd::Simd;
 use crate::play::search::endgame::seconds_to_solve;
@@ -17,10 +17,10 @@ pub enum MoveValuer {
 
 impl MoveValuer {
     /// Each move's worth, best first, or `None` if the search was stopped. There must be a move.
-    pub fn rate_moves(&self, board: &Board, simd: Simd, stop: Stop) -> Option<Vec<Worth>> {
+    pub fn rate_moves(&self, board: &Board, simd: Simd, stop: Stop) -> Option<Vec<RatedMove>> {
         let result = self.search(Query::all_moves(board), &mut GameTable::default(), simd, stop, None)?;
         let worth =
-            |found: &MoveValue| Worth { square: found.square, discs: found.discs, exact: found.exact };
+            |found: &MoveValue| RatedMove { square: found.square, discs: found.discs, exact: found.exact };
         (!stop()).then(|| result.moves.iter().map(worth).collect())
     }
 
@@ -65,13 +65,13 @@ fn model_result(searcher: &Searcher, query: Query, simd: Simd, stop: Stop) -> Op
     let exact = searcher.solves(board);
     let worths = if query.lines == 1 && query.also.is_none() && board.moves().len() > 1 {
         let best = searcher.best_moves_until(board, simd, stop)?;
-        best.moves.map(|square| Worth { square, discs: best.discs, exact }).collect()
+        best.moves.map(|square| RatedMove { square, discs: best.discs, exact }).collect()
     } else {
         searcher.rate_moves(board, simd, stop)?
     };
     let depth = if exact { board.empties().len() as u8 } else { searcher.depth };
     let mut moves = Vec::new();
-    for (rank, Worth { square, discs, .. }) in worths.into_iter().enumerate() {
+    for (rank, RatedMove { square, discs, .. }) in worths.into_iter().enumerate() {
         if rank < query.lines || query.also == Some(square) {
             moves.push(MoveValue { square, discs, depth, exact, line: vec![square] });
         }

@@ -47,7 +47,7 @@ impl ArrayRow for PlayedPosition {
                 Elements::I32(each(images, |image| image.row.to_move as i32))
             }),
         ];
-        if dataset.has_values() {
+        if dataset.values_every_move() {
             arrays.push(array("move_values", &[65], move_values).joining(Joined::MoveValues));
         }
         if options.augment {
@@ -158,7 +158,7 @@ pub fn columns(dataset: &Dataset, options: RowOptions) -> Vec<Column<'static, Pl
     if options.augment {
         columns.push(small("symmetry", |image| image.symmetry.cast_signed()));
     }
-    if dataset.has_values() {
+    if dataset.values_every_move() {
         columns.push(Column {
             name: "move_values",
             joined: Joined::MoveValues,

@@ -41,8 +41,12 @@ fn check_game(record: &GameRecord, rows: &[ValueRow], labelling: &Labelling) -> 
     let mut promise: Option<Promise> = None;
     for Ply { board, played } in labelling.labelled_plies(record) {
         let moves = positions.next().ok_or(NOT_LEGAL)?;
-        let legal_squares = board.moves().map(|square| square.index());
-        if moves[0].turn != board.turn() || !moves.iter().map(|row| row.square).eq(legal_squares) {
+        let mut legal_squares = board.moves().map(|square| square.index());
+        let has_right_squares = match moves {
+            [best] if labelling.best_only => legal_squares.any(|square| square == best.square),
+            _ => !labelling.best_only && moves.iter().map(|row| row.square).eq(legal_squares),
+        };
+        if moves[0].turn != board.turn() || !has_right_squares {
             return Err(NOT_LEGAL);
         }
         if moves.iter().any(|row| row.exact && !is_final_score(row.value)) {
@@ -82,7 +86,7 @@ mod tests {
 
     #[test]
     fn a_lost_row_or_a_false_exact_value_of_a_played_move_is_found() {
-        let labelling = Labelling { player: "model:exact=8".parse().unwrap(), every: 1 };
+        let labelling = Labelling { player: "model:exact=8".parse().unwrap(), every: 1, best_only: false };
         let mut falsified = 0;
         for record in Settings::default().play(0..10, Simd::default()).unwrap().records {
             let rows = labelling.values_of(0, &record, &Control::default()).unwrap();

@@ -23,7 +23,7 @@ fn played(games: u64, part_games: u64, settings: Settings) -> Stored {
 
 fn labelled(games: &Dataset, every: u8) -> Stored {
     let folder = tempfile::tempdir().unwrap();
-    let labelling = Labelling { player: "model:depth=1:exact=4".parse().unwrap(), every };
+    let labelling = Labelling { player: "model:depth=1:exact=4".parse().unwrap(), every, best_only: false };
     let run = games.labelled_run(None, None).unwrap();
     games.label_into(&run, &labelling, folder.path(), false, &Control::default()).unwrap();
     Stored { dataset: Dataset::open(folder.path()).unwrap(), _folder: folder }
