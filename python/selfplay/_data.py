@@ -3,10 +3,10 @@
 import json
 import logging
 import os
-from collections.abc import Iterable
-from typing import Unpack
+from collections.abc import Iterable, Mapping
+from typing import Any, Unpack
 
-from selfplay import _native, _options
+from selfplay import _native, _options, _tables
 from selfplay._dataset import Dataset
 from selfplay._requests import with_options
 from selfplay._results import Result, Row, StrPath
@@ -37,6 +37,8 @@ class Imported(_WrittenDataset):
     other_start: int
     bad: int
     disagreeing: int
+    mirrored: int
+    columns: list[Row]
     faults: list[str]
     assumptions: list[str]
 
@@ -77,9 +79,26 @@ def generate(games: int, out: StrPath, **options: Unpack[_options.GenerateOption
 
 
 @with_options
-def import_games(files: StrPath | Iterable[StrPath], out: StrPath, **options: Unpack[_options.ImportGamesOptions]) -> Imported:
-    """Reads recorded games into the folder `out`: WTHOR, PGN, GGF, transcripts or CSV."""
-    text = _native.import_games(dict(options, files=files, out=out))
+def import_games(
+    files: StrPath | Iterable[Any],
+    out: StrPath,
+    *,
+    columns: str | Mapping[str, str] | None = None,
+    **options: Unpack[_options.ImportGamesOptions],
+) -> Imported:
+    """Reads recorded games into the folder `out`: WTHOR, PGN, GGF, SGF, JSON, transcripts, tables or tokens.
+
+    In place of files, it takes a list of transcripts, an array of tokens, or a dataframe of polars or pandas.
+    """
+    table = None
+    if _tables.is_frame(files):
+        table = _tables.of_frame(files)
+    elif not isinstance(files, str | os.PathLike):
+        files = list(files)
+        table = _tables.of_games(files) if any(map(_tables.is_game, files)) else None
+    if isinstance(columns, Mapping):
+        columns = ",".join(f"{role}={name}" for role, name in columns.items())
+    text = _native.import_games(dict(options, files="-" if table else files, out=out, columns=columns), table)
     found = json.loads(text)
     if found["games"] == 0:
         raise ValueError(f"there is no finished game to import, so nothing was written: {Result(text)}")

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
-use selfplay::operations::{self, MatchRequest, Predictions, RateRequest, TrainRequest};
+use selfplay::operations::{
+    self, GameTable, ImportRequest, MatchRequest, Predictions, RateRequest, TrainRequest,
+};
 
 use crate::model::Model;
 use crate::options::{Options, to_json};
@@ -16,9 +18,15 @@ pub fn generate(options: Options) -> PyResult<String> {
     options.perform(operations::generate, options.request()?)
 }
 
+/// A `table` of names and rows takes the place of the files.
 #[pyfunction]
-pub fn import_games(options: Options) -> PyResult<String> {
-    options.perform(operations::import, options.request()?)
+pub fn import_games(options: Options, table: Option<(Vec<String>, Vec<Vec<String>>)>) -> PyResult<String> {
+    let mut request: ImportRequest = options.request()?;
+    if let Some((names, rows)) = table {
+        request.files.clear();
+        request.table = Some(GameTable::new(names, rows));
+    }
+    options.perform(operations::import, request)
 }
 
 #[pyfunction]

@@ -9,7 +9,7 @@ use crate::app::protocol::Protocol;
 use crate::base::control::Control;
 use crate::base::files::{self, FileFormat, Stored};
 use crate::base::simd::Simd;
-use crate::data::import::{ImportFormat, ImportOptions, Importer, parse_positions, wthor};
+use crate::data::import::{ImportFormat, ImportOptions, Importer, Input, parse_positions, wthor};
 use crate::data::record;
 use crate::learn::improve::{LoopState, RoundGamesV1};
 use crate::learn::shards::{self, RunSums};
@@ -37,10 +37,14 @@ pub const PARSERS: &[Parser] = &[
     ("json", |bytes| import(Some(ImportFormat::Json), bytes)),
     ("wrapped", |bytes| import(Some(ImportFormat::Wrapped), bytes)),
     ("transcripts", |bytes| import(None, bytes)),
+    ("tables", |bytes| import(Some(ImportFormat::Transcripts), bytes)),
+    ("packed", |bytes| import(None, bytes)),
+    ("tokens", |bytes| import(None, bytes)),
+    ("parquet", |bytes| import(None, bytes)),
     ("samples", |bytes| import(Some(ImportFormat::Table), bytes)),
     ("positions", |bytes| {
-        let _ = parse_positions(Board::START, bytes, path(), &Control::default());
-        let _ = parse_positions(TicTacToe::START, bytes, path(), &Control::default());
+        let _ = parse_positions(Board::START, bytes, path(), &Default::default(), &Control::default());
+        let _ = parse_positions(TicTacToe::START, bytes, path(), &Default::default(), &Control::default());
     }),
     ("grid", |bytes| drop(files::decode(bytes, path()).and_then(|text| files::parse_grid(&text, path())))),
     ("players", |bytes| drop(Player::relocate(&String::from_utf8_lossy(bytes), |_| String::new()))),
@@ -75,9 +79,9 @@ fn path() -> &'static Path {
 /// Whatever is imported must also pass the replay on the lanes, which shares no code with it.
 fn import(format: Option<ImportFormat>, bytes: &[u8]) {
     let control = Control::default();
-    let mut importer =
-        Importer::new(ImportOptions { format, skip_bad: true, keep_duplicates: false }, &control);
-    let _ = importer.read(bytes, path());
+    let options = ImportOptions { format, skip_bad: true, ..ImportOptions::default() };
+    let mut importer = Importer::new(&options, &control);
+    let _ = importer.read(&Input { path: path().into(), bytes: bytes.to_vec() }, path());
     let records = importer.finish().records;
     if !records.is_empty() {
         record::replay(0, records, 10, Simd::default()).expect("imported games are legal");
@@ -148,8 +152,16 @@ mod tests {
             let bytes = std::fs::read(Path::new("tests/fixtures").join(file)).unwrap();
             bytes[bytes.iter().position(|&byte| byte == b'\n').unwrap() + 13..].to_vec()
         };
+        let case = |file: &str| std::fs::read_to_string(Path::new("tests/cases").join(file)).unwrap();
         let texts = match parser {
             "wthor" => return vec![written::wthor(&games)],
+            "packed" => return written::packings(written::list(&games).as_bytes()),
+            "tokens" => {
+                return vec![written::npy(&games), written::zip(&[("tokens.npy", &written::npy(&games))])];
+            }
+            "parquet" => {
+                return vec![std::fs::read("tests/fixtures/dataset-v1/games/part-00000.parquet").unwrap()];
+            }
             "model" => {
                 return ["mean", "ridge", "tree", "knn", "features"]
                     .map(|name| body(&format!("report-v1/models/{name}.model")))
@@ -170,15 +182,22 @@ mod tests {
             "pgn" => written::pgn_dialects(&games).into(),
             "ggf" => vec![written::ggf(&games)],
             "sgf" => written::sgf_dialects(&games).into(),
-            "json" => written::json_dialects(&games).into(),
+            "json" => [written::json_dialects(&games).into(), vec![case("players-colour.json")]].concat(),
             "wrapped" => vec![written::wrapped(&games)],
             "transcripts" => {
-                written::line_dialects(&games).into_iter().chain(written::table_dialects(&games)).collect()
+                let cases = ["numpy-numbers.txt", "gpt-tokens.txt", "mirrored-start.txt"].map(case);
+                [written::line_dialects(&games), cases.into()].concat()
+            }
+            "tables" => {
+                [written::table_dialects(&games), vec![case("row-column.csv"), case("anti-column.csv")]]
+                    .concat()
             }
             "samples" => vec![written::sample_table(&games)],
             "positions" => vec![
                 format!("% two\n{0}; F5:+0;\nf5 d6 Tiger\nRose = f5d6c5\n[8 {0}] f5\n", Board::START),
                 "b2 a1\nOX------- O\n4 0\n".into(),
+                case("side-after-number.csv"),
+                case("board-on-lines.txt"),
             ],
             "grid" => vec![format!("Title\n{}", "1;2,5;3;4;5;6;7;\"8\"\n".repeat(8))],
             "players" => vec!["model:depth=2:file=a:b,gtp:timeout=1:cmd=go 'a b',nleast:epsilon=.5".into()],

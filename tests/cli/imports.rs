@@ -161,6 +161,142 @@ fn the_positions_that_other_programs_write_give_their_known_scores() {
     workspace.refuses("predict built-in first-line-dash.obf", 1, "line 1: a board holds X, O and -, not '—'");
 }
 
+/// One column of a dataset's games, with spaces between.
+fn of_each_game(workspace: &Workspace, data: &str, column: &str) -> String {
+    workspace.run(&format!("export {data} --with black,white --out {data}.csv"));
+    let rows = workspace.csv(&format!("{data}.csv"));
+    let first_rows = rows.iter().filter(|row| row["turn"] == "10");
+    first_rows.map(|row| &*row[column]).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn tables_and_other_spellings_give_their_known_players_and_scores() {
+    let workspace = Workspace::with_copy_of("tests/cases");
+    for (file, column, expected) in [
+        ("players-colour.json", "black", "Ada Cleo Eli"),
+        ("counts-as-names.csv", "black", "Ada Cleo Eli"),
+        ("names-dropped.csv", "black", "Ada Cleo Eli"),
+        ("anti-column.csv", "black", "Ada Eli"),
+        ("compressed.ggf.bz2", "last_score", "-18 -18 -14"),
+        ("rows-out-of-order.csv", "last_score", "-6 12 -10"),
+        ("row-column.csv", "last_score", "-2 34 -20"),
+        ("numpy-numbers.txt", "last_score", "16 -32 -18"),
+        ("gpt-tokens.txt", "last_score", "-6 16 -28"),
+        ("mirrored-start.txt", "last_score", "-4 18 -2"),
+    ] {
+        let counts = workspace.json(&format!("import {file} --out {file}.data"));
+        assert_eq!(of_each_game(&workspace, &format!("{file}.data"), column), expected, "{file}");
+        assert_eq!([&counts["read"], &counts["disagreeing"]], [3, 0], "{file}");
+    }
+    for (file, key, expected) in [
+        ("anti-column.csv", "anti", 1),
+        ("mirrored-start.txt", "mirrored", 3),
+        ("history-column.csv", "read", 3),
+        ("history-column.csv", "imported", 3),
+    ] {
+        assert_eq!(workspace.json(&format!("import {file} --out {file}.data"))[key], expected, "{file}");
+    }
+    let (_, notes) = workspace.run("import false-note.json --out quest");
+    assert!(!notes.contains("false-note.json"), "{notes}");
+    workspace.refuses(
+        "generate --games 2 --openings openings-json.json --out none",
+        1,
+        "is JSON, and openings are",
+    );
+}
+
+#[test]
+fn tables_and_drawn_boards_are_solved_for_their_own_side() {
+    let workspace = Workspace::with_copy_of("tests/cases");
+    for (file, expected) in [
+        ("side-after-number.csv", "white 10, black -12, white 22"),
+        ("best-move-played.csv", "white 6, black -6, white 10"),
+        ("board-remark.txt", "white 42, white 30"),
+        ("board-on-lines.txt", "white 18"),
+    ] {
+        let result = |line: &str| {
+            let solved: Value = line.parse().unwrap();
+            format!("{} {}", solved["to_move"].as_str().unwrap(), solved["score"])
+        };
+        let (printed, _) = workspace.run(&format!("solve {file} --json"));
+        assert_eq!(printed.lines().map(result).collect::<Vec<_>>().join(", "), expected, "{file}");
+    }
+}
+
+#[test]
+fn each_command_says_which_columns_it_read_and_takes_others() {
+    let workspace = Workspace::new();
+    workspace.write("t.csv", "p1,p2,opening,line\nAda,Ben,f5d6,f5d6c5f6e7f4g5e6e3\n");
+    for command in ["import t.csv --out data", "solve t.csv", "predict built-in t.csv"] {
+        workspace.refuses(
+            command,
+            1,
+            "could be moves: 'opening', 'line'; choose one with --columns moves=NAME",
+        );
+        workspace.refuses(&format!("{command} --columns movez=line"), 2, "did you mean 'moves'");
+        let (stdout, stderr) = workspace.run(&format!("{command} --columns moves=line,black=p1,white=p2"));
+        assert!((stdout + &stderr).contains("moves=line,black=p1,white=p2"), "{command}");
+    }
+    assert_eq!(
+        workspace.json("import t.csv --out data --columns moves=line,black=p1,white=p2")["columns"],
+        serde_json::json!([{"moves": "line", "black": "p1", "white": "p2"}])
+    );
+}
+
+#[test]
+fn our_own_parquet_and_tokens_import_as_the_same_games() {
+    let workspace = with_games(50);
+    workspace.run("export played --layout tokens --with boards,action --out tokens.npz");
+    workspace.run("export played --layout planes --out planes.parquet");
+    for (file, data) in [("tokens.npz", "a"), ("planes.parquet", "b"), ("played/games", "c")] {
+        workspace.run(&format!("import {file} --out {data}"));
+        workspace.run(&format!("export {data} --out {data}.txt"));
+        assert_eq!(workspace.read(&format!("{data}.txt")), workspace.read("games.txt"), "{file}");
+    }
+    assert_eq!(of_each_game(&workspace, "c", "black"), of_each_game(&workspace, "played", "black"));
+
+    workspace.run("export played --layout tokens --augment --out eightfold.npz");
+    let counts = workspace.json("import eightfold.npz --keep-duplicates --out eightfold");
+    assert_eq!([&counts["imported"], &counts["mirrored"]], [400, 200]);
+
+    workspace.run("export played --with game,to_move --out samples.parquet");
+    workspace.run("import samples.parquet --out samples");
+    assert!(workspace.files("samples/samples") == workspace.files("played/samples"));
+}
+
+#[test]
+fn json_and_ggf_may_be_one_line_of_over_a_mebibyte() {
+    let workspace = with_games(6500);
+    workspace.run("export played --out games.ggf");
+    workspace.write("line.ggf", workspace.read("games.ggf").replace('\n', " "));
+    let object =
+        |game| serde_json::json!({"black": "Ada", "white": "Ben", "event": "Club night", "moves": game});
+    workspace
+        .write("line.json", workspace.read("games.txt").lines().map(object).collect::<Value>().to_string());
+    for file in ["line.ggf", "line.json"] {
+        assert!(workspace.read(file).len() > 1 << 20);
+        assert_eq!(
+            workspace.json(&format!("import {file} --keep-duplicates --out {file}.data"))["imported"],
+            6500
+        );
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_endless_input_meets_the_limit_even_where_memory_runs_out_first() {
+    let workspace = Workspace::new();
+    let script = "ulimit -v 1500000; exec \"$0\" import /dev/zero --threads 2 --out \"$1\"";
+    let mut command = std::process::Command::new("sh");
+    let output =
+        command.args(["-c", script, crate::workspace::BINARY]).arg(workspace.path("none")).output().unwrap();
+    assert!(
+        String::from_utf8_lossy(&output.stderr).contains("/dev/zero: is larger than the limit"),
+        "{output:?}"
+    );
+    assert_eq!(output.status.code(), Some(1));
+}
+
 #[test]
 fn the_hidden_files_of_macos_are_passed_over_with_a_note() {
     let workspace = Workspace::with_copy_of("tests/cases");

@@ -20,6 +20,9 @@ impl Task for ImportRequest {
             context.control.note(assumption);
         }
         let mut answer = Answer::new(&result, table(&result).to_string());
+        for columns in &result.columns {
+            answer.text += &format!("\nRead the columns {columns}");
+        }
         if result.games > 0 {
             answer.text += &format!("\n{} in {}\n", counted(result.games, "game"), shown(&self.out));
         } else {
@@ -40,6 +43,7 @@ fn table(counts: &Imported) -> TextTable {
         ("Left out: a non-standard start", counts.other_start),
         ("Left out: bad", counts.bad),
         ("Imported", counts.imported),
+        ("Of those, reflected from the mirrored start", counts.mirrored),
         ("Of those, with a result that disagrees with the board", counts.disagreeing),
     ];
     let rows = rows.into_iter().filter(|&(label, count)| count > 0 || label == "Imported");

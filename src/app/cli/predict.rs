@@ -10,6 +10,7 @@ use super::task::Answer;
 use crate::app::operations::predict::untrained_turn;
 use crate::app::operations::{PredictRequest, Predicted, PredictedMove, predict};
 use crate::base::error::Result;
+use crate::base::files::table::Columns;
 use crate::data::import::{PositionSource, read_positions};
 use crate::play::eval::Players;
 use crate::play::model::Model;
@@ -39,6 +40,9 @@ pub struct PredictArgs {
     /// 64 of X, O and -, then the side to move
     #[arg(long, group = "position", allow_hyphen_values = true)]
     pub board: Option<String>,
+    /// The columns to read from a table, where their names do not say, as in board=fen,to_move=side
+    #[arg(long, value_name = "ROLE=NAME,...", conflicts_with_all = ["moves", "board"])]
+    pub columns: Option<Columns>,
     /// Who plays Black, for a network-players model
     #[arg(long, value_name = "NAME", requires = "white")]
     pub black: Option<String>,
@@ -52,6 +56,7 @@ pub fn run(context: &Context, args: &PredictArgs) -> Result<()> {
         file: args.file.as_deref(),
         board: args.board.as_deref(),
         moves: args.moves.as_deref(),
+        columns: args.columns.as_ref(),
     };
     let boards = read_positions(Board::START, source, &context.control)?;
     let model = if args.model.as_os_str() == "built-in" {

@@ -1,6 +1,6 @@
 //! Importing recorded games as a dataset.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde::Serialize;
@@ -9,17 +9,57 @@ use crate::app::operations::defaults::with_defaults;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, check_range};
 use crate::base::files;
+use crate::base::files::table::{Columns, Row, Table, VisitRow};
 pub use crate::data::import::ImportFormat;
-use crate::data::import::{Haul, ImportOptions, Importer};
+use crate::data::import::{ImportOptions, ImportedData, Importer};
 use crate::data::store::{self, DEFAULT_PART_GAMES, Run, Source};
+use crate::rules::notation::tables::roles;
+
+/// Games that are held in memory. They are read as a CSV file with the same cells would be.
+///
+/// ```
+/// use selfplay::operations::{GameTable, ImportRequest, import};
+///
+/// # let folder = tempfile::tempdir().unwrap();
+/// let mut request = ImportRequest::new([""; 0], folder.path().join("data"));
+/// request.table = Some(GameTable::new(["black", "moves"], [["Ada", "f5d6c5f6e7f4g5e6e3"]]));
+/// assert_eq!(import(&request, &selfplay::Control::default())?.games, 1);
+/// # Ok::<(), selfplay::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct GameTable {
+    names: Vec<String>,
+    rows: Vec<Vec<String>>,
+}
+
+impl GameTable {
+    /// A table with these names of columns, and these rows of cells.
+    pub fn new<T: Into<String>>(
+        names: impl IntoIterator<Item = T>,
+        rows: impl IntoIterator<Item = impl IntoIterator<Item = T>>,
+    ) -> Self {
+        let rows = rows.into_iter().map(|row| row.into_iter().map(Into::into).collect());
+        Self { names: names.into_iter().map(Into::into).collect(), rows: rows.collect() }
+    }
+
+    fn as_table(&self) -> Table<'_> {
+        let for_each = |visit: VisitRow| {
+            (1..).zip(&self.rows).try_for_each(|(number, row)| visit(&Row::new(number, row)))
+        };
+        Table::new(Path::new("the given games"), self.names.clone(), for_each)
+    }
+}
 
 /// What [`import`] should read, and where the dataset goes.
 #[derive(Args, Clone, Debug)]
 #[non_exhaustive]
 pub struct ImportRequest {
-    /// Files or folders of games, or `-` for standard input.
+    /// Files or folders of games, or `-` for standard input. A file may be packed by gzip, bzip2 or zip.
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
+    /// Games in memory, which are read after any files.
+    #[arg(skip)]
+    pub table: Option<GameTable>,
     /// The dataset's folder.
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
@@ -27,6 +67,11 @@ pub struct ImportRequest {
     /// each file's content decides.
     #[arg(long)]
     pub format: Option<ImportFormat>,
+    /// The columns to read from a table, where their names do not say, as in `moves=line,black=p1`. The
+    /// roles are moves, move, row, column, board, start, to_move, black_to_move, game, ply, player, black,
+    /// white, result, last_score, black_score, white_score, winner, variant, anti and size.
+    #[arg(long, value_name = "ROLE=NAME,...")]
+    pub columns: Option<Columns>,
     /// Sample the board after every this many turns, from 1 to 60. By default that is 10, or as a table of
     /// samples does.
     #[arg(long, value_name = "N")]
@@ -53,15 +98,20 @@ impl ImportRequest {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        if self.files.is_empty() {
+        if self.files.is_empty() && self.table.is_none() {
             return Err(Error::Invalid("give at least one file or folder to import".into()));
         }
+        self.columns.iter().try_for_each(|columns| columns.check(&roles::ALL))?;
         check_range("every", self.every, 1..=60)
     }
 
     /// The files and switches, as the manifest records them.
     fn arguments(&self) -> Vec<String> {
         let mut arguments: Vec<String> = self.files.iter().map(|file| files::argument(file)).collect();
+        arguments.extend(self.table.is_some().then(|| "-".into()));
+        if let Some(columns) = &self.columns {
+            arguments.push(format!("--columns={columns}"));
+        }
         if let Some(format) = self.format {
             arguments.push(format!("--format={}", format.name()));
         }
@@ -97,6 +147,10 @@ pub struct Imported {
     pub bad: u64,
     /// The imported games whose recorded result is not their board's.
     pub disagreeing: u64,
+    /// The imported games that were played from the mirrored start, and are stored as their reflections.
+    pub mirrored: u64,
+    /// Each choice of columns from which a table was read.
+    pub columns: Vec<Columns>,
     /// The file, line and cause of each bad record, up to 10,000 of them.
     pub faults: Vec<String>,
     /// The games in the dataset. If it is 0, nothing was written.
@@ -109,21 +163,23 @@ pub struct Imported {
 }
 
 impl Imported {
-    fn of(haul: Haul) -> Self {
+    fn of(data: ImportedData) -> Self {
         Self {
-            games: haul.roster.games(),
-            has_moves: haul.has_moves(),
-            read: haul.counts.read,
-            imported: haul.counts.imported,
-            duplicates: haul.counts.duplicates,
-            unfinished: haul.counts.unfinished,
-            other_size: haul.counts.other_size,
-            anti: haul.counts.anti,
-            other_start: haul.counts.other_start,
-            bad: haul.counts.bad,
-            disagreeing: haul.counts.disagreeing,
-            faults: haul.counts.faults,
-            assumptions: haul.assumptions.into_iter().map(String::from).collect(),
+            games: data.roster.games(),
+            has_moves: data.has_moves(),
+            read: data.counts.read,
+            imported: data.counts.imported,
+            duplicates: data.counts.duplicates,
+            unfinished: data.counts.unfinished,
+            other_size: data.counts.other_size,
+            anti: data.counts.anti,
+            other_start: data.counts.other_start,
+            bad: data.counts.bad,
+            disagreeing: data.counts.disagreeing,
+            mirrored: data.counts.mirrored,
+            columns: data.columns,
+            faults: data.counts.faults,
+            assumptions: data.assumptions.into_iter().map(String::from).collect(),
         }
     }
 }
@@ -149,27 +205,32 @@ impl Imported {
 /// # Errors
 ///
 /// [`Error::Invalid`] if there are no files, or `every` is out of range. [`Error::File`] for a file
-/// that cannot be read or holds no games, for a bad game unless `skip_bad` is set, and for an `out`
+/// that cannot be read, holds no games or has a column in doubt, for a bad game unless `skip_bad` is set, and for an `out`
 /// that holds something else. [`Error::Failed`] if `every` does not fit a table of samples.
 /// [`Error::Cancelled`] if the control is cancelled.
 pub fn import(request: &ImportRequest, control: &Control) -> Result<Imported> {
     request.check()?;
     let ImportRequest { format, skip_bad, keep_duplicates, .. } = *request;
-    let mut importer = Importer::new(ImportOptions { format, skip_bad, keep_duplicates }, control);
+    let columns = request.columns.clone().unwrap_or_default();
+    let options = ImportOptions { format, columns, skip_bad, keep_duplicates };
+    let mut importer = Importer::new(&options, control);
     importer.read_all(&request.files, &request.out)?;
-    let haul = importer.finish();
+    if let Some(table) = &request.table {
+        importer.read_table(table.as_table())?;
+    }
+    let data = importer.finish();
     let source = Source::Imported(store::Import {
         seed: request.seed,
-        every: haul.sampling_interval(request.every)?,
-        content_hash: haul.content_hash(),
-        has_moves: haul.has_moves(),
+        every: data.sampling_interval(request.every)?,
+        content_hash: data.content_hash(),
+        has_moves: data.has_moves(),
         arguments: request.arguments(),
     });
-    let run = Run { games: haul.roster.games(), part_games: DEFAULT_PART_GAMES, shard: None, source };
+    let run = Run { games: data.roster.games(), part_games: DEFAULT_PART_GAMES, shard: None, source };
     if run.games > 0 {
         let games =
-            store::ImportedGames { records: &haul.records, samples: &haul.samples, roster: &haul.roster };
+            store::ImportedGames { records: &data.records, samples: &data.samples, roster: &data.roster };
         store::write_imported(&run, games, &request.out, request.force, control)?;
     }
-    Ok(Imported::of(haul))
+    Ok(Imported::of(data))
 }

@@ -55,7 +55,7 @@ pub use self::{
 pub use self::{
     export::{ExportRequest, Exported, export},
     generate::{GenerateRequest, Generated, generate},
-    import::{ImportFormat, ImportRequest, Imported, import},
+    import::{GameTable, ImportFormat, ImportRequest, Imported, import},
     label::{LabelRequest, Labelled, label},
     merge::{MergeRequest, merge},
     verify::{Verified, VerifyRequest, verify},

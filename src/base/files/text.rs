@@ -9,7 +9,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 use crate::base::error::{Error, IoContext, Result};
 
-/// The longest line of any text file, and the longest record that spans lines.
+/// The longest line of a list or a table, and the longest record of any format.
 pub const LINE_LIMIT: usize = 1 << 20;
 
 /// The hint that makes chardetng prefer Latin-1 where a few accents fit several encodings.
@@ -17,45 +17,35 @@ const WESTERN_DOMAIN: &[u8] = b"fr";
 
 /// Reads a file of at most `limit` bytes. A larger one, or an endless one, is refused.
 pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
-    read_file(path, limit, |_| false)
-}
-
-/// Says of the latest block of a file whether reading on would be in vain.
-pub type GiveUp = fn(&[u8]) -> bool;
-
-/// Whether a block is all within one line, which [`decode`] will refuse in any encoding.
-pub fn is_overlong_line(block: &[u8]) -> bool {
-    let is_padding = block.iter().rev().take(2).all(|byte| matches!(byte, 0 | 0x1a));
-    !is_padding && !block.contains(&b'\n') && !block.contains(&b'\r')
-}
-
-pub fn read_file(path: &Path, limit: u64, give_up: GiveUp) -> Result<Vec<u8>> {
-    let file = File::open(path).reading(path)?;
+    let mut file = File::open(path).reading(path)?;
     let size = file.metadata().reading(path)?.len();
-    read_limited(file, path, size, limit, give_up)
+    read_limited(&mut file, path, size, limit)
 }
 
 /// Reads a source that is expected to hold `size` bytes.
-pub fn read_limited(
-    mut source: impl Read,
-    path: &Path,
-    size: u64,
-    limit: u64,
-    give_up: GiveUp,
-) -> Result<Vec<u8>> {
-    const BLOCK: usize = 4 * LINE_LIMIT;
-    let mut bytes = Vec::with_capacity(if size <= limit { size as usize + 1 } else { 0 });
-    while size.max(bytes.len() as u64) <= limit {
-        let read = (&mut source).take(BLOCK as u64).read_to_end(&mut bytes).reading(path)?;
-        if (read < BLOCK || give_up(&bytes[bytes.len() - read..])) && bytes.len() as u64 <= limit {
+pub fn read_limited(source: &mut dyn Read, path: &Path, size: u64, limit: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut source = source.take(limit.saturating_add(1));
+    let mut is_held = size <= limit;
+    // Memory is asked for with care, and without it the source is still measured against the limit.
+    while is_held {
+        let room = (bytes.len() as u64).max(size + 1).max(4096).min(source.limit());
+        is_held = bytes.try_reserve_exact(room as usize).is_ok();
+        if is_held && (&mut source).take(room).read_to_end(&mut bytes).reading(path)? < room as usize {
             return Ok(bytes);
         }
+        is_held &= source.limit() > 0;
+    }
+    drop(bytes);
+    if size <= limit && io::copy(&mut source, &mut io::sink()).map(|_| source.limit()).reading(path)? > 0 {
+        return Err(Error::io(path, io::ErrorKind::OutOfMemory, "does not fit in memory"));
     }
     Err(Error::file(path, format_args!("is larger than the limit of {limit} bytes")))
 }
 
 pub fn read_text(path: &Path, limit: u64) -> Result<String> {
-    decode(&read_file(path, limit, is_overlong_line)?, path).map(Cow::into_owned)
+    let text = decode(&read_bytes(path, limit)?, path)?.into_owned();
+    check_lines(&text, path).map(|()| text)
 }
 
 /// Decodes text in the encoding that chardetng finds. Every line ending becomes `\n`.
@@ -76,11 +66,16 @@ pub fn decode<'a>(bytes: &'a [u8], path: &Path) -> Result<Cow<'a, str>> {
             text = text.replace(from, to).into();
         }
     }
+    Ok(text)
+}
+
+/// Refuses a text that has a line longer than [`LINE_LIMIT`].
+pub fn check_lines(text: &str, path: &Path) -> Result<()> {
     match text.lines().position(|line| line.len() > LINE_LIMIT) {
         Some(index) => {
             Err(Error::line(path, index + 1, format_args!("is longer than the limit of {LINE_LIMIT} bytes")))
         }
-        None => Ok(text),
+        None => Ok(()),
     }
 }
 
@@ -100,20 +95,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_endless_line_is_refused_without_being_read_to_the_limit() {
-        let (path, endless) = (Path::new("in"), b"one\ntwo\n".chain(io::repeat(b'x')));
-        let bytes = read_limited(endless, path, 0, u64::MAX, is_overlong_line).unwrap();
-        assert!(
-            decode(&bytes, path).unwrap_err().to_string().starts_with("in, line 3: is longer than the limit")
-        );
-    }
-
-    #[test]
     fn a_source_is_read_whole_up_to_the_limit_and_no_further() {
         const SIZE: u64 = 9 << 20;
-        let read =
-            |limit| read_limited(io::repeat(b'\n').take(SIZE), Path::new("in"), 0, limit, is_overlong_line);
+        let read = |limit| read_limited(&mut io::repeat(b'\n').take(SIZE), Path::new("in"), 0, limit);
         assert_eq!(read(SIZE).unwrap().len() as u64, SIZE);
-        assert!(read(SIZE - 1).is_err());
+        assert!(read(SIZE - 1).unwrap_err().to_string().contains("larger than the limit"));
     }
 }

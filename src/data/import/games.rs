@@ -2,22 +2,20 @@
 
 use std::path::Path;
 
-use super::format::{TextFormat, why_no_games};
-use super::input::{Input, STANDARD_INPUT};
-use super::verdict::{RecordedGame, Verdict};
-use super::{json, lists, wthor};
+use super::input::Input;
+use super::parsed::RecordedGame;
+use super::reader::{Found, Reader, WthorNames};
+use super::wthor;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::files;
-use crate::rules::notation::transcripts::{self, PassedOver, Transcripts};
-use crate::rules::othello::Board;
+use crate::base::files::table::Columns;
+use crate::rules::notation::tables::{Query, Wanted};
+use crate::rules::notation::transcripts::{FILE_LIMIT, note_columns};
 
 /// Each game of a file or of `-`, or else its fault. There is at least one.
 pub fn read_games(file: &Path, control: &Control) -> Result<Vec<Result<RecordedGame>>> {
-    let Input { path, bytes } = Input::read(file, transcripts::FILE_LIMIT)?;
-    let has_names_beside = wthor::detect(&bytes) && path != Path::new(STANDARD_INPUT);
-    let names = if has_names_beside { wthor::names_beside(path)? } else { Vec::new() };
-    parse_games(&bytes, path, &names, control)
+    let Input { path, bytes } = Input::read(file, FILE_LIMIT)?;
+    games_of(&bytes, &path, &mut || wthor::names_beside(file), control)
 }
 
 /// As [`read_games`]. `wthor_names` are the players that a WTHOR file gives by number.
@@ -27,33 +25,30 @@ pub fn parse_games(
     wthor_names: &[String],
     control: &Control,
 ) -> Result<Vec<Result<RecordedGame>>> {
+    games_of(bytes, path, &mut || Ok(wthor_names.to_vec()), control)
+}
+
+fn games_of(
+    bytes: &[u8],
+    path: &Path,
+    names: WthorNames,
+    control: &Control,
+) -> Result<Vec<Result<RecordedGame>>> {
+    let query = Query { wanted: Wanted::Games, columns: &Columns::default() };
     let mut games = Vec::new();
-    let mut sink = |verdict: Verdict| {
-        games.push(verdict.into_game(path, games.len() + 1));
-        control.stop_if_cancelled()
-    };
-    if wthor::detect(bytes) {
-        if let Some(fault) = wthor::fault(bytes) {
-            return Err(Error::file(path, fault));
-        }
-        wthor::read(bytes, wthor_names, &mut sink)?;
-    } else {
-        let text = files::decode(bytes, path)?;
-        let mut passed_over = PassedOver::default();
-        match TextFormat::of(&text, path) {
-            Some(TextFormat::Games(read)) => read(&text, &mut passed_over, &mut sink)?,
-            Some(TextFormat::Samples(_)) => {
+    let mut take = |path: &Path, found: Found| {
+        match found {
+            Found::Game(number, game) => games.push(game.into_game(path, number)),
+            Found::Columns(columns) => note_columns(path, &columns, control),
+            Found::SampleTable(_) | Found::Sample(..) => {
                 return Err(Error::file(path, "holds sampled boards, and not the moves of games"));
             }
-            None => {
-                let transcripts = Transcripts::new(Board::START, &text, path);
-                if json::is_object(&text) || !transcripts.has_moves() {
-                    return Err(Error::file(path, why_no_games(&text, None)));
-                }
-                lists::read(&transcripts, &mut passed_over, &mut sink)?;
-            }
+            Found::Damage(fault) => return Err(fault),
         }
-        passed_over.report(path, control);
-    }
+        Ok(())
+    };
+    Reader { format: None, query, limit: FILE_LIMIT, control }
+        .read(bytes, path, names, &mut take)?
+        .required()?;
     if games.is_empty() { Err(Error::file(path, "holds no games")) } else { Ok(games) }
 }

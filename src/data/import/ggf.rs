@@ -1,14 +1,12 @@
 //! GGF, the format of the Generic Game Server and of NBoard.
 
-use super::names;
+use super::parsed::{LeftOut, ParsedGame, PlayerNames, Sink};
 pub use super::properties::Record;
 pub use super::properties::Records;
 use super::recorded::Recorded;
-use super::verdict::{LeftOut, PlayerNames, Verdict};
+use super::{names, sgf};
 use crate::base::error::{Error, Result};
-use crate::base::files::table::parse_number;
-use crate::rules::game::{Game, Side};
-use crate::rules::notation::{Replay, is_pass};
+use crate::rules::notation::{PassedOver, Replay};
 use crate::rules::othello::Board;
 
 impl Record<'_> {
@@ -41,44 +39,17 @@ impl Record<'_> {
         // A move may carry its evaluation and time, as in `d3/-1.5/0.01`.
         self.replay_with(start, |value| value.split('/').next().unwrap_or(value).trim())
     }
-
-    /// Plays the `B` and `W` properties, which `token` turns into squares and passes.
-    pub(super) fn replay_with<'a, T: AsRef<str>>(
-        &'a self,
-        start: Board,
-        token: impl Fn(&'a str) -> T,
-    ) -> Result<Replay<Board>, (usize, Error)> {
-        let mut replay = Replay::new(start);
-        for property in &self.properties {
-            let side = match property.key.as_str() {
-                "B" => Side::Black,
-                "W" => Side::White,
-                _ => continue,
-            };
-            let token = token(property.value);
-            let is_out_of_turn = replay.position().to_move() != side && !replay.is_over();
-            if is_out_of_turn && !is_pass(token.as_ref()) {
-                return Err((property.line, replay.fault(format_args!("it is not {}'s turn", side.name()))));
-            }
-            replay.push(token.as_ref()).map_err(|cause| (property.line, cause))?;
-        }
-        Ok(replay)
-    }
-
-    pub(super) fn number(&self, key: &str) -> Option<f64> {
-        parse_number(self.value(key)?, true).ok()
-    }
 }
 
 fn first_number(text: &str) -> Option<&str> {
     text.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())
 }
 
-pub(super) fn verdict(record: &Record) -> Verdict {
+fn parse(record: &Record) -> ParsedGame {
     let start = match record.start() {
-        Err(cause) => return Verdict::bad(record.line, cause),
-        Ok(None) => return Verdict::left_out(LeftOut::OtherSize),
-        Ok(_) if record.is_anti() => return Verdict::left_out(LeftOut::Anti),
+        Err(cause) => return ParsedGame::bad(record.line, cause),
+        Ok(None) => return ParsedGame::left_out(LeftOut::OtherSize),
+        Ok(_) if record.is_anti() => return ParsedGame::left_out(LeftOut::Anti),
         Ok(Some(start)) => start,
     };
     let name = |key| names::decode(record.value(key).unwrap_or(""), record.value("NE"));
@@ -86,7 +57,29 @@ pub(super) fn verdict(record: &Record) -> Verdict {
     let komi = record.number("KM").unwrap_or(0.0);
     let recorded = record.number("RE").map_or(Recorded::Nothing, |margin| Recorded::Margin(margin + komi));
     match record.replay(start) {
-        Ok(replay) => Verdict::of(&replay, PlayerNames::new(&name("PB"), &name("PW")), recorded),
-        Err((line, cause)) => Verdict::illegal(start, line, cause),
+        Ok(replay) => ParsedGame::of(&replay, PlayerNames::new(&name("PB"), &name("PW")), recorded),
+        Err((line, cause)) => ParsedGame::illegal(start, line, cause),
     }
+}
+
+/// Reads a text of GGF, of SGF or of both, which only their properties tell apart.
+pub(super) fn read(text: &str, passed_over: &mut PassedOver, sink: Sink) -> Result<()> {
+    let mut records = Records::new(text);
+    let mut follows_fault = false;
+    loop {
+        let record = records.next();
+        // What is left of a damaged game is not another bad game.
+        if let Some(line) = records.stray_line.take().filter(|_| !follows_fault) {
+            sink(ParsedGame::bad(line, "has moves outside of a game: its opening (; is missing"))?;
+        }
+        let Some(record) = record else { break };
+        follows_fault = record.fault.is_some();
+        sink(match record.fault {
+            Some(fault) => ParsedGame::bad(record.line, fault),
+            None if record.is_sgf => sgf::parse(&record),
+            None => parse(&record),
+        })?;
+    }
+    *passed_over = records.passed_over;
+    Ok(())
 }

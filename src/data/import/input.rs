@@ -3,24 +3,22 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::error::{IoContext, Result};
-use crate::base::files::{self, is_overlong_line};
-
-/// What messages call the input `-`.
-pub const STANDARD_INPUT: &str = "standard input";
+use crate::base::files;
 
 /// The bytes of a file, or of standard input.
-pub struct Input<'a> {
-    pub path: &'a Path,
+pub struct Input {
+    /// As messages name it.
+    pub path: PathBuf,
     pub bytes: Vec<u8>,
 }
 
-impl<'a> Input<'a> {
-    pub fn read(file: &'a Path, limit: u64) -> Result<Self> {
+impl Input {
+    pub fn read(file: &Path, limit: u64) -> Result<Self> {
         if file.as_os_str() != "-" {
-            return Ok(Self { path: file, bytes: files::read_file(file, limit, is_overlong_line)? });
+            return Ok(Self { path: file.to_owned(), bytes: files::read_bytes(file, limit)? });
         }
-        let path = Path::new(STANDARD_INPUT);
-        Ok(Self { path, bytes: files::read_limited(std::io::stdin(), path, 0, limit, is_overlong_line)? })
+        let path = PathBuf::from("standard input");
+        Ok(Self { bytes: files::read_limited(&mut std::io::stdin(), &path, 0, limit)?, path })
     }
 }
 

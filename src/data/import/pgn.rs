@@ -2,13 +2,12 @@
 //! the WTHOR conversions, PlayOK, FlyOrDie and Edax write.
 
 use super::names;
+use super::parsed::{LeftOut, ParsedGame, PlayerNames, Sink, start_before};
 use super::recorded::Recorded;
-use super::verdict::{LeftOut, PlayerNames, Sink, Verdict};
 use crate::base::error::Result;
 use crate::base::files::LINE_LIMIT;
 use crate::base::files::table::is_comment;
-use crate::rules::notation::transcripts::{Aside, PassedOver, looks_like_moves};
-use crate::rules::notation::{Replay, tokens};
+use crate::rules::notation::{Aside, PassedOver, Replay, looks_like_moves, tokens};
 use crate::rules::othello::Board;
 
 struct Tag<'a> {
@@ -58,12 +57,22 @@ struct Draft<'a> {
     replay: Option<Replay<Board>>,
     /// The result after the moves, which ends the game.
     ending: Option<&'a str>,
-    fault: Option<Verdict>,
+    /// Whether the latest word was a move.
+    follows_move: bool,
+    fault: Option<ParsedGame>,
 }
 
 impl<'a> Draft<'a> {
     fn new(line: usize) -> Self {
-        Self { line, bytes: 0, tags: Vec::new(), replay: None, ending: None, fault: None }
+        Self {
+            line,
+            bytes: 0,
+            tags: Vec::new(),
+            replay: None,
+            ending: None,
+            follows_move: false,
+            fault: None,
+        }
     }
 
     fn tag(&self, name: &str) -> Option<&'a str> {
@@ -91,39 +100,31 @@ impl<'a> Draft<'a> {
         } else if !word.starts_with('$') && self.fault.is_none() {
             // Marks of praise or blame may follow a move, but never stand for one.
             let unmarked = word.trim_end_matches(['!', '?']);
-            let moves = if unmarked.len() < word.len() && tokens(unmarked).next().is_none() {
-                word
-            } else {
-                unmarked
-            };
+            let first = tokens(unmarked).next();
+            let moves =
+                if first.is_some() || self.follows_move && unmarked.is_empty() { unmarked } else { word };
+            self.follows_move = first.is_some();
+            if let Some(first) = first.filter(|_| replay.moves.is_empty() && self.tag("fen").is_none()) {
+                replay = Replay::new(start_before(first));
+            }
             if let Err(cause) = replay.extend_named(moves) {
-                self.fault = Some(Verdict::illegal(replay.start(), line, cause));
+                self.fault = Some(ParsedGame::illegal(replay.start(), line, cause));
             }
         }
         self.replay = Some(replay);
     }
 
     fn left_out(&self) -> Option<LeftOut> {
-        let variant = self.tag("variant").unwrap_or("").to_lowercase();
-        let size = self.tag("boardsize").or(self.tag("size"));
-        let is_other_size = size.is_some_and(|size| !["8", "8x8"].contains(&size))
-            || ["4x4", "6x6", "10x10"].iter().any(|size| variant.contains(size));
-        if is_other_size {
-            Some(LeftOut::OtherSize)
-        } else if variant.contains("anti") {
-            Some(LeftOut::Anti)
-        } else if self.start().is_none() {
-            Some(LeftOut::OtherStart)
-        } else {
-            None
-        }
+        let size = self.tag("boardsize").or(self.tag("size")).unwrap_or("");
+        let unknown_start = self.start().is_none().then_some(LeftOut::OtherStart);
+        LeftOut::of_variant(self.tag("variant").unwrap_or(""), size).or(unknown_start)
     }
 
-    fn verdict(mut self) -> Verdict {
+    fn parse(mut self) -> ParsedGame {
         if self.bytes > LINE_LIMIT {
-            return Verdict::bad(self.line, "is longer than the limit of 1 MiB");
+            return ParsedGame::bad(self.line, "is longer than the limit of 1 MiB");
         } else if let Some(reason) = self.left_out() {
-            return Verdict::left_out(reason);
+            return ParsedGame::left_out(reason);
         } else if let Some(fault) = self.fault {
             return fault;
         }
@@ -131,7 +132,7 @@ impl<'a> Draft<'a> {
         let decoded = |side| names::decode(&name(side), self.tag("nameencoding")).into_owned();
         let players = PlayerNames::new(&decoded("black"), &decoded("white"));
         let recorded = Recorded::from_pair(self.tag("result").or(self.ending).unwrap_or(""));
-        Verdict::of(&self.take_replay(), players, recorded)
+        ParsedGame::of(&self.take_replay(), players, recorded)
     }
 }
 
@@ -186,13 +187,13 @@ impl Brackets {
     }
 }
 
-/// Gives the verdict on a game that has ended, and closes what it left open.
+/// Hands on a game that has ended, and closes what it left open.
 fn finish(game: Option<Draft>, brackets: &mut Brackets, sink: Sink) -> Result<()> {
     let brackets = std::mem::take(brackets);
     if brackets.is_open() && game.is_some() {
-        return sink(Verdict::bad(brackets.line, "has a comment or variation that is not closed"));
+        return sink(ParsedGame::bad(brackets.line, "has a comment or variation that is not closed"));
     }
-    game.map_or(Ok(()), |game| sink(game.verdict()))
+    game.map_or(Ok(()), |game| sink(game.parse()))
 }
 
 pub fn read(text: &str, passed_over: &mut PassedOver, sink: Sink) -> Result<()> {

@@ -2,16 +2,17 @@
 
 use std::path::Path;
 
-use super::format::TextFormat;
+use super::archive;
 use super::input::Input;
-use super::verdict::Verdict;
-use super::wthor;
+use super::parsed::ParsedGame;
+use super::reader::{Found, Reader};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::files;
+use crate::base::files::{self, table::Columns};
 use crate::rules::game::{Game, Rules, Side};
 use crate::rules::notation;
-use crate::rules::notation::transcripts::{self, PassedOver};
+use crate::rules::notation::tables::{Query, Wanted, roles};
+use crate::rules::notation::transcripts::{FILE_LIMIT, note_columns, parse_records};
 use crate::rules::othello::{Board, as_othello};
 
 /// Where a command's positions come from. With nothing set, that is the start of the game.
@@ -22,6 +23,8 @@ pub struct PositionSource<'a> {
     pub board: Option<&'a str>,
     /// Played from `board`, or else from the start.
     pub moves: Option<&'a str>,
+    /// The columns to read, where `file` is a table.
+    pub columns: Option<&'a Columns>,
 }
 
 /// The positions of a source, of which there is at least one. A game gives its last position.
@@ -33,54 +36,56 @@ pub fn read_positions<G: Rules>(start: G, source: PositionSource, control: &Cont
     if source.board.is_some() || source.moves.is_some() {
         return Err(Error::Invalid("give a file of positions, or a board and moves, but not both".into()));
     }
-    let input = Input::read(file, transcripts::FILE_LIMIT)?;
-    parse_positions(start, &input.bytes, input.path, control)
+    let columns = source.columns.cloned().unwrap_or_default();
+    columns.check(&roles::ALL)?;
+    let input = Input::read(file, FILE_LIMIT)?;
+    parse_positions(start, &input.bytes, &input.path, &columns, control)
 }
 
-pub fn parse_positions<G: Rules>(start: G, bytes: &[u8], path: &Path, control: &Control) -> Result<Vec<G>> {
+pub fn parse_positions<G: Rules>(
+    start: G,
+    bytes: &[u8],
+    path: &Path,
+    columns: &Columns,
+    control: &Control,
+) -> Result<Vec<G>> {
     // The formats of game records are those of Othello alone.
-    let is_othello = as_othello(&start).is_some();
-    let mut boards = LastBoards { path, control, found: Vec::new() };
-    if is_othello && wthor::detect(bytes) {
-        if let Some(fault) = wthor::fault(bytes) {
-            return Err(Error::file(path, fault));
-        }
-        wthor::read(bytes, &[], &mut |verdict| boards.add(verdict))?;
-    } else {
-        let text = files::decode(bytes, path)?;
-        let mut passed_over = PassedOver::default();
-        match TextFormat::of(&text, path).filter(|_| is_othello) {
-            Some(TextFormat::Games(read)) => {
-                read(&text, &mut passed_over, &mut |verdict| boards.add(verdict))?
+    if as_othello(&start).is_some() {
+        let convert = |board: &Board| {
+            start.with_marks(board.marks(Side::Black), board.marks(Side::White), board.to_move())
+        };
+        return othello_boards(bytes, path, columns, control)?.iter().map(convert).collect();
+    }
+    let unpacked = archive::unpack(bytes, path, FILE_LIMIT, &|_| true)?;
+    let text = files::decode(if let Some([only]) = unpacked.as_deref() { &only.bytes } else { bytes }, path)?;
+    files::check_lines(&text, path)?;
+    parse_records(start, &text, path, columns, control, |game| Ok(game.last()))
+}
+
+fn othello_boards(bytes: &[u8], path: &Path, columns: &Columns, control: &Control) -> Result<Vec<Board>> {
+    let mut boards = Vec::new();
+    let mut take = |path: &Path, found: Found| {
+        match found {
+            // A line need not be a game.
+            Found::Game(_, ParsedGame::Bad { line: Some(line), cause }) => {
+                return Err(Error::line(path, line, "").saying(cause.message()));
             }
-            Some(TextFormat::Samples(table)) => table.read(&text, path, &mut passed_over, |line, row| {
-                boards.found.push(row.map_err(|cause| Error::line(path, line, cause))?.sample.board());
-                control.stop_if_cancelled()
-            })?,
-            None => return transcripts::parse_positions(start, &text, path, control),
+            Found::Game(number, game) => boards.push(game.into_game(path, number)?.replay.last()),
+            Found::Columns(columns) => note_columns(path, &columns, control),
+            Found::SampleTable(_) => {}
+            Found::Sample(line, row) => {
+                boards.push(row.map_err(|cause| Error::line(path, line, cause))?.sample.board())
+            }
+            Found::Damage(fault) => return Err(fault),
         }
-        passed_over.report(path, control);
-    }
-    if boards.found.is_empty() {
-        return Err(Error::file(path, "holds no games or positions"));
-    }
-    let convert =
-        |board: &Board| start.with_marks(board.marks(Side::Black), board.marks(Side::White), board.to_move());
-    boards.found.iter().map(convert).collect()
-}
-
-/// The last board of each game of a file.
-struct LastBoards<'a> {
-    path: &'a Path,
-    control: &'a Control,
-    found: Vec<Board>,
-}
-
-impl LastBoards<'_> {
-    fn add(&mut self, verdict: Verdict) -> Result<()> {
-        self.control.stop_if_cancelled()?;
-        let game = verdict.into_game(self.path, self.found.len() + 1)?;
-        self.found.push(game.replay.last());
         Ok(())
+    };
+    let query = Query { wanted: Wanted::Positions, columns };
+    let reader = Reader { format: None, query, limit: FILE_LIMIT, control };
+    reader.read(bytes, path, &mut || Ok(Vec::new()), &mut take)?.required()?;
+    if boards.is_empty() {
+        Err(Error::file(path, "holds no moves, such as f5d6c3, and no boards"))
+    } else {
+        Ok(boards)
     }
 }

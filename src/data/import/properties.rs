@@ -1,11 +1,11 @@
 //! The syntax that GGF and SGF share: `(;`, then `KEY[value]` properties, then `)`.
 
-use super::verdict::{Sink, Verdict};
-use super::{ggf, sgf};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::files::LINE_LIMIT;
-use crate::base::files::table::is_comment;
-use crate::rules::notation::transcripts::{Aside, PassedOver};
+use crate::base::files::table::{is_comment, parse_number};
+use crate::rules::game::{Game, Side};
+use crate::rules::notation::{Aside, PassedOver, Replay, is_pass};
+use crate::rules::othello::Board;
 
 const CUT_SHORT: &str = "is cut short: it has no closing ;)";
 /// The keys with which games begin.
@@ -44,7 +44,7 @@ pub struct Record<'a> {
     pub(super) line: usize,
     pub(super) properties: Vec<Property<'a>>,
     pub(super) fault: Option<&'static str>,
-    is_sgf: bool,
+    pub(super) is_sgf: bool,
 }
 
 impl Record<'_> {
@@ -55,15 +55,42 @@ impl Record<'_> {
     pub fn values(&self, key: &str) -> impl Iterator<Item = &str> {
         self.properties.iter().filter(move |property| property.key == key).map(|property| property.value)
     }
+
+    /// Plays the `B` and `W` properties, which `token` turns into squares and passes.
+    pub(super) fn replay_with<'a, T: AsRef<str>>(
+        &'a self,
+        start: Board,
+        token: impl Fn(&'a str) -> T,
+    ) -> Result<Replay<Board>, (usize, Error)> {
+        let mut replay = Replay::new(start);
+        for property in &self.properties {
+            let side = match property.key.as_str() {
+                "B" => Side::Black,
+                "W" => Side::White,
+                _ => continue,
+            };
+            let token = token(property.value);
+            let is_out_of_turn = replay.position().to_move() != side && !replay.is_over();
+            if is_out_of_turn && !is_pass(token.as_ref()) {
+                return Err((property.line, replay.fault(format_args!("it is not {}'s turn", side.name()))));
+            }
+            replay.push(token.as_ref()).map_err(|cause| (property.line, cause))?;
+        }
+        Ok(replay)
+    }
+
+    pub(super) fn number(&self, key: &str) -> Option<f64> {
+        parse_number(self.value(key)?, true).ok()
+    }
 }
 
 /// The games of a text.
 pub struct Records<'a> {
     rest: &'a str,
     line: usize,
-    passed_over: PassedOver,
+    pub(super) passed_over: PassedOver,
     /// The first line before the latest game that has moves outside of any game.
-    stray_line: Option<usize>,
+    pub(super) stray_line: Option<usize>,
 }
 
 impl<'a> Records<'a> {
@@ -174,7 +201,9 @@ impl<'a> Records<'a> {
                 _ => {
                     let line = self.line;
                     let value = self.read_value(record.is_sgf);
-                    record.is_sgf |= key == "FF" || key == "SZ" || key == "GM" && value.parse::<u8>().is_ok();
+                    record.is_sgf |= key == "FF"
+                        || key == "SZ"
+                        || key == "GM" && (value.parse::<u8>().is_ok() || value.starts_with("othello_"));
                     if key == "C" {
                         self.passed_over.add(Aside::Comment, line, value);
                     } else if is_main_line {
@@ -195,25 +224,4 @@ impl<'a> Iterator for Records<'a> {
         record.fault = self.read_properties(&mut record).err();
         Some(record)
     }
-}
-
-pub fn read(text: &str, passed_over: &mut PassedOver, sink: Sink) -> Result<()> {
-    let mut records = Records::new(text);
-    let mut follows_fault = false;
-    loop {
-        let record = records.next();
-        // What is left of a damaged game is not another bad game.
-        if let Some(line) = records.stray_line.take().filter(|_| !follows_fault) {
-            sink(Verdict::bad(line, "has moves outside of a game: its opening (; is missing"))?;
-        }
-        let Some(record) = record else { break };
-        follows_fault = record.fault.is_some();
-        sink(match record.fault {
-            Some(fault) => Verdict::bad(record.line, fault),
-            None if record.is_sgf => sgf::verdict(&record),
-            None => ggf::verdict(&record),
-        })?;
-    }
-    *passed_over = records.passed_over;
-    Ok(())
 }

@@ -1,7 +1,8 @@
 //! The result that a file gives for a game, which is checked against the board.
 
-use crate::base::files::table::parse_number;
+use crate::base::files::table::{Role, parse_number};
 use crate::rules::game::{Rules, Side};
+use crate::rules::notation::tables::roles::{BLACK_SCORE, LAST_SCORE, RESULT, WHITE_SCORE, WINNER};
 use crate::rules::othello::Board;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,25 +50,19 @@ impl Recorded {
         }
     }
 
-    /// Reads the named fields of a table's row or a JSON object. `field` gives the first that is
-    /// present of some names.
-    pub fn from_fields<'a>(field: impl Fn(&[&str]) -> &'a str) -> Self {
-        let number = |names: &[&str]| match field(names) {
-            "" => None,
-            text => parse_number(text, true).ok(),
+    /// Reads the fields of a table's row.
+    pub fn from_fields<'a>(field: &dyn Fn(Role) -> &'a str) -> Self {
+        let number = |role| {
+            Some(field(role)).filter(|cell| !cell.is_empty()).and_then(|cell| parse_number(cell, true).ok())
         };
-        let black = number(&["blackscore", "scoreblack", "blackdiscs", "blackdisks", "blackcount"]);
-        let white = number(&["whitescore", "scorewhite", "whitediscs", "whitedisks", "whitecount"]);
-        let pair = Self::from_pair(field(&["result", "score", "finalscore"]));
-        if pair != Self::Nothing {
-            pair
-        } else if let Some(margin) = number(&["lastscore"]) {
-            Self::Margin(margin)
-        } else if black.is_some() || white.is_some() {
-            Self::from_scores(black, white)
-        } else {
-            Self::from_winner(field(&["winner", "result"]))
-        }
+        let pair = Self::from_pair(field(RESULT));
+        let scores = Self::from_scores(number(BLACK_SCORE), number(WHITE_SCORE));
+        let margin = number(LAST_SCORE).map_or(Self::Nothing, Self::Margin);
+        let [winner, result] = [WINNER, RESULT].map(|role| Self::from_winner(field(role)));
+        [pair, margin, scores, winner, result]
+            .into_iter()
+            .find(|&recorded| recorded != Self::Nothing)
+            .unwrap_or(Self::Nothing)
     }
 
     /// Columns such as `black_score` hold discs, or else a tournament's points or Black's lead.
@@ -85,7 +80,10 @@ impl Recorded {
         }
     }
 
-    fn from_winner(text: &str) -> Self {
+    pub fn from_winner(text: &str) -> Self {
+        if text.is_empty() {
+            return Self::Nothing;
+        }
         match (text.to_lowercase().as_str(), parse_number(text, true)) {
             ("black" | "b", _) | (_, Ok(1.0)) => Self::Winner(1),
             ("white" | "w", _) | (_, Ok(-1.0)) => Self::Winner(-1),

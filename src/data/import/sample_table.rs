@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::verdict::PlayerNames;
+use super::parsed::PlayerNames;
 use crate::base::error::{Error, Result, quoted};
-use crate::base::files::table::{self, CsvRow};
+use crate::base::files::table::{self, Header, Row, Table, heading};
 use crate::data::record::Sample;
 use crate::rules::game::{Game, Rules, Side};
-use crate::rules::notation::transcripts::{Aside, PassedOver};
+use crate::rules::notation::{Aside, PassedOver};
 use crate::rules::othello::Board;
 
 /// The header comes within this many lines.
@@ -21,31 +21,32 @@ pub struct SampleRow<'a> {
     pub players: PlayerNames,
 }
 
-pub struct SampleTable {
-    delimiter: Option<u8>,
-    header_line: usize,
+pub struct SampleTable<'a> {
+    table: &'a Table<'a>,
     headings: Vec<String>,
 }
 
-impl SampleTable {
-    /// Finds the header, which NumPy writes as a comment.
-    pub fn find(text: &str, path: &Path) -> Option<Self> {
-        let mut first_lines = (1..).zip(text.lines()).take(TITLE_LINES);
-        first_lines.find_map(|(number, line)| Self::with_header(line, number, path))
+fn has_discs(names: &[String]) -> bool {
+    ["b0", "w0", "b1"].iter().all(|disc| names.iter().any(|name| heading(name) == *disc))
+}
+
+impl<'a> SampleTable<'a> {
+    /// The table of a text that has such a header.
+    pub fn find<'t>(text: &'t str, path: &'t Path) -> Option<Table<'t>> {
+        let mut first_lines = text.lines().take(TITLE_LINES);
+        let line = first_lines.position(|line| line.contains("w0") || line.contains("W0"))?;
+        let head: usize = text.split_inclusive('\n').take(line + 1).map(str::len).sum();
+        let header = Header::find(&text[..head], &|names| usize::from(has_discs(names)))?;
+        Some(Table::of_text(text, path, header))
     }
 
-    fn with_header(line: &str, header_line: usize, path: &Path) -> Option<Self> {
-        // A player's name in PGN or GGF may be any text.
-        let is_record = line.starts_with("(;") || super::pgn::detect(line);
-        if is_record || !line.contains("w0") && !line.contains("W0") {
-            return None;
-        }
-        let header = line.trim_start_matches(['#', ' ']);
-        table::DELIMITERS.map(Some).into_iter().chain([None]).find_map(|delimiter| {
-            let headings = table::rows(header, delimiter, path).next()?.ok()?.headings();
-            let has = |name: &&str| headings.iter().any(|heading| heading == name);
-            ["b0", "w0", "b1"].iter().all(has).then_some(Self { delimiter, header_line, headings })
-        })
+    pub fn of(table: &'a Table<'a>) -> Option<Self> {
+        let headings = || table.names().iter().map(|name| heading(name)).collect();
+        has_discs(table.names()).then(|| Self { table, headings: headings() })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.table.path
     }
 
     fn column(&self, name: &str) -> Option<usize> {
@@ -59,41 +60,39 @@ impl SampleTable {
     /// Gives each row's line, and the row or what is wrong with it.
     pub fn read(
         &self,
-        text: &str,
-        path: &Path,
         passed_over: &mut PassedOver,
-        mut visit: impl FnMut(usize, Result<SampleRow, String>) -> Result<()>,
+        visit: &mut dyn FnMut(usize, Result<SampleRow, String>) -> Result<()>,
     ) -> Result<()> {
-        let columns = self.columns(path)?;
-        let delimiter = char::from(self.delimiter.unwrap_or(b' '));
+        let Table { path, ref header, .. } = *self.table;
+        let columns = self.columns()?;
+        let delimiter = char::from(header.delimiter.unwrap_or(b' '));
         let is_record = |line: &str| line.split(delimiter).count() > DISC_COLUMNS;
-        for row in table::rows(text, self.delimiter, path) {
-            let row = row?;
+        self.table.for_each(&mut |row| {
             row.check_quotes(path, is_record)?;
             let is_header = row.cell(columns.black_discs[0].index).eq_ignore_ascii_case("b0");
             // A row may start with a name such as `#1 fan`.
             let is_comment =
-                row.is_marked() && (row.cells().len() <= DISC_COLUMNS || self.delimiter.is_none());
-            if is_header || row.line == self.header_line {
+                row.is_marked() && (row.cells().len() <= DISC_COLUMNS || header.delimiter.is_none());
+            if is_header || row.line == header.line {
                 // A lost line break joins a row to the header.
                 if row.cells().len() > 2 * DISC_COLUMNS {
                     passed_over.add(Aside::Title, row.line, row.source);
                 }
             } else if is_comment {
                 passed_over.add(Aside::Comment, row.line, row.source);
-            } else if row.line < self.header_line {
+            } else if row.line < header.line {
                 passed_over.add(Aside::Title, row.line, row.source);
             } else {
-                visit(row.line, columns.parse(&row))?;
+                visit(row.line, columns.parse(row))?;
             }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
-    fn columns(&self, path: &Path) -> Result<SampleLayout> {
+    fn columns(&self) -> Result<SampleLayout> {
         let needed = |name: String| match self.column(&name) {
             Some(index) => Ok(NamedColumn { index, name }),
-            None => Err(Error::line(path, self.header_line, format_args!("the table has no column {name}"))),
+            None => Err(Error::file(self.path(), format_args!("the table has no column {name}"))),
         };
         let discs =
             |letter: char| (0..64).map(|square| needed(format!("{letter}{square}"))).collect::<Result<_>>();
@@ -117,7 +116,7 @@ struct NamedColumn {
 }
 
 impl NamedColumn {
-    fn whole_number(&self, row: &CsvRow, low: i8, high: i8) -> Result<i8, String> {
+    fn whole_number(&self, row: &Row, low: i8, high: i8) -> Result<i8, String> {
         let cell = row.cell(self.index);
         let number = match cell {
             "0" => Some(0.0),
@@ -151,7 +150,7 @@ struct SampleLayout {
     count: usize,
 }
 
-fn bitboard(row: &CsvRow, squares: &[NamedColumn]) -> Result<u64, String> {
+fn bitboard(row: &Row, squares: &[NamedColumn]) -> Result<u64, String> {
     let mut bits = 0;
     for (square, column) in squares.iter().enumerate() {
         bits |= (column.whole_number(row, 0, 1)? as u64) << square;
@@ -160,7 +159,7 @@ fn bitboard(row: &CsvRow, squares: &[NamedColumn]) -> Result<u64, String> {
 }
 
 impl SampleLayout {
-    fn parse<'a>(&self, row: &'a CsvRow) -> Result<SampleRow<'a>, String> {
+    fn parse<'a>(&self, row: &'a Row<'_>) -> Result<SampleRow<'a>, String> {
         if row.cells().len() > self.count {
             return Err(format!("has {} cells, and the header has {}", row.cells().len(), self.count));
         }

@@ -1,41 +1,45 @@
 //! SGF with `GM[2]`. Edax names a square `c4`, and the SGF standard names it `cd`.
+//! MiniZero gives its number, from the mirrored start.
 
 use std::borrow::Cow;
 
+use super::parsed::{LeftOut, ParsedGame, PlayerNames, start_before};
 use super::properties::Record;
 use super::recorded::Recorded;
-use super::verdict::{LeftOut, PlayerNames, Verdict};
 use crate::base::error::Result;
 use crate::base::files::table::parse_number;
 use crate::rules::game::{Rules, Side, Square, Squares};
 use crate::rules::othello::Board;
 
-pub fn verdict(record: &Record) -> Verdict {
-    let is_othello = |game: &str| ["2", "othello", "reversi"].contains(&game.to_lowercase().as_str());
+pub fn parse(record: &Record) -> ParsedGame {
+    let is_othello =
+        |game: &str| ["2", "othello", "othello_8x8", "reversi"].contains(&game.to_lowercase().as_str());
     if !record.value("GM").is_none_or(is_othello) {
-        return Verdict::bad(record.line, "is not a game of Othello, which is GM[2]");
+        return ParsedGame::bad(record.line, "is not a game of Othello, which is GM[2]");
     } else if !matches!(record.value("SZ"), None | Some("8" | "8:8")) {
-        return Verdict::left_out(LeftOut::OtherSize);
+        return ParsedGame::left_out(LeftOut::OtherSize);
     }
     let start = match start(record) {
         Ok(start) => start,
-        Err(cause) => return Verdict::bad(record.line, cause),
+        Err(cause) => return ParsedGame::bad(record.line, cause),
     };
     let name = |key| unescaped(record.value(key).unwrap_or(""));
     match record.replay_with(start, token) {
-        Ok(replay) => Verdict::of(&replay, PlayerNames::new(&name("PB"), &name("PW")), recorded(record)),
-        Err((line, cause)) => Verdict::illegal(start, line, cause),
+        Ok(replay) => ParsedGame::of(&replay, PlayerNames::new(&name("PB"), &name("PW")), recorded(record)),
+        Err((line, cause)) => ParsedGame::illegal(start, line, cause),
     }
 }
 
 /// A point as our grammar of moves writes it.
 fn token(value: &str) -> Cow<'_, str> {
     match value.as_bytes() {
-        b"" | b"tt" => "pass".into(),
+        b"" | b"tt" | b"64" => "pass".into(),
         &[column @ b'a'..=b'h', row @ b'a'..=b'h'] => {
             format!("{}{}", char::from(column), row - b'a' + 1).into()
         }
-        _ => value.into(),
+        _ => {
+            value.parse().ok().and_then(Square::new).map_or(value.into(), |square| square.to_string().into())
+        }
     }
 }
 
@@ -51,7 +55,7 @@ fn points(value: &str) -> Result<u64> {
     Ok(Squares(u64::MAX).filter(is_inside).map(Square::bit).sum())
 }
 
-/// The discs that `AB` and `AW` set up, or else the standard start.
+/// The discs that `AB` and `AW` set up, or else the start that the first move shows.
 fn start(record: &Record) -> Result<Board> {
     let mut black = 0;
     let mut white = 0;
@@ -67,7 +71,7 @@ fn start(record: &Record) -> Result<Board> {
         }
     }
     if black | white == 0 {
-        return Ok(Board::START);
+        return Ok(start_before(&token(record.value("B").unwrap_or(""))));
     }
     let first_mover =
         record.properties.iter().map(|property| property.key.as_str()).find(|key| ["B", "W"].contains(key));
@@ -86,6 +90,10 @@ fn recorded(record: &Record) -> Recorded {
         Some(("B", lead)) => parse_number(lead, true).ok(),
         Some(("W", lead)) => parse_number(lead, true).ok().map(|lead| -lead),
         _ if result.eq_ignore_ascii_case("draw") => Some(0.0),
+        // MiniZero's 1 and -1 name the winner.
+        _ if record.number("RE").is_some_and(|result| result.abs() == 1.0) => {
+            return Recorded::from_winner(result);
+        }
         _ => record.number("RE"),
     };
     margin.map_or(Recorded::Nothing, |margin| Recorded::Margin(margin + komi))

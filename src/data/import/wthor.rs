@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 use std::path::Path;
 
+use super::parsed::{LeftOut, ParsedGame, PlayerNames, Sink};
 use super::recorded::Recorded;
-use super::verdict::{LeftOut, PlayerNames, Sink, Verdict};
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::rules::game::Square;
@@ -38,13 +38,17 @@ pub fn year(bytes: &[u8]) -> Option<u16> {
     (detect(bytes) && year > 0).then_some(year)
 }
 
-/// The players of the `.JOU` file that lies beside `games`, if there is one.
+pub(super) fn is_list_of_players(name: &str) -> bool {
+    name.to_lowercase().ends_with(".jou")
+}
+
+/// The players of the `.JOU` file that lies beside `games`, if there is one. None lies beside `-`.
 pub fn names_beside(games: &Path) -> Result<Vec<String>> {
     let folder = Path::new(".").join(games.parent().unwrap_or(games));
     let names = files::list(&folder).unwrap_or_default();
     // macOS puts a hidden `._WTH.JOU` beside the real one.
-    let is_list = |name: &&String| name.to_lowercase().ends_with(".jou") && !name.starts_with('.');
-    let Some(file) = names.iter().find(is_list) else {
+    let is_list = |name: &&String| is_list_of_players(name) && !name.starts_with('.');
+    let Some(file) = names.iter().find(is_list).filter(|_| games.as_os_str() != "-") else {
         return Ok(Vec::new());
     };
     let path = games.with_file_name(file);
@@ -100,8 +104,8 @@ pub fn fault(bytes: &[u8]) -> Option<String> {
 pub fn read(bytes: &[u8], names: &[String], sink: Sink) -> Result<()> {
     let Some((header, games)) = bytes.split_first_chunk::<HEADER>() else { return Ok(()) };
     match game_size(header) {
-        Ok(GAME) => games.chunks_exact(GAME).try_for_each(|game| sink(verdict(game, names))),
-        Ok(size) => games.chunks_exact(size).try_for_each(|_| sink(Verdict::left_out(LeftOut::OtherSize))),
+        Ok(GAME) => games.chunks_exact(GAME).try_for_each(|game| sink(parse(game, names))),
+        Ok(size) => games.chunks_exact(size).try_for_each(|_| sink(ParsedGame::left_out(LeftOut::OtherSize))),
         Err(_) => Ok(()),
     }
 }
@@ -113,7 +117,7 @@ fn square_of(code: u8) -> Option<Square> {
     if row < 8 && column < 8 { Square::new(8 * row + column) } else { None }
 }
 
-fn verdict(game: &[u8], names: &[String]) -> Verdict {
+fn parse(game: &[u8], names: &[String]) -> ParsedGame {
     let mut replay = Replay::new(Board::START);
     let codes = &game[8..];
     let played = codes.iter().rposition(|code| !PADDING.contains(code)).map_or(0, |last| last + 1);
@@ -123,12 +127,12 @@ fn verdict(game: &[u8], names: &[String]) -> Verdict {
             None => Err(replay.fault(format_args!("the code {code} is not a square"))),
         };
         if let Err(cause) = placed {
-            return Verdict::Bad { line: None, cause };
+            return ParsedGame::Bad { line: None, cause };
         }
     }
     let name = |at: usize| {
         let index = u16::from_le_bytes([game[at], game[at + 1]]);
         names.get(usize::from(index)).map_or("", String::as_str)
     };
-    Verdict::of(&replay, PlayerNames::new(name(2), name(4)), Recorded::AwardedToBlack(game[6]))
+    ParsedGame::of(&replay, PlayerNames::new(name(2), name(4)), Recorded::AwardedToBlack(game[6]))
 }

@@ -135,7 +135,13 @@ pub(super) fn split_board<'a, G: Rules>(game: &G, text: &'a str) -> Result<(G, &
     } else if found > area.len() {
         return Err(wrong_count(found + usize::from(next.is_some_and(|word| word.text.len() == 1))));
     } else if next.is_some_and(|word| whole_number(word.text).is_some()) && !is_one_short {
-        // Egaroucid's training data has a score and no side: X is the mover.
+        // Egaroucid's training data has a score and no side: X is the mover. No score is 1 or -1.
+        let names_side = |word: Word| side_named::<G>(word.text).is_some();
+        if matches!(next.and_then(|word| whole_number(word.text)), Some(1 | -1)) || words.any(names_side) {
+            return Err(Error::invalid(
+                "a board ends with the side to move, X or O, or is in a table with a header",
+            ));
+        }
         Word { at: last_row.end() - 1, text: "X" }
     } else {
         words.next().filter(|_| !is_one_short).ok_or_else(|| wrong_count(found))?
@@ -155,14 +161,21 @@ pub(super) fn split_board<'a, G: Rules>(game: &G, text: &'a str) -> Result<(G, &
     Ok((board, rest.strip_prefix("to move").unwrap_or(rest)))
 }
 
+/// The squares of a line that is one row of a drawn board, with or without the row's number.
+pub(super) fn drawn_row<G: Rules>(game: &G, line: &str) -> Option<String> {
+    let row = line.trim_matches(|c: char| c.is_ascii_digit() || divides_board(c));
+    let squares = || row.chars().filter(|&c| !divides_board(c));
+    (squares().all(is_square::<G>) && squares().count() == game.size() as usize).then(|| squares().collect())
+}
+
 /// The length of the scored move at the start of a text, such as OBF's `G8:+18`.
 pub(super) fn scored_move_length(text: &str) -> Option<usize> {
-    let name_length = text.bytes().take("pass:".len()).position(|byte| b": \t".contains(&byte))?;
+    let name_length = text.bytes().take("pass:".len()).position(|byte| b":=( \t".contains(&byte))?;
     let (name, rest) = text.split_at(name_length);
     if Square::named(name).is_none() && !is_pass(name) {
         return None;
     }
-    let score = rest.trim_start_matches([':', ' ', '\t']);
+    let score = rest.trim_start_matches([':', '=', '(', ' ', '\t']);
     let is_marked = rest.trim_start().starts_with(':') || score.starts_with(['+', '-']);
     let digits = score.trim_start_matches(['+', '-']);
     let after = digits.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');

@@ -3,7 +3,10 @@
 use super::board::{scored_move_length, split_board, starts_like_board, without_scores};
 use super::moves::{are_square_numbers, number_words};
 use super::replay::Replay;
-use super::words::{self, has_prose, is_all_moves, is_like_moves, is_name, is_padding, squares_in};
+use super::words::{
+    self, FEWEST_IN_A_GAME, has_prose, is_all_moves, is_damaged_moves, is_like_moves, is_mostly_moves,
+    is_name, is_padding, squares_in,
+};
 use crate::base::error::{Error, Result, quoted};
 use crate::rules::game::{Rules, Squares};
 
@@ -39,7 +42,9 @@ impl<'a, G: Rules> Line<'a, G> {
         (line.moves, line.name) = split_after_board(rest);
         // Two lines that were joined must not pass for one.
         let has_board = words::split(line.name, is_padding).any(|word| is_whole_board(&start, word.text));
-        if has_board || squares_in(line.name) >= words::FEWEST_IN_A_GAME {
+        let scored =
+            words::words(line.name).filter(|word| scored_move_length(&line.name[word.at..]).is_some());
+        if has_board || squares_in(line.name) >= scored.count() + FEWEST_IN_A_GAME {
             return Err(Error::invalid(format!("another record follows the board: {}", quoted(line.name))));
         }
         Ok(line)
@@ -68,6 +73,18 @@ pub fn without_name(line: &str) -> &str {
     let record = &line[..comment_start(line)];
     let rest = &record[label_length(record)..];
     &rest[..moves_length(rest)]
+}
+
+/// Whether a text is meant as a transcript, even a faulty one, and not as a title. Moves after a
+/// label count only if they are many, as a title may mention a few.
+pub fn looks_like_moves(text: &str) -> bool {
+    let moves = without_name(text);
+    let is_labelled = !text.starts_with(moves);
+    if is_labelled {
+        is_mostly_moves(text) || squares_in(moves) >= FEWEST_IN_A_GAME
+    } else {
+        is_mostly_moves(moves) || is_damaged_moves(moves)
+    }
 }
 
 /// Most lines of a large file are like `f5d6c3`, and need no splitting.

@@ -2,18 +2,23 @@
 //! docs/10-formats.md describes.
 
 mod board;
+mod entry;
 mod line;
 mod moves;
 pub(crate) mod openings;
+mod passed_over;
 mod replay;
+mod spelling;
+pub(crate) mod tables;
 pub(crate) mod transcripts;
 pub mod words;
 
 pub use board::{board_text, diagram, parse_board};
-pub use line::{Line, find_board, without_name};
-pub use moves::tokens;
-pub use moves::{are_square_numbers, is_pass, number_words, transcript};
+pub use entry::Entry;
+pub use line::{Line, find_board, looks_like_moves, without_name};
+pub use moves::{is_pass, tokens, transcript};
 pub use openings::Openings;
+pub use passed_over::{Aside, PassedOver};
 pub use replay::Replay;
 
 use crate::base::error::Result;

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::moves::transcript;
 use super::transcripts;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::base::random::{Purpose, hash};
 use crate::rules::game::{Rules, Square};
-use crate::rules::notation;
 
 const MOST: usize = 1_000_000;
 /// A prime above [`MOST`], so that stepping by it visits every opening before any comes again.
@@ -36,21 +36,38 @@ impl PartialEq for Openings {
     }
 }
 
+/// The format of games that a text opens as. A list of square numbers is none of them.
+fn other_format(text: &str) -> Option<&'static str> {
+    let mut marks = text.chars().filter(|c| !c.is_whitespace());
+    match [marks.next()?, marks.next()?] {
+        ['{', '"'] | ['[', '{' | '"'] => Some("JSON"),
+        ['(', ';'] => Some("GGF or SGF"),
+        ['[', letter] if letter.is_ascii_uppercase() && text.lines().next()?.contains('"') => Some("PGN"),
+        _ => None,
+    }
+}
+
 impl Openings {
     /// Reads a list of transcripts, and notes what it passes over.
     pub fn load<G: Rules>(start: G, path: &Path, control: &Control) -> Result<Self> {
         let text = files::read_text(path, transcripts::FILE_LIMIT)?;
-        let lines: Vec<Vec<Square>> = transcripts::parse_records(start, &text, path, control, |game| {
-            if game.start() != start || game.moves.is_empty() {
-                return Err(Error::Invalid("an opening is moves from the start, and not a board".into()));
-            }
-            // A copy has no spare capacity, which counts in a list of a million.
-            Ok(game.moves.clone())
-        })?;
+        if let Some(format) = other_format(&text) {
+            let cause =
+                format!("is {format}, and openings are a list or a table of transcripts, such as f5d6c3");
+            return Err(Error::file(path, cause));
+        }
+        let lines: Vec<Vec<Square>> =
+            transcripts::parse_records(start, &text, path, &Default::default(), control, |game| {
+                if game.start() != start || game.moves.is_empty() {
+                    return Err(Error::Invalid("an opening is moves from the start, and not a board".into()));
+                }
+                // A copy has no spare capacity, which counts in a list of a million.
+                Ok(game.moves.clone())
+            })?;
         if lines.len() > MOST {
             return Err(Error::file(path, format_args!("must hold from 1 to {MOST} openings")));
         }
-        let plain: String = lines.iter().map(|line| notation::transcript(line) + "\n").collect();
+        let plain: String = lines.iter().map(|line| transcript(line) + "\n").collect();
         Ok(Self {
             file: path.to_string_lossy().into_owned(),
             content_hash: files::checksum(plain.as_bytes()),

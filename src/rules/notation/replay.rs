@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::moves::{are_square_numbers, is_pass, number_words, tokens, whole_number};
+use super::moves::{Numbering, are_square_numbers, is_pass, number_words, tokens, whole_number};
 use crate::base::error::{Error, Result, quoted};
 use crate::rules::game::{Next, Rules, Square};
 
@@ -12,19 +12,23 @@ pub struct Replay<G> {
     start: G,
     /// A forced pass stays pending, as the transcript may write it next.
     pending: G,
+    numbering: Numbering,
     pub moves: Vec<Square>,
 }
 
 impl<G: Rules> Replay<G> {
     pub fn new(start: G) -> Self {
-        Self { start, pending: start, moves: Vec::with_capacity(start.empties().len()) }
+        Self::numbered(start, Numbering::FromZero)
     }
 
-    /// As much of a transcript as is legal.
-    pub fn legal_part(start: G, transcript: &str) -> Self {
-        let mut replay = Self::new(start);
-        let _ = replay.extend(transcript);
-        replay
+    pub(super) fn numbered(start: G, numbering: Numbering) -> Self {
+        Self { start, pending: start, numbering, moves: Vec::with_capacity(start.empties().len()) }
+    }
+
+    /// The game after as much of a transcript as is legal.
+    pub fn legal_part(mut self, transcript: &str) -> Self {
+        let _ = self.extend(transcript);
+        self
     }
 
     pub fn start(&self) -> G {
@@ -64,25 +68,29 @@ impl<G: Rules> Replay<G> {
         tokens(transcript).try_for_each(|token| self.push(token))
     }
 
-    /// Squares count from 0, row by row. The number after the last square is a pass.
     fn extend_numbered(&mut self, transcript: &str) -> Result<()> {
         let size = i64::from(self.start.size());
         let pass = size * size;
+        let is_ours = self.numbering == Numbering::FromZero;
         let mut words = number_words(transcript);
         while let Some(word) = words.next() {
-            match whole_number(word) {
-                Some(number) if number == pass => self.pass()?,
+            let written = whole_number(word);
+            // Arrays pad a short game with a negative number, with NaN, or with 0 where that is no move.
+            let is_padding =
+                word == "nan" || written.is_some_and(|n| n < 0 || n == 0 && (!is_ours || self.is_over()));
+            match written.map(|number| self.numbering.ours(number)) {
+                _ if is_padding && words.all(|later| later == word) => break,
+                number if number == Some(pass) || is_pass(word) => self.pass()?,
                 Some(number) if (0..pass).contains(&number) => {
-                    let index = 8 * (number / size) + number % size;
-                    self.place(Square::new(index as u8).expect("it is on the board")).map_err(|cause| {
-                        Error::invalid(format!("{cause} (square {number}, where a1 is 0)"))
-                    })?;
+                    let square =
+                        Square::new((8 * (number / size) + number % size) as u8).expect("it is on the board");
+                    let origin = if is_ours { ", where a1 is 0" } else { "" };
+                    self.place(square)
+                        .map_err(|cause| Error::invalid(format!("{cause} (square {word}{origin})")))?;
                 }
-                // Arrays pad a short game with a negative number.
-                Some(..0) if words.all(|later| later == word) => break,
                 _ => {
-                    let cause = format!("{} is not a square number from 0 to {}", quoted(word), pass - 1);
-                    return Err(self.fault(cause));
+                    let range = if is_ours { format!(" from 0 to {}", pass - 1) } else { String::new() };
+                    return Err(self.fault(format_args!("{} is not a square number{range}", quoted(word))));
                 }
             }
         }

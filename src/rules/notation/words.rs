@@ -1,10 +1,8 @@
 //! Tells moves, even damaged ones, from the titles and names that people write around them.
 
-use super::moves::{is_pass, tokens};
+pub use super::moves::FEWEST_IN_A_GAME;
+use super::moves::{is_pass, letter_digit_pairs, tokens};
 use crate::rules::game::Square;
-
-/// The moves of the shortest game of Othello. No title or name has this many.
-pub const FEWEST_IN_A_GAME: usize = 9;
 
 /// A word of a text, and the byte at which it starts.
 #[derive(Clone, Copy)]
@@ -37,11 +35,6 @@ pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
 /// Spreadsheets quote their cells, and pad rows with empty ones.
 pub fn is_padding(c: char) -> bool {
     c.is_whitespace() || matches!(c, '"' | ',' | ';')
-}
-
-/// Each letter that has a digit after it, as the name of a square has.
-pub fn letter_digit_pairs(text: &str) -> impl Iterator<Item = &[u8]> {
-    text.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_alphabetic() && pair[1].is_ascii_digit())
 }
 
 fn letters(text: &str) -> usize {

@@ -56,7 +56,7 @@ mod tests {
     use super::*;
     use crate::base::control::Control;
     use crate::rules::game::{Game, Next, Side};
-    use crate::rules::notation::transcripts::parse_positions;
+    use crate::rules::notation::transcripts::parse_records;
     use crate::rules::othello::naive::scattered_boards;
 
     fn outcome(transcript: &str) -> (bool, usize, usize) {
@@ -142,6 +142,8 @@ mod tests {
     }
 
     fn positions(text: &str) -> Result<Vec<Board>> {
-        parse_positions(Board::START, text, "in".as_ref(), &Control::default())
+        parse_records(Board::START, text, "in".as_ref(), &Default::default(), &Control::default(), |game| {
+            Ok(game.last())
+        })
     }
 }

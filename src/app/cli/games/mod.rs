@@ -17,6 +17,7 @@ use super::Context;
 use super::task::{Answer, Task};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
+use crate::base::files::table::Columns;
 use crate::data::import::{PositionSource, read_positions};
 use crate::report::draw::decimal;
 use crate::rules::game::Rules;
@@ -103,12 +104,20 @@ struct PositionArgs {
     /// The squares as X, O and -, then the side to move
     #[arg(long, allow_hyphen_values = true)]
     board: Option<String>,
+    /// The columns to read from a table, where their names do not say, as in board=fen,to_move=side
+    #[arg(long, value_name = "ROLE=NAME,...", conflicts_with_all = ["moves", "board"])]
+    columns: Option<Columns>,
 }
 
 impl PositionArgs {
     /// The positions of the file, or else the one given, or else the start.
     fn read<G: Rules>(&self, start: G, file: Option<&Path>, control: &Control) -> Result<Vec<G>> {
-        let source = PositionSource { file, board: self.board.as_deref(), moves: self.moves.as_deref() };
+        let source = PositionSource {
+            file,
+            board: self.board.as_deref(),
+            moves: self.moves.as_deref(),
+            columns: self.columns.as_ref(),
+        };
         read_positions(start, source, control)
     }
 

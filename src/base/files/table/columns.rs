@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use serde::{Serialize, Serializer};
 
-use super::heading;
+use super::rows::heading;
 use crate::base::error::{Error, Result, Setting, message, printable, quoted, unknown_name};
 
 /// What a reader wants of a column, and the names under which it is found.
@@ -15,6 +15,12 @@ pub struct Role {
     pub name: &'static str,
     /// Groups of [`heading`]s, the surest first. Those of a group are equals, divided by spaces.
     pub synonyms: &'static [&'static str],
+}
+
+impl PartialEq for Role {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
 }
 
 impl Role {

@@ -1,15 +1,16 @@
 //! Games in JSON: Othello Quest's, or any objects, lists and strings that hold moves. A file may be
 //! one value, a list of them, or JSON Lines.
 
-mod games;
+mod rows;
+
+use std::path::Path;
 
 use serde_json::Value;
 
-use self::games::{JsonGames, MOVES, as_move, has_games, starts_like_game};
-use super::verdict::{Sink, Verdict};
-use crate::base::error::Result;
-use crate::base::files::table::is_comment;
-use crate::rules::notation::transcripts::{Aside, PassedOver, looks_like_moves};
+use self::rows::{JsonRows, as_move, has_records, is_record};
+use super::parsed::ParsedGame;
+use crate::base::files::table::{Columns, Table, is_comment};
+use crate::rules::notation::{Aside, PassedOver, looks_like_moves};
 
 /// A value is parsed whole, and takes many times its size in memory.
 const VALUE_LIMIT: usize = 64 << 20;
@@ -31,17 +32,18 @@ fn json_start(text: &str) -> Option<usize> {
     None
 }
 
-/// Other JSON, such as a dataset's manifest, is not taken for games.
+/// Lists of numbers or of words are JSON only if they hold games, as NumPy and people write them too.
 pub fn detect(text: &str) -> bool {
-    let Some(start) = json_start(text) else { return false };
-    let sample = &text[start..text.floor_char_boundary(start + SAMPLE_BYTES)];
-    let mut pieces = sample.split(['"', '[', ']']);
-    pieces.any(|piece| MOVES.contains(&piece) || starts_like_game(piece))
+    let starts_object =
+        |start: usize| text[start..].trim_start_matches(['[', ' ', '\t', '\n']).starts_with('{');
+    json_start(text).is_some_and(|start| starts_object(start) || mentions_games(text))
 }
 
-/// Whether a text is a JSON object, whose checksums and ids are not to be tried as transcripts.
-pub fn is_object(text: &str) -> bool {
-    text.trim_start().strip_prefix('{').is_some_and(|inside| inside.trim_start().starts_with('"'))
+/// Whether a text is meant to hold games, even if none can be read. A dataset's manifest is not.
+pub fn mentions_games(text: &str) -> bool {
+    let sample = &text[json_start(text).unwrap_or(0)..];
+    let mut pieces = sample[..sample.floor_char_boundary(SAMPLE_BYTES)].split(['"', '[', ']']);
+    pieces.any(|piece| piece == "moves" || is_record(piece))
 }
 
 struct TextCursor<'a> {
@@ -68,7 +70,7 @@ impl TextCursor<'_> {
     /// Whether a list of games starts here, and not the list of one game's moves.
     fn is_at_list(&self) -> bool {
         let Some(inside) = self.rest.strip_prefix('[') else { return false };
-        !matches!(first_value(inside), Some((Ok(value), _)) if as_move(&value).is_some())
+        !matches!(first_value(inside), Some((Ok(value), _)) if as_move(&value).is_some() && !value.is_object())
     }
 }
 
@@ -79,7 +81,14 @@ fn first_value(text: &str) -> Option<(serde_json::Result<Value>, usize)> {
     Some((values.next()?, values.byte_offset()))
 }
 
-pub fn read(text: &str, passed_over: &mut PassedOver, sink: Sink) -> Result<()> {
+/// The records as a table, and the values that made no row, each with the number of rows before it.
+pub fn read<'a>(
+    text: &str,
+    path: &'a Path,
+    chosen: &Columns,
+    passed_over: &mut PassedOver,
+) -> (Table<'a>, Vec<(usize, ParsedGame)>) {
+    let mut rows = JsonRows::new(chosen);
     let start = json_start(text).unwrap_or(0);
     for (line, title) in (1..).zip(text[..start].lines()) {
         passed_over.add(Aside::Title, line, title);
@@ -92,8 +101,10 @@ pub fn read(text: &str, passed_over: &mut PassedOver, sink: Sink) -> Result<()> 
         cursor.skip_separators();
         let line = cursor.line;
         if cursor.rest.is_empty() {
-            return list_line
-                .map_or(Ok(()), |line| sink(Verdict::bad(line, "is cut short: its list has no closing ]")));
+            if let Some(line) = list_line {
+                rows.add_fault(ParsedGame::bad(line, "is cut short: its list has no closing ]"));
+            }
+            return rows.finish(path);
         } else if is_comment(cursor.rest) && !cursor.rest.starts_with('"') {
             passed_over.add(Aside::Comment, line, cursor.rest.lines().next().unwrap_or(""));
             cursor.skip_line();
@@ -107,10 +118,10 @@ pub fn read(text: &str, passed_over: &mut PassedOver, sink: Sink) -> Result<()> 
             match value {
                 Ok(value) => {
                     cursor.advance(length);
-                    JsonGames { line, passed_over, sink }.read(&value)?;
+                    rows.add(line, &value);
                 }
                 Err(cause) => {
-                    sink(skip_damaged(&mut cursor, &cause))?;
+                    rows.add_fault(skip_damaged(&mut cursor, &cause));
                     list_line = list_line.filter(|_| !cursor.rest.is_empty());
                 }
             }
@@ -120,12 +131,12 @@ pub fn read(text: &str, passed_over: &mut PassedOver, sink: Sink) -> Result<()> 
     }
 }
 
-/// The verdict on a value that is not JSON. Reading goes on at the next line that starts a game.
-fn skip_damaged(cursor: &mut TextCursor, cause: &serde_json::Error) -> Verdict {
+/// The fault of a value that is not JSON. Reading goes on at the next line that starts a game.
+fn skip_damaged(cursor: &mut TextCursor, cause: &serde_json::Error) -> ParsedGame {
     let first_line = cursor.line;
     if cause.is_eof() && cursor.rest.len() > VALUE_LIMIT {
         cursor.advance(cursor.rest.len());
-        return Verdict::bad(
+        return ParsedGame::bad(
             first_line,
             "is a JSON value longer than the limit of 64 MiB; save a game a line",
         );
@@ -135,7 +146,7 @@ fn skip_damaged(cursor: &mut TextCursor, cause: &serde_json::Error) -> Verdict {
         // A damaged line of JSON Lines is a bad game of its own.
         let line = rest.lines().next().unwrap_or("");
         let is_whole_line = line.starts_with('{') && line.ends_with('}') && line.contains("\"moves\"");
-        is_whole_line || matches!(first_value(line), Some((Ok(value), _)) if has_games(&value))
+        is_whole_line || matches!(first_value(line), Some((Ok(value), _)) if has_records(&value))
     };
     loop {
         cursor.skip_line();
@@ -149,5 +160,5 @@ fn skip_damaged(cursor: &mut TextCursor, cause: &serde_json::Error) -> Verdict {
     let lost = if cursor.rest.is_empty() { ", and nothing after it can be read" } else { "" };
     // An unclosed value runs on into the next game, which is not where the fault is.
     let line = if fault_line < cursor.line { fault_line } else { first_line };
-    Verdict::bad(line, format_args!("is not valid JSON ({problem}){lost}"))
+    ParsedGame::bad(line, format_args!("is not valid JSON ({problem}){lost}"))
 }

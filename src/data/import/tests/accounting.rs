@@ -83,7 +83,11 @@ fn damage_at_any_place_never_loses_a_position_in_silence() {
                     return (None, Vec::new());
                 }
                 with_notes(|control| {
-                    Some(parse_positions(Board::START, bytes, "in".as_ref(), control).ok()?.len() as u64)
+                    Some(
+                        parse_positions(Board::START, bytes, "in".as_ref(), &Default::default(), control)
+                            .ok()?
+                            .len() as u64,
+                    )
                 })
             });
         }
@@ -120,18 +124,9 @@ fn all_that_is_passed_over_is_noted() {
 }
 
 #[test]
-fn every_column_of_whole_games_is_read_and_a_column_of_openings_is_not() {
-    let games = games(4);
-    let row = |pair: &[_]| format!("f5d6c3d3c4f4f6f3e6e7,{},{}\n", pair[0], pair[1]);
-    let haul = import(format!("opening,first,second\n{}", games.chunks(2).map(row).collect::<String>()));
-    assert_eq!(haul.counts.read, 4);
-    assert_eq!(haul.records, games);
-}
-
-#[test]
 fn columns_of_moves_are_played_in_the_order_of_their_headings() {
-    let haul = import("m9,m2,m3,id,m4,m5,m6,m7,m8,m1\ne3,d6,c5,7,f6,e7,f4,g5,e6,f5\n");
-    assert_eq!(haul.records[0].to_string(), SHORTEST);
+    let data = import("m9,m2,m3,id,m4,m5,m6,m7,m8,m1\ne3,d6,c5,7,f6,e7,f4,g5,e6,f5\n");
+    assert_eq!(data.records[0].to_string(), SHORTEST);
 }
 
 #[test]

@@ -1,14 +1,17 @@
 mod accounting;
+mod binary;
 mod positions;
+mod tables;
 pub mod written;
 
+use std::io::Write;
 use std::path::Path;
 use std::sync::{Arc, LazyLock, Mutex};
 
 use self::written::*;
-use super::haul::RecordCounts;
-use super::importer::FileOutcome;
-use super::{Haul, ImportFormat, ImportOptions, Importer};
+use super::imported::RecordCounts;
+use super::input::Input;
+use super::{ImportFormat, ImportOptions, ImportedData, Importer};
 use crate::base::control::{Control, Progress};
 use crate::base::error::Result;
 use crate::base::simd::Simd;
@@ -20,18 +23,19 @@ static CONTROL: LazyLock<Control> = LazyLock::new(Control::default);
 const SHORTEST: &str = "f5d6c5f6e7f4g5e6e3";
 
 #[track_caller]
-fn import(bytes: impl AsRef<[u8]>) -> Haul {
+fn import(bytes: impl AsRef<[u8]>) -> ImportedData {
     try_import(bytes.as_ref(), None, &CONTROL).unwrap()
 }
 
 /// Imports one file with `--skip-bad`.
-fn try_import(bytes: &[u8], format: Option<ImportFormat>, control: &Control) -> Result<Haul> {
-    let mut importer =
-        Importer::new(ImportOptions { format, skip_bad: true, keep_duplicates: false }, control);
-    match importer.read(bytes, Path::new("absent/in"))? {
-        FileOutcome::Read => Ok(importer.finish()),
-        FileOutcome::NoGames(reason) => Err(reason),
-    }
+fn try_import(bytes: &[u8], format: Option<ImportFormat>, control: &Control) -> Result<ImportedData> {
+    import_with(bytes, &ImportOptions { format, skip_bad: true, ..ImportOptions::default() }, control)
+}
+
+fn import_with(bytes: &[u8], options: &ImportOptions, control: &Control) -> Result<ImportedData> {
+    let mut importer = Importer::new(options, control);
+    let input = Input { path: "absent/in".into(), bytes: bytes.to_vec() };
+    importer.read(&input, &input.path)?.required().map(|()| importer.finish())
 }
 
 #[derive(Default)]
@@ -81,14 +85,14 @@ fn games_written_in_any_format_read_back_the_same() {
     ]
     .concat();
     for bytes in named.iter().flat_map(|text| as_saved(text)) {
-        let haul = import(&bytes);
+        let data = import(&bytes);
         assert_eq!(
-            (&haul.counts, haul.roster.players(299)),
+            (&data.counts, data.roster.players(299)),
             (&clean, ["Zoé \"Z\"", "b"]),
             "{:.200}",
             String::from_utf8_lossy(&bytes)
         );
-        assert!(haul.records == games);
+        assert!(data.records == games);
     }
     let each =
         |line: fn(&GameRecord) -> String| games.iter().map(|game| line(game) + "\n").collect::<String>();
@@ -102,11 +106,11 @@ fn games_written_in_any_format_read_back_the_same() {
         each(|game| format!("\"{game}\";;")),
     ];
     for bytes in lists.iter().flat_map(|text| as_saved(text)).chain([wthor(&games)]) {
-        let haul = import(&bytes);
+        let data = import(&bytes);
         assert!(
-            haul.counts == clean && haul.records == games,
+            data.counts == clean && data.records == games,
             "{:?} {:.200}",
-            haul.counts,
+            data.counts,
             String::from_utf8_lossy(&bytes)
         );
     }
@@ -122,10 +126,10 @@ fn sgf_json_and_every_layout_of_moves_read_back_the_same() {
     for (texts, players) in [(named, ["Zoé \"Z\"", "b"]), (line_dialects(&games), ["", ""])] {
         for bytes in texts.iter().flat_map(|text| as_saved(text)) {
             let shown = format!("{:.600}", String::from_utf8_lossy(&bytes));
-            let haul = try_import(&bytes, None, &CONTROL).expect(&shown);
-            assert_eq!(haul.counts, clean, "{shown}");
-            assert_eq!(haul.roster.players(5), players, "{shown}");
-            assert!(haul.records == games, "{shown}");
+            let data = try_import(&bytes, None, &CONTROL).expect(&shown);
+            assert_eq!(data.counts, clean, "{shown}");
+            assert_eq!(data.roster.players(5), players, "{shown}");
+            assert!(data.records == games, "{shown}");
         }
     }
 }
@@ -184,15 +188,14 @@ fn a_table_of_samples_reads_back_as_pandas_and_spreadsheets_write_it() {
 }
 
 #[test]
-fn the_four_spellings_of_a_game_are_duplicates() {
+fn the_eight_spellings_of_a_game_are_duplicates() {
     let turned = |image: usize| {
         let turn = |square: Square| symmetry::images(square.bit())[image].trailing_zeros() as u8;
         games(1)[0].moves().map(|square| Square::new(turn(square)).unwrap().to_string()).collect::<String>()
             + "\n"
     };
     let counts = import((0..8).map(turned).collect::<String>()).counts;
-    assert_eq!((counts.imported, counts.duplicates, counts.bad), (1, 3, 4));
-    assert!(counts.faults.iter().all(|fault| fault.contains("move 1:") && fault.contains("mirrored start")));
+    assert_eq!((counts.imported, counts.duplicates, counts.bad), (1, 7, 0));
 }
 
 #[test]
@@ -210,6 +213,7 @@ fn the_board_decides_what_is_finished_and_a_wrong_result_is_counted() {
         (pgn("Result \"13-0\"", SHORTEST), &agrees),
         (pgn("Result \"64-0\"", SHORTEST), &agrees),
         (pgn("Result \"*\"", SHORTEST), &agrees),
+        (pgn("Result \"1-0\"", "1. f5 ?! d6 2. c5 ! f6 ?? 3. e7 f4 4. g5 e6 5. e3 !!"), &agrees),
         (pgn("FEN \"8/8/8/3pP3/3Pp3/8/8/8 b - - 0 1\"", SHORTEST), &agrees),
         (pgn("Result \"0-1\"", SHORTEST), &disagrees),
         (pgn("Result \"40-24\"", SHORTEST), &disagrees),
@@ -217,7 +221,7 @@ fn the_board_decides_what_is_finished_and_a_wrong_result_is_counted() {
             pgn("Result \"0-1\"", "1. f5 f6 2. d3 g5 3. h5 h4 4. f7 h6 0-1"),
             &one(|counts| counts.unfinished = 1),
         ),
-        (pgn("FEN \"8/8/8/3Pp3/3pP3/8/8/8 b - - 0 1\"", "e3"), &one(|counts| counts.other_start = 1)),
+        (pgn("FEN \"8/8/8/3pp3/3pP3/8/8/8 b - - 0 1\"", "f5"), &one(|counts| counts.other_start = 1)),
         (format!("(;RE[+64]{moves};)"), &agrees),
         (format!("(;RE[-64:t]{moves};)"), &agrees),
         (format!("(;RE[+2]{moves};)"), &disagrees),
@@ -236,7 +240,7 @@ fn the_board_decides_what_is_finished_and_a_wrong_result_is_counted() {
         (format!("(;GM[2]RE[W+13]{moves})"), &disagrees),
         (format!("(;GM[2]RE[W+R]{moves})"), &agrees),
         ("(;GM[2]SZ[10];B[fe])".into(), &one(|counts| counts.other_size = 1)),
-        ("(;GM[2]AB[dd][ee]AW[de][ed];B[ec])".into(), &one(|counts| counts.other_start = 1)),
+        ("(;GM[2]AB[dd][ee][aa]AW[de][ed];B[ec])".into(), &one(|counts| counts.other_start = 1)),
     ] {
         assert_eq!(&import(&text).counts, expected, "{text}");
     }
@@ -250,6 +254,7 @@ fn a_fault_names_its_game_line_and_move() {
         (format!("{SHORTEST}\n\nf5d3").into(), "line 3: game 2: move 2: d3 is not a legal move for white"),
         ("f5d6??c3".into(), "line 1: game 1: move 3: '??' is not a square"),
         ("f5 d6 xx c3".into(), "move 3: 'xx' is not a square"),
+        ("e3 f5".into(), "move 1: e3 is a first move of the mirrored start"),
         ("f5 i6".into(), "move 2: 'i6' is not a square"),
         ("f5 pass".into(), "move 2: white has a move, so cannot pass"),
         (format!("{SHORTEST} a1").into(), "move 10: a1 comes after the end of the game"),
@@ -317,16 +322,19 @@ fn a_file_that_could_lose_games_in_silence_is_refused() {
 fn the_public_files_have_their_published_counts() {
     let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data");
     if !data.exists() {
-        return eprintln!("skipped: the public game records are absent");
+        // The harness hides what a test prints, but not what it writes.
+        return writeln!(std::io::stderr(), "skipped: the public game records are not in ../shared/data")
+            .unwrap();
     }
     let counts = |files: &[&str]| {
-        let mut importer = Importer::new(ImportOptions::default(), &CONTROL);
+        let options = ImportOptions::default();
+        let mut importer = Importer::new(&options, &CONTROL);
         importer
             .read_all(&files.iter().map(|file| data.join(file)).collect::<Vec<_>>(), Path::new(""))
             .unwrap();
-        let haul = importer.finish();
-        let RecordCounts { read, imported, duplicates, unfinished, .. } = haul.counts;
-        ([read, imported, duplicates, unfinished], haul.roster.players(0).map(str::to_owned))
+        let data = importer.finish();
+        let RecordCounts { read, imported, duplicates, unfinished, .. } = data.counts;
+        ([read, imported, duplicates, unfinished], data.roster.players(0).map(str::to_owned))
     };
     let (as_both, as_pgn) =
         (counts(&["wthor/WTH_1981.wtb", "pgn/WTH_1981.pgn"]), counts(&["pgn/WTH_1981.pgn"]));

@@ -8,7 +8,8 @@ use crate::rules::othello::Board;
 use crate::rules::small::tictactoe::TicTacToe;
 
 fn positions(bytes: impl AsRef<[u8]>) -> Result<Vec<Board>, String> {
-    parse_positions(Board::START, bytes.as_ref(), "in".as_ref(), &CONTROL).map_err(|error| error.to_string())
+    parse_positions(Board::START, bytes.as_ref(), "in".as_ref(), &Default::default(), &CONTROL)
+        .map_err(|error| error.to_string())
 }
 
 fn after(moves: &str) -> Board {
@@ -57,6 +58,16 @@ fn every_spelling_of_a_position_is_the_same_board() {
 }
 
 #[test]
+fn a_board_and_its_side_are_no_header() {
+    let boards = ["f5d6", "c4e3", "f5f6"].map(after);
+    for divider in [" ", ",", ";"] {
+        let lines: String =
+            boards.iter().map(|board| board.to_string().replace(' ', divider) + "\n").collect();
+        assert_eq!(positions(&lines), Ok(boards.into()), "{lines}");
+    }
+}
+
+#[test]
 fn numbered_openings_are_not_one_game() {
     assert_eq!(positions("1. f5d6\n2. c4e3\n3. f5f6"), Ok(vec![after("f5d6"), after("c4e3"), after("f5f6")]));
 }
@@ -80,12 +91,17 @@ fn a_game_in_any_format_gives_its_last_position() {
 #[test]
 fn moves_are_played_from_a_board_in_any_game() {
     let board = after("f5").to_string();
-    let source = PositionSource { file: None, board: Some(&board), moves: Some("d6c3") };
+    let source = PositionSource { board: Some(&board), moves: Some("d6c3"), ..PositionSource::default() };
     assert_eq!(read_positions(Board::START, source, &CONTROL).unwrap(), [after("f5d6c3")]);
 
     let expected = after_moves(TicTacToe::START, "b2a1c3").unwrap();
-    let read =
-        parse_positions(TicTacToe::START, b"X---O---- O;c3\n4 0 8\nw...b...b w", "in".as_ref(), &CONTROL);
+    let read = parse_positions(
+        TicTacToe::START,
+        b"X---O---- O;c3\n4 0 8\nw...b...b w",
+        "in".as_ref(),
+        &Default::default(),
+        &CONTROL,
+    );
     assert_eq!(read.unwrap(), [expected; 3]);
 }
 

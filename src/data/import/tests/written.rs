@@ -1,5 +1,7 @@
 //! Games as each format's writers write them.
 
+use std::io::{Cursor, Read, Write};
+
 use serde_json::{Value, json};
 
 use crate::base::simd::Simd;
@@ -271,5 +273,40 @@ pub fn table_dialects(games: &[GameRecord]) -> Vec<String> {
         columns(numbers),
         rows(names, "pass"),
         rows(numbers, "64"),
+    ]
+}
+
+/// As `np.save` writes the games in 32 bits and by column, with -1 after each one's end.
+pub fn npy(games: &[GameRecord]) -> Vec<u8> {
+    let header = format!("{{'descr': '<i4', 'fortran_order': True, 'shape': ({}, 60), }}\n", games.len());
+    let mut bytes =
+        [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes()].concat();
+    for turn in 0..60 {
+        let tokens = games.iter().map(|game| game.indexes().get(turn).map_or(-1, |&index| i32::from(index)));
+        bytes.extend(tokens.flat_map(i32::to_le_bytes));
+    }
+    bytes
+}
+
+pub fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+/// As gzip, bzip2 and zip.
+pub fn packings(bytes: &[u8]) -> Vec<Vec<u8>> {
+    let packed = |encoder: &mut dyn Read| {
+        let mut packed = Vec::new();
+        encoder.read_to_end(&mut packed).unwrap();
+        packed
+    };
+    vec![
+        packed(&mut flate2::read::GzEncoder::new(bytes, Default::default())),
+        packed(&mut bzip2::read::BzEncoder::new(bytes, Default::default())),
+        zip(&[("games", bytes)]),
     ]
 }

@@ -1,13 +1,19 @@
 //! Records on plain lines, with titles and comments among them. A game may span lines.
 
-use super::layout::sample;
-use super::{Aside, Entry, PassedOver, Visit, looks_like_moves, looks_like_numbers};
-use crate::base::error::{Result, message};
+use crate::base::error::{Error, Result, message};
 use crate::base::files::table::is_comment;
 use crate::rules::game::Rules;
+use crate::rules::notation::board::drawn_row;
+use crate::rules::notation::entry::{Entry, Visit};
+use crate::rules::notation::line::{Line, find_board, looks_like_moves, without_name};
+use crate::rules::notation::moves::{are_square_numbers, number_words};
+use crate::rules::notation::passed_over::{Aside, PassedOver};
+use crate::rules::notation::replay::Replay;
+use crate::rules::notation::spelling;
 use crate::rules::notation::words::{self, has_prose, is_missing, is_padding, squares_in};
-use crate::rules::notation::{Line, Replay, are_square_numbers, find_board, number_words, without_name};
 
+/// Whether numbers are squares is judged on this many lines.
+const SAMPLE_LINES: usize = 200;
 /// A game has no more lines than this, even with one move or pass on each.
 const MOST_LINES: usize = 128;
 
@@ -22,8 +28,8 @@ pub enum Wrapping {
 
 pub struct LineList {
     /// Whether lines of numbers are games. Otherwise they are counts, dates or rulers.
-    pub has_square_numbers: bool,
-    pub wrapping: Wrapping,
+    has_square_numbers: bool,
+    wrapping: Wrapping,
 }
 
 #[derive(Clone, Copy)]
@@ -43,18 +49,17 @@ fn text_lines(text: &str) -> impl TextLines<'_> {
 }
 
 impl LineList {
-    pub fn of<G: Rules>(start: G, text: &str) -> Self {
+    pub fn of<G: Rules>(start: G, text: &str, wrapping: Wrapping) -> Self {
         let is_numbered_game = |line: &str| {
             let moves = without_name(line);
             let enough = number_words(moves).take(4).count();
-            looks_like_numbers(moves) && Replay::legal_part(start, moves).moves.len() >= enough
+            looks_like_numbers(moves) && spelling::legal_moves_in(start, moves) >= enough
         };
-        Self {
-            has_square_numbers: sample(text).lines().any(is_numbered_game),
-            wrapping: Wrapping::WhereCertain,
-        }
+        let mut sample = text_lines(text).filter(|line| !is_comment(line.text)).take(SAMPLE_LINES);
+        Self { has_square_numbers: sample.any(|line| is_numbered_game(line.text)), wrapping }
     }
 
+    /// Whether the text has moves, beyond the few that any prose may mention.
     pub fn has_moves<G: Rules>(&self, start: G, text: &str) -> bool {
         let has_moves = |line: &str| match Line::parse(start, line) {
             Ok(Line { board: Some(_), moves, .. }) => !moves.is_empty(),
@@ -77,6 +82,11 @@ impl LineList {
         while let Some(line) = lines.next() {
             if is_comment(line.text) {
                 passed_over.add(Aside::Comment, line.number, line.text);
+                continue;
+            }
+            if let Some(game) = drawn_board(start, line, &mut lines) {
+                has_records = true;
+                visit(Entry { line: line.number, game, result: "", field: &|_| "" })?;
                 continue;
             }
             // Files that were joined repeat their header.
@@ -113,7 +123,9 @@ impl LineList {
             return true;
         }
         let moves = without_name(text);
-        if are_square_numbers(moves) {
+        if names_columns(text) {
+            return false;
+        } else if are_square_numbers(moves) {
             return self.has_square_numbers
                 && (has_records || looks_like_numbers(moves))
                 && !counts_up(moves);
@@ -141,11 +153,12 @@ impl LineList {
         below: &mut impl TextLines<'a>,
         passed_over: &mut PassedOver,
     ) -> Entry<'a, G> {
-        let mut entry = Entry { line: first.number, game: Ok(Replay::new(start)), result: "", row: None };
+        let mut entry =
+            Entry { line: first.number, game: Ok(Replay::new(start)), result: "", field: &|_| "" };
         entry.game = Line::parse(start, first.text).and_then(|line| {
             passed_over.add_around(first.number, &line);
             entry.result = line.result();
-            line.replay(start)
+            spelling::replay(start, &line, passed_over)
         });
         if entry.game.as_ref().is_ok_and(Replay::is_over) {
             return entry;
@@ -172,6 +185,47 @@ impl LineList {
         }
         entry
     }
+}
+
+/// Whether a text is a list of square numbers. One number alone is more likely a count or an id.
+fn looks_like_numbers(text: &str) -> bool {
+    are_square_numbers(text) && number_words(text).nth(1).is_some()
+}
+
+/// Whether a line is the letters above or below a drawn board.
+fn names_columns(text: &str) -> bool {
+    text.bytes().filter(|byte| *byte != b' ').map(|byte| byte.to_ascii_lowercase()).eq(*b"abcdefgh")
+}
+
+/// The board that is drawn a row a line from `first`, if one is. Its side to move ends its last row,
+/// or is on the next line.
+fn drawn_board<'a, G: Rules>(
+    start: G,
+    first: TextLine,
+    below: &mut impl TextLines<'a>,
+) -> Option<Result<Replay<G>>> {
+    let mut text = drawn_row(&start, first.text)?;
+    let mut ahead = below.clone();
+    for _ in 2..start.size() {
+        text += &drawn_row(&start, ahead.next()?.text)?;
+    }
+    let last = ahead.next()?.text;
+    *below = ahead;
+    match drawn_row(&start, last) {
+        Some(row) => {
+            text += &format!(
+                "{row} {}",
+                below.find(|line| !names_columns(line.text)).map_or("", |line| line.text)
+            )
+        }
+        None => text += last.trim_start_matches(|c: char| c.is_ascii_digit()),
+    }
+    if text.contains('*') && text.contains(['X', 'x']) {
+        return Some(Err(Error::invalid(
+            "a drawn board has both X and *, which could be a disc or a legal move",
+        )));
+    }
+    Some(Line::parse(start, &text).and_then(|line| line.replay(start)))
 }
 
 /// The label of a line that has a label and moves, and nothing after them.
@@ -219,15 +273,14 @@ fn lines_that_continue<'a, G: Rules>(
     below: impl TextLines<'a>,
 ) -> usize {
     let numbered = lines_numbered_on(first, below.clone());
-    let finishing = game.as_ref().map_or(0, |game| lines_that_finish(game.pending(), below.clone()));
+    let finishing = game.as_ref().map_or(0, |game| lines_that_finish(game.clone(), below.clone()));
     let count = numbered.max(finishing);
     // Lines that are all legal from the start are a list of openings.
     if below.take(count).all(|line| is_legal_from(start, line.text)) { 0 } else { count }
 }
 
 /// How many of the lines below play on to the end of the game. 0 if they do not.
-fn lines_that_finish<'a, G: Rules>(position: G, below: impl TextLines<'a>) -> usize {
-    let mut game = Replay::new(position);
+fn lines_that_finish<'a, G: Rules>(mut game: Replay<G>, below: impl TextLines<'a>) -> usize {
     for (count, line) in (1..).zip(below.take(MOST_LINES)) {
         if game.extend(without_name(line.text)).is_err() {
             break;

@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::parsed::{LeftOut, PlayerNames};
 use super::sample_table::{SampleRow, SampleTable};
-use super::verdict::{LeftOut, PlayerNames};
 use crate::base::error::{Error, Result, message};
+use crate::base::files::table::Columns;
 use crate::data::record::{GameRecord, Roster, Sample};
 use crate::rules::othello::MAX_TURNS;
 
@@ -36,6 +37,8 @@ pub struct RecordCounts {
     pub bad: u64,
     /// The imported games whose recorded result is not their board's.
     pub disagreeing: u64,
+    /// The imported games that were reflected from the mirrored start.
+    pub mirrored: u64,
     pub faults: Vec<String>,
 }
 
@@ -68,7 +71,7 @@ struct TableGame {
 
 /// Either games, or the samples of tables.
 #[derive(Default)]
-pub struct Haul {
+pub struct ImportedData {
     pub counts: RecordCounts,
     pub records: Vec<GameRecord>,
     pub samples: Vec<Sample>,
@@ -76,12 +79,14 @@ pub struct Haul {
     pub roster: Roster,
     /// What a table did not say, and had to be assumed.
     pub assumptions: Vec<&'static str>,
+    /// Each choice of columns from which a table's games were read.
+    pub columns: Vec<Columns>,
     /// `None` if duplicates are kept.
     seen: Option<HashSet<[u8; MAX_TURNS]>>,
     table_games: HashMap<String, TableGame>,
 }
 
-impl Haul {
+impl ImportedData {
     pub(super) fn new(keep_duplicates: bool) -> Self {
         Self { seen: (!keep_duplicates).then(HashSet::new), ..Self::default() }
     }
@@ -91,6 +96,7 @@ impl Haul {
         record: GameRecord,
         players: &PlayerNames,
         disagrees: bool,
+        mirrored: bool,
     ) -> Result<(), &'static str> {
         if !self.samples.is_empty() {
             return Err(MIXED);
@@ -102,6 +108,7 @@ impl Haul {
         self.roster.push([&players.black, &players.white]);
         self.counts.imported += 1;
         self.counts.disagreeing += u64::from(disagrees);
+        self.counts.mirrored += u64::from(mirrored);
         Ok(())
     }
 

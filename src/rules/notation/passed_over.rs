@@ -1,13 +1,13 @@
-//! What a reader passed over in a file, so that nothing is dropped in silence.
+//! What a reader passed over or assumed in a file, so that neither is done in silence.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::line::Line;
+use super::words::{FEWEST_IN_A_GAME, is_padding, squares_in};
 use crate::base::control::Control;
 use crate::base::error::{quoted, shown};
 use crate::rules::game::Rules;
-use crate::rules::notation::Line;
-use crate::rules::notation::words::{FEWEST_IN_A_GAME, is_padding, squares_in};
 
 /// A note quotes this many of each kind, and counts the rest.
 const MOST_QUOTED: usize = 3;
@@ -19,6 +19,7 @@ pub enum Aside {
     Comment,
     Name,
     Variation,
+    Total,
     /// Any of the others, or a table's cell, that has enough moves to be a game. It has its own
     /// note, so that it is not lost among harmless ones.
     Moves,
@@ -31,6 +32,7 @@ impl Aside {
             Self::Comment => ("comment", "comments"),
             Self::Name => ("name", "names"),
             Self::Variation => ("variation", "variations"),
+            Self::Total => ("row of totals", "rows of totals"),
             Self::Moves => ("piece of text that holds moves", "pieces of text that hold moves"),
         };
         format!("{count} {}", if count == 1 { one } else { many })
@@ -46,6 +48,8 @@ struct Sightings {
 #[derive(Default)]
 pub struct PassedOver {
     kinds: BTreeMap<Aside, Sightings>,
+    /// Each way in which the file's spelling is not ours.
+    assumptions: Vec<&'static str>,
 }
 
 impl PassedOver {
@@ -70,8 +74,21 @@ impl PassedOver {
         self.add(Aside::Comment, number, line.comment);
     }
 
+    pub fn assume(&mut self, assumption: &'static str) {
+        if !self.has_assumed(assumption) {
+            self.assumptions.push(assumption);
+        }
+    }
+
+    pub fn has_assumed(&self, assumption: &str) -> bool {
+        self.assumptions.contains(&assumption)
+    }
+
     /// Gives one note for each kind.
     pub fn report(&self, path: &Path, control: &Control) {
+        for assumption in &self.assumptions {
+            control.note(&format!("{}: {assumption}", shown(path)));
+        }
         for (kind, Sightings { count, first_few }) in &self.kinds {
             let more = match count - first_few.len() {
                 0 => String::new(),
