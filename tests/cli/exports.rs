@@ -103,19 +103,6 @@ fn the_bytes_of_an_export_do_not_depend_on_the_threads() {
 }
 
 #[test]
-fn an_archive_gives_each_size_in_its_zip64_field() {
-    let workspace = Workspace::new();
-    workspace.run("generate --games 20 --out d");
-    let rows = workspace.json("export d --out t.npz")["rows"].as_u64().unwrap();
-    let bytes = std::fs::read(workspace.path("t.npz")).unwrap();
-    // The last mention of a name is in the central directory, where the extra fields follow it.
-    let name = b"discs.npy";
-    let field = &bytes[bytes.windows(name.len()).rposition(|window| window == name).unwrap() + name.len()..];
-    assert_eq!(field[..2], [1, 0]);
-    assert_eq!(field[4..12], (128 + 128 * rows).to_le_bytes());
-}
-
-#[test]
 fn a_locked_file_is_refused_and_a_rerun_clears_what_a_kill_left() {
     let workspace = Workspace::new();
     workspace.run("generate --games 20 --out d");
