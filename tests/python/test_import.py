@@ -28,7 +28,16 @@ def test_a_list_holds_transcripts_moves_records_or_paths(transcripts):
     np.savez_compressed("tokens.npz", tokens=tokens.astype(np.float32))
     Path("f5d6").write_text("\n".join(transcripts))
     records = [{"black": "Ada", "moves": game} for game in transcripts]
-    for source in [transcripts, iter(transcripts), tokens, tokens.tolist(), records, "tokens.npy", ["tokens.npz"], ["f5d6"]]:
+    for source in [
+        transcripts,
+        iter(transcripts),
+        tokens,
+        tokens.tolist(),
+        records,
+        "tokens.npy",
+        ["tokens.npz"],
+        ["f5d6"],
+    ]:
         assert imported(source)[1] == transcripts
 
 

@@ -122,7 +122,7 @@ fn players_are_found_by_their_colour_and_a_count_is_no_name() {
         named("PB,PW,black_rating", "Ada,Ben,1500"),
         format!("\"black\",\"white\",\"moves\"\n\"1\",\"Ada\",\"Ben\",\"{SHORTEST}\"\n"),
         listed("color", "white".into(), "black".into()),
-        listed("side", "O".into(), "X".into()),
+        listed("side", " O".into(), "X ".into()),
         listed("colour", (-1).into(), 1.into()),
         listed("isBlack", false.into(), true.into()),
         json!({"players": {"white": "Ben", "black": "Ada"}, "moves": SHORTEST}).to_string(),

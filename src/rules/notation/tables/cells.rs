@@ -33,6 +33,7 @@ pub enum SideCode {
 
 impl SideCode {
     pub fn parse(cell: &str) -> Option<Self> {
+        let cell = cell.trim();
         match cell.to_lowercase().as_str() {
             "black" | "b" | "dark" | "noir" | "schwarz" | "黒" | "●" => Some(Self::Colour(Side::Black)),
             "white" | "w" | "light" | "blanc" | "weiss" | "白" | "○" => Some(Self::Colour(Side::White)),
