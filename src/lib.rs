@@ -83,8 +83,9 @@ pub mod dataset {
     pub use polars::frame::DataFrame;
 
     pub use crate::data::export::{
-        Array, ArrayLayout, Batching, Elements, ExportColumn, Selection, ShuffledBatches, Split,
+        Array, ArrayLayout, Batching, Elements, ExportColumn, Selection, ShuffledBatches,
     };
+    pub use crate::data::split::{Split, SplitBy};
     pub use crate::data::store::{Dataset, DatasetTable, Fault, FaultKind, Shard};
 }
 

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     import polars
 
 Layout = Literal["planes", "tokens"]
-Split = Literal["train", "test"]
+Split = Literal["train", "test", "validation", "fit"]
+SplitBy = Literal["game", "position"]
 Shard = tuple[int, int] | str
 
 
@@ -54,6 +55,8 @@ class Dataset:
         skip_opening: bool = False,
         with_: str | Iterable[str] = (),
         test_fraction: float = 0.3,
+        folds: int | None = None,
+        split_by: SplitBy = "game",
         split_seed: int | None = None,
         threads: int | None = None,
     ) -> dict[str, NDArray[Any]]:
@@ -61,13 +64,16 @@ class Dataset:
 
         Args:
             layout: `"planes"` has a row for each position, and `"tokens"` a row for each game.
-            split: Keeps the games of one side of the split that `train` uses.
+            split: Keeps one part of the split that `train` uses. `"validation"` is a tenth of the training games,
+                and `"fit"` is the rest of them.
             every: Keeps the turns that are multiples of this. By default that is every turn, or in a labelled
                 dataset those that have values.
             augment: Gives each row in all eight symmetries.
             skip_opening: Leaves out the turns that were played at random or from a list.
-            with_: More arrays, such as `"boards"` and `"legal"` for tokens.
+            with_: More arrays, such as `"fold"` and `"unseen"`, or for tokens `"boards"`, `"legal"` and `"to_move"`.
             test_fraction: The share of the games on the test side.
+            folds: Splits into this many folds instead. The test side is fold 0.
+            split_by: What stays whole on one side of the split.
             split_seed: The seed of the split, in place of the dataset's own.
         """
         return _native.dataset_arrays(self.path, locals())
@@ -83,6 +89,8 @@ class Dataset:
         skip_opening: bool = False,
         with_: str | Iterable[str] = (),
         test_fraction: float = 0.3,
+        folds: int | None = None,
+        split_by: SplitBy = "game",
         split_seed: int | None = None,
         seed: int | None = None,
         shard: Shard | None = None,

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterable, Mapping
 from numbers import Number
-from typing import Any, Protocol, Unpack
+from typing import Any, Protocol, Unpack, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from selfplay import _native, _options
+from selfplay._dataset import Split
 from selfplay._requests import with_options
 from selfplay._results import Result, Row, StrPath
 
@@ -23,6 +24,7 @@ class Trained(Result):
     """The models that `train` fitted, and how well each predicts. It serves as its report's path."""
 
     games: int
+    distinct_games: int | None
     pairings: list[Row]
     data: list[str]
     report: str | None
@@ -46,6 +48,8 @@ class Compared(Result):
 
     report: str
     paired: bool
+    left_out: int
+    """The games of `on` that were not scored, because a report was trained on them."""
     warnings: list[str]
     comparison: list[Row]
     verdicts: list[Row]
@@ -63,7 +67,8 @@ class Improved(Result):
 def train(data: StrPath | Iterable[StrPath], out: StrPath | None = None, *, predictions: Mapping[str, Frame | StrPath] | None = None, **options: Unpack[_options.TrainOptions]) -> Trained:
     """Fits models that predict the final score, and measures each on games that it never saw.
 
-    With no `out`, nothing is written. `predictions` maps a name to a dataframe or a file.
+    With no `out`, nothing is written. `predictions` maps a name to a dataframe or a file, with the columns `game`,
+    `turn` and `prediction`. For any split but the default, it also needs the export's `split` or `fold`.
     """
     sources = [(name, _file_or_columns(name, source)) for name, source in (predictions or {}).items()]
     return Trained(*_native.train(sources, dict(options, data=data, out=out)))
@@ -74,23 +79,44 @@ def _file_or_columns(name: str, source: Frame | StrPath) -> StrPath | dict[str, 
         return source
     columns = {}
     for column, dtype in {"game": np.int64, "turn": np.int64, "prediction": np.float64}.items():
-        try:
-            values = np.ma.asarray(source[column])
-        # Each library has its own error for a missing column.
-        except Exception as error:
-            raise ValueError(f"the predictions {name!r} have no column {column!r}") from error
-        # Decimals, and numbers with a None among them, come as objects.
-        if values.dtype == object and all(isinstance(value, Number | None) for value in values.compressed()):
-            numbers = values.astype(np.float64)
-            values = numbers.astype(dtype) if np.all(numbers % 1 == 0) else numbers
-        if values.ndim != 1 or not np.can_cast(values.dtype, dtype, "same_kind"):
-            raise ValueError(
-                f"the column {column!r} of the predictions {name!r} must hold one {dtype.__name__} a row, "
-                f"and has dtype {values.dtype} and shape {values.shape}"
-            )
-        # No game or turn is -1, so a masked value is refused as a missing one is.
-        columns[column] = values.astype(dtype).filled(np.nan if column == "prediction" else -1)
-    return columns
+        values = _column(source, column)
+        if values is None:
+            raise ValueError(f"the predictions {name!r} have no column {column!r}")
+        columns[column] = _numbers(values, dtype, f"the column {column!r} of the predictions {name!r}")
+    folds = _column(source, "fold")
+    splits = _column(source, "split")
+    return columns | {
+        "fold": _numbers(np.ma.zeros(0, int) if folds is None else folds, np.int64, f"the folds of {name!r}"),
+        "is_test": np.zeros(0, bool) if splits is None else _are_test_rows(splits, name),
+    }
+
+
+def _column(source: Frame, column: str) -> "np.ma.MaskedArray[Any, Any] | None":
+    try:
+        return np.ma.asarray(source[column])
+    # Each library has its own error for a missing column.
+    except Exception:  # noqa: BLE001
+        return None
+
+
+def _numbers(values: "np.ma.MaskedArray[Any, Any]", dtype: type[np.number[Any]], subject: str) -> NDArray[Any]:
+    # Decimals, and numbers with a None among them, come as objects.
+    if values.dtype == object and all(isinstance(value, Number | None) for value in values.compressed()):
+        numbers = values.astype(np.float64)
+        values = numbers.astype(dtype) if np.all(numbers % 1 == 0) else numbers
+    if values.ndim != 1 or not np.can_cast(values.dtype, dtype, "same_kind"):
+        raise ValueError(
+            f"{subject} must hold one {dtype.__name__} a row, and has dtype {values.dtype} and shape {values.shape}"
+        )
+    # No game, turn or fold is -1, so a masked value is refused as a missing one is.
+    return np.asarray(values.astype(dtype).filled(np.nan if dtype is np.float64 else -1))
+
+
+def _are_test_rows(splits: "np.ma.MaskedArray[Any, Any]", name: str) -> NDArray[np.bool_]:
+    parts = splits.astype(str).filled("")
+    if parts.ndim != 1 or not np.isin(parts, get_args(Split)).all():
+        raise ValueError(f"the column 'split' of the predictions {name!r} must hold 'train' or 'test' in each row")
+    return np.asarray(parts == "test")
 
 
 @with_options

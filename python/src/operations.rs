@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
+use selfplay::dataset::Split;
 use selfplay::operations::{
     self, GameTable, ImportRequest, MatchRequest, Predictions, RateRequest, TrainRequest,
 };
@@ -90,6 +91,9 @@ pub enum PredictionsArg<'py> {
         game: PyReadonlyArray1<'py, i64>,
         turn: PyReadonlyArray1<'py, i64>,
         prediction: PyReadonlyArray1<'py, f64>,
+        /// Empty, as is the next, if the caller gave no such column.
+        is_test: PyReadonlyArray1<'py, bool>,
+        fold: PyReadonlyArray1<'py, i64>,
     },
 }
 
@@ -97,12 +101,20 @@ impl PredictionsArg<'_> {
     fn named(self, name: String) -> Predictions {
         match self {
             Self::File(path) => Predictions::from_file(name, path),
-            Self::Columns { game, turn, prediction } => Predictions::from_columns(
+            Self::Columns { game, turn, prediction, is_test, fold } => Predictions::from_columns(
                 name,
                 game.as_array().to_vec(),
                 turn.as_array().to_vec(),
                 prediction.as_array().to_vec(),
-            ),
+            )
+            .with_splits(
+                is_test
+                    .as_array()
+                    .iter()
+                    .map(|&is_test| if is_test { Split::Test } else { Split::Train })
+                    .collect(),
+            )
+            .with_folds(fold.as_array().to_vec()),
         }
     }
 }

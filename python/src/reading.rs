@@ -72,8 +72,9 @@ impl Batches {
 
 fn selection(arguments: &Arguments) -> PyResult<Selection> {
     let mut selection = Selection::new(arguments.parsed("layout")?);
-    fill!(selection from arguments: every, test_fraction, split_seed, augment, skip_opening);
+    fill!(selection from arguments: every, test_fraction, folds, split_seed, augment, skip_opening);
     selection.split = arguments.parsed_if_given("split")?;
+    selection.split_by = arguments.parsed("split_by")?;
     selection.with = arguments.parsed_names("with_")?;
     Ok(selection)
 }

@@ -13,7 +13,7 @@ use crate::data::import::{ImportFormat, ImportOptions, Importer, Input, parse_po
 use crate::data::record;
 use crate::learn::improve::{LoopState, RoundGamesV1};
 use crate::learn::shards::{self, RunSums};
-use crate::learn::train::brought::{PredictionColumns, PredictionTable};
+use crate::learn::train::predictions::{PredictionColumns, PredictionTable};
 use crate::play::model::Model;
 use crate::play::model::tabular::StudyTable;
 use crate::play::player::{Player, Searcher};

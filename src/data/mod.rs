@@ -7,4 +7,6 @@ pub mod generate;
 pub mod import;
 pub mod record;
 #[cfg(feature = "dataset")]
+pub mod split;
+#[cfg(feature = "dataset")]
 pub mod store;

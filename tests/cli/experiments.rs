@@ -1,6 +1,6 @@
 //! The experiments that users design: model keys, ranges of turns, folds and other splits.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use selfplay::eval::Model;
 
@@ -167,40 +167,6 @@ fn the_interval_of_a_split_by_position_holds_the_error_of_all_the_splits() {
     assert!(covered >= 18 && mean(runs.iter().map(margin)) < 6.0 * spread, "{covered} {spread}");
 }
 
-#[test]
-fn copies_of_imported_games_on_both_sides_are_counted() {
-    let workspace = Workspace::new();
-    workspace.run("generate --games 100 --players random --out played");
-    workspace.run("export played --out games.txt");
-    let turned: String = workspace.read("games.txt").chars().map(rotated).collect();
-    workspace.write("turned.txt", turned);
-    workspace.run("import games.txt --out plain");
-    workspace.run("import turned.txt --seed 1 --out turned");
-
-    let test_games = |data: &str| -> HashSet<String> {
-        workspace.run(&format!("export {data} --out {data}.csv --with game,split"));
-        let rows = workspace.csv(&format!("{data}.csv"));
-        rows.iter().filter(|row| row["split"] == "test").map(|row| row["game"].clone()).collect()
-    };
-    let copied = test_games("plain").symmetric_difference(&test_games("turned")).count();
-    let expected = format!("{copied} test games have a copy");
-    for first in ["plain", "played"] {
-        let (_, stderr) = workspace.run(&format!("train {first} turned --models mean --out {first}-report"));
-        assert!(stderr.contains(&expected), "{stderr}");
-        assert!(workspace.read(&format!("{first}-report/index.html")).contains(&expected));
-    }
-    assert_eq!(workspace.json("train turned --models mean --out alone")["warnings"].to_string(), "[]");
-}
-
-/// A character of a transcript, after half a turn of the board.
-fn rotated(character: char) -> char {
-    match character {
-        'a'..='h' => char::from(b'h' - (character as u8 - b'a')),
-        '1'..='8' => char::from(b'8' - (character as u8 - b'1')),
-        _ => character,
-    }
-}
-
 /// A workspace with the dataset `d`, and the lines of a file that has ridge's own predictions.
 fn with_predictions() -> (Workspace, Vec<String>) {
     let workspace = Workspace::new();
@@ -215,7 +181,7 @@ fn with_predictions() -> (Workspace, Vec<String>) {
 }
 
 #[test]
-fn brought_predictions_are_measured_as_the_model_that_made_them() {
+fn own_predictions_are_measured_as_the_model_that_made_them() {
     let (workspace, lines) = with_predictions();
     workspace.write("in/mine.csv", lines.join("\n"));
     let metrics = metrics_of(&workspace, "train d --models ridge --predictions 'my model=in/mine.csv'");

@@ -27,6 +27,7 @@ mod reports;
 mod shards;
 mod small_games;
 mod solving;
+mod splits;
 mod stored_formats;
 #[cfg(unix)]
 mod tutorial;

@@ -151,9 +151,12 @@ fn compare_gives_differences_that_are_paired_on_shared_games() {
     assert!((number(&line("paired"), "difference") - difference).abs() < 1e-8);
     assert!(width(line("paired")) < width(line("plain")) / 2.0);
 
-    let trained = rows_at(&workspace, "small", 10).iter().filter(|row| row["split"] == "train").count();
-    let (_, stderr) = workspace.run("compare a b --on large --out tainted");
-    assert!(stderr.contains(&format!("a was trained on {trained} of these 900 games")), "{stderr}");
+    let trained = rows_at(&workspace, "large", 10).iter().filter(|row| row["split"] == "train").count();
+    let (text, _) = workspace.run("compare a b --on large --out own");
+    assert!(
+        text.contains(&format!("the same {} games, leaving out {trained} that", 900 - trained)),
+        "{text}"
+    );
     workspace.refuses("compare b a --out plain", 1, "--force");
     workspace.refuses("train small --out plain", 1, "holds another kind of report");
 }

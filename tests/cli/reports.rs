@@ -244,11 +244,12 @@ fn with_report_of(command: &str) -> Workspace {
     workspace
 }
 
-/// Makes a report's index what release 0.1.0 wrote.
+/// Makes a report's index one of version 1, which has no checksums.
 fn drop_checksums(workspace: &Workspace, report: &str) {
     let file = format!("{report}/report.json");
     let mut index: Map<String, Value> = serde_json::from_str(&workspace.read(&file)).unwrap();
     assert!(index.remove("checksum").is_some() && index.remove("checksums").is_some());
+    index["version"] = 1.into();
     workspace.write(&file, Value::Object(index).to_string());
 }
 

@@ -144,3 +144,22 @@ fn a_version_1_pipeline_gives_the_same_commands() {
     let workspace = Workspace::with_copy_of("tests/fixtures");
     assert_eq!(workspace.run("run pipeline-v1.toml --dry-run").0, workspace.read("pipeline-v1.txt"));
 }
+
+#[test]
+fn a_version_3_import_keeps_its_split_and_its_report_knows_its_games() {
+    let workspace = Workspace::with_copy_of("tests/fixtures");
+    workspace.run("export import-v3 --split test --out test.txt");
+    assert_eq!(workspace.read("test.txt"), workspace.read("import-v3-test.txt"));
+    let compared = workspace.json("compare report-v3 report-v3 --on dataset-v1 --out c");
+    assert_eq!(compared["left_out"], 30 - workspace.read("test.txt").lines().count());
+}
+
+#[test]
+fn version_3_sums_hold_their_distinct_and_their_training_games() {
+    let workspace = Workspace::with_copy_of("tests/fixtures");
+    workspace.run("stats measure exact-v1 --sums exact-v3.sums --out now.errors");
+    let stored = workspace.json("stats report now.errors --sums exact-v3.sums --out stored");
+    let direct = workspace.json("train exact-v1 --models mean --turns 30 --out direct");
+    assert!(stored["distinct_games"].is_u64() && stored["distinct_games"] == direct["distinct_games"]);
+    workspace.assert_same_files("stored/models", "direct/models");
+}

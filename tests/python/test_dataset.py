@@ -81,7 +81,7 @@ def test_the_seed_decides_the_order(data):
     ("call", "message"),
     [
         (lambda data: data.batches(0), "row"),
-        (lambda data: data.batches(8, split="validation"), "choose from"),
+        (lambda data: data.batches(8, split="holdout"), "choose from"),
         (lambda data: data.arrays("plains"), "did you mean 'planes'"),
         (lambda data: data.frame("moves"), "choose from"),
         (lambda data: data.frame("values"), "label"),

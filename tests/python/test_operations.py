@@ -129,6 +129,22 @@ def test_predictions_come_from_frames_and_files():
         sp.train(data, predictions={"mine": frame.with_columns(pl.col("game") + 0.5)})
 
 
+def test_predictions_in_memory_show_their_split_or_their_fold():
+    data = sp.generate(200, "data")
+    sp.export(data, "rows.parquet", with_="game,split,fold,unseen", folds=3)
+    rows = pl.read_parquet("rows.parquet").with_columns(prediction=0.0)
+    assert rows["unseen"].dtype == pl.Boolean
+    trained = sp.train(data, models="mean", folds=3, predictions={"mine": rows})
+    unseen = [row.rows for row in trained.metrics if row.model == "mine" and row.split == "unseen"]
+    assert sum(unseen) == rows["unseen"].sum()
+    assert set(data.arrays("tokens", with_="fold", folds=3)["fold"]) == {0, 1, 2}
+
+    with pytest.raises(ValueError, match="needs the column fold"):
+        sp.train(data, models="mean", folds=3, predictions={"mine": rows.drop("fold")})
+    with pytest.raises(ValueError, match="another split"):
+        sp.train(data, models="mean", split_seed=1, predictions={"mine": rows.drop("fold")})
+
+
 def test_compare():
     reports = [sp.train(sp.generate(300, f"data-{seed}", seed=seed), f"r{seed}", models="ridge") for seed in (1, 2)]
     fresh = sp.generate(300, "fresh", seed=3)

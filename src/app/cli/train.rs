@@ -6,8 +6,8 @@ use super::Context;
 use super::task::{Answer, Task};
 use crate::app::operations::{self, TrainRequest, Trained};
 use crate::base::error::{Result, shown};
-use crate::report::draw::{PAGE, counted};
-use crate::report::pages::training::mae_table;
+use crate::report::draw::PAGE;
+use crate::report::pages::training::{counted_games, mae_table};
 
 impl Task for TrainRequest {
     fn check(&self) -> Result<()> {
@@ -21,7 +21,7 @@ impl Task for TrainRequest {
 }
 
 pub fn training_answer(trained: &Trained) -> Answer {
-    let games = counted(trained.games, "game");
+    let games = counted_games(&trained.results);
     let is_tested = trained.results.turns.iter().any(|turn| turn.best().is_some());
     let errors = if is_tested {
         format!("Test MAE in discs, from {games}:\n\n{}", mae_table(&trained.to_report()))

@@ -12,7 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::base::files::check_not_an_input;
 use crate::data::store::Dataset;
 pub use crate::learn::compare::Verdict;
-use crate::learn::compare::{StoredModels, TestError, as_reported, on_dataset};
+use crate::learn::compare::{StoredModels, TestError, TrainedOn, as_reported, on_dataset};
 use crate::report::draw::CommandLine;
 use crate::report::pages::comparison::{Comparison, MAX_REPORTS, Subjects};
 pub use crate::report::pages::comparison::{ComparisonRow, ReportVerdict};
@@ -29,6 +29,7 @@ pub struct CompareRequest {
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
     /// Score the reports' stored models on this dataset, row by row, which shows smaller differences.
+    /// The games that any report was trained on are left out.
     #[arg(long, value_name = "DATA")]
     pub on: Option<PathBuf>,
     /// Also write each chart as PNG.
@@ -78,7 +79,9 @@ pub struct Compared {
     pub verdicts: Vec<ReportVerdict>,
     /// Whether all the reports were scored on the same rows.
     pub paired: bool,
-    /// One for each report that was trained on some of the games that it is scored on.
+    /// The games of `on` that were not scored, because a report was trained on them.
+    pub left_out: u64,
+    /// One for each report whose training games could not be looked for among those of `on`.
     pub warnings: Vec<String>,
     /// A row for each model, turn and report, in that order.
     pub comparison: Vec<ComparisonRow>,
@@ -105,7 +108,7 @@ pub struct Compared {
 ///
 /// [`Invalid`](Error::Invalid) for too few or too many reports, and [`Failed`](Error::Failed) if they
 /// predict different columns. [`File`](Error::File) if a report or the dataset cannot be read, or if
-/// `out` holds another report, an edited file or another writer's lock.
+/// `on` has no game that no report was trained on, or `out` holds another report, an edited file or another writer's lock.
 /// [`Cancelled`](Error::Cancelled) leaves any earlier comparison as it was.
 pub fn compare(request: &CompareRequest, control: &Control) -> Result<Compared> {
     request.check()?;
@@ -120,12 +123,12 @@ pub fn compare(request: &CompareRequest, control: &Control) -> Result<Compared> 
     };
     let folder = subjects.claim(&request.out, request.force)?;
 
-    let errors = match &dataset {
+    let (errors, trained_on) = match &dataset {
         Some(dataset) => scored_again(&saved, dataset, request.seed, control)?,
-        None => reported(&saved),
+        None => (reported(&saved), TrainedOn::default()),
     };
     let folders = request.reports.iter().map(|folder| folder.to_string_lossy().into_owned()).collect();
-    let comparison = Comparison::new(subjects, folders, errors);
+    let comparison = Comparison::new(subjects, folders, errors, trained_on);
     comparison.publish(folder, request.command(), request.png, control)?;
     let warnings = comparison.warnings();
     for warning in &warnings {
@@ -136,6 +139,7 @@ pub fn compare(request: &CompareRequest, control: &Control) -> Result<Compared> 
         report: request.out.clone(),
         paired: verdicts.iter().all(|verdict| verdict.paired),
         verdicts,
+        left_out: comparison.left_out(),
         warnings,
         comparison: comparison.rows(),
         detail: comparison,
@@ -155,18 +159,21 @@ fn scored_again(
     dataset: &Dataset,
     seed: u64,
     control: &Control,
-) -> Result<Vec<TestError>> {
+) -> Result<(Vec<TestError>, TrainedOn)> {
     let mut stored = Vec::new();
     for saved in reports {
         control.stop_if_cancelled()?;
         let report = &saved.report;
         stored.push(StoredModels {
+            folder: saved.folder,
+            training_games: saved.load_training_games()?,
             experiment: &report.experiment,
             results: &report.results,
             models: saved.load_models()?,
         });
     }
-    on_dataset(&stored, dataset, seed, control)
+    let trained_on = TrainedOn::find(&stored, dataset, control)?;
+    Ok((on_dataset(&stored, dataset, trained_on.games.clone(), seed, control)?, trained_on))
 }
 
 fn check_one_target(reports: &[SavedReport]) -> Result<()> {

@@ -9,8 +9,9 @@ use super::paths::path_as_text;
 use crate::app::operations::defaults::with_defaults;
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::data::export::{ArrayLayout, ExportColumn, ExportPlan, RowOptions, Split};
-use crate::data::store::{DEFAULT_TEST_FRACTION, Dataset};
+use crate::data::export::{ArrayLayout, ExportColumn, ExportPlan, RowOptions};
+use crate::data::split::{DEFAULT_TEST_FRACTION, Split, SplitBy, SplitRule};
+use crate::data::store::Dataset;
 
 /// What [`export`] writes.
 #[derive(Args, Clone, Debug)]
@@ -24,20 +25,27 @@ pub struct ExportRequest {
     /// Write arrays for a network, in place of the table: `planes` (a row a position) or `tokens` (a row a game).
     #[arg(long)]
     pub layout: Option<ArrayLayout>,
-    /// More columns, from game, split, to_move, black, white, exact_score and action; or for tokens,
-    /// from boards, legal and action.
+    /// More columns, from game, split, fold, unseen, to_move, black, white, exact_score and action; for
+    /// planes, from fold and unseen; or for tokens, from those two, boards, legal, action and to_move.
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     pub with: Vec<ExportColumn>,
     /// Keep the turns that are multiples of this, from 1 to 60. By default the planes have every turn,
     /// or those that are labelled, and the table has the dataset's own.
     #[arg(long, value_name = "N")]
     pub every: Option<u8>,
-    /// Keep only the `train` or the `test` games, as training divides them.
-    #[arg(long, value_name = "SIDE")]
+    /// Keep only the `train` or the `test` games, as training divides them. `validation` is a tenth of
+    /// the training games, and `fit` is the rest of them.
+    #[arg(long, value_name = "PART")]
     pub split: Option<Split>,
     /// The share of the games that the split holds out for testing, above 0 and below 1.
     #[arg(long, default_value_t = DEFAULT_TEST_FRACTION, value_name = "SHARE")]
     pub test_fraction: f64,
+    /// Split into this many folds, from 2 to 20, as training does. The test games are those of fold 0.
+    #[arg(long, value_name = "K", conflicts_with = "test_fraction")]
+    pub folds: Option<u8>,
+    /// What stays whole on one side of the split: `game` or `position`.
+    #[arg(long, value_name = "UNIT", default_value = "game")]
+    pub split_by: SplitBy,
     /// The seed of the split, in place of the dataset's own.
     #[arg(long, value_name = "N")]
     pub split_seed: Option<u64>,
@@ -63,8 +71,9 @@ impl ExportRequest {
     }
 
     fn plan(&self) -> Result<ExportPlan<'_>> {
-        let Self { every, split, test_fraction, split_seed, augment, skip_opening, .. } = *self;
-        let options = RowOptions { every, split, test_fraction, split_seed, augment, skip_opening };
+        let Self { every, split, test_fraction, folds, augment, skip_opening, .. } = *self;
+        let rule = SplitRule { by: self.split_by, test_fraction, folds, seed: self.split_seed };
+        let options = RowOptions { every, split, rule, augment, skip_opening };
         ExportPlan::new(&self.out, self.layout, options, &self.with)
     }
 }

@@ -224,6 +224,8 @@ pub fn import(request: &ImportRequest, control: &Control) -> Result<Imported> {
         every: data.sampling_interval(request.every)?,
         content_hash: data.content_hash(),
         has_moves: data.has_moves(),
+        split_by_moves: data.has_moves(),
+        has_game_column: data.has_game_column(),
         arguments: request.arguments(),
     });
     let run = Run { games: data.roster.games(), part_games: DEFAULT_PART_GAMES, shard: None, source };

@@ -35,6 +35,7 @@ pub fn to_checked_json<T: Serialize>(content: &T) -> Vec<u8> {
 /// One of our JSON files, of a version that can be read, and intact if it has a checksum.
 pub struct StoredJson<'a> {
     pub version: u64,
+    pub has_checksum: bool,
     path: &'a Path,
     format: &'a str,
     content: Value,
@@ -52,10 +53,11 @@ impl<'a> StoredJson<'a> {
         check_version(path, version, newest)?;
         // A file of version 1 may have no checksum.
         let stated = content.as_object_mut().and_then(|object| object.remove(CHECKSUM_KEY));
+        let has_checksum = stated.is_some();
         if stated.is_some_and(|stated| stated != checksum_of(&content)) {
             return Err(Error::file(path, "is damaged or was edited: its checksum is wrong"));
         }
-        Ok(Self { version, path, format, content })
+        Ok(Self { version, has_checksum, path, format, content })
     }
 
     /// The whole object, as the frozen struct of its [`version`](Self::version).

@@ -13,6 +13,7 @@ use super::layouts::selection::ArrayLayout;
 use super::layouts::table;
 use super::layouts::tokens::WholeGame;
 use super::rows::options::RowOptions;
+use super::rows::sides::Sides;
 use super::rows::stream::RowStream;
 use super::written::RecordFormat;
 use crate::base::control::Control;
@@ -101,9 +102,10 @@ impl<'a> ExportPlan<'a> {
         control: &Control,
         file: &mut OutputFile,
     ) -> Result<u64> {
-        let samples = table::stream(dataset, options, self.with, control);
+        let sides = Sides::new(dataset, options, ExportColumn::asked_of_split(self.with), control)?;
+        let samples = table::stream(dataset, options, sides.clone(), self.with, control);
         let columns = || table::columns(&samples, self.with);
-        let positions = RowStream::<PlayedPosition>::replayed(dataset, options, control);
+        let positions = RowStream::<PlayedPosition>::replayed(dataset, options, sides.clone(), control);
         match self.product {
             Product::TableCsv => csv::write(&samples, &columns()?, file),
             Product::TableParquet => parquet::write(&samples, &columns()?, TABLE_GROUPS, file),
@@ -112,19 +114,22 @@ impl<'a> ExportPlan<'a> {
             }
             Product::ArraysNpz(ArrayLayout::Planes) => self.write_arrays(&positions, file),
             Product::ArraysNpz(ArrayLayout::Tokens) => {
-                self.write_arrays(&RowStream::<WholeGame>::replayed(dataset, options, control), file)
+                self.write_arrays(&RowStream::<WholeGame>::replayed(dataset, options, sides, control), file)
             }
-            Product::PlanesParquet => {
-                parquet::write(&positions, &planes::columns(dataset, options), PLANES_GROUPS, file)
-            }
+            Product::PlanesParquet => parquet::write(
+                &positions,
+                &planes::columns(dataset, options, &sides, self.with),
+                PLANES_GROUPS,
+                file,
+            ),
             Product::Records(format) => {
-                records::write(&records::stream(dataset, options, format, control), format, file)
+                records::write(&records::stream(dataset, options, sides, format, control), format, file)
             }
         }
     }
 
     fn write_arrays<R: ArrayRow>(&self, stream: &RowStream<R>, file: &mut OutputFile) -> Result<u64> {
-        let arrays = R::arrays(stream.dataset, stream.options, self.with);
+        let arrays = R::arrays(stream.dataset, stream.options, &stream.sides, self.with);
         npz::write(stream, &Vec::from_iter(arrays.iter().map(NpyArray::of_array)), file)
     }
 
@@ -133,7 +138,7 @@ impl<'a> ExportPlan<'a> {
         let Self { options, with, .. } = *self;
         match self.product {
             Product::TableCsv | Product::TableParquet | Product::TableNpz => {
-                table::check_dataset(dataset, options, with).map(|()| options)
+                table::options_for(dataset, options, with)
             }
             Product::ArraysNpz(layout) => layout.options_for(dataset, options),
             Product::PlanesParquet => ArrayLayout::Planes.options_for(dataset, options),

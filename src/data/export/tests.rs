@@ -32,8 +32,7 @@ fn a_replay_that_is_cancelled_leaves_no_file() {
     let options = RowOptions {
         every: Some(1),
         split: None,
-        test_fraction: 0.5,
-        split_seed: None,
+        rule: Default::default(),
         augment: true,
         skip_opening: false,
     };

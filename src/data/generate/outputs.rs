@@ -1,4 +1,4 @@
-//! The two forms in which games are given: as columns, and as a summary.
+//! The forms in which games are given: as columns, as a summary, and as a hash of each.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -11,7 +11,7 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::simd::with_lanes;
 use crate::data::generate::label;
-use crate::data::record::Columns;
+use crate::data::record::{Columns, GameRecord};
 
 impl Settings {
     /// Plays the games with these numbers into `columns`, whose memory is used again. Each game is
@@ -63,6 +63,36 @@ impl Settings {
             label::solve_new_samples(&mut columns.samples, empties, control)?;
         }
         control.advance(count);
+        Ok(())
+    }
+
+    /// Plays the games with these numbers, and visits what `key` makes of each number and record. Each
+    /// game is a step of progress.
+    pub(crate) fn visit_played(
+        &self,
+        games: Range<u64>,
+        control: &Control,
+        key: &(dyn Fn(u64, &GameRecord) -> Option<u64> + Sync),
+        visit: &mut dyn FnMut(u64),
+    ) -> Result<()> {
+        const GAMES_AT_ONCE: u64 = 1 << 20;
+        for first in games.clone().step_by(GAMES_AT_ONCE as usize) {
+            let wave = first..games.end.min(first + GAMES_AT_ONCE);
+            let batches = Batches::new(self, wave, self.positions_per_play(), control)?;
+            let keys_of = |games: Range<u64>| {
+                let mut keys = Vec::new();
+                batches.play(games.clone(), Some(self.every), |batch| {
+                    let numbered = games.clone().enumerate();
+                    keys.extend(
+                        numbered.filter_map(|(lane, game)| key(game, &GameRecord::of_batch(batch, lane))),
+                    );
+                })?;
+                control.advance(games.end - games.start);
+                Ok(keys)
+            };
+            let keys: Vec<Vec<u64>> = batches.par_iter().map(keys_of).collect::<Result<_>>()?;
+            keys.into_iter().flatten().for_each(&mut *visit);
+        }
         Ok(())
     }
 

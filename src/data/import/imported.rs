@@ -100,7 +100,7 @@ impl ImportedData {
     ) -> Result<(), &'static str> {
         if !self.samples.is_empty() {
             return Err(MIXED);
-        } else if self.seen.as_mut().is_some_and(|seen| !seen.insert(starting_with_f5(&record))) {
+        } else if self.seen.as_mut().is_some_and(|seen| !seen.insert(record.moves_from_f5())) {
             self.counts.duplicates += 1;
             return Ok(());
         }
@@ -167,6 +167,11 @@ impl ImportedData {
             .then_some(above.game)
     }
 
+    /// Whether these are samples, and every table said which game each is of.
+    pub fn has_game_column(&self) -> bool {
+        !self.has_moves() && !self.assumptions.contains(&NO_GAMES)
+    }
+
     /// False for tables of samples.
     pub fn has_moves(&self) -> bool {
         self.samples.is_empty()
@@ -208,17 +213,4 @@ impl ImportedData {
         }
         format!("{:016x}", hasher.digest())
     }
-}
-
-/// The four first moves are symmetric, so one game has four spellings. This is the one from f5.
-fn starting_with_f5(record: &GameRecord) -> [u8; MAX_TURNS] {
-    const F5: u8 = 37;
-    let symmetries: [fn(u8) -> u8; 4] =
-        [|at| at, |at| 63 - at, |at| at % 8 * 8 + at / 8, |at| 63 - (at % 8 * 8 + at / 8)];
-    let image = symmetries.into_iter().find(|image| image(record.moves[0]) == F5).unwrap_or(symmetries[0]);
-    let mut moves = [0; MAX_TURNS];
-    for (turned, &index) in moves.iter_mut().zip(record.indexes()) {
-        *turned = image(index);
-    }
-    moves
 }

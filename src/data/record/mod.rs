@@ -4,12 +4,14 @@ mod columns;
 pub(crate) mod positions;
 mod replay;
 mod roster;
+mod turns;
 
 use std::fmt;
 
 pub(crate) use columns::{Columns, SampleColumns};
 pub(crate) use replay::replay;
 pub(crate) use roster::Roster;
+pub(crate) use turns::TurnSet;
 
 use crate::rules::game::{Game, Side, Square};
 use crate::rules::othello::lockstep::Lockstep;
@@ -41,6 +43,20 @@ impl GameRecord {
 
     pub(crate) fn indexes(&self) -> &[u8] {
         &self.moves[..usize::from(self.black_discs + self.white_discs - 4)]
+    }
+
+    /// The four first moves are symmetric, so one game has four spellings. This is the one from f5.
+    pub(crate) fn moves_from_f5(&self) -> [u8; MAX_TURNS] {
+        const F5: u8 = 37;
+        let transposed = |square: u8| square >> 3 | (square & 7) << 3;
+        let first = self.moves[0];
+        let is_transposed = first != F5 && first != 63 - F5;
+        let half_turn = if first == F5 || transposed(first) == F5 { 0 } else { 63 };
+        let mut moves = [0; MAX_TURNS];
+        for (image, &square) in moves.iter_mut().zip(self.indexes()) {
+            *image = if is_transposed { transposed(square) } else { square } ^ half_turn;
+        }
+        moves
     }
 
     /// The number of discs that a side has at the end.

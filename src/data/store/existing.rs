@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use super::manifest::{Manifest, Part};
-use super::run::Run;
+use super::run::{Provenance, Run};
 use super::table::DatasetTable;
 use super::{parquet, stored};
 use crate::base::error::{Error, Result};
@@ -39,6 +39,16 @@ pub fn parts(out: &Path, wanted: &Manifest, force: bool) -> Result<Vec<Part>> {
         Err(_) => "holds the parts of a dataset with no manifest".into(),
     };
     if force { Ok(Vec::new()) } else { Err(files::occupied(out, conflict)) }
+}
+
+/// An import, with the split of the same import if the folder has that. A stored game never changes sides.
+pub fn keeping_split(run: &Run, out: &Path) -> Run {
+    let mut run = run.clone();
+    let found = stored::read(out).ok().filter(|found| found.run.flags() == run.flags());
+    if let (Some(found), Provenance::Imported(import)) = (found, &mut run.source) {
+        import.split_by_moves = found.run.is_split_by_moves();
+    }
+    run
 }
 
 /// Any of these files may be replaced or removed, so each must be one that we wrote.

@@ -48,6 +48,10 @@ pub struct Import {
     pub content_hash: String,
     /// A table of samples has none.
     pub has_moves: bool,
+    /// Whether its games are split by their moves, and not by their numbers.
+    pub split_by_moves: bool,
+    /// Whether a table of samples said which game each row is of.
+    pub has_game_column: bool,
     /// The files and the switches that `import` was given.
     pub arguments: Vec<String>,
 }
@@ -102,6 +106,18 @@ impl Run {
         };
         let listed = settings.openings.as_ref().map_or(0, |openings| openings.longest);
         listed.saturating_add(settings.opening_moves).min(MAX_TURNS as u8)
+    }
+
+    pub fn is_imported(&self) -> bool {
+        matches!(self.source, Provenance::Imported(_))
+    }
+
+    pub fn is_split_by_moves(&self) -> bool {
+        matches!(self.source, Provenance::Imported(Import { split_by_moves: true, .. }))
+    }
+
+    pub fn has_game_column(&self) -> bool {
+        matches!(self.source, Provenance::Imported(Import { has_game_column: true, .. }))
     }
 
     pub fn has_moves(&self) -> bool {

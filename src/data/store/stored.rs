@@ -145,16 +145,15 @@ enum ProvenanceV1 {
         every: u8,
         content_hash: String,
         has_moves: bool,
+        /// Since version 3, as is the next.
+        #[serde(default)]
+        split_by_moves: bool,
+        #[serde(default)]
+        has_game_column: bool,
         arguments: Vec<String>,
     },
     /// Since version 2.
-    Round {
-        seed: u64,
-        every: u8,
-        content_hash: String,
-        opening_moves: u8,
-        arguments: Vec<String>,
-    },
+    Round { seed: u64, every: u8, content_hash: String, opening_moves: u8, arguments: Vec<String> },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -188,9 +187,23 @@ impl From<Run> for RunV1 {
             }) => {
                 ProvenanceV1::Settings { seed, black, white, every, opening_moves, openings, exact_empties }
             }
-            Provenance::Imported(Import { seed, every, content_hash, has_moves, arguments }) => {
-                ProvenanceV1::Import { seed, every, content_hash, has_moves, arguments }
-            }
+            Provenance::Imported(Import {
+                seed,
+                every,
+                content_hash,
+                has_moves,
+                split_by_moves,
+                has_game_column,
+                arguments,
+            }) => ProvenanceV1::Import {
+                seed,
+                every,
+                content_hash,
+                has_moves,
+                split_by_moves,
+                has_game_column,
+                arguments,
+            },
             Provenance::Round(LoopRound { seed, every, content_hash, opening_moves, arguments }) => {
                 ProvenanceV1::Round { seed, every, content_hash, opening_moves, arguments }
             }
@@ -214,9 +227,23 @@ impl From<RunV1> for Run {
                     exact_empties,
                 })
             }
-            ProvenanceV1::Import { seed, every, content_hash, has_moves, arguments } => {
-                Provenance::Imported(Import { seed, every, content_hash, has_moves, arguments })
-            }
+            ProvenanceV1::Import {
+                seed,
+                every,
+                content_hash,
+                has_moves,
+                split_by_moves,
+                has_game_column,
+                arguments,
+            } => Provenance::Imported(Import {
+                seed,
+                every,
+                content_hash,
+                has_moves,
+                split_by_moves,
+                has_game_column,
+                arguments,
+            }),
             ProvenanceV1::Round { seed, every, content_hash, opening_moves, arguments } => {
                 Provenance::Round(LoopRound { seed, every, content_hash, opening_moves, arguments })
             }

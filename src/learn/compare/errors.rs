@@ -37,6 +37,7 @@ pub struct TestError {
     pub games: u64,
     /// `None` for `floor`.
     pub training_games: Option<u64>,
+    pub is_cross_validated: bool,
     pub mae: Estimate,
     /// Empty if the report kept none.
     pub groups: Vec<ErrorGroup>,
@@ -55,6 +56,8 @@ pub fn as_reported(report: usize, experiment: &Experiment, results: &Results) ->
                 rows: outcome.test.rows,
                 games: outcome.test.games,
                 training_games: training_games(outcome, turn),
+                is_cross_validated: experiment.options.split.folds.is_some()
+                    && outcome.model.kind.is_fitted(),
                 mae,
                 groups: outcome.test_groups.clone(),
             });

@@ -6,9 +6,11 @@ mod errors;
 mod findings;
 mod games;
 mod rescore;
+mod trained_on;
 
 pub use self::difference::SharedRows;
 pub use self::errors::{TestError, as_reported};
 pub use self::findings::{ComparedError, Findings, Overall, Verdict};
-pub use self::games::{games_trained_on, shared_rows};
+pub use self::games::shared_rows;
 pub use self::rescore::{StoredModels, on_dataset};
+pub use self::trained_on::TrainedOn;

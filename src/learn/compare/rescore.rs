@@ -1,12 +1,16 @@
 //! Scores the reports' stored models on one dataset.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::slice;
+
+use rustc_hash::FxHashSet;
 
 use super::difference::margin_of_mean;
 use super::errors::{SampledTurns, TestError, training_games};
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::data::split::SplitRule;
 use crate::data::store::Dataset;
 use crate::learn::spec::experiment::Experiment;
 use crate::learn::spec::model::ModelSpec;
@@ -16,6 +20,7 @@ use crate::learn::stats::clusters::ErrorGroup;
 use crate::learn::stats::forecast::forecasts_between;
 use crate::learn::stats::observation::{Observation, subsample};
 use crate::learn::stats::sums::Sums;
+use crate::learn::train::census::TrainingGames;
 use crate::learn::train::corpus::{Corpus, Pool, RowBlock};
 use crate::learn::train::results::Results;
 use crate::play::model::Model;
@@ -29,7 +34,9 @@ const GROUPS: usize = 1024;
 
 /// A report, and those of its models that have a file.
 pub struct StoredModels<'a> {
+    pub folder: &'a Path,
     pub experiment: &'a Experiment,
+    pub training_games: TrainingGames,
     pub results: &'a Results,
     pub models: Vec<(ModelSpec, Model)>,
 }
@@ -56,6 +63,7 @@ impl StoredModels<'_> {
 pub fn on_dataset(
     reports: &[StoredModels],
     dataset: &Dataset,
+    left_out: FxHashSet<u64>,
     seed: u64,
     control: &Control,
 ) -> Result<Vec<TestError>> {
@@ -64,12 +72,13 @@ pub fn on_dataset(
     let options = TrainingOptions {
         every: 1,
         turns: turns.iter().copied().map(TurnRange::single).collect(),
-        test_fraction: 1.0,
+        split: SplitRule { test_fraction: 1.0, ..SplitRule::default() },
         target: reports[0].experiment.options.target,
         seed,
         ..TrainingOptions::default()
     };
-    let corpus = Corpus::open(slice::from_ref(dataset), &options, control)?;
+    let mut corpus = Corpus::open(slice::from_ref(dataset), &options, control)?;
+    corpus.leave_out(left_out);
     let cap = ROWS_PER_TURN.min(ROWS_IN_ALL / corpus.turns.len());
     let add = |pool: &mut Pool, block: RowBlock| pool.add(block, cap, corpus.games);
     let pools = corpus.scan("Reading", add, Pool::merge)?;
@@ -91,7 +100,7 @@ pub fn on_dataset(
             for &turns in &wanted {
                 let Some(ErrorSums { all, groups }) = ErrorSums::over(turns, &by_turn) else { continue };
                 let Some(mut mae) = all.estimate() else { continue };
-                if !turns.range.is_single() {
+                if corpus.has_clusters(turns.range) {
                     mae.margin = margin_of_mean(&groups);
                 }
                 errors.push(TestError {
@@ -101,6 +110,7 @@ pub fn on_dataset(
                     rows: all.count,
                     games: all.count.min(corpus.games),
                     training_games: turns.turns().filter_map(|turn| trained[&turn]).min(),
+                    is_cross_validated: false,
                     mae,
                     groups,
                 });

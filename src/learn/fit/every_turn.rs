@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
+use super::calibrate;
 use super::phases::Phases;
-use super::{Forecast, calibrate};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::learn::fit;
-use crate::learn::spec::keys::Hyperparameters;
-use crate::learn::spec::kinds::ModelKind;
+use crate::learn::fit::{self, Hyperparameters};
+use crate::learn::stats::forecast::Forecast;
 use crate::learn::stats::observation::Observation;
 use crate::play::eval::features;
 use crate::play::model::predictor::Predictor;
@@ -68,7 +67,7 @@ pub fn fit_all_phases<T: Iterator<Item = LabelledBoard>>(
         }
         control.advance(1);
     }
-    Model::new(ModelKind::Patterns.name().into(), trained_turns, predictors).ok_or_else(fit::no_rows)
+    Model::new(fit::patterns::NAME.into(), trained_turns, predictors).ok_or_else(fit::no_rows)
 }
 
 fn forecasts(predictor: &Predictor, outcomes: &[LabelledBoard], control: &Control) -> Result<Vec<Forecast>> {

@@ -23,7 +23,6 @@ pub use least_squares::TrainingMoments;
 pub use moments::Moments;
 
 use crate::base::error::Error;
-pub use crate::learn::stats::forecast::Forecast;
 use crate::learn::stats::observation::Observation;
 use crate::play::model::predictor::Predictor;
 

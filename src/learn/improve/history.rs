@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::base::error::{Error, Message, Result, find_named};
 use crate::base::files::{self, Flags};
 use crate::data::store::ALL_MOVES_COST;
-use crate::learn::train::results::Estimate;
+use crate::learn::stats::estimate::Estimate;
 use crate::play::player::Searcher;
 use crate::play::search::expert::Limit;
 

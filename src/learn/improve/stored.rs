@@ -7,7 +7,7 @@ use super::games::{RoundGames, SearchedGame};
 use super::history::{History, LoopSettings, Round, Trainee};
 use super::state::LoopState;
 use crate::base::files::{FileFormat, Stored, to_postcard};
-use crate::learn::train::results::Estimate;
+use crate::learn::stats::estimate::Estimate;
 
 impl Stored for LoopState {
     const FORMAT: FileFormat = FileFormat { name: "selfplay rounds", version: 2 };

@@ -23,7 +23,7 @@ impl Experiment {
         for (flag, value) in self.options.flags() {
             settings.push((format!("train {flag}"), value));
         }
-        for model in self.options.brought_models() {
+        for model in self.options.own_models() {
             settings.push((format!("train --predictions {model}"), format!("(content {})", model.text())));
         }
         settings

@@ -5,8 +5,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use super::options::Alpha;
-pub use crate::learn::fit::Hyperparameters;
-use crate::learn::fit::Task;
+use crate::learn::fit::{Hyperparameters, Task};
 use crate::play::eval::discs::COLUMNS;
 use crate::play::eval::neighbours::Poll;
 

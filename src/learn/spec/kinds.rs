@@ -186,7 +186,7 @@ const KINDS: &[Description] = &[
         summary: "Your own model, from the predictions that you gave",
         colour: "#b5179e",
         dashed: false,
-        method: FitMethod::Brought,
+        method: FitMethod::Own,
         scoring: ModelScoring::Regression,
         caps: RowCaps::NONE,
     },
@@ -240,7 +240,7 @@ pub enum FitMethod {
     /// From every turn of whole games, where the data has them. One fit serves every range of turns.
     Network,
     /// It was fitted elsewhere.
-    Brought,
+    Own,
     /// It is not fitted, but measured by playing test positions out.
     Rollouts,
 }
@@ -341,7 +341,7 @@ impl ModelKind {
             }
             FitMethod::ByTurn(fit) | FitMethod::ByPhase(fit) => fit(rows, hyperparameters, control),
             FitMethod::Network => fit::network::fit_rows(rows, &[], &hyperparameters.network, control),
-            FitMethod::Brought | FitMethod::Rollouts => Err(not_fitted()),
+            FitMethod::Own | FitMethod::Rollouts => Err(not_fitted()),
         }
     }
 

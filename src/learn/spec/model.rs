@@ -44,13 +44,13 @@ impl ModelSpec {
     }
 
     /// A user's own model. Its text is the hash of its predictions.
-    pub fn brought(name: &str, content_hash: String) -> Result<Self> {
+    pub fn own(name: &str, content_hash: String) -> Result<Self> {
         let mut model = Self { text: content_hash, ..ModelKind::Own.into() };
         model.set_name(name)?;
         Ok(model)
     }
 
-    pub fn is_brought(&self) -> bool {
+    pub fn is_own(&self) -> bool {
         self.kind == ModelKind::Own
     }
 

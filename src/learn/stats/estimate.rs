@@ -1,9 +1,7 @@
 //! A figure with its interval.
 
-use serde::{Deserialize, Serialize};
-
 /// A mean, and the half-width of its 95% interval where there are rows enough for one.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Estimate {
     pub value: f64,
     pub margin: Option<f64>,
@@ -23,6 +21,11 @@ impl Estimate {
     /// As [`bounds`](Self::bounds) for an error, which cannot be below zero.
     pub fn error_bounds(estimate: Option<Self>) -> [Option<f64>; 3] {
         Self::bounds(estimate).map(|bound| bound.map(|bound| bound.max(0.0)))
+    }
+
+    /// With an interval that is `factor` times as wide.
+    pub fn widened(self, factor: f64) -> Self {
+        Self { margin: self.margin.map(|margin| margin * factor), ..self }
     }
 
     /// Whether the interval leaves out zero.

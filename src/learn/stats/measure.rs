@@ -2,9 +2,10 @@
 
 use super::clusters::{ErrorGroup, GroupedSums};
 use super::estimate::Estimate;
+use super::folds::CrossValidation;
 use super::forecast::Forecast;
 use super::observation::Observation;
-pub use super::sums::Sums;
+use super::sums::Sums;
 use crate::play::model::Calibration;
 
 /// How a model's predictions are scored.
@@ -154,6 +155,24 @@ impl ErrorTally {
             mae: estimate(&self.errors, &self.grouped_errors),
             gain: estimate(&self.gains, &self.grouped_gains),
             log_loss: self.log_losses.mean(),
+        }
+    }
+
+    /// As [`measure`](Self::measure), for test rows that are those of all the folds, if there are any.
+    pub fn test_measure(
+        &self,
+        scoring: ModelScoring,
+        has_clusters: bool,
+        folds: Option<CrossValidation>,
+    ) -> Measure {
+        let measure = self.measure(scoring, has_clusters);
+        let (Some(folds), Some(mae)) = (folds, measure.mae) else { return measure };
+        let widened =
+            |estimate: Estimate, rows: &Sums| estimate.widened(folds.widening(mae.value, rows.variance()));
+        Measure {
+            mae: Some(widened(mae, &self.errors)),
+            gain: measure.gain.map(|gain| widened(gain, &self.gains)),
+            ..measure
         }
     }
 

@@ -1,7 +1,9 @@
 //! Errors and their intervals.
 
 pub(crate) mod clusters;
+pub(crate) mod distinct;
 pub(crate) mod estimate;
+pub(crate) mod folds;
 pub(crate) mod forecast;
 pub(crate) mod measure;
 pub(crate) mod observation;

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::base::random::mix;
 use crate::data::record::Sample;
+use crate::data::split::position_key;
 use crate::play::eval::discs::DiscColumns;
-use crate::rules::game::{Side, symmetry};
+use crate::rules::game::Side;
 use crate::rules::othello::Board;
 
 /// One row of the table that models learn from: a position and its label.
@@ -20,6 +20,8 @@ pub struct Observation {
     pub validation: bool,
     /// Whether it is a test row whose position no training row has.
     pub unseen: bool,
+    /// The fold that tests it, if there are folds.
+    pub fold: u8,
     /// A seeded rank. A subsample takes the lowest, so a small one lies within a larger.
     pub rank: u16,
     /// An index among the pairings of its corpus.
@@ -55,8 +57,7 @@ impl Observation {
     /// A hash of the discs that no symmetry changes.
     #[inline]
     pub fn position_key(&self) -> u64 {
-        let canonical = symmetry::canonical(self.discs.black, self.discs.white);
-        mix(mix(canonical as u64) ^ (canonical >> 64) as u64)
+        position_key(self.discs.black, self.discs.white)
     }
 }
 

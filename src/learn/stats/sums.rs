@@ -42,14 +42,18 @@ impl Sums {
         (self.squares() - (self.sum as f64 / UNITS).powi(2) / self.count as f64).max(0.0)
     }
 
+    /// Of one value.
+    pub fn variance(&self) -> f64 {
+        self.squared_deviations() / self.count.saturating_sub(1).max(1) as f64
+    }
+
     /// The mean, with Student's 95% interval.
     pub fn estimate(&self) -> Option<Estimate> {
         let value = self.mean()?;
         if self.count == 1 {
             return Some(Estimate { value, margin: None });
         }
-        let count = self.count as f64;
-        let standard_error = (self.squared_deviations() / (count - 1.0) / count).sqrt();
+        let standard_error = (self.variance() / self.count as f64).sqrt();
         Some(Estimate { value, margin: Some(critical_value(MISS_CHANCE, self.count - 1) * standard_error) })
     }
 

@@ -6,9 +6,11 @@ use super::results::{Detail, ModelOutcome};
 use crate::base::error::Result;
 use crate::learn::fit::{self, Fit, calibrate};
 use crate::learn::spec::model::ModelSpec;
+use crate::learn::stats::folds::CrossValidation;
 use crate::learn::stats::forecast::{Forecast, forecasts_between};
 use crate::learn::stats::measure::{Criterion, ErrorTally, LeastMargins, ModelScoring, reliability};
 use crate::learn::stats::observation::{Observation, first_games, subsample, subsample_indexes};
+use crate::learn::stats::sums::Sums;
 use crate::play::model::Calibration;
 use crate::play::model::predictor::Predictor;
 
@@ -24,6 +26,8 @@ pub struct Scored {
     pub test: ErrorTally,
     unseen: ErrorTally,
     least_margins: LeastMargins,
+    /// That of each fold.
+    training_maes: Sums,
 }
 
 impl From<ModelOutcome> for Scored {
@@ -33,6 +37,7 @@ impl From<ModelOutcome> for Scored {
             test: ErrorTally::default(),
             unseen: ErrorTally::default(),
             least_margins: LeastMargins::default(),
+            training_maes: Sums::default(),
         }
     }
 }
@@ -57,23 +62,34 @@ impl Scored {
         let unseen = ErrorTally::of(criterion, test, on_test, |row| row.unseen);
         let least_margins =
             bucket.tested_share_of_positions.map(|share| tallies.train.implied_test_margins(share));
-        Self { outcome, test: tallies.test, unseen, least_margins: least_margins.unwrap_or_default() }
+        let training_maes = outcome.train.mae.iter().map(|mae| mae.value).collect();
+        Self {
+            outcome,
+            test: tallies.test,
+            unseen,
+            least_margins: least_margins.unwrap_or_default(),
+            training_maes,
+        }
     }
 
     pub fn add_fold(&mut self, other: &Self) {
         self.test.merge(&other.test);
         self.unseen.merge(&other.unseen);
+        self.training_maes.merge(&other.training_maes);
         if other.outcome.model.kind.is_fitted() && self.outcome.note.is_none() {
             self.outcome.note = other.outcome.note.as_ref().map(|note| format!("in a later fold, {note}"));
         }
     }
 
-    pub fn finish(self, has_clusters: bool) -> ModelOutcome {
-        let Self { mut outcome, test, unseen, least_margins } = self;
+    pub fn finish(self, has_clusters: bool, folds: Option<u8>) -> ModelOutcome {
+        let Self { mut outcome, test, unseen, least_margins, training_maes } = self;
+        // A user's own model gives each row the prediction of a fit that never saw it.
+        let training_mae = training_maes.mean().filter(|_| !outcome.model.is_own());
+        let folds = folds.map(|folds| CrossValidation { folds, training_mae });
         let scoring = outcome.model.scoring();
         if test.rows() > 0 {
-            outcome.test = least_margins.widen(test.measure(scoring, has_clusters));
-            outcome.unseen = least_margins.widen(unseen.measure(scoring, has_clusters));
+            outcome.test = least_margins.widen(test.test_measure(scoring, has_clusters, folds));
+            outcome.unseen = least_margins.widen(unseen.test_measure(scoring, has_clusters, folds));
             outcome.test_groups = test.error_groups();
             outcome.detail.by_pairing = test.mae_by_pairing();
         } else if outcome.train.rows > 0 {

@@ -105,7 +105,7 @@ pub fn measure(
         sums.add(distance);
         grouped.add(row.group, distance);
     }
-    let has_clusters = corpus.options.has_clusters(turns);
+    let has_clusters = corpus.has_clusters(turns);
     let mae = if has_clusters { sums.clustered_estimate(&grouped) } else { sums.estimate() };
     let test = Measure { rows: sums.count, games: by_game(&rows).count() as u64, mae, ..Measure::default() };
     Ok(ModelOutcome { test, ..ModelOutcome::empty(model, None) })

@@ -3,13 +3,14 @@
 use rayon::prelude::*;
 
 use super::assess::{Scored, assess};
-use super::brought::PredictionTable;
+use super::census::{Census, TrainingGames};
 use super::corpus::Corpus;
 use super::curves;
 use super::effects::{PROBED_ROWS, square_effects};
 use super::models::{TrainedModel, train_model};
 use super::networks::Networks;
 use super::passes::{self, Measured, TurnBucket};
+use super::predictions::PredictionTable;
 use super::results::{ModelOutcome, Results, TurnResults};
 use crate::base::error::Result;
 use crate::learn::spec::kinds::ModelKind;
@@ -22,12 +23,12 @@ use crate::play::model::Model;
 pub struct FittedModels {
     pub results: Results,
     pub models: Vec<Model>,
+    pub training_games: TrainingGames,
 }
 
 pub struct Fold {
     turns: Vec<TurnScores>,
     models: Vec<Model>,
-    copied_test_games: u64,
 }
 
 /// Every model at one range of turns.
@@ -42,15 +43,15 @@ struct TurnScores {
 }
 
 impl Fold {
-    pub fn train(corpus: &Corpus, brought: &[PredictionTable], curve: bool) -> Result<Self> {
+    pub fn train(corpus: &Corpus, own: &[PredictionTable], curve: bool) -> Result<Self> {
         let buckets = passes::fit_streamed(corpus, passes::gather(corpus)?)?;
         let measured = passes::measure(corpus, &buckets)?;
-        Self::after_passes(corpus, brought, buckets, measured, curve)
+        Self::after_passes(corpus, own, buckets, measured, curve)
     }
 
     pub fn after_passes(
         corpus: &Corpus,
-        brought: &[PredictionTable],
+        own: &[PredictionTable],
         mut buckets: Vec<TurnBucket>,
         measured: Vec<Measured>,
         curve: bool,
@@ -58,11 +59,10 @@ impl Fold {
         for (bucket, measured) in buckets.iter_mut().zip(measured) {
             bucket.record(measured);
         }
-        let copied_test_games = corpus.copied_test_games()?;
         let networks = Networks::fit(corpus, &buckets)?;
         let wanted = &corpus.options.models;
         corpus.control.start("Fitting", (wanted.len() * buckets.len()) as u64);
-        let train = |model: &ModelSpec| train_model(corpus, model, &buckets, &networks, brought);
+        let train = |model: &ModelSpec| train_model(corpus, model, &buckets, &networks, own);
         let mut trained: Vec<TrainedModel> = wanted.par_iter().map(train).collect::<Result<_>>()?;
         if curve {
             curves::add(corpus, &buckets, &mut trained)?;
@@ -77,11 +77,10 @@ impl Fold {
                 turn.scores.push(scored);
             }
         }
-        Ok(Self { turns, models, copied_test_games })
+        Ok(Self { turns, models })
     }
 
     pub fn add(&mut self, other: &Self) {
-        self.copied_test_games += other.copied_test_games;
         for (ours, theirs) in self.turns.iter_mut().zip(&other.turns) {
             ours.baseline.add_fold(&theirs.baseline);
             ours.repeats.merge(&theirs.repeats);
@@ -91,11 +90,12 @@ impl Fold {
         }
     }
 
-    pub fn finish(self, corpus: Corpus) -> Result<FittedModels> {
-        let Self { turns, models, copied_test_games } = self;
+    pub fn finish(self, corpus: Corpus, census: Census) -> Result<FittedModels> {
+        let Self { turns, models } = self;
         let turns = turns.into_par_iter().map(|turn| turn.finish(&corpus, &models)).collect::<Result<_>>()?;
-        let results = Results { games: corpus.games, pairings: corpus.summaries, turns, copied_test_games };
-        Ok(FittedModels { results, models })
+        let distinct_games = census.distinct.map(|distinct| distinct.count(corpus.games));
+        let results = Results { games: corpus.games, pairings: corpus.summaries, turns, distinct_games };
+        Ok(FittedModels { results, models, training_games: census.training })
     }
 }
 
@@ -119,12 +119,13 @@ impl TurnScores {
     }
 
     fn finish(self, corpus: &Corpus, models: &[Model]) -> Result<TurnResults> {
-        let has_clusters = corpus.options.has_clusters(self.turns);
+        let has_clusters = corpus.has_clusters(self.turns);
+        let folds = corpus.options.split.folds;
         let mut results = TurnResults {
             turns: self.turns,
-            baseline: self.baseline.finish(has_clusters),
+            baseline: self.baseline.finish(has_clusters, folds),
             repeats: self.repeats.mean(),
-            outcomes: self.scores.into_iter().map(|scored| scored.finish(has_clusters)).collect(),
+            outcomes: self.scores.into_iter().map(|scored| scored.finish(has_clusters, folds)).collect(),
         };
         if results.is_over() || !corpus.options.is_featured(self.turns) {
             return Ok(results);

@@ -5,10 +5,8 @@ use super::passes::TurnBucket;
 use crate::learn::fit::phases::Phases;
 use crate::learn::spec::kinds::FitMethod;
 use crate::learn::spec::model::ModelSpec;
-use crate::learn::spec::options::SplitBy;
 
-/// The runs of buckets that have one fit each. A split by position leaves a test row's own game on
-/// the training side at the next turn, so there sharing a fit would give its result away.
+/// The runs of buckets that have one fit each.
 pub fn groups<'a>(corpus: &Corpus, model: &ModelSpec, buckets: &'a [TurnBucket]) -> Vec<&'a [TurnBucket]> {
     let options = corpus.options;
     let are_together = |a: &TurnBucket, b: &TurnBucket| match model.kind.method() {
@@ -18,5 +16,5 @@ pub fn groups<'a>(corpus: &Corpus, model: &ModelSpec, buckets: &'a [TurnBucket])
         }
         _ => false,
     };
-    buckets.chunk_by(|a, b| options.split == SplitBy::Game && are_together(a, b)).collect()
+    buckets.chunk_by(|a, b| corpus.keeps_games_whole() && are_together(a, b)).collect()
 }

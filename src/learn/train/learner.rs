@@ -5,11 +5,10 @@ use linfa::dataset::AsSingleTargets;
 use linfa::traits::{Fit, PredictInplace};
 use ndarray::{Array1, ArrayBase, ArrayView1, Data, Ix2};
 
-use super::corpus::VALIDATION_SHARE;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::base::random::{Purpose, hash, within};
 use crate::base::simd::Simd;
+use crate::data::split::{SplitRule, Unit};
 use crate::learn::fit;
 use crate::learn::fit::Hyperparameters;
 use crate::learn::spec::kinds::{ModelKind, not_fitted};
@@ -116,7 +115,7 @@ fn observation(index: usize, cells: ArrayView1<f64>, score: f64) -> Result<Obser
         discs: DiscColumns::from(&board),
         to_move: matches!(board.next(), Next::Moves(_)).then(|| board.to_move()),
         label: score as i8,
-        validation: within(hash(Purpose::Validation, 0, index as u64), VALIDATION_SHARE),
+        validation: SplitRule::default().place(Unit { seed: 0, key: index as u64 }).chooses_penalty(),
         ..Observation::default()
     })
 }

@@ -5,7 +5,7 @@
 //! finds the test positions that the training data also has.
 
 mod assess;
-pub(crate) mod brought;
+pub(crate) mod census;
 pub(crate) mod corpus;
 mod curves;
 mod effects;
@@ -16,14 +16,16 @@ pub(crate) mod learner;
 mod models;
 mod networks;
 mod passes;
+pub(crate) mod predictions;
 pub(crate) mod results;
 pub mod shards;
 pub(crate) mod stored;
 
-use self::brought::PredictionTable;
+use self::census::Census;
 use self::corpus::Corpus;
 pub use self::fold::FittedModels;
 use self::fold::Fold;
+use self::predictions::PredictionTable;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::store::Dataset;
@@ -34,18 +36,19 @@ use crate::learn::spec::options::TrainingOptions;
 pub fn train_models(
     datasets: &[Dataset],
     options: &TrainingOptions,
-    brought: &[PredictionTable],
+    own: &[PredictionTable],
     curve: bool,
     control: &Control,
 ) -> Result<FittedModels> {
     let mut corpus = Corpus::open(datasets, options, control)?;
-    brought.iter().try_for_each(|table| table.check_covers(&corpus))?;
-    let mut all = Fold::train(&corpus, brought, curve)?;
-    for fold in 1..options.folds.unwrap_or(1) {
+    own.iter().try_for_each(|table| table.check(&corpus))?;
+    let census = Census::take(&corpus)?;
+    let mut all = Fold::train(&corpus, own, curve)?;
+    for fold in 1..options.split.folds.unwrap_or(1) {
         corpus.fold = fold;
-        all.add(&Fold::train(&corpus, brought, false)?);
+        all.add(&Fold::train(&corpus, own, false)?);
     }
-    all.finish(corpus)
+    all.finish(corpus, census)
 }
 
 #[cfg(test)]

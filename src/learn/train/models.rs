@@ -3,12 +3,12 @@
 use rayon::prelude::*;
 
 use super::assess::{Assessment, Scored, assess};
-use super::brought::PredictionTable;
 use super::corpus::{Corpus, TrainTest};
 use super::floor;
 use super::groups::groups;
 use super::networks::{self, Networks};
 use super::passes::TurnBucket;
+use super::predictions::PredictionTable;
 use super::results::ModelOutcome;
 use crate::base::error::{Error, Result};
 use crate::learn::fit::Fit;
@@ -33,7 +33,7 @@ pub fn train_model(
     model: &ModelSpec,
     buckets: &[TurnBucket],
     networks: &Networks,
-    brought: &[PredictionTable],
+    own: &[PredictionTable],
 ) -> Result<TrainedModel> {
     let groups = groups(corpus, model, buckets);
     let train = |group: &[TurnBucket]| {
@@ -45,7 +45,7 @@ pub fn train_model(
     };
     let trained_groups: Vec<TrainedGroup> = match model.kind.method() {
         FitMethod::Rollouts => return measure_floor(corpus, model, buckets),
-        FitMethod::Brought => return measure_brought(corpus, model, buckets, brought),
+        FitMethod::Own => return measure_own(corpus, model, buckets, own),
         FitMethod::Network => {
             let fits = groups.into_iter().zip(networks.fits_of(model));
             fits.map(|(group, fit)| assess_group(corpus, model, group, fit)).collect::<Result<_>>()?
@@ -81,13 +81,13 @@ pub fn train_model(
 }
 
 /// Its training rows are measured too, if it has a prediction for every one.
-fn measure_brought(
+fn measure_own(
     corpus: &Corpus,
     model: &ModelSpec,
     buckets: &[TurnBucket],
-    brought: &[PredictionTable],
+    own: &[PredictionTable],
 ) -> Result<TrainedModel> {
-    let table = brought.iter().find(|table| table.model == *model);
+    let table = own.iter().find(|table| table.model == *model);
     let mut scores = Vec::new();
     for bucket in buckets {
         corpus.control.stop_if_cancelled()?;

@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::corpus::{Corpus, Pool, RowBlock, TrainTest};
 use crate::base::error::Result;
+use crate::data::split::SplitBy;
 use crate::learn::fit::{Fit, TrainingMoments};
 use crate::learn::spec::kinds::{FitMethod, ModelKind};
 use crate::learn::spec::model::ModelSpec;
-use crate::learn::spec::options::SplitBy;
 use crate::learn::spec::turns::TurnRange;
 use crate::learn::stats::forecast::Forecast;
 use crate::learn::stats::measure::{Criterion, ErrorTally};
@@ -150,9 +150,9 @@ fn fit_bucket(corpus: &Corpus, turns: TurnRange, gathered: Gathered) -> TurnBuck
     let Gathered { mut pool, labels, moments } = gathered;
     pool.trim(pool_cap(corpus));
     let options = corpus.options;
-    let has_clusters = options.has_clusters(turns);
-    let tests_some_positions = options.split == SplitBy::Position && options.folds.is_none();
-    let tested_share_of_positions = tests_some_positions.then_some(options.test_fraction);
+    let has_clusters = corpus.has_clusters(turns);
+    let tests_some_positions = options.split.by == SplitBy::Position && options.split.folds.is_none();
+    let tested_share_of_positions = tests_some_positions.then_some(options.split.test_fraction);
     let Some(baseline) = labels.mean() else {
         return TurnBucket {
             turns,

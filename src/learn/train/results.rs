@@ -7,7 +7,8 @@ use crate::learn::spec::kinds::ModelKind;
 use crate::learn::spec::model::ModelSpec;
 use crate::learn::spec::turns::TurnRange;
 use crate::learn::stats::clusters::ErrorGroup;
-pub use crate::learn::stats::estimate::Estimate;
+use crate::learn::stats::distinct::DistinctCount;
+use crate::learn::stats::estimate::Estimate;
 use crate::learn::stats::measure::Measure;
 use crate::rules::othello::MAX_TURNS;
 
@@ -127,33 +128,22 @@ pub struct Results {
     pub games: u64,
     pub pairings: Vec<PairingSummary>,
     pub turns: Vec<TurnResults>,
-    /// The test games that have a copy among the training games, where either was imported.
-    pub copied_test_games: u64,
+    /// The games that differ in their moves, under any symmetry. `None` where the games are unknown.
+    pub distinct_games: Option<DistinctCount>,
 }
 
 impl Results {
     /// Why the test errors may flatter the models.
     pub fn warnings(&self) -> Vec<String> {
-        /// Before this turn it is usual for most positions to repeat.
-        const LATE: u8 = 40;
-        let mut warnings = Vec::new();
-        if self.copied_test_games > 0 {
-            let copied = self.copied_test_games;
-            let subject = if copied == 1 { "test game has" } else { "test games have" };
-            warnings.push(format!(
-                "{copied} {subject} a copy among the training games, perhaps rotated or reflected, so the test \
-                 errors read too low. The split called unseen leaves them out."
-            ));
-        } else if let Some(latest) = self.turns.last().filter(|latest| latest.turns.first >= LATE)
-            && let Some(share) = latest.repeats.filter(|&share| share > 0.5)
-        {
-            warnings.push(format!(
-                "Even at {}, {:.0}% of the test positions are also in training: the games repeat, so the \
-                 test errors partly measure memory. The split called unseen leaves them out.",
-                latest.turns.in_words(),
-                100.0 * share
-            ));
+        let are_mostly_repeats = self.distinct_games.is_some_and(|distinct| distinct.count < self.games / 2);
+        let repeats = self.turns.iter().filter_map(|turn| turn.repeats).fold(1.0, f64::min);
+        if !are_mostly_repeats || repeats <= 0.5 {
+            return Vec::new();
         }
-        warnings
+        vec![format!(
+            "At least {:.0}% of the test positions are also in training: the games repeat, so the test errors \
+             partly measure memory. The split called unseen leaves them out.",
+            100.0 * repeats
+        )]
     }
 }

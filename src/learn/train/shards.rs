@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::slice;
 
+use super::census::Census;
 use super::corpus::Corpus;
 use super::fold::{FittedModels, Fold};
 use super::passes::{self, Gathered, Measured};
@@ -22,6 +23,8 @@ pub(super) struct Pass<T> {
     pub games: Range<u64>,
     pub pairings: Vec<PairingSummary>,
     pub turns: Vec<T>,
+    /// Only the first pass takes it.
+    pub census: Census,
 }
 
 /// A file of sums or of errors.
@@ -37,7 +40,13 @@ where
 {
     fn of(corpus: Corpus, shard: &Dataset, turns: Vec<T>) -> Self {
         let experiment = whole_experiment(shard, corpus.options);
-        Self { experiment, games: shard.run().game_range(), pairings: corpus.summaries, turns }
+        Self {
+            experiment,
+            games: shard.run().game_range(),
+            pairings: corpus.summaries,
+            turns,
+            census: Census::default(),
+        }
     }
 
     fn into_file(self) -> ShardFile {
@@ -66,6 +75,7 @@ where
             check_same(&next.experiment, path, &all.experiment, first)?;
             check_follows(next.games.start, path, all.games.end)?;
             all.games.end = next.games.end;
+            all.census.merge(next.census);
             for (ours, theirs) in all.pairings.iter_mut().zip(&next.pairings) {
                 ours.merge(theirs);
             }
@@ -108,7 +118,7 @@ fn check_follows(first_game: u64, path: &Path, wanted: u64) -> Result<()> {
 }
 
 fn open<'a>(shard: &'a Dataset, options: &'a TrainingOptions, control: &'a Control) -> Result<Corpus<'a>> {
-    if options.folds.is_some() {
+    if options.split.folds.is_some() {
         return Err(Error::Invalid(message!("stats measures one split; for {}, use train", "folds")));
     }
     if shard.run().settings().is_none() {
@@ -123,7 +133,8 @@ fn open<'a>(shard: &'a Dataset, options: &'a TrainingOptions, control: &'a Contr
 pub fn gather_sums(shard: &Dataset, options: &TrainingOptions, control: &Control) -> Result<ShardFile> {
     let corpus = open(shard, options, control)?;
     let turns = passes::gather(&corpus)?;
-    Ok(Pass::of(corpus, shard, turns).into_file())
+    let census = Census::take(&corpus)?;
+    Ok(Pass { census, ..Pass::of(corpus, shard, turns) }.into_file())
 }
 
 pub fn add_sums(paths: &[PathBuf], control: &Control) -> Result<ShardFile> {
@@ -136,17 +147,18 @@ pub struct RunSums {
     pub experiment: Experiment,
     pairings: Vec<PairingSummary>,
     turns: Vec<Gathered>,
+    census: Census,
 }
 
 impl RunSums {
     pub fn load(path: &Path) -> Result<Self> {
         let pass: Pass<Gathered> = Pass::read(path)?;
         pass.check_whole(&format!("the sums of {}", path.display()))?;
-        let Pass { experiment, pairings, turns, .. } = pass;
+        let Pass { experiment, pairings, turns, census, .. } = pass;
         if experiment.options.turns(&[&experiment.datasets[0]])?.len() != turns.len() {
             return Err(FileFormat::damaged(path));
         }
-        Ok(Self { path: path.to_owned(), experiment, pairings, turns })
+        Ok(Self { path: path.to_owned(), experiment, pairings, turns, census })
     }
 
     /// The second pass over one shard.
@@ -170,6 +182,6 @@ impl RunSums {
         corpus.add_pairings(run, run.empty_summary().pairings)?;
         corpus.summaries = self.pairings;
         let buckets = passes::fit_streamed(&corpus, self.turns)?;
-        Fold::after_passes(&corpus, &[], buckets, measured.turns, curve)?.finish(corpus)
+        Fold::after_passes(&corpus, &[], buckets, measured.turns, curve)?.finish(corpus, self.census)
     }
 }

@@ -48,7 +48,7 @@ fn options(models: &[ModelKind]) -> TrainingOptions {
 #[test]
 fn training_stops_in_every_stage_and_never_takes_that_for_a_skipped_model() {
     let data = [dataset()];
-    for stage in ["Reading", "Measuring", "Learning curve"] {
+    for stage in ["Identifying games", "Reading", "Measuring", "Learning curve"] {
         assert_cancelled_at(stage, |control| {
             train_models(&data, &options(&[ModelKind::Tree]), &[], true, control)
         });
@@ -65,9 +65,15 @@ fn comparing_stops() {
     let results = &train_models(&data, &options, &[], false, &Control::default()).unwrap().results;
     let experiment = &Experiment { datasets: vec![data[0].run().clone()], options };
     let models = vec![(ModelKind::Ridge.into(), Model::built_in().clone())];
-    let reports = [StoredModels { experiment, results, models }];
+    let reports = [StoredModels {
+        folder: Path::new("r"),
+        training_games: Default::default(),
+        experiment,
+        results,
+        models,
+    }];
     for stage in ["Reading", "Scoring"] {
-        assert_cancelled_at(stage, |control| on_dataset(&reports, &data[0], 0, control));
+        assert_cancelled_at(stage, |control| on_dataset(&reports, &data[0], Default::default(), 0, control));
     }
 }
 

@@ -282,6 +282,11 @@ impl Player {
         matches!(self.strategy, Strategy::Human)
     }
 
+    /// Whether it is one of the five whose games never change.
+    pub(crate) fn is_basic(&self) -> bool {
+        matches!(self.strategy, Strategy::Random | Strategy::Average(_))
+    }
+
     pub(crate) fn is_random(&self) -> bool {
         matches!(self.strategy, Strategy::Random)
     }

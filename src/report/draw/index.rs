@@ -14,7 +14,7 @@ use crate::report::draw::ReportFile;
 
 pub const FILE: &str = "report.json";
 const FORMAT: &str = "selfplay report";
-const VERSION: u64 = 2;
+const VERSION: u64 = 3;
 
 /// What one kind of report keeps in its index. Each version has frozen structs of its own.
 pub trait IndexContent: Sized {
@@ -62,7 +62,11 @@ impl<T: IndexContent> Index<T> {
         }
         let json = StoredJson::read(&path, FORMAT, VERSION)?;
         let version = json.version;
+        let has_checksum = json.has_checksum;
         let stored: IndexV1<Value> = json.decode()?;
+        if !has_checksum && (version > 1 || !stored.checksums.is_empty()) {
+            return Err(Error::file(&path, "is damaged or was edited: it has no checksum"));
+        }
         let with_checksum = |file: &String| (file.clone(), stored.checksums.get(file).cloned());
         Ok(Self {
             inventory: stored.files.iter().map(with_checksum).collect(),

@@ -1,6 +1,6 @@
 //! Numbers, lists and names, written for people.
 
-use crate::learn::train::results::Estimate;
+use crate::learn::stats::estimate::Estimate;
 
 /// A number with this many decimals, never written as minus zero.
 pub fn decimal(value: f64, decimals: usize) -> String {

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::base::error::Result;
 use crate::base::files;
-use crate::learn::train::results::Estimate;
+use crate::learn::stats::estimate::Estimate;
 use crate::play::model::tabular::Checkpoint;
 use crate::play::small::ordering::NodeCount;
 use crate::play::small::study::LearningCurve;

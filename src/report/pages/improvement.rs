@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::learn::improve::{History, HistoryV2, LoopSettings, MEASURED_TURNS, Round, RoundRow};
-use crate::learn::train::results::Estimate;
+use crate::learn::stats::estimate::Estimate;
 use crate::report::draw::chart::{self, Axis, Chart, Figure, Series};
 use crate::report::draw::document::{Block, Document};
 use crate::report::draw::index::IndexContent;

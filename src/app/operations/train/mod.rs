@@ -24,14 +24,16 @@ use crate::base::control::Control;
 use crate::base::error::{Result, message};
 use crate::base::workload::Workload;
 use crate::data::generate::PairingSummary;
+pub use crate::data::split::SplitBy;
 use crate::data::store::{Dataset, Run};
 use crate::learn;
 use crate::learn::spec::experiment::Experiment;
 use crate::learn::spec::model::ModelSpec;
 use crate::learn::spec::options::TrainingOptions;
-pub use crate::learn::spec::options::{Alpha, SplitBy, Target};
+pub use crate::learn::spec::options::{Alpha, Target};
 pub use crate::learn::spec::turns::TurnRange;
-use crate::learn::train::brought::PredictionTable;
+use crate::learn::train::census::TrainingGames;
+use crate::learn::train::predictions::PredictionTable;
 use crate::learn::train::results::Results;
 use crate::play::model::Model;
 use crate::play::search::endgame::seconds_to_solve;
@@ -43,6 +45,9 @@ use crate::rules::othello::MAX_TURNS;
 pub struct Trained {
     /// The number of games in all the datasets.
     pub games: u64,
+    /// How many of them differ in their moves, under any symmetry. Above two million it is an estimate.
+    /// It is `None` for a table of samples whose games are unknown.
+    pub distinct_games: Option<u64>,
     /// How each pairing's games ended.
     #[serde(serialize_with = "with_mean_scores")]
     pub pairings: Vec<PairingSummary>,
@@ -54,9 +59,9 @@ pub struct Trained {
     pub report: Option<PathBuf>,
     /// A row for each turn, model and split, in that order.
     pub metrics: Vec<MetricRow>,
-    /// Why the test errors may flatter the models, such as copies of a game on both sides of the split.
+    /// Why the test errors may flatter the models, such as games that mostly repeat each other.
     pub warnings: Vec<String>,
-    /// The models by name. `floor` has none, nor has one that was brought as predictions or could
+    /// The models by name. `floor` has none, nor has one that was given as predictions or could
     /// be fitted at no turn.
     #[serde(skip)]
     pub models: BTreeMap<String, Model>,
@@ -64,17 +69,20 @@ pub struct Trained {
     pub(crate) experiment: Experiment,
     #[serde(skip)]
     pub(crate) results: Results,
+    #[serde(skip)]
+    training_games: TrainingGames,
 }
 
 impl Trained {
     fn new(experiment: Experiment, fitted: learn::FittedModels, control: &Control) -> Self {
-        let learn::FittedModels { results, models } = fitted;
+        let learn::FittedModels { results, models, training_games } = fitted;
         let warnings = results.warnings();
         for warning in &warnings {
             control.note(&format!("warning: {warning}"));
         }
         Self {
             games: results.games,
+            distinct_games: results.distinct_games.map(|distinct| distinct.count),
             pairings: results.pairings.clone(),
             data: Vec::new(),
             report: None,
@@ -83,6 +91,7 @@ impl Trained {
             models: models.into_iter().map(|model| (model.name().to_owned(), model)).collect(),
             experiment,
             results,
+            training_games,
         }
     }
 }
@@ -120,25 +129,25 @@ pub fn train(request: &TrainRequest, control: &Control) -> Result<Trained> {
     let datasets: Vec<Dataset> = request.data.iter().map(Dataset::open).collect::<Result<_>>()?;
     let runs: Vec<Run> = datasets.iter().map(|dataset| dataset.run().clone()).collect();
     let mut options = request.options(runs[0].every())?;
-    let brought: Vec<PredictionTable> =
+    let own: Vec<PredictionTable> =
         request.predictions.iter().map(|predictions| predictions.load(control)).collect::<Result<_>>()?;
-    options.models.extend(brought.iter().map(|table| table.model.clone()));
+    options.models.extend(own.iter().map(|table| table.model.clone()));
     options.models = ModelSpec::ordered(options.models)?;
     let experiment = Experiment { datasets: runs, options };
     match &request.out {
         #[cfg(feature = "report")]
-        Some(out) => publish::fit_and_publish(request, out, &datasets, &brought, experiment, control),
+        Some(out) => publish::fit_and_publish(request, out, &datasets, &own, experiment, control),
         #[cfg(not(feature = "report"))]
         Some(_) => {
             Err(crate::base::error::Error::Invalid("a report needs selfplay's feature `report`".into()))
         }
-        None => fit(&datasets, &brought, experiment, false, control),
+        None => fit(&datasets, &own, experiment, false, control),
     }
 }
 
 fn fit(
     datasets: &[Dataset],
-    brought: &[PredictionTable],
+    own: &[PredictionTable],
     experiment: Experiment,
     curve: bool,
     control: &Control,
@@ -146,7 +155,7 @@ fn fit(
     let workload = workload(&experiment.datasets, &experiment.options);
     workload.refuse_years()?;
     workload.announce_hours(control);
-    let fitted = learn::train_models(datasets, &experiment.options, brought, curve, control)?;
+    let fitted = learn::train_models(datasets, &experiment.options, own, curve, control)?;
     let data = datasets.iter().map(|dataset| dataset.path().to_owned()).collect();
     Ok(Trained { data, ..Trained::new(experiment, fitted, control) })
 }
@@ -157,7 +166,7 @@ fn workload(runs: &[Run], options: &TrainingOptions) -> Workload {
     const PASSES: f64 = 2.0;
     const SECONDS_PER_ROW: f64 = 2e-8;
     let stride = options.stride();
-    let passes = PASSES * f64::from(options.folds.unwrap_or(1));
+    let passes = PASSES * f64::from(options.split.folds.unwrap_or(1));
     let empties_of_samples =
         || (0..MAX_TURNS).filter(|empties| (MAX_TURNS - empties).is_multiple_of(stride.into()));
 

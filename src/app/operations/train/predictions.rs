@@ -5,13 +5,15 @@ use std::str::FromStr;
 
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::learn::train::brought::{PredictionColumns, PredictionTable};
+use crate::data::split::Split;
+use crate::learn::train::predictions::{PredictionColumns, PredictionTable, side_of};
 
 /// What a model of your own predicts of the target, by game and turn.
 ///
 /// It needs one finite prediction for each test row. Rows of other games and turns do no harm, and
-/// if it has every training row, it is measured on those too. Nothing is read or checked until
-/// [`train`](super::train()) is called.
+/// if it has every training row, it is measured on those too. With folds it needs the column `fold`,
+/// and with any other split but the default, the column `split`. Either is checked if it is there.
+/// Nothing is read or checked until [`train`](super::train()) is called.
 ///
 /// ```
 /// use selfplay::operations::{Predictions, TrainRequest, train};
@@ -36,6 +38,8 @@ use crate::learn::train::brought::{PredictionColumns, PredictionTable};
 pub struct Predictions {
     pub(super) name: String,
     given: Given,
+    splits: Vec<Split>,
+    folds: Vec<i64>,
 }
 
 #[derive(Clone, Debug)]
@@ -45,9 +49,13 @@ enum Given {
 }
 
 impl Predictions {
+    fn new(name: String, given: Given) -> Self {
+        Self { name, given, splits: Vec::new(), folds: Vec::new() }
+    }
+
     /// From a CSV or Parquet file with the columns `game`, `turn` and `prediction`.
     pub fn from_file(name: impl Into<String>, path: impl Into<PathBuf>) -> Self {
-        Self { name: name.into(), given: Given::File(path.into()) }
+        Self::new(name.into(), Given::File(path.into()))
     }
 
     /// From three columns of one length.
@@ -57,7 +65,17 @@ impl Predictions {
         turns: Vec<i64>,
         predictions: Vec<f64>,
     ) -> Self {
-        Self { name: name.into(), given: Given::Columns { games, turns, predictions } }
+        Self::new(name.into(), Given::Columns { games, turns, predictions })
+    }
+
+    /// Gives rows in memory the column `split` of the export that they were made from.
+    pub fn with_splits(self, splits: Vec<Split>) -> Self {
+        Self { splits, ..self }
+    }
+
+    /// Gives rows in memory the column `fold` of the export that they were made from.
+    pub fn with_folds(self, folds: Vec<i64>) -> Self {
+        Self { folds, ..self }
     }
 
     /// The file that they are in, if they are not in memory.
@@ -73,6 +91,8 @@ impl Predictions {
                 games: as_floats(games),
                 turns: as_floats(turns),
                 predictions: predictions.clone(),
+                sides: self.splits.iter().copied().map(side_of).collect(),
+                folds: as_floats(&self.folds),
                 ..PredictionColumns::default()
             },
         };

@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::data::store::Dataset;
 use crate::learn::spec::experiment::Experiment;
 use crate::learn::spec::options::TrainingOptions;
-use crate::learn::train::brought::PredictionTable;
+use crate::learn::train::predictions::PredictionTable;
 use crate::report::draw::{CommandLine, ReportFile, ReportFolder};
 use crate::report::pages::training::{self, Attachments, TrainingReport};
 
@@ -16,13 +16,13 @@ pub fn fit_and_publish(
     request: &TrainRequest,
     out: &Path,
     datasets: &[Dataset],
-    brought: &[PredictionTable],
+    own: &[PredictionTable],
     experiment: Experiment,
     control: &Control,
 ) -> Result<Trained> {
     let publisher = Publisher::claim(out, &experiment, request.force)?;
     let commands = commands_for(request, &experiment);
-    let trained = fit(datasets, brought, experiment, request.curve, control)?;
+    let trained = fit(datasets, own, experiment, request.curve, control)?;
     publisher.publish(trained, commands, request.png, control)
 }
 
@@ -50,8 +50,13 @@ impl<'a> Publisher<'a> {
         }
         let metrics_csv = ReportFile::csv("metrics.csv", rows);
         let models = &trained.models;
+        let training_games = &trained.training_games;
         let report = trained.to_report();
-        report.publish(self.folder, Attachments { metrics_csv, models, commands, png }, control)?;
+        report.publish(
+            self.folder,
+            Attachments { metrics_csv, models, training_games, commands, png },
+            control,
+        )?;
         for note in training::notes(&report) {
             control.note(&note);
         }

@@ -6,11 +6,11 @@ use clap::Args;
 
 use super::Predictions;
 use crate::app::operations::defaults::with_defaults;
-use crate::base::error::{Error, Result, Setting, message};
-use crate::data::store::DEFAULT_TEST_FRACTION;
+use crate::base::error::{Error, Result, Setting};
+use crate::data::split::{DEFAULT_TEST_FRACTION, SplitBy, SplitRule};
 use crate::learn::spec::kinds::ModelKind;
 use crate::learn::spec::model::ModelSpec;
-use crate::learn::spec::options::{Alpha, SplitBy, Target, TrainingOptions};
+use crate::learn::spec::options::{Alpha, Target, TrainingOptions};
 use crate::learn::spec::turns::TurnRange;
 
 /// What [`train`](super::train()) fits, to which games, and where its report goes.
@@ -86,7 +86,7 @@ impl TrainRequest {
         // The predictions are not read yet, so their places stand for their hashes.
         let mut models = self.options(1)?.models;
         for (place, predictions) in self.predictions.iter().enumerate() {
-            models.push(ModelSpec::brought(&predictions.name, place.to_string())?);
+            models.push(ModelSpec::own(&predictions.name, place.to_string())?);
         }
         ModelSpec::ordered(models)?;
         Ok(())
@@ -94,13 +94,6 @@ impl TrainRequest {
 
     /// `stored_every` is the sampling interval of the first dataset.
     pub(crate) fn options(&self, stored_every: u8) -> Result<TrainingOptions> {
-        if self.folds.is_some() && self.test_fraction != DEFAULT_TEST_FRACTION {
-            return Err(Error::Invalid(message!(
-                "{} decides what is held out, so leave out {}",
-                "folds",
-                "test_fraction"
-            )));
-        }
         let turns = TurnRange::ordered(self.turns.clone())?;
         let options = TrainingOptions {
             models: ModelSpec::parse_list(&self.models)
@@ -108,10 +101,12 @@ impl TrainRequest {
             every: self.every.unwrap_or(TrainingOptions::default_every(&turns, stored_every)),
             turns,
             skip_opening: self.skip_opening,
-            test_fraction: self.folds.map_or(self.test_fraction, |folds| 1.0 / f64::from(folds)),
-            folds: self.folds,
-            split: self.split,
-            split_seed: self.split_seed,
+            split: SplitRule {
+                by: self.split,
+                test_fraction: self.test_fraction,
+                folds: self.folds,
+                seed: self.split_seed,
+            },
             alpha: self.alpha,
             target: self.target,
             seed: self.seed,

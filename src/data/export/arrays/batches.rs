@@ -16,6 +16,7 @@ use crate::data::export::layouts::extra::ExportColumn;
 use crate::data::export::rows::chunks::{GameReader, Joined};
 use crate::data::export::rows::image::{Image, Rows};
 use crate::data::export::rows::options::RowOptions;
+use crate::data::export::rows::sides::Sides;
 use crate::data::store::{Dataset, Shard};
 
 const MOST_BATCH_ROWS: usize = 1 << 20;
@@ -60,10 +61,11 @@ impl ShuffledBatches {
         with: &[ExportColumn],
         batching: &Batching,
     ) -> Result<Self> {
-        let arrays = R::arrays(dataset, options, with);
+        let sides = Sides::new(dataset, options, ExportColumn::asked_of_split(with), &Control::default())?;
+        let arrays = R::arrays(dataset, options, &sides, with);
         batching.check(arrays.iter().map(ArrayOf::row_bytes).sum())?;
         let joined = Joined::of(arrays.iter().map(|array| array.joined));
-        let mut reader = GameReader::new(dataset, options, joined, &Control::default());
+        let mut reader = GameReader::new(dataset, options, &sides, joined, &Control::default());
         let shard = batching.shard.unwrap_or(Shard { index: 1, count: 1 });
         reader.games = share_of(reader.games, shard);
         let shuffler = Shuffler {

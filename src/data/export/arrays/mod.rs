@@ -14,6 +14,7 @@ use super::layouts::tokens::WholeGame;
 use super::rows::chunks::Joined;
 use super::rows::image::Rows;
 use super::rows::options::RowOptions;
+use super::rows::sides::Sides;
 use super::rows::stream::{Blocking, RowStream};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
@@ -40,12 +41,14 @@ impl Dataset {
     pub fn arrays(&self, selection: &Selection, control: &Control) -> Result<Vec<Array>> {
         let options = self.options_of(selection)?;
         options.note_if_no_opening(self.run(), control);
+        let sides = Sides::new(self, options, ExportColumn::asked_of_split(&selection.with), control)?;
         match selection.layout {
-            ArrayLayout::Planes => {
-                collect::<PlayedPosition>(&RowStream::replayed(self, options, control), &selection.with)
-            }
+            ArrayLayout::Planes => collect::<PlayedPosition>(
+                &RowStream::replayed(self, options, sides, control),
+                &selection.with,
+            ),
             ArrayLayout::Tokens => {
-                collect::<WholeGame>(&RowStream::replayed(self, options, control), &selection.with)
+                collect::<WholeGame>(&RowStream::replayed(self, options, sides, control), &selection.with)
             }
         }
     }
@@ -88,7 +91,7 @@ impl Dataset {
 }
 
 fn collect<R: ArrayRow>(stream: &RowStream<R>, with: &[ExportColumn]) -> Result<Vec<Array>> {
-    let wanted = R::arrays(stream.dataset, stream.options, with);
+    let wanted = R::arrays(stream.dataset, stream.options, &stream.sides, with);
     let count = stream.count()?;
     let too_many =
         |_| Error::failed(format!("{count} rows do not fit in memory; take them in batches, or take fewer"));

@@ -50,6 +50,7 @@ fn put_cell(cells: &Cells, row: usize, quoted: &[String], text: &mut Vec<u8>) {
     match cells {
         Cells::GameNumbers(numbers) | Cells::Bitboards(numbers) => put_digits(numbers[row], text),
         Cells::Small(numbers) => put_signed(numbers[row], text),
+        Cells::Flags(flags) => text.extend(if flags[row] { "true" } else { "false" }.as_bytes()),
         Cells::Squares(numbers) | Cells::Scores(numbers) => put_optional(numbers[row], text),
         Cells::Labels { indexes, .. } => {
             text.extend(indexes[row].map_or("", |index| &quoted[index as usize]).as_bytes());

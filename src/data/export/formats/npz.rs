@@ -74,6 +74,7 @@ impl RowType {
         match cells {
             Cells::GameNumbers(_) | Cells::Squares(_) => number("<i8", 8),
             Cells::Small(_) => number("<i4", 4),
+            Cells::Flags(_) => number("|b1", 1),
             Cells::Scores(_) => number("<f4", 4),
             Cells::Discs(_) => Self { dtype: "|i1".into(), shape: &[128], bytes: 128 },
             // Fixed-width UTF-32 is the one kind of text that NumPy loads without unpickling.
@@ -107,6 +108,7 @@ fn lay_out(cells: Cells, row_bytes: usize) -> Vec<u8> {
             concatenated(squares, |square| i64::from(square.unwrap_or(NO_SQUARE)).to_le_bytes())
         }
         Cells::Small(numbers) => concatenated(numbers, |number| i32::from(number).to_le_bytes()),
+        Cells::Flags(flags) => concatenated(flags, |flag| [flag.into()]),
         Cells::Scores(scores) => {
             concatenated(scores, |score| score.map_or(f32::NAN, f32::from).to_le_bytes())
         }

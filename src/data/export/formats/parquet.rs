@@ -43,6 +43,7 @@ fn fields(names: Vec<String>, cells: &Cells) -> Vec<Field> {
     let (value_type, nullable) = match cells {
         Cells::GameNumbers(_) => (ValueType::Int64, false),
         Cells::Small(_) => (ValueType::Int32, false),
+        Cells::Flags(_) => (ValueType::Boolean, false),
         Cells::Bitboards(_) => (ValueType::UInt64, false),
         Cells::Squares(_) | Cells::Scores(_) => (ValueType::Int32, true),
         Cells::Labels { .. } => (ValueType::Text, true),
@@ -59,6 +60,7 @@ fn encode(cells: Cells, group: &mut RowGroupEncoder) {
             group.rising(games[0], &offsets);
         }
         Cells::Small(numbers) => group.small(numbers.into_iter()),
+        Cells::Flags(flags) => group.booleans(flags.into_iter()),
         Cells::Bitboards(boards) => group.bitboards(&boards),
         Cells::Squares(numbers) | Cells::Scores(numbers) => group.optional_small(numbers.into_iter()),
         Cells::Labels { labels, indexes } => group.labels(&labels, indexes.iter().copied()),

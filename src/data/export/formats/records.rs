@@ -1,5 +1,7 @@
 //! A dataset's games as transcripts, PGN or GGF.
 
+use std::sync::Arc;
+
 use crate::base::control::Control;
 use crate::base::error::{Error, IoContext, Result, message};
 use crate::base::files::OutputFile;
@@ -8,6 +10,7 @@ use crate::data::export::layouts::tokens::WholeGame;
 use crate::data::export::rows::chunks::{Joined, legal_records};
 use crate::data::export::rows::image::{Image, Rows};
 use crate::data::export::rows::options::RowOptions;
+use crate::data::export::rows::sides::Sides;
 use crate::data::export::rows::stream::{Blocking, RowStream, StoredBlock, StoredRows};
 use crate::data::export::written::{RecordFormat, WrittenGame};
 use crate::data::record::GameRecord;
@@ -37,6 +40,7 @@ pub fn check(format: RecordFormat, options: RowOptions, with: &[ExportColumn]) -
 pub fn stream<'a>(
     dataset: &'a Dataset,
     options: RowOptions,
+    sides: Arc<Sides>,
     format: RecordFormat,
     control: &'a Control,
 ) -> RowStream<'a, WholeGame> {
@@ -53,7 +57,7 @@ pub fn stream<'a>(
             },
         },
     };
-    RowStream { dataset, options, control, stored: Some(stored) }
+    RowStream { dataset, options, sides, control, stored: Some(stored) }
 }
 
 fn read(
@@ -66,7 +70,7 @@ fn read(
     let mut first = run.game_range().start + block.first_row;
     for group in &block.groups {
         let games = (first..).zip(records_of(group, first)?);
-        let kept = games.filter(|&(number, _)| stream.options.keeps_game(run, number));
+        let kept = games.filter(|&(number, _)| stream.sides.keeps_game(number));
         rows.images
             .extend(kept.map(|(number, record)| Image { row: WholeGame { number, record }, symmetry: 0 }));
         first += group.rows as u64;

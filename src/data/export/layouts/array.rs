@@ -1,11 +1,13 @@
 //! Arrays as NumPy lays them out, and how a layout describes its own.
 
 use std::collections::TryReserveError;
+use std::sync::Arc;
 
 use super::extra::ExportColumn;
 use crate::data::export::rows::chunks::Joined;
 use crate::data::export::rows::image::{Image, Row, each};
 use crate::data::export::rows::options::RowOptions;
+use crate::data::export::rows::sides::Sides;
 use crate::data::store::Dataset;
 
 /// A named array, whose first axis is its rows.
@@ -96,14 +98,19 @@ impl Elements {
 /// A row of a layout that is a set of arrays.
 pub trait ArrayRow: Row {
     /// The arrays of a dataset, in order.
-    fn arrays(dataset: &Dataset, options: RowOptions, with: &[ExportColumn]) -> Vec<ArrayOf<Self>>;
+    fn arrays(
+        dataset: &Dataset,
+        options: RowOptions,
+        sides: &Arc<Sides>,
+        with: &[ExportColumn],
+    ) -> Vec<ArrayOf<Self>>;
 
     /// The most rows that any game gives.
     fn most_in_a_game(options: RowOptions) -> usize;
 }
 
 /// Makes the elements of an array from rows, and from the move values that they refer to.
-type Expand<R> = fn(&[Image<R>], &[f32]) -> Elements;
+type Expand<R> = Box<dyn Fn(&[Image<R>], &[f32]) -> Elements + Send + Sync>;
 
 /// One of the arrays of a layout.
 pub struct ArrayOf<R> {
@@ -115,15 +122,44 @@ pub struct ArrayOf<R> {
 }
 
 impl<R> ArrayOf<R> {
-    pub fn new(name: &'static str, row_shape: &'static [usize], expand: Expand<R>) -> Self {
-        Self { name, row_shape, joined: Joined::Nothing, expand }
+    pub fn new(
+        name: &'static str,
+        row_shape: &'static [usize],
+        expand: fn(&[Image<R>], &[f32]) -> Elements,
+    ) -> Self
+    where
+        R: 'static,
+    {
+        Self { name, row_shape, joined: Joined::Nothing, expand: Box::new(expand) }
+    }
+
+    /// An array that says where each row is in the split.
+    pub fn of_sides(
+        name: &'static str,
+        row_shape: &'static [usize],
+        sides: &Arc<Sides>,
+        expand: fn(&[Image<R>], &Sides) -> Elements,
+    ) -> Self
+    where
+        R: 'static,
+    {
+        let sides = sides.clone();
+        Self {
+            name,
+            row_shape,
+            joined: Joined::Nothing,
+            expand: Box::new(move |images, _| expand(images, &sides)),
+        }
     }
 
     pub fn joining(self, joined: Joined) -> Self {
         Self { joined, ..self }
     }
 
-    pub fn symmetry() -> Self {
+    pub fn symmetry() -> Self
+    where
+        R: 'static,
+    {
         Self::new("symmetry", &[], |images, _| Elements::I32(each(images, |image| image.symmetry.into())))
     }
 

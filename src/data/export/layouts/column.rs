@@ -10,6 +10,7 @@ pub enum Cells {
     /// They never fall.
     GameNumbers(Vec<u64>),
     Small(Vec<i8>),
+    Flags(Vec<bool>),
     Bitboards(Vec<u64>),
     Squares(Vec<Option<i8>>),
     Scores(Vec<Option<i8>>),

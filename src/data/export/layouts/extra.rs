@@ -4,6 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::base::error::{Error, Result, find_named, message};
+use crate::data::export::rows::sides::Asked;
+use crate::data::split::SplitRule;
 
 /// A column that may follow the 130 of an export, or an array that a layout may add. It is parsed and
 /// displayed as its name.
@@ -14,7 +16,13 @@ pub enum ExportColumn {
     Game,
     /// `split`: `train` or `test`.
     Split,
-    /// `to_move`: `black` or `white`, unless the game is over.
+    /// `fold`: the fold that tests the row, from 0.
+    Fold,
+    /// `unseen`: whether it is a test row whose position no training row has, under any symmetry. In the
+    /// tokens layout, that for the position after each move.
+    Unseen,
+    /// `to_move`: `black` or `white`, unless the game is over. In the tokens layout, 0 for Black or 1 for
+    /// White after each move, and -1 once the game is over.
     ToMove,
     /// `black`: the name of Black's player.
     Black,
@@ -31,14 +39,25 @@ pub enum ExportColumn {
 }
 
 impl ExportColumn {
-    pub(super) const OF_TABLE: [Self; 7] =
-        [Self::Game, Self::Split, Self::ToMove, Self::Black, Self::White, Self::ExactScore, Self::Action];
+    pub(super) const OF_TABLE: [Self; 9] = [
+        Self::Game,
+        Self::Split,
+        Self::Fold,
+        Self::Unseen,
+        Self::ToMove,
+        Self::Black,
+        Self::White,
+        Self::ExactScore,
+        Self::Action,
+    ];
     const OF_TOKENS_ALONE: [Self; 2] = [Self::Boards, Self::Legal];
 
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Game => "game",
             Self::Split => "split",
+            Self::Fold => "fold",
+            Self::Unseen => "unseen",
             Self::ToMove => "to_move",
             Self::Black => "black",
             Self::White => "white",
@@ -49,8 +68,18 @@ impl ExportColumn {
         }
     }
 
+    pub(crate) fn asked_of_split(with: &[Self]) -> Asked {
+        Asked {
+            places: with.contains(&Self::Split) || with.contains(&Self::Fold),
+            unseen: with.contains(&Self::Unseen),
+        }
+    }
+
     /// Refuses a list with a repeat, or with a column that `subject` cannot have.
-    pub(crate) fn check_list(with: &[Self], possible: &[Self], subject: &str) -> Result<()> {
+    pub(crate) fn check_list(with: &[Self], possible: &[Self], rule: SplitRule, subject: &str) -> Result<()> {
+        if with.contains(&Self::Fold) && rule.folds.is_none() {
+            return Err(Error::Invalid(message!("{} fold needs {}", "with", "folds")));
+        }
         for (place, column) in with.iter().enumerate() {
             if with[..place].contains(column) {
                 return Err(Error::Invalid(message!("{} names {column} twice", "with")));

@@ -1,5 +1,7 @@
 //! The `planes` layout: a row for each position where a move was played.
 
+use std::sync::Arc;
+
 use super::array::{ArrayOf, ArrayRow, Elements};
 use super::column::{Cells, Column};
 use super::extra::ExportColumn;
@@ -7,6 +9,7 @@ use crate::base::error::Result;
 use crate::data::export::rows::chunks::{GameChunk, Joined, KeptGame};
 use crate::data::export::rows::image::{Image, Row, each};
 use crate::data::export::rows::options::RowOptions;
+use crate::data::export::rows::sides::Sides;
 use crate::data::record::positions::positions;
 use crate::data::store::Dataset;
 use crate::rules::game::{Game, Side, Squares};
@@ -31,8 +34,24 @@ pub struct PlayedPosition {
     to_move: Side,
 }
 
+impl PlayedPosition {
+    /// Black's and White's.
+    fn discs(&self) -> [u64; 2] {
+        if self.to_move == Side::Black { [self.mover, self.waiter] } else { [self.waiter, self.mover] }
+    }
+
+    fn fold(&self, sides: &Sides) -> u8 {
+        sides.fold(self.game, self.discs())
+    }
+}
+
 impl ArrayRow for PlayedPosition {
-    fn arrays(dataset: &Dataset, options: RowOptions, _: &[ExportColumn]) -> Vec<ArrayOf<Self>> {
+    fn arrays(
+        dataset: &Dataset,
+        options: RowOptions,
+        sides: &Arc<Sides>,
+        with: &[ExportColumn],
+    ) -> Vec<ArrayOf<Self>> {
         let array = ArrayOf::<Self>::new;
         let mut arrays = vec![
             array("observation", &[8, 8, 2], observations),
@@ -49,6 +68,16 @@ impl ArrayRow for PlayedPosition {
         ];
         if dataset.values_every_move() {
             arrays.push(array("move_values", &[65], move_values).joining(Joined::MoveValues));
+        }
+        if with.contains(&ExportColumn::Fold) {
+            arrays.push(ArrayOf::of_sides("fold", &[], sides, |images: &[Image<Self>], sides| {
+                Elements::I32(each(images, |image| image.row.fold(sides).into()))
+            }));
+        }
+        if with.contains(&ExportColumn::Unseen) {
+            arrays.push(ArrayOf::of_sides("unseen", &[], sides, |images: &[Image<Self>], sides| {
+                Elements::Bool(each(images, |image| sides.is_unseen(image.row.discs())))
+            }));
         }
         if options.augment {
             arrays.push(ArrayOf::symmetry());
@@ -142,7 +171,12 @@ fn prefetch_values(images: &[Image<PlayedPosition>], values: &[f32]) {
 }
 
 /// The planes as a table, with each board as one bitboard.
-pub fn columns(dataset: &Dataset, options: RowOptions) -> Vec<Column<'static, PlayedPosition>> {
+pub fn columns(
+    dataset: &Dataset,
+    options: RowOptions,
+    sides: &Arc<Sides>,
+    with: &[ExportColumn],
+) -> Vec<Column<'static, PlayedPosition>> {
     let mut columns = vec![
         bitboards("mover_board", |row| row.mover),
         bitboards("opponent_board", |row| row.waiter),
@@ -155,6 +189,18 @@ pub fn columns(dataset: &Dataset, options: RowOptions) -> Vec<Column<'static, Pl
         small("turn", |image| image.row.turn.cast_signed()),
         small("current_player", |image| image.row.to_move as i8),
     ];
+    if with.contains(&ExportColumn::Fold) {
+        let sides = sides.clone();
+        columns.push(Column::new("fold", move |images: &[Image<PlayedPosition>]| {
+            Cells::Small(each(images, |image| image.row.fold(&sides).cast_signed()))
+        }));
+    }
+    if with.contains(&ExportColumn::Unseen) {
+        let sides = sides.clone();
+        columns.push(Column::new("unseen", move |images: &[Image<PlayedPosition>]| {
+            Cells::Flags(each(images, |image| sides.is_unseen(image.row.discs())))
+        }));
+    }
     if options.augment {
         columns.push(small("symmetry", |image| image.symmetry.cast_signed()));
     }

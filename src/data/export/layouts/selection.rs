@@ -5,8 +5,9 @@ use std::str::FromStr;
 
 use super::extra::ExportColumn;
 use crate::base::error::{Error, Result, find_named};
-use crate::data::export::rows::options::{RowOptions, Split};
-use crate::data::store::{DEFAULT_TEST_FRACTION, Dataset};
+use crate::data::export::rows::options::RowOptions;
+use crate::data::split::{DEFAULT_TEST_FRACTION, Split, SplitBy, SplitRule};
+use crate::data::store::Dataset;
 
 /// How games become the rows of arrays. It is parsed and displayed as its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,18 +30,23 @@ pub struct Selection {
     /// Keeps the turns that are multiples of this, from 1 to 60. By default that is every turn, or in a
     /// labelled dataset those that have values. Only for [`ArrayLayout::Planes`].
     pub every: Option<u8>,
-    /// Keeps the games of one side of the split.
+    /// Keeps one part of the split.
     pub split: Option<Split>,
     /// The share of the games that are [`Split::Test`], above 0 and below 1.
     pub test_fraction: f64,
+    /// Splits into this many folds, from 2 to 20, in place of `test_fraction`.
+    pub folds: Option<u8>,
+    /// What stays whole on one side. Positions only for [`ArrayLayout::Planes`].
+    pub split_by: SplitBy,
     /// The seed of the split, in place of the dataset's own.
     pub split_seed: Option<u64>,
     /// Gives each row in all eight symmetries, and adds the array `symmetry`.
     pub augment: bool,
     /// Leaves out the turns that were played at random or from a list. Only for [`ArrayLayout::Planes`].
     pub skip_opening: bool,
-    /// More arrays for [`ArrayLayout::Tokens`]: [`ExportColumn::Boards`], [`ExportColumn::Legal`] and
-    /// [`ExportColumn::Action`].
+    /// More arrays: [`ExportColumn::Fold`] and [`ExportColumn::Unseen`], and for [`ArrayLayout::Tokens`]
+    /// also [`ExportColumn::Boards`], [`ExportColumn::Legal`], [`ExportColumn::Action`] and
+    /// [`ExportColumn::ToMove`].
     pub with: Vec<ExportColumn>,
 }
 
@@ -52,6 +58,8 @@ impl Selection {
             every: None,
             split: None,
             test_fraction: DEFAULT_TEST_FRACTION,
+            folds: None,
+            split_by: SplitBy::Game,
             split_seed: None,
             augment: false,
             skip_opening: false,
@@ -60,8 +68,9 @@ impl Selection {
     }
 
     pub(crate) fn options(&self) -> RowOptions {
-        let Self { every, split, test_fraction, split_seed, augment, skip_opening, .. } = *self;
-        RowOptions { every, split, test_fraction, split_seed, augment, skip_opening }
+        let Self { every, split, test_fraction, folds, augment, skip_opening, .. } = *self;
+        let rule = SplitRule { by: self.split_by, test_fraction, folds, seed: self.split_seed };
+        RowOptions { every, split, rule, augment, skip_opening }
     }
 }
 
@@ -69,11 +78,11 @@ impl ArrayLayout {
     /// Refuses what is out of range, or does not apply to this layout.
     pub(crate) fn check(self, options: RowOptions, with: &[ExportColumn]) -> Result<()> {
         // Asking for what a layout always has does no harm.
-        const ARRAYS: [ExportColumn; 4] =
-            [ExportColumn::Boards, ExportColumn::Legal, ExportColumn::Action, ExportColumn::Game];
+        use ExportColumn::{Action, Boards, Fold, Game, Legal, ToMove, Unseen};
+        const ARRAYS: [ExportColumn; 7] = [Boards, Legal, Action, Game, ToMove, Fold, Unseen];
         let subject = format!("the {self} layout");
         options.check()?;
-        ExportColumn::check_list(with, &ARRAYS, &subject)?;
+        ExportColumn::check_list(with, &ARRAYS, options.rule, &subject)?;
         match self {
             Self::Planes => Ok(()),
             Self::Tokens => options.check_whole_games(&subject),

@@ -9,9 +9,11 @@ use crate::base::error::{Message, Result, message};
 use crate::data::export::rows::chunks::{GameChunk, Joined, KeptGame};
 use crate::data::export::rows::image::{Image, Row, Rows, each};
 use crate::data::export::rows::options::RowOptions;
+use crate::data::export::rows::sides::Sides;
 use crate::data::export::rows::stream::{RowStream, StoredBlock, StoredRows};
 use crate::data::record::positions::positions;
 use crate::data::record::{Roster, Sample};
+use crate::data::split::Split;
 use crate::data::store::tables::samples::{SIDE_NAMES, SampleReader};
 use crate::data::store::{Dataset, DatasetTable};
 use crate::rules::game::{Game, Side};
@@ -54,17 +56,18 @@ impl Row for SampleRow {
 
 pub fn check(options: RowOptions, with: &[ExportColumn]) -> Result<()> {
     options.check()?;
-    ExportColumn::check_list(with, &ExportColumn::OF_TABLE, "the table")
+    ExportColumn::check_list(with, &ExportColumn::OF_TABLE, options.rule, "the table")
 }
 
-pub fn check_dataset(dataset: &Dataset, options: RowOptions, with: &[ExportColumn]) -> Result<()> {
+/// The options as they apply to a dataset, unless it lacks something that they need.
+pub fn options_for(dataset: &Dataset, options: RowOptions, with: &[ExportColumn]) -> Result<RowOptions> {
     if with.contains(&ExportColumn::ExactScore) {
         dataset.check_has_exact_score()?;
     }
-    match reason_to_replay(dataset, options, with) {
-        Some(setting) => dataset.check_has_moves(Message::from("which ").then(setting).then(" needs")),
-        None => Ok(()),
+    if let Some(setting) = reason_to_replay(dataset, options, with) {
+        dataset.check_has_moves(Message::from("which ").then(setting).then(" needs"))?;
     }
+    Ok(RowOptions { every: options.every.or(Some(dataset.run().every())), ..options })
 }
 
 /// The option for which the stored samples will not do, if there is one.
@@ -83,24 +86,22 @@ fn reason_to_replay(dataset: &Dataset, options: RowOptions, with: &[ExportColumn
 pub fn stream<'a>(
     dataset: &'a Dataset,
     options: RowOptions,
+    sides: Arc<Sides>,
     with: &[ExportColumn],
     control: &'a Control,
 ) -> RowStream<'a, SampleRow> {
     let stored_every = Some(dataset.run().every());
-    let options = RowOptions { every: options.every.or(stored_every), ..options };
     let stored = reason_to_replay(dataset, options, with).is_none().then_some(StoredRows {
         table: DatasetTable::Samples,
         are_all_kept: options.every == stored_every && options.split.is_none() && !options.skip_opening,
         read: read_stored,
     });
-    RowStream { dataset, options, control, stored }
+    RowStream { dataset, options, sides, control, stored }
 }
 
 fn read_stored(stream: &RowStream<SampleRow>, block: &StoredBlock, rows: &mut Rows<SampleRow>) -> Result<()> {
-    let run = stream.dataset.run();
-    let turns = stream.options.kept_turns(run);
-    let is_kept =
-        |sample: &&Sample| turns.contains(sample.turn) && stream.options.keeps_game(run, sample.game);
+    let turns = stream.options.kept_turns(stream.dataset.run());
+    let is_kept = |sample: &&Sample| turns.contains(sample.turn) && stream.sides.keeps_sample(sample);
     let image = |&sample: &Sample| Image { row: SampleRow { sample, action: None }, symmetry: 0 };
     rows.images.extend(SampleReader::default().read(&block.groups)?.iter().filter(is_kept).map(image));
     Ok(())
@@ -111,7 +112,7 @@ pub fn columns<'a>(
     stream: &RowStream<'a, SampleRow>,
     with: &[ExportColumn],
 ) -> Result<Vec<Column<'a, SampleRow>>> {
-    let RowStream { dataset, options, control, .. } = *stream;
+    let RowStream { dataset, control, .. } = *stream;
     let has_players = with.contains(&ExportColumn::Black) || with.contains(&ExportColumn::White);
     let roster = Arc::new(if has_players { dataset.roster(control)? } else { Roster::default() });
     let mut columns = vec![
@@ -121,11 +122,18 @@ pub fn columns<'a>(
     ];
     for extra in with {
         let name = extra.name();
+        let sides = stream.sides.clone();
         columns.push(match extra {
             ExportColumn::Game => of_samples(name, Cells::GameNumbers, |sample| sample.game),
             ExportColumn::Split => labelled(name, &["train", "test"], move |sample| {
-                Some(options.split_of(dataset.run(), sample.game) as u32)
+                Some(sides.place(sample.game, boards(sample)).is_in(Split::Test).into())
             }),
+            ExportColumn::Fold => of_samples(name, Cells::Small, move |sample| {
+                sides.fold(sample.game, boards(sample)).cast_signed()
+            }),
+            ExportColumn::Unseen => {
+                of_samples(name, Cells::Flags, move |sample| sides.is_unseen(boards(sample)))
+            }
             ExportColumn::ToMove => {
                 labelled(name, &SIDE_NAMES, |sample| sample.to_move.map(|side| side as u32))
             }
@@ -142,8 +150,12 @@ pub fn columns<'a>(
     Ok(columns)
 }
 
+fn boards(sample: &Sample) -> [u64; 2] {
+    [sample.black_board, sample.white_board]
+}
+
 fn discs(image: &Image<SampleRow>) -> [u64; 2] {
-    let boards = [image.row.sample.black_board, image.row.sample.white_board];
+    let boards = boards(&image.row.sample);
     if image.symmetry == 0 { boards } else { boards.map(|board| image.bitboard(board)) }
 }
 

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use std::{slice, vec};
 
 use super::cursor::PartCursor;
-use super::options::{RowOptions, TurnSet};
+use super::options::RowOptions;
+use super::sides::Sides;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
-use crate::data::record::{self, GameRecord, Sample};
+use crate::data::record::{self, GameRecord, Sample, TurnSet};
 use crate::data::store::reading::PartReader;
 use crate::data::store::tables::games::read_records;
 use crate::data::store::tables::row_group::{RowGroup, damaged};
@@ -75,7 +76,7 @@ pub struct GameReader {
     folder: Arc<Path>,
     run: Run,
     control: Control,
-    options: RowOptions,
+    sides: Arc<Sides>,
     kept_turns: TurnSet,
     joined: Joined,
     /// At first, all of them.
@@ -91,12 +92,18 @@ pub struct OpenPart {
 }
 
 impl GameReader {
-    pub fn new(dataset: &Dataset, options: RowOptions, joined: Joined, control: &Control) -> Self {
+    pub fn new(
+        dataset: &Dataset,
+        options: RowOptions,
+        sides: &Arc<Sides>,
+        joined: Joined,
+        control: &Control,
+    ) -> Self {
         Self {
             folder: dataset.path().into(),
             run: dataset.run().clone(),
             control: control.clone(),
-            options,
+            sides: sides.clone(),
             kept_turns: options.kept_turns(dataset.run()),
             joined,
             games: dataset.run().game_range(),
@@ -134,7 +141,6 @@ impl GameReader {
     }
 
     fn chunk(&self, first: u64, records: &[GameRecord], part: &mut OpenPart) -> Result<GameChunk> {
-        let kept_turns = self.kept_turns;
         let mut chunk = GameChunk {
             games: Vec::new(),
             solved: Vec::new(),
@@ -143,9 +149,10 @@ impl GameReader {
             folder: self.folder.clone(),
         };
         for (number, &record) in (first..).zip(records) {
-            if !self.options.keeps_game(&self.run, number) {
+            if !self.sides.keeps_game(number) {
                 continue;
             }
+            let kept_turns = self.sides.kept_turns(number, &record, self.kept_turns);
             let is_solved =
                 |sample: &&Sample| sample.exact_score.is_some() && kept_turns.contains(sample.turn);
             chunk.solved.extend(part.samples.rows_of(number)?.iter().filter(is_solved));

@@ -5,4 +5,5 @@ mod cursor;
 pub mod image;
 pub mod options;
 mod ordered;
+pub mod sides;
 pub mod stream;

@@ -1,9 +1,12 @@
 //! The rows that are kept of a dataset, in blocks that are encoded on all threads and written in order.
 
+use std::sync::Arc;
+
 use super::chunks::{GameChunk, GameReader, Joined};
 use super::image::{Row, Rows};
 use super::options::RowOptions;
 use super::ordered;
+use super::sides::Sides;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::store::tables::row_group::RowGroup;
@@ -18,6 +21,7 @@ const MOST_BLOCK_GROUPS: usize = 8;
 pub struct RowStream<'a, R> {
     pub dataset: &'a Dataset,
     pub options: RowOptions,
+    pub sides: Arc<Sides>,
     pub control: &'a Control,
     /// Without this, the rows are made by replaying the games.
     pub stored: Option<StoredRows<R>>,
@@ -65,8 +69,13 @@ enum Block<'a, R> {
 type Blocks<'a, R> = Box<dyn Iterator<Item = Result<Block<'a, R>>> + Send + 'a>;
 
 impl<'a, R: Row> RowStream<'a, R> {
-    pub fn replayed(dataset: &'a Dataset, options: RowOptions, control: &'a Control) -> Self {
-        Self { dataset, options, control, stored: None }
+    pub fn replayed(
+        dataset: &'a Dataset,
+        options: RowOptions,
+        sides: Arc<Sides>,
+        control: &'a Control,
+    ) -> Self {
+        Self { dataset, options, sides, control, stored: None }
     }
 
     /// Announces this many passes over the rows.
@@ -152,7 +161,8 @@ impl<'a, R: Row> RowStream<'a, R> {
     }
 
     fn chunks(&self, joined: Joined) -> impl Iterator<Item = Result<GameChunk>> {
-        GameReader::new(self.dataset, self.options, joined, self.control).chunks(self.dataset.parts())
+        GameReader::new(self.dataset, self.options, &self.sides, joined, self.control)
+            .chunks(self.dataset.parts())
     }
 
     fn rows_of(&self, chunk: &GameChunk) -> usize {

@@ -13,6 +13,9 @@ use crate::learn::stats::student::{MISS_CHANCE, critical_value};
 /// little above what reruns with other seeds show.
 const LUCK_CORRELATION: f64 = 0.5;
 
+/// In cross-validation two games move each other's errors, which can double the variance of a difference.
+const FOLD_WIDENING: f64 = std::f64::consts::SQRT_2;
+
 /// With fewer degrees of freedom, the differences may all be equal by chance, and so seem certain.
 const LEAST_FREEDOM: u64 = 9;
 
@@ -32,6 +35,7 @@ pub struct Difference {
     test_noise: Option<Noise>,
     /// The half-width of the 95% interval that the luck of training alone would give.
     training_margin: f64,
+    fold_widening: f64,
 }
 
 /// The luck of the test games.
@@ -112,7 +116,15 @@ impl Difference {
         };
         let shares = [first, later].map(|error| error.training_games.map_or(0.0, |games| 1.0 / games as f64));
         let training_margin = margin_of_one_game * shares.iter().sum::<f64>().sqrt();
-        Self { value: later.mae.value - first.mae.value, is_paired, test_noise, training_margin }
+        let is_of_folds = has_groups && (first.is_cross_validated || later.is_cross_validated);
+        let fold_widening = if is_of_folds { FOLD_WIDENING } else { 1.0 };
+        Self {
+            value: later.mae.value - first.mae.value,
+            is_paired,
+            test_noise,
+            training_margin,
+            fold_widening,
+        }
     }
 
     /// The mean of some differences between two reports. `None` if there are none, or one has no interval.
@@ -144,12 +156,16 @@ impl Difference {
             is_paired: differences.iter().all(|one| one.is_paired),
             test_noise: Some(Noise { margin, freedom, by_group: Vec::new() }),
             training_margin: (shared + separate).sqrt() / count,
+            fold_widening: differences.iter().map(|one| one.fold_widening).fold(1.0, f64::max),
         })
     }
 
     /// With the 95% interval of these two fits, which allows for the test games alone.
     pub fn of_these_fits(&self) -> Estimate {
-        Estimate { value: self.value, margin: self.test_noise.as_ref().map(|noise| noise.margin) }
+        Estimate {
+            value: self.value,
+            margin: self.test_noise.as_ref().map(|noise| noise.margin * self.fold_widening),
+        }
     }
 
     /// With an interval that allows for the training games too. By Bonferroni's correction, all of

@@ -21,6 +21,7 @@ fn test_error(report: usize, turn: u8, errors: &[f64], groups: usize) -> TestErr
         rows: errors.len() as u64,
         games: errors.len() as u64,
         training_games: None,
+        is_cross_validated: false,
         mae: errors.iter().copied().collect::<Sums>().estimate().unwrap(),
         groups,
     }

@@ -7,11 +7,12 @@ use std::sync::Arc;
 
 pub use self::cuts::CutPlan;
 use self::descent::{Descent, Example};
+use super::calibrate;
 use super::every_turn::{IMAGINED_OUTCOMES, LabelledBoard};
-use super::{Forecast, calibrate};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::random::{Purpose, Stream};
+use crate::learn::stats::forecast::Forecast;
 use crate::play::eval::DISC;
 use crate::play::eval::position::Discs;
 use crate::play::eval::views::ExpertWeights;

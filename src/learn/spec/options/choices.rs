@@ -53,29 +53,6 @@ impl FromStr for Alpha {
     }
 }
 
-/// What is kept whole on one side of the split.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum SplitBy {
-    /// All the samples of a game.
-    Game,
-    /// All the samples of a position, in any symmetry.
-    Position,
-}
-
-impl fmt::Display for SplitBy {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(if *self == Self::Game { "game" } else { "position" })
-    }
-}
-
-impl FromStr for SplitBy {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        find_named("split", name, [Self::Game, Self::Position].map(|split| (split.to_string(), split)))
-    }
-}
-
 /// The column that the models predict.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Target {

@@ -2,17 +2,17 @@
 
 mod choices;
 
-pub use self::choices::{Alpha, SplitBy, Target};
+pub use self::choices::{Alpha, Target};
 use super::keys::ModelKey;
 use super::model::ModelSpec;
 use super::turns::TurnRange;
 use crate::base::error::{Error, Result, message};
 use crate::base::files::Flags;
-use crate::data::store::{DEFAULT_TEST_FRACTION, Run, is_test_game};
+use crate::data::record::TurnSet;
+use crate::data::split::{SplitBy, SplitRule};
+use crate::data::store::Run;
 use crate::learn::fit::Hyperparameters;
 use crate::rules::othello::MAX_TURNS;
-
-const MOST_FOLDS: u8 = 20;
 
 /// The most ranges of turns that get charts of their own in a page.
 const MOST_FEATURED: usize = 12;
@@ -27,12 +27,7 @@ pub struct TrainingOptions {
     /// The turns of each fit. With none, each sampled turn has its own.
     pub turns: Vec<TurnRange>,
     pub skip_opening: bool,
-    /// With folds, that of one fold.
-    pub test_fraction: f64,
-    pub folds: Option<u8>,
-    pub split: SplitBy,
-    /// With `None`, the split follows each dataset's own seed.
-    pub split_seed: Option<u64>,
+    pub split: SplitRule,
     pub alpha: Alpha,
     pub target: Target,
     /// Of the subsamples, the networks and the rollouts.
@@ -46,10 +41,7 @@ impl Default for TrainingOptions {
             every: 10,
             turns: Vec::new(),
             skip_opening: false,
-            test_fraction: DEFAULT_TEST_FRACTION,
-            folds: None,
-            split: SplitBy::Game,
-            split_seed: None,
+            split: SplitRule::default(),
             alpha: Alpha::default(),
             target: Target::LastScore,
             seed: 0,
@@ -60,16 +52,13 @@ impl Default for TrainingOptions {
 impl TrainingOptions {
     /// Refuses a value that is out of its range, and options that do not go together.
     pub fn check(&self) -> Result<()> {
+        self.split.check()?;
         let every = self.every;
         let problem = if !(1..=MAX_TURNS).contains(&usize::from(every)) {
             message!("{} must be from 1 to {MAX_TURNS}", "every")
-        } else if self.folds.is_some_and(|folds| !(2..=MOST_FOLDS).contains(&folds)) {
-            message!("{} must be from 2 to {MOST_FOLDS}", "folds")
-        } else if !(self.test_fraction > 0.0 && self.test_fraction < 1.0) {
-            message!("{} must be above 0 and below 1", "test_fraction")
         } else if let Some(range) = self.turns.iter().find(|range| range.sampled(every).next().is_none()) {
             message!("with {} {every}, {} {range} has no sample", "every", "turns")
-        } else if self.split == SplitBy::Position && self.turns.iter().any(|range| !range.is_single()) {
+        } else if self.split.by == SplitBy::Position && self.turns.iter().any(|range| !range.is_single()) {
             message!(
                 "{} position would put a test row's own game in training at the next turn, so {} \
              can have no ranges with it",
@@ -101,9 +90,7 @@ impl TrainingOptions {
         if self.turns.is_empty() {
             return self.every;
         }
-        let sampled = || self.turns.iter().flat_map(|range| range.sampled(self.every));
-        let divides_all = |&stride: &u8| sampled().all(|turn| turn.is_multiple_of(stride));
-        (1..=MAX_TURNS as u8).rfind(divides_all).unwrap_or(1)
+        self.turns.iter().flat_map(|range| range.sampled(self.every)).collect::<TurnSet>().stride()
     }
 
     /// The earliest turn of a run's games that is used.
@@ -159,32 +146,18 @@ impl TrainingOptions {
         }
     }
 
-    /// Whether the rows of these turns come in clusters, and so are not independent.
-    pub fn has_clusters(&self, range: TurnRange) -> bool {
-        self.split == SplitBy::Position || range.sampled(self.every).count() > 1
+    /// Whether a range has several samples of a game.
+    pub fn spans_turns(&self, range: TurnRange) -> bool {
+        range.sampled(self.every).count() > 1
     }
 
-    /// Whether a game is held out from the saved models, which are those of the first fold.
-    pub fn is_test_game(&self, run: &Run, game: u64) -> bool {
-        self.is_held_out(run, game, 0)
-    }
-
-    /// `key` is a game's number, or a position's hash.
-    #[inline]
-    pub(crate) fn is_held_out(&self, run: &Run, key: u64, fold: u8) -> bool {
-        let seed = self.split_seed.unwrap_or_else(|| run.seed());
-        let Some(folds) = self.folds else { return is_test_game(seed, key, self.test_fraction) };
-        let is_before = |fold: u8| is_test_game(seed, key, f64::from(fold) / f64::from(folds));
-        is_before(fold + 1) && !is_before(fold)
-    }
-
-    /// All but those that a user brought.
+    /// All but a user's own.
     pub fn fitted_models(&self) -> impl Iterator<Item = &ModelSpec> {
-        self.models.iter().filter(|model| !model.is_brought())
+        self.models.iter().filter(|model| !model.is_own())
     }
 
-    pub fn brought_models(&self) -> impl Iterator<Item = &ModelSpec> {
-        self.models.iter().filter(|model| model.is_brought())
+    pub fn own_models(&self) -> impl Iterator<Item = &ModelSpec> {
+        self.models.iter().filter(|model| model.is_own())
     }
 
     /// Each option's flag and value, but for the predictions. One that is not in use is left out.
@@ -192,11 +165,11 @@ impl TrainingOptions {
         let mut flags = vec![
             ("--models", self.fitted_models().map(ModelSpec::text).collect::<Vec<_>>().join(",")),
             ("--every", self.every.to_string()),
-            match self.folds {
+            match self.split.folds {
                 Some(folds) => ("--folds", folds.to_string()),
-                None => ("--test-fraction", self.test_fraction.to_string()),
+                None => ("--test-fraction", self.split.test_fraction.to_string()),
             },
-            ("--split", self.split.to_string()),
+            ("--split", self.split.by.to_string()),
             ("--alpha", self.alpha.to_string()),
             ("--target", self.target.name().into()),
             ("--seed", self.seed.to_string()),
@@ -204,7 +177,7 @@ impl TrainingOptions {
         if !self.turns.is_empty() {
             flags.push(("--turns", TurnRange::list_text(&self.turns)));
         }
-        flags.extend(self.split_seed.map(|seed| ("--split-seed", seed.to_string())));
+        flags.extend(self.split.seed.map(|seed| ("--split-seed", seed.to_string())));
         flags.extend(self.skip_opening.then(|| ("--skip-opening", "on".into())));
         flags
     }

@@ -3,13 +3,13 @@
 use super::Corpus;
 use crate::base::error::Result;
 use crate::learn::fit::network::TrainingGame;
-use crate::learn::spec::options::{SplitBy, Target};
+use crate::learn::spec::options::Target;
 
 impl Corpus<'_> {
     /// Whether every position of a training game can be replayed, has its label, and may be trained on.
     pub fn has_whole_games(&self) -> bool {
         let has_moves = !self.members.is_empty() && self.runs.iter().all(|run| run.has_moves());
-        has_moves && self.options.split == SplitBy::Game && self.options.target == Target::LastScore
+        has_moves && self.keeps_games_whole() && self.options.target == Target::LastScore
     }
 
     /// Visits about `most` of them, in order: the first of each dataset, in proportion to its size.
@@ -24,7 +24,7 @@ impl Corpus<'_> {
                     break;
                 }
                 dataset.visit_games(part, self.control, |game, record| {
-                    if left > 0 && !self.is_held_out(dataset.run(), game) {
+                    if left > 0 && member.split.of_game(game).test_fold != Some(self.fold) {
                         left -= 1;
                         visit(TrainingGame { record, first_turn, pairing: member.pairing(game) });
                     }

@@ -1,27 +1,27 @@
 //! The rows of some datasets, by turn and by side of the split, read as a stream.
 
-mod copies;
+mod checks;
 mod games;
 mod pool;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
+use self::checks::{check_has_turns, refuse_ranges, refuse_repeats};
 pub use self::pool::{Pool, RowBlock, TrainTest};
 use crate::base::control::Control;
-use crate::base::error::{Error, Result, message};
-use crate::base::random::{Purpose, hash, within};
+use crate::base::error::{Error, Result};
+use crate::base::random::{Purpose, hash};
 use crate::data::generate::PairingSummary;
 use crate::data::record::Sample;
+use crate::data::split::{DatasetSplit, Division, Identity, SplitBy};
 use crate::data::store::{Dataset, Part, Run, Sampling};
-use crate::learn::spec::options::{SplitBy, Target, TrainingOptions};
+use crate::learn::spec::options::{Target, TrainingOptions};
 use crate::learn::spec::turns::TurnRange;
 use crate::learn::stats::clusters::group_of;
 use crate::learn::stats::observation::Observation;
 use crate::play::player::Pairing;
 use crate::rules::othello::MAX_TURNS;
-
-/// The share of training games that choose a penalty.
-pub const VALIDATION_SHARE: f64 = 0.15;
 
 /// The most rows of a [`RowBlock`].
 const BLOCK_ROWS: usize = 4096;
@@ -44,6 +44,12 @@ pub struct Corpus<'a> {
     /// imported one has no players that could play again.
     pub pairings: Vec<Option<Pairing<'a>>>,
     pub summaries: Vec<PairingSummary>,
+    /// What the games are known by, if by anything.
+    pub identity: Option<Identity>,
+    /// Whether it is known which samples are of one game.
+    knows_games: bool,
+    /// Whether an imported game occurs twice.
+    has_copies: bool,
     members: Vec<Member<'a>>,
     /// For each turn that is sampled, the index of its range.
     range_indexes: [Option<u8>; MAX_TURNS + 1],
@@ -54,6 +60,9 @@ pub struct Corpus<'a> {
 /// A dataset of a corpus.
 struct Member<'a> {
     dataset: &'a Dataset,
+    split: DatasetSplit,
+    /// The games that give no rows.
+    left_out: FxHashSet<u64>,
     /// The corpus's index of each game's pairing, to be read in a cycle.
     game_pairings: Vec<u16>,
 }
@@ -72,12 +81,20 @@ impl<'a> Corpus<'a> {
             datasets.iter().try_for_each(Dataset::check_has_exact_score)?;
         }
         let mut corpus = Self::without_data(datasets.iter().map(Dataset::run).collect(), options, control)?;
-        for dataset in datasets {
+        let Division { datasets: splits, identity, has_copies } =
+            Division::new(datasets, options.split, control)?;
+        corpus.identity = identity;
+        corpus.has_copies = has_copies;
+        for (dataset, split) in datasets.iter().zip(splits) {
             check_has_turns(dataset, options)?;
+            if split.identity.is_none() && !dataset.run().has_game_column() {
+                refuse_ranges(dataset, options)?;
+                corpus.knows_games = false;
+            }
             let own = dataset.read_pairings(control)?;
             let indexes = corpus.add_pairings(dataset.run(), own.summary.pairings)?;
             let game_pairings = own.of_games.into_iter().map(|index| indexes[usize::from(index)]).collect();
-            corpus.members.push(Member { dataset, game_pairings });
+            corpus.members.push(Member { dataset, split, left_out: FxHashSet::default(), game_pairings });
         }
         Ok(corpus)
     }
@@ -104,6 +121,9 @@ impl<'a> Corpus<'a> {
             runs,
             pairings: Vec::new(),
             summaries: Vec::new(),
+            identity: None,
+            knows_games: true,
+            has_copies: false,
             members: Vec::new(),
             range_indexes,
             stride: options.stride(),
@@ -115,9 +135,25 @@ impl<'a> Corpus<'a> {
         self.games * self.turns[turn_index].sampled(self.options.every).count() as u64
     }
 
-    /// `key` is a game's number, or a position's hash.
-    fn is_held_out(&self, run: &Run, key: u64) -> bool {
-        self.options.is_held_out(run, key, self.fold)
+    pub fn splits(&self) -> impl Iterator<Item = (&Dataset, &DatasetSplit)> {
+        self.members.iter().map(|member| (member.dataset, &member.split))
+    }
+
+    /// Drops some games of the first dataset.
+    pub fn leave_out(&mut self, games: FxHashSet<u64>) {
+        self.games -= games.len() as u64;
+        self.members[0].left_out = games;
+    }
+
+    /// Whether the rows of these turns come in clusters, and so are not independent.
+    pub fn has_clusters(&self, range: TurnRange) -> bool {
+        self.has_copies || self.options.split.by == SplitBy::Position || self.options.spans_turns(range)
+    }
+
+    /// Whether all the rows of a game are on one side. If not, a fit across turns would give a test
+    /// row's result away.
+    pub fn keeps_games_whole(&self) -> bool {
+        self.knows_games && self.options.split.by == SplitBy::Game
     }
 
     /// Gives the index that each of a run's pairings has here.
@@ -218,58 +254,27 @@ impl<'a> Corpus<'a> {
     ) {
         let options = self.options;
         let game = samples[0].game;
+        if member.left_out.contains(&game) {
+            return;
+        }
         let pairing = member.pairing(game);
-        let run = member.dataset.run();
-        let game_hash = hash(Purpose::Validation, run.seed(), game);
-        let is_test_game = self.is_held_out(run, game);
-        let first_turn = options.first_turn(run);
+        let of_game = member.split.of_game(game);
+        let first_turn = options.first_turn(member.dataset.run());
         for sample in samples.iter().filter(|sample| sample.turn >= first_turn) {
             let Some(&Some(turn_index)) = self.range_indexes.get(usize::from(sample.turn)) else { continue };
             let Some(label) = options.target.label(sample) else { continue };
-            let mut row = Observation {
+            let place = member.split.of_position(of_game, sample.black_board, sample.white_board);
+            let row = Observation {
                 label,
+                validation: place.chooses_penalty(),
+                fold: place.test_fold.unwrap_or_default(),
                 // Each turn draws other games, so that turns which share weights see more of them.
-                rank: hash(Purpose::Subsample, options.seed, game_hash ^ u64::from(sample.turn)) as u16,
+                rank: hash(Purpose::Subsample, options.seed, of_game.hash ^ u64::from(sample.turn)) as u16,
                 pairing,
+                group: group_of(place.hash),
                 ..Observation::of_sample(sample)
             };
-            let (is_test, cluster_hash) = match options.split {
-                SplitBy::Game => (is_test_game, game_hash),
-                // One seed for all the datasets, or a position in two could be on both sides.
-                SplitBy::Position => {
-                    let key = row.position_key();
-                    (self.is_held_out(self.runs[0], key), hash(Purpose::Validation, self.runs[0].seed(), key))
-                }
-            };
-            row.validation = within(cluster_hash, VALIDATION_SHARE);
-            row.group = group_of(cluster_hash);
-            visit(turn_index.into(), is_test, row);
+            visit(turn_index.into(), place.test_fold == Some(self.fold), row);
         }
     }
-}
-
-/// A table of samples cannot be replayed for other turns than its own.
-fn check_has_turns(dataset: &Dataset, options: &TrainingOptions) -> Result<()> {
-    let every = dataset.run().every();
-    if options.turns.is_empty() || dataset.run().has_moves() || options.stride().is_multiple_of(every) {
-        return Ok(());
-    }
-    let advice =
-        message!(", so {} must be multiples of {every}, or ranges with {} {every}", "turns", "every");
-    Err(Error::file(dataset.path(), "was imported from a table of samples").saying(advice))
-}
-
-/// Counting a game twice would make every interval too narrow.
-fn refuse_repeats(datasets: &[Dataset]) -> Result<()> {
-    for (index, dataset) in datasets.iter().enumerate() {
-        for earlier in &datasets[..index] {
-            if let Some(game) = dataset.run().shared_games(earlier.run()).next() {
-                let earlier = earlier.path().display();
-                let advice = message!("; leave one out, or generate it with another {}", "seed");
-                let cause = format!("repeats games of {earlier}, from game {game}");
-                return Err(Error::file(dataset.path(), cause).saying(advice));
-            }
-        }
-    }
-    Ok(())
 }

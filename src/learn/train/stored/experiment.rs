@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::data::split::SplitRule;
 use crate::data::store::Run;
 use crate::learn::spec::experiment::Experiment;
 use crate::learn::spec::model::ModelSpec;
@@ -63,9 +64,9 @@ pub fn encode(experiment: &Experiment) -> String {
         every: options.every,
         turns: options.turns.iter().map(TurnRange::to_string).collect(),
         skip_opening: options.skip_opening,
-        test_fraction: options.test_fraction,
-        split: options.split.to_string(),
-        split_seed: options.split_seed,
+        test_fraction: options.split.test_fraction,
+        split: options.split.by.to_string(),
+        split_seed: options.split.seed,
         alpha: AlphaV1::of(options.alpha),
         target: Some(options.target.name().into()),
         seed: options.seed,
@@ -81,10 +82,12 @@ pub fn decode(json: &str) -> Option<Experiment> {
         every: stored.every,
         turns: stored.turns.iter().map(|text| text.parse().ok()).collect::<Option<_>>()?,
         skip_opening: stored.skip_opening,
-        test_fraction: stored.test_fraction,
-        folds: None,
-        split: stored.split.parse().ok()?,
-        split_seed: stored.split_seed,
+        split: SplitRule {
+            by: stored.split.parse().ok()?,
+            test_fraction: stored.test_fraction,
+            folds: None,
+            seed: stored.split_seed,
+        },
         alpha: stored.alpha.restore(),
         target: stored.target.as_deref().unwrap_or("last_score").parse().ok()?,
         seed: stored.seed,

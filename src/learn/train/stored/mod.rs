@@ -1,5 +1,6 @@
-//! The files of sums and of errors. The `V1` and `V2` types are their layout, and must never change.
+//! The files of sums and of errors. The types that end in a version are their layout, and must never change.
 
+mod census;
 mod errors;
 mod experiment;
 mod sums;
@@ -8,7 +9,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use self::experiment::AlphaV1;
+use super::census::Census;
 use super::shards::Pass;
+use crate::data::generate::PairingSummary;
 use crate::learn::stats::sums::Sums;
 
 #[derive(Serialize, Deserialize)]
@@ -17,7 +20,8 @@ struct PassV1<T> {
     experiment: String,
     first_game: u64,
     end_game: u64,
-    pairings: Vec<PairingV1>,
+    /// Each in its own frozen form.
+    pairings: Vec<PairingSummary>,
     turns: Vec<T>,
 }
 
@@ -27,7 +31,7 @@ impl<T> PassV1<T> {
             experiment: experiment::encode(&pass.experiment),
             first_game: pass.games.start,
             end_game: pass.games.end,
-            pairings: by_field_names(&pass.pairings).expect("a summary has the stored fields"),
+            pairings: pass.pairings.clone(),
             turns: pass.turns.iter().map(turn).collect(),
         }
     }
@@ -40,25 +44,11 @@ impl<T> PassV1<T> {
         Some(Pass {
             experiment: experiment::decode(&stored.experiment)?,
             games: stored.first_game..stored.end_game,
-            pairings: by_field_names(&stored.pairings)?,
+            pairings: stored.pairings,
+            census: Census::default(),
             turns: stored.turns.into_iter().map(turn).collect::<Option<_>>()?,
         })
     }
-}
-
-/// Its fields have the names that a pairing's summary has in a report's index.
-#[derive(Serialize, Deserialize)]
-struct PairingV1 {
-    black: String,
-    white: String,
-    games: u64,
-    black_wins: u64,
-    draws: u64,
-    score_sum: i64,
-}
-
-fn by_field_names<T: DeserializeOwned>(value: &impl Serialize) -> Option<T> {
-    serde_json::to_value(value).and_then(serde_json::from_value).ok()
 }
 
 #[derive(Serialize, Deserialize)]

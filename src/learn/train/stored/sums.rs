@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::census::CensusV3;
 use super::{PassV1, SumsV1};
 use crate::base::files::{FileFormat, Stored, to_postcard};
 use crate::learn::fit::{Moments, TrainingMoments};
@@ -14,14 +15,19 @@ use crate::play::eval::discs::DiscColumns;
 use crate::rules::game::Side;
 
 impl Stored for Pass<Gathered> {
-    const FORMAT: FileFormat = FileFormat { name: "selfplay sums", version: 2 };
+    const FORMAT: FileFormat = FileFormat { name: "selfplay sums", version: 3 };
 
     fn encode(&self) -> Vec<u8> {
-        to_postcard(&PassV1::new(self, GatheredV1::new))
+        to_postcard(&(CensusV3::new(&self.census), PassV1::new(self, GatheredV1::new)))
     }
 
     fn decode(version: u32, body: &[u8]) -> Option<Self> {
-        if version > 1 {
+        // Version 3 is a census, and then the body of version 2.
+        if version > 2 {
+            let (census, rest): (CensusV3, _) = postcard::take_from_bytes(body).ok()?;
+            return Some(Self { census: census.read(), ..Self::decode(2, rest)? });
+        }
+        if version == 2 {
             return PassV1::decode(body, |turn: GatheredV1<_>| turn.read(ObservationV2::read));
         }
         // Version 1 had no ranges of turns, so each row of a pool is of another game.
@@ -89,7 +95,7 @@ struct ObservationV2 {
 
 impl ObservationV2 {
     fn new(observation: &Observation) -> Self {
-        let Observation { discs, to_move, label, validation, unseen, rank, pairing, group, game } =
+        let Observation { discs, to_move, label, validation, unseen, rank, pairing, group, game, .. } =
             *observation;
         let DiscColumns { black, white } = discs;
         let white_to_move = to_move.map(|side| side == Side::White);
@@ -102,7 +108,7 @@ impl ObservationV2 {
         let ObservationV1 { black, white, white_to_move, label, validation, unseen, rank, pairing } = row;
         let discs = DiscColumns { black, white };
         let to_move = white_to_move.map(|white| if white { Side::White } else { Side::Black });
-        Observation { discs, to_move, label, validation, unseen, rank, pairing, group, game }
+        Observation { discs, to_move, label, validation, unseen, rank, pairing, group, game, fold: 0 }
     }
 }
 

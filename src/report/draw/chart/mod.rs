@@ -13,7 +13,7 @@ pub use self::axis::Axis;
 use self::axis::{DISCS_PER_TICK, Span};
 use self::legend::{LegendEntry, add_legend};
 use super::text::visible;
-use crate::learn::train::results::Estimate;
+use crate::learn::stats::estimate::Estimate;
 
 pub const FONT: &str = "DejaVu Sans, Verdana, sans-serif";
 

@@ -15,7 +15,7 @@ use super::training::ExperimentV2;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::store::Run;
-use crate::learn::compare::{Findings, Overall, SharedRows, TestError, games_trained_on, shared_rows};
+use crate::learn::compare::{Findings, Overall, SharedRows, TestError, TrainedOn, shared_rows};
 use crate::learn::spec::experiment::Experiment;
 use crate::report::draw::index::IndexContent;
 use crate::report::draw::{CommandLine, ReportFile, ReportFolder};
@@ -75,20 +75,27 @@ pub struct Comparison {
     /// What the page calls each report.
     labels: Vec<String>,
     findings: Findings,
-    /// How many of the games of `subjects.on` each report trained on.
-    trained_on: Vec<usize>,
+    /// The games of `subjects.on` that are left out.
+    trained_on: TrainedOn,
 }
 
 impl Comparison {
     /// `errors` are in order of report.
-    pub fn new(subjects: Subjects, folders: Vec<String>, errors: Vec<TestError>) -> Self {
+    pub fn new(
+        subjects: Subjects,
+        folders: Vec<String>,
+        errors: Vec<TestError>,
+        trained_on: TrainedOn,
+    ) -> Self {
         let reports = folders.len();
         let shared_with = |first| (0..reports).map(|later| subjects.shared_rows(first, later)).collect();
         let shared: Vec<Vec<SharedRows>> = (0..reports).map(shared_with).collect();
         let findings = Findings::new(reports, errors, |first, later| shared[first][later]);
-        let trained_on = |experiment| subjects.on.as_ref().map_or(0, |run| games_trained_on(experiment, run));
-        let trained_on = subjects.experiments.iter().map(trained_on).collect();
         Self { labels: labels::labels(&folders), subjects, folders, findings, trained_on }
+    }
+
+    pub fn left_out(&self) -> u64 {
+        self.trained_on.games.len() as u64
     }
 
     pub fn publish(

@@ -46,27 +46,31 @@ impl Comparison {
         }
     }
 
-    /// One for each report that was trained on some of the games that it is scored on.
+    /// One for each report whose training games could not be looked for among those scored.
     pub fn warnings(&self) -> Vec<String> {
-        let Some(run) = &self.subjects.on else { return Vec::new() };
-        let warning = |(label, &games): (&String, &usize)| {
+        let warning = |&report: &usize| {
             format!(
-                "{} was trained on {} of these {}, so its errors read too low. Generate the games with \
-                 another --seed.",
-                visible(label),
-                thousands(games as u64),
-                counted(run.game_count(), "game"),
+                "{} does not list the imported games that it was trained on. If they came from the games \
+                 that are scored here, its errors read too low.",
+                visible(&self.labels[report])
             )
         };
-        self.labels.iter().zip(&self.trained_on).filter(|&(_, &games)| games > 0).map(warning).collect()
+        self.trained_on.unchecked.iter().map(warning).collect()
+    }
+
+    fn scored_games_note(&self, games: u64) -> String {
+        let scored = counted(games - self.left_out(), "game");
+        let left_out = match self.left_out() {
+            0 => String::new(),
+            count => format!(", leaving out {} that a report was trained on", thousands(count)),
+        };
+        format!("Every model was scored on the same {scored}{left_out}.")
     }
 
     /// What the errors were measured on, and which models were set against which.
     pub(super) fn notes(&self) -> Vec<String> {
         let mut notes = match &self.subjects.on {
-            Some(run) => {
-                vec![format!("Every model was scored on the same {}.", counted(run.game_count(), "game"))]
-            }
+            Some(run) => vec![self.scored_games_note(run.game_count())],
             None => self.test_games_notes(),
         };
         for (report, label) in self.labels.iter().enumerate() {

@@ -13,7 +13,7 @@ use std::path::Path;
 
 pub(super) use self::stored::ExperimentV2;
 pub use self::tables::mae_table;
-pub use self::verdicts::notes;
+pub use self::verdicts::{counted_games, notes};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files::Stored;
@@ -21,9 +21,10 @@ use crate::learn::spec::experiment::Experiment;
 use crate::learn::spec::kinds::ModelKind;
 use crate::learn::spec::model::ModelSpec;
 use crate::learn::spec::options::TrainingOptions;
+use crate::learn::train::census::TrainingGames;
 use crate::learn::train::results::{Results, TurnResults};
 use crate::play::model::Model;
-use crate::report::draw::index::Index;
+use crate::report::draw::index::{Index, Inventory};
 use crate::report::draw::{CommandLine, ReportFile, ReportFolder};
 
 /// What a report's index holds.
@@ -37,10 +38,14 @@ pub struct Attachments<'a> {
     pub metrics_csv: ReportFile,
     /// By name.
     pub models: &'a BTreeMap<String, Model>,
+    pub training_games: &'a TrainingGames,
     /// Those that reproduce the run.
     pub commands: Vec<CommandLine>,
     pub png: bool,
 }
+
+/// Only a report whose seeds do not name its games has this file.
+const TRAINING_GAMES: &str = "models/training.games";
 
 fn model_file(model: &ModelSpec) -> String {
     format!("models/{}.model", model.file_stem())
@@ -59,24 +64,39 @@ pub fn holds_other_options(folder: &Path, options: &TrainingOptions) -> bool {
 /// A report that was read from its folder.
 pub struct SavedReport<'a> {
     pub report: TrainingReport,
-    folder: &'a Path,
-    /// The models that have a file.
-    saved_models: Vec<ModelSpec>,
+    pub folder: &'a Path,
+    inventory: Inventory,
 }
 
 impl<'a> SavedReport<'a> {
     pub fn read(folder: &'a Path) -> Result<Self> {
         let index = Index::<TrainingReport>::read(folder)?;
         let report = index.content.ok_or_else(|| Error::file(folder, "is not a report of selfplay train"))?;
-        let has_file = |model: &&ModelSpec| index.inventory.contains_key(&model_file(model));
-        let saved_models = report.models().filter(has_file).cloned().collect();
-        Ok(Self { report, folder, saved_models })
+        Ok(Self { report, folder, inventory: index.inventory })
     }
 
     /// The saved models that predict a score, and so have an MAE.
     pub fn load_models(&self) -> Result<Vec<(ModelSpec, Model)>> {
-        let load = |model: &ModelSpec| Ok((model.clone(), Model::load(self.folder.join(model_file(model)))?));
-        self.saved_models.iter().filter(|model| model.has_mae()).map(load).collect()
+        let mut models = Vec::new();
+        for spec in self.report.models().filter(|model| model.has_mae()) {
+            models.extend(self.load(&model_file(spec))?.map(|model| (spec.clone(), model)));
+        }
+        Ok(models)
+    }
+
+    pub fn load_training_games(&self) -> Result<TrainingGames> {
+        Ok(self.load(TRAINING_GAMES)?.unwrap_or_default())
+    }
+
+    /// `None` if the report never had this file.
+    fn load<T: Stored>(&self, name: &str) -> Result<Option<T>> {
+        let Some(listed) = self.inventory.get(name) else { return Ok(None) };
+        let path = self.folder.join(name);
+        let loaded = T::read_with_checksum(&path)?;
+        if listed.as_ref().is_some_and(|checksum| *checksum != loaded.checksum) {
+            return Err(Error::file(&path, "is not the file that this report wrote: its checksum differs"));
+        }
+        Ok(Some(loaded.value))
     }
 }
 
@@ -93,6 +113,9 @@ impl TrainingReport {
         for model in self.models() {
             let fitted = attachments.models.get(model.name());
             files.extend(fitted.map(|fitted| ReportFile::new(model_file(model), fitted.to_file_bytes())));
+        }
+        if !attachments.training_games.0.is_empty() {
+            files.push(ReportFile::new(TRAINING_GAMES, attachments.training_games.to_file_bytes()));
         }
         control.stop_if_cancelled()?;
         folder.publish(self, &files, control)

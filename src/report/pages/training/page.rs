@@ -4,11 +4,12 @@ use std::mem;
 
 use super::charts::{self, Metric};
 use super::{TrainingReport, boards, definitions, tables, verdicts};
-use crate::learn::spec::options::{SplitBy, Target};
+use crate::data::split::SplitBy;
+use crate::learn::spec::options::Target;
 use crate::learn::train::results::TurnResults;
 use crate::report::draw::chart::Figure;
 use crate::report::draw::document::{Block, Document};
-use crate::report::draw::text::{counted, decimal, interval};
+use crate::report::draw::text::{decimal, interval};
 use crate::report::draw::{CommandLine, TextTable};
 
 pub fn document(report: &TrainingReport, commands: Vec<CommandLine>) -> Document {
@@ -105,7 +106,7 @@ impl Page<'_> {
             self.folded("Every turn", |page| page.table(tables::best_models(report, unfinished())));
         }
 
-        let games = counted(report.results.games, "game");
+        let games = verdicts::counted_games(&report.results);
         let target = match report.experiment.options.target {
             Target::LastScore => "the final score, Black's discs minus White's",
             Target::ExactScore => "the exact score, Black's final lead under perfect play",
@@ -242,18 +243,19 @@ impl Page<'_> {
     fn method(&mut self) {
         let report = self.report;
         let options = &report.experiment.options;
-        let (units, cluster) = match options.split {
-            SplitBy::Game => ("games", "the rows of one game"),
+        let (units, cluster) = match options.split.by {
+            SplitBy::Game => ("games", "the rows of one game, and of an imported game's copies,"),
             SplitBy::Position => ("distinct positions", "the repeats of one position"),
         };
-        let split = match options.folds {
+        let split = match options.split.folds {
             Some(folds) => format!(
                 "The {units} are dealt into {folds} folds, and each fold is tested by models that were \
-                 fitted to the others. The test figures are over all the folds. The training figures, the \
-                 floor and the saved models are those of the first."
+                 fitted to the others. The test figures are over all the folds, with wider intervals because \
+                 each fold trains the others' fits. The training figures, the floor and the saved models are \
+                 those of the first."
             ),
             None => {
-                let share = decimal(100.0 * options.test_fraction, 0);
+                let share = decimal(100.0 * options.split.test_fraction, 0);
                 format!("About {share}% of the {units} are held out for testing.")
             }
         };

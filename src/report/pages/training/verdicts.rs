@@ -6,8 +6,8 @@ use crate::learn::spec::model::ModelSpec;
 use crate::learn::spec::turns::TurnRange;
 use crate::learn::stats::estimate::Estimate;
 use crate::learn::stats::measure::ModelScoring;
-use crate::learn::train::results::TurnResults;
-use crate::report::draw::text::{decimal, listed};
+use crate::learn::train::results::{Results, TurnResults};
+use crate::report::draw::text::{counted, decimal, listed, thousands};
 
 /// The model with the lowest test MAE at one turn.
 struct Winner<'a> {
@@ -15,6 +15,16 @@ struct Winner<'a> {
     model: &'a ModelSpec,
     /// Over the baseline.
     gain: Option<Estimate>,
+}
+
+/// "2,000 games (1,850 distinct)".
+pub fn counted_games(results: &Results) -> String {
+    let distinct = match results.distinct_games {
+        Some(distinct) if distinct.is_exact => format!("{} distinct", thousands(distinct.count)),
+        Some(distinct) => format!("about {} distinct", thousands(distinct.count)),
+        None => "it is not known how many are distinct".into(),
+    };
+    format!("{} ({distinct})", counted(results.games, "game"))
 }
 
 /// The best model at each turn, and by how much it beats the baseline.
@@ -69,7 +79,7 @@ pub fn who_knows_the_players(report: &TrainingReport) -> String {
     for turn in report.telling_turns().filter(|turn| turn.best().is_some_and(|(best, _)| knows(&best.model)))
     {
         let others =
-            turn.contenders().filter(|(outcome, _)| !knows(&outcome.model) && !outcome.model.is_brought());
+            turn.contenders().filter(|(outcome, _)| !knows(&outcome.model) && !outcome.model.is_own());
         let best = others.min_by(|(_, a), (_, b)| a.value.total_cmp(&b.value));
         runners_up.extend(best.map(|(outcome, _)| (&outcome.model, turn.turns)));
     }

@@ -3,8 +3,9 @@ use std::collections::HashSet;
 use super::{labelled, played, row_of};
 use crate::base::control::Control;
 use crate::base::error::Error;
-use crate::data::export::{Array, ArrayLayout, Batching, Elements, ExportColumn, Selection, Split};
+use crate::data::export::{Array, ArrayLayout, Batching, Elements, ExportColumn, Selection};
 use crate::data::generate::Settings;
+use crate::data::split::Split;
 use crate::data::store::{Dataset, Shard};
 
 /// Each row as the bits of all its cells.

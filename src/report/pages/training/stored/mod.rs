@@ -1,14 +1,15 @@
 //! A training run as `report.json` holds it. These structs are frozen: a change needs a new version.
 //!
-//! Version 2 only added fields, each with a default that reads version 1.
+//! Each version only added fields, with defaults that read the ones before.
 
 mod results;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use self::results::ResultsV2;
+use self::results::ResultsV3;
 use super::TrainingReport;
+use crate::data::split::{DEFAULT_TEST_FRACTION, SplitRule};
 use crate::data::store::Run;
 use crate::learn::spec::experiment::Experiment;
 use crate::learn::spec::model::ModelSpec;
@@ -19,11 +20,11 @@ use crate::report::draw::index::IndexContent;
 
 impl IndexContent for TrainingReport {
     fn encode(&self) -> impl Serialize {
-        TrainingV2 { experiment: ExperimentV2::of(&self.experiment), results: ResultsV2::of(&self.results) }
+        TrainingV3 { experiment: ExperimentV2::of(&self.experiment), results: ResultsV3::of(&self.results) }
     }
 
     fn decode(_version: u64, content: &Value) -> Option<Self> {
-        let stored = TrainingV2::deserialize(content).ok()?;
+        let stored = TrainingV3::deserialize(content).ok()?;
         let experiment = stored.experiment.restore()?;
         let results = stored.results.restore(&experiment.options.models)?;
         Some(Self { experiment, results })
@@ -31,9 +32,9 @@ impl IndexContent for TrainingReport {
 }
 
 #[derive(Serialize, Deserialize)]
-struct TrainingV2 {
+struct TrainingV3 {
     experiment: ExperimentV2,
-    results: ResultsV2,
+    results: ResultsV3,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,6 +62,7 @@ struct OptionsV2 {
     /// As they were typed.
     models: Vec<String>,
     every: u8,
+    /// With folds, that of one fold.
     test_fraction: f64,
     split: String,
     alpha: AlphaV1,
@@ -94,28 +96,35 @@ impl OptionsV2 {
         Self {
             models: options.fitted_models().map(|model| model.text().to_owned()).collect(),
             every: options.every,
-            test_fraction: options.test_fraction,
-            split: options.split.to_string(),
+            test_fraction: options
+                .split
+                .folds
+                .map_or(options.split.test_fraction, |folds| 1.0 / f64::from(folds)),
+            split: options.split.by.to_string(),
             alpha: AlphaV1::of(options.alpha),
             target: Some(options.target.name().into()),
             seed: options.seed,
             turns: (!options.turns.is_empty()).then(|| TurnRange::list_text(&options.turns)),
             skip_opening: options.skip_opening,
-            folds: options.folds,
-            split_seed: options.split_seed,
-            predictions: options.brought_models().map(PredictionsV2::of).collect(),
+            folds: options.split.folds,
+            split_seed: options.split.seed,
+            predictions: options.own_models().map(PredictionsV2::of).collect(),
         }
     }
 
     fn restore(self) -> Option<TrainingOptions> {
         let fitted = self.models.iter().map(|text| text.parse());
-        let brought =
-            self.predictions.into_iter().map(|stored| ModelSpec::brought(&stored.name, stored.content_hash));
+        let own =
+            self.predictions.into_iter().map(|stored| ModelSpec::own(&stored.name, stored.content_hash));
         let options = TrainingOptions {
-            models: fitted.chain(brought).collect::<Result<_, _>>().and_then(ModelSpec::ordered).ok()?,
+            models: fitted.chain(own).collect::<Result<_, _>>().and_then(ModelSpec::ordered).ok()?,
             every: self.every,
-            test_fraction: self.test_fraction,
-            split: self.split.parse().ok()?,
+            split: SplitRule {
+                by: self.split.parse().ok()?,
+                test_fraction: self.folds.map_or(self.test_fraction, |_| DEFAULT_TEST_FRACTION),
+                folds: self.folds,
+                seed: self.split_seed,
+            },
             alpha: self.alpha.restore(),
             target: self.target.as_deref().unwrap_or("last_score").parse().ok()?,
             seed: self.seed,
@@ -128,8 +137,6 @@ impl OptionsV2 {
             )
             .ok()?,
             skip_opening: self.skip_opening,
-            folds: self.folds,
-            split_seed: self.split_seed,
         };
         options.check().is_ok().then_some(options)
     }

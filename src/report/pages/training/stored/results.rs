@@ -7,28 +7,31 @@ use crate::learn::spec::kinds::ModelKind;
 use crate::learn::spec::model::ModelSpec;
 use crate::learn::spec::turns::TurnRange;
 use crate::learn::stats::clusters::ErrorGroup;
+use crate::learn::stats::distinct::DistinctCount;
 use crate::learn::stats::estimate::Estimate;
 use crate::learn::stats::measure::Measure;
 use crate::learn::train::results::{ModelOutcome, Results, TurnResults};
 
 #[derive(Serialize, Deserialize)]
-pub struct ResultsV2 {
+pub struct ResultsV3 {
     games: u64,
-    /// Its serialised form is public, and so frozen too.
+    /// Each in its own frozen form.
     pairings: Vec<PairingSummary>,
     turns: Vec<TurnV2>,
+    distinct_games: Option<u64>,
     #[serde(default)]
-    copied_test_games: u64,
+    distinct_games_is_estimate: bool,
 }
 
-impl ResultsV2 {
+impl ResultsV3 {
     pub fn of(results: &Results) -> Self {
         let turns = results.turns.iter().map(TurnV2::of).collect();
         Self {
             games: results.games,
             pairings: results.pairings.clone(),
             turns,
-            copied_test_games: results.copied_test_games,
+            distinct_games: results.distinct_games.map(|distinct| distinct.count),
+            distinct_games_is_estimate: results.distinct_games.is_some_and(|distinct| !distinct.is_exact),
         }
     }
 
@@ -39,7 +42,9 @@ impl ResultsV2 {
             games: self.games,
             pairings: self.pairings,
             turns,
-            copied_test_games: self.copied_test_games,
+            distinct_games: self
+                .distinct_games
+                .map(|count| DistinctCount { count, is_exact: !self.distinct_games_is_estimate }),
         })
     }
 }

@@ -1,4 +1,4 @@
-//! The three columns of a user's predictions, from files or from memory, not yet checked.
+//! The columns of a user's predictions, from files or from memory, not yet checked.
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -7,9 +7,15 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files::table::{Columns, Header, Role};
 use crate::base::files::{self, table};
+use crate::data::split::Split;
 use crate::data::store::{Cell, ParquetTable};
 
-pub const ROLES: [Role; 3] = [Role::new("game"), Role::new("turn"), Role::new("prediction")];
+/// The first [`NEEDED`] must be there.
+pub const ROLES: [Role; 5] =
+    [Role::new("game"), Role::new("turn"), Role::new("prediction"), Role::new("split"), Role::new("fold")];
+const NEEDED: usize = 3;
+const SPLIT: usize = 3;
+
 const MOST_ROWS: u64 = 100_000_000;
 const MOST_CSV_BYTES: u64 = 1 << 30;
 
@@ -19,6 +25,9 @@ pub struct PredictionColumns {
     pub games: Vec<f64>,
     pub turns: Vec<f64>,
     pub predictions: Vec<f64>,
+    /// 1 for a test row, and 0 for a training row. Empty, as are the folds, if there is no such column.
+    pub sides: Vec<f64>,
+    pub folds: Vec<f64>,
     pub origin: Origin,
 }
 
@@ -78,10 +87,12 @@ impl PredictionColumns {
         Ok(Self { origin: Origin::Parquet(path.to_owned(), starts), ..columns })
     }
 
-    fn push(&mut self, [game, turn, prediction]: [f64; 3]) {
-        self.games.push(game);
-        self.turns.push(turn);
-        self.predictions.push(prediction);
+    fn push(&mut self, row: [Option<f64>; ROLES.len()]) {
+        let columns =
+            [&mut self.games, &mut self.turns, &mut self.predictions, &mut self.sides, &mut self.folds];
+        for (column, cell) in columns.into_iter().zip(row) {
+            column.extend(cell);
+        }
     }
 
     fn add_parquet(
@@ -97,16 +108,27 @@ impl PredictionColumns {
         let names = stored.iter().copied().chain(keys.iter().map(|key| key.name.as_str()));
         let names: Vec<String> = names.map(String::from).collect();
         let places = places_of(&names, chosen, path)?;
-        let key_of = |place: usize| place.checked_sub(stored.len()).map(|key| keys[key].value);
-        let mut row = places.map(|place| key_of(place).unwrap_or_default());
-        let (roles, decoded): (Vec<usize>, Vec<usize>) =
-            places.into_iter().enumerate().filter(|&(_, place)| place < stored.len()).unzip();
+        let mut row = [None; ROLES.len()];
+        let mut roles = Vec::new();
+        let mut decoded = Vec::new();
+        for (role, place) in places.into_iter().enumerate() {
+            let Some(place) = place else { continue };
+            if let Some(key) = place.checked_sub(stored.len()) {
+                row[role] = Some(value_of(role, &keys[key].value, false));
+            } else {
+                roles.push(role);
+                decoded.push(place);
+            }
+        }
         parquet.for_each_row(&decoded, control, &mut |cells| {
             for (&role, cell) in roles.iter().zip(cells) {
                 let no_numbers =
                     || Error::file(path, format_args!("its column {} must hold numbers", ROLES[role].name));
-                row[role] =
-                    if *cell == Cell::Missing { f64::NAN } else { cell.number().ok_or_else(no_numbers)? };
+                row[role] = Some(match cell {
+                    Cell::Text(text) if role == SPLIT => value_of(role, text, false),
+                    _ if role == SPLIT || *cell == Cell::Missing => f64::NAN,
+                    _ => cell.number().ok_or_else(no_numbers)?,
+                });
             }
             self.push(row);
             Ok(())
@@ -134,17 +156,36 @@ impl PredictionColumns {
             if row.cells().len() > header.names.len() {
                 return Err(Error::line(path, row.line, "has more cells than the header"));
             }
-            let number = |place| table::parse_number(row.cell(place), delimiter == Some(b';'));
-            columns.push(places.map(|place| number(place).unwrap_or(f64::NAN)));
+            let value = |role, place| value_of(role, row.cell(place), delimiter == Some(b';'));
+            columns.push(std::array::from_fn(|role| places[role].map(|place| value(role, place))));
             lines.push(row.line);
         }
         Ok(Self { origin: Origin::Csv(path.to_owned(), lines), ..columns })
     }
 }
 
-fn places_of(names: &[String], chosen: &Columns, path: &Path) -> Result<[usize; 3]> {
-    let [game, turn, prediction] = ROLES.map(|role| chosen.require(&role, names, path));
-    Ok([game?, turn?, prediction?])
+fn places_of(names: &[String], chosen: &Columns, path: &Path) -> Result<[Option<usize>; ROLES.len()]> {
+    let mut places = [None; ROLES.len()];
+    for (index, role) in ROLES.iter().enumerate() {
+        places[index] = match index {
+            ..NEEDED => Some(chosen.require(role, names, path)?),
+            _ => chosen.find(role, names, &|_| true, path)?,
+        };
+    }
+    Ok(places)
+}
+
+fn value_of(role: usize, text: &str, has_decimal_comma: bool) -> f64 {
+    if role == SPLIT {
+        let part = Split::ALL.into_iter().find(|part| part.name().eq_ignore_ascii_case(text));
+        return part.map_or(f64::NAN, side_of);
+    }
+    table::parse_number(text, has_decimal_comma).unwrap_or(f64::NAN)
+}
+
+/// A cell of [`PredictionColumns::sides`].
+pub fn side_of(part: Split) -> f64 {
+    (part == Split::Test).into()
 }
 
 /// NumPy writes a header as a comment and as it is given, whatever divides the rows.
@@ -174,15 +215,13 @@ fn parts_of(folder: &Path) -> Result<Vec<PathBuf>> {
 /// A column that a partitioned table keeps in a folder's name, such as `turn=10`.
 struct PartitionKey {
     name: String,
-    value: f64,
+    value: String,
 }
 
 fn partition_keys(part: &Path, table: &Path) -> Vec<PartitionKey> {
     let folders = part.strip_prefix(table).ok().and_then(Path::parent).into_iter().flatten();
     let pairs = folders.filter_map(|folder| folder.to_str()?.split_once('='));
-    pairs
-        .map(|(name, value)| PartitionKey { name: name.into(), value: value.parse().unwrap_or(f64::NAN) })
-        .collect()
+    pairs.map(|(name, value)| PartitionKey { name: name.into(), value: value.into() }).collect()
 }
 
 #[cfg(test)]
