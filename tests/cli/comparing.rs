@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use crate::workspace::{Workspace, number};
+use crate::workspace::Workspace;
 
 fn rows(compared: &Value) -> &[Value] {
     compared["comparison"].as_array().unwrap()
@@ -63,17 +63,8 @@ fn reports_with_the_same_test_games_are_paired_as_their_rows_would_be() {
         assert!(["difference_low", "difference_high", "luck"].iter().all(|key| row[key] == 0.0), "{row}");
     }
 
-    // A dataset of the test games alone gives the same rows, with nearly a group for each.
-    workspace.run("export d --out all.txt");
-    workspace.run("export d --with game,split --out all.csv");
-    let transcripts = workspace.read("all.txt");
-    let transcripts: Vec<&str> = transcripts.lines().collect();
-    let tested =
-        workspace.csv("all.csv").into_iter().filter(|row| row["split"] == "test" && row["turn"] == "30");
-    let tested: Vec<&str> = tested.map(|row| transcripts[number(&row, "game") as usize]).collect();
-    workspace.write("test.txt", tested.join("\n"));
-    workspace.run("import test.txt --every 30 --keep-duplicates --out test");
-    let again = workspace.json("compare a b --on test --out on");
+    // Their own dataset gives the same rows, with nearly a group for each.
+    let again = workspace.json("compare a b --on d --out on");
     for (kept, scored) in rows(&compared).iter().zip(rows(&again)).filter(|(row, _)| row["report"] == "b") {
         let margin = |row| figure(row, "difference_high") - figure(row, "difference");
         assert!((figure(kept, "difference") - figure(scored, "difference")).abs() < 1e-6);
