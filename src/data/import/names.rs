@@ -3,6 +3,8 @@
 
 use std::borrow::Cow;
 
+use percent_encoding::{percent_decode_str, percent_encode_byte};
+
 /// The value of the tag or property that marks such a game.
 pub const PERCENT: &str = "percent";
 
@@ -45,7 +47,7 @@ fn encode(name: &str, is_unsafe: impl Fn(char) -> bool) -> String {
     let mut encoded = String::new();
     for character in name.chars() {
         if character == '%' || is_unsafe(character) {
-            encoded.extend(character.to_string().bytes().map(|byte| format!("%{byte:02X}")));
+            encoded.extend(character.to_string().bytes().map(percent_encode_byte));
         } else {
             encoded.push(character);
         }
@@ -58,19 +60,7 @@ pub fn decode<'a>(name: &'a str, encoding: Option<&str>) -> Cow<'a, str> {
     if encoding != Some(PERCENT) {
         return name.into();
     }
-    let mut bytes = Vec::new();
-    let mut rest = name.as_bytes();
-    while let [first, after @ ..] = rest {
-        let escaped = if *first == b'%' { leading_hexadecimal_byte(after) } else { None };
-        bytes.push(escaped.unwrap_or(*first));
-        rest = if escaped.is_some() { &after[2..] } else { after };
-    }
-    String::from_utf8_lossy(&bytes).into_owned().into()
-}
-
-fn leading_hexadecimal_byte(text: &[u8]) -> Option<u8> {
-    let digit = |place: usize| char::from(*text.get(place)?).to_digit(16);
-    Some((digit(0)? << 4 | digit(1)?) as u8)
+    percent_decode_str(name).decode_utf8_lossy()
 }
 
 #[cfg(test)]
