@@ -12,7 +12,7 @@ fn a_wrong_command_line_exits_with_2_and_writes_nothing() {
         ("--games 10 --every 0", "--every"),
         ("--games 10 --every 61", "--every"),
         ("--games 10 --threads 0", "--threads"),
-        ("--games 10 --part-games 0", "a part holds"),
+        ("--games 10 --part-games 0", "--part-games must be from 1"),
         ("--games 10 --test-fraction 1", "below 1"),
         ("--games 10 --alpha -1", "alpha must be"),
         ("--games 10 --simd avx", "did you mean 'avx2'?"),

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::defaults::with_defaults;
 use crate::base::control::Control;
-use crate::base::error::{Result, check_range};
+use crate::base::error::{Error, Result, check_range, message};
 use crate::data::generate::{MAX_GAMES, PairingSummary, Settings, Summary};
 use crate::data::store::{self, DEFAULT_PART_GAMES, Provenance, Run, Shard};
 use crate::play::player::Player;
@@ -27,7 +27,7 @@ type PlayerList = Vec<Player>;
 #[non_exhaustive]
 pub struct GenerateRequest {
     /// The number of games, over all shards.
-    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = game_count)]
     pub games: u64,
     /// The dataset's folder. An interrupted run resumes, and more games extend it.
     #[arg(long, value_name = "DIR")]
@@ -68,6 +68,11 @@ pub struct GenerateRequest {
     /// Replace a dataset that holds another run.
     #[arg(long)]
     pub force: bool,
+}
+
+fn game_count(text: &str) -> Result<u64> {
+    text.parse()
+        .map_err(|_| Error::Invalid(message!("{} must be a whole number from 1 to {MAX_GAMES}", "games")))
 }
 
 impl GenerateRequest {
@@ -198,9 +203,9 @@ pub(super) fn with_mean_scores<S: Serializer>(pairings: &[PairingSummary], to: S
 ///
 /// # Errors
 ///
-/// [`Invalid`](crate::Error::Invalid) for a setting out of range, or games that would take years.
-/// [`File`](crate::Error::File) if the openings cannot be read, or the folder holds another run, has
-/// another writer or cannot be written. [`Cancelled`](crate::Error::Cancelled) keeps the finished parts.
+/// [`Invalid`](Error::Invalid) for a setting out of range, or games that would take years.
+/// [`File`](Error::File) if the openings cannot be read, or the folder holds another run, has
+/// another writer or cannot be written. [`Cancelled`](Error::Cancelled) keeps the finished parts.
 pub fn generate(request: &GenerateRequest, control: &Control) -> Result<Generated> {
     let run = request.run(control)?;
     run.workload().announce_hours(control);
