@@ -193,7 +193,7 @@ fn a_match_refuses_what_cannot_work() {
         message.to_string()
     };
     assert!(refusal(|request| request.players.clear()).contains("from 2 to 32 players"));
-    assert!(refusal(|request| request.games = 0).contains("games, not 0"));
+    assert!(refusal(|request| request.games = 0).contains("--games must be from 1"));
     assert!(refusal(|request| request.games = 1_000_000).contains("CPU years"));
     assert!(refusal(|request| request.rules = "chess".into()).contains("unknown game"));
     assert!(refusal(|request| request.rules = "othello6".into()).contains("plays only othello"));

@@ -24,6 +24,7 @@ fn shrunk(command: &str) -> String {
         words[at] = match words[at - 1].as_str() {
             "--games" => words[at].parse::<u64>().unwrap().min(most_games).to_string(),
             "--minutes" | "--time-limit" => "0.01 ".into(),
+            "improve" if !command.contains("--games") => format!("--games 20 --match-games 2 {}", words[at]),
             "improve" => format!("--match-games 2 {}", words[at]),
             "explore" => format!("--port 0 {}", words[at]),
             _ => continue,

@@ -348,7 +348,7 @@ mod tests {
         let root = Path::new(env!("CARGO_MANIFEST_DIR"));
         let fixtures = fs::read_dir(root.join("tests/fixtures/report-v1/models")).unwrap();
         let mut paths: Vec<_> = fixtures.map(|entry| entry.unwrap().path()).collect();
-        paths.push(root.join("src/play/eval/built-in.model"));
+        paths.push(root.join("src/play/model/built-in.model"));
         assert_eq!(paths.len(), 11);
         for path in paths {
             let model = Model::load(&path).unwrap();
