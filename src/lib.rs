@@ -78,8 +78,10 @@ pub use rules::{game, othello};
 #[cfg(feature = "dataset")]
 pub mod dataset {
     /// The version of polars whose dataframes a [`Dataset`] gives.
+    #[cfg(feature = "frames")]
     pub use polars;
     #[doc(no_inline)]
+    #[cfg(feature = "frames")]
     pub use polars::frame::DataFrame;
 
     pub use crate::data::export::{

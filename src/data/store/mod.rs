@@ -4,6 +4,7 @@ mod build;
 pub(crate) mod cursor;
 mod dataset;
 mod existing;
+#[cfg(feature = "frames")]
 mod frames;
 mod label;
 mod labelling;

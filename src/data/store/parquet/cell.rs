@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::{fmt, io};
 
-use polars::prelude::pf16;
+use polars_utils::float16::pf16;
 use polars_arrow::array::{
     Array, BinaryViewArray, BooleanArray, ListArray, PrimitiveArray, Utf8ViewArray, get_value_display,
 };
