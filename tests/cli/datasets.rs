@@ -226,7 +226,7 @@ fn parts_of_the_first_release_merge_with_new_ones() {
 fn a_dry_run_finds_the_mistakes_that_need_no_input() {
     let workspace = Workspace::new();
     for (stage, expected) in [
-        ("[generate]\ngames = 10\npart-games = 0\nout = 'd'", "line 3: --part-games must be from 1"),
+        ("[generate]\ngames = 10\npart-games = 0\nout = 'd'", "line 3: part-games must be from 1"),
         ("[generate]\ngames = 10\nplayers = 'human'\nout = 'd'", "human can play only"),
         ("[export]\ndata = 'd'\nout = 'x.xlsx'", "must end in .csv"),
     ] {

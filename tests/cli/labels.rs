@@ -329,7 +329,7 @@ fn what_cannot_be_labelled_is_refused_and_changes_nothing() {
         ("games --player table --out d", 2, "table has no values"),
         ("games --player perfect --out d", 2, "would never solve an opening"),
         ("games --player model:depth=16:exact=30 --out d", 2, "CPU years"),
-        ("games --player model --part-games 0 --out d", 2, "a part holds from 1"),
+        ("games --player model --part-games 0 --out d", 2, "--part-games must be from 1"),
         ("games --player model --out games --force", 1, "both an input and the output"),
         ("games --player model --out dataset-v1", 1, "holds another run"),
         ("import-table-v1 --player model --out d", 1, "has no moves, so it cannot be labelled"),
@@ -370,7 +370,7 @@ fn a_pipeline_checks_and_runs_a_label_stage() {
     for (player, expected) in [
         ("'nleast'", "nleast has no values"),
         ("['model', 'model:depth=2']", "player takes one value"),
-        ("'model,model'", "takes one player"),
+        ("'model,model'", "line 6: player: unknown player 'model,model'"),
     ] {
         workspace.write("lab/p.toml", pipeline(player));
         workspace.refuses("run lab/p.toml --dry-run", 1, expected);

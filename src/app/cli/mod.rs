@@ -33,7 +33,7 @@ use self::commands::{Cli, Command, CommonArgs};
 use self::console::Console;
 use crate::app::arguments;
 use crate::base::control::Control;
-use crate::base::error::{Error, Result, printable};
+use crate::base::error::{Error, Result, Setting, printable};
 
 /// What every command is given.
 pub(crate) struct Context {
@@ -45,7 +45,8 @@ pub(crate) struct Context {
 
 impl Context {
     fn new(common: &CommonArgs, console: Arc<Console>, control: Control) -> Result<Self> {
-        let simd = common.simd.as_deref().unwrap_or("auto").parse()?;
+        let simd = common.simd.as_deref().unwrap_or("auto").parse();
+        let simd = simd.map_err(|cause: Error| cause.about(Setting::new("simd")))?;
         Ok(Self {
             console,
             control: control.with_simd(simd),

@@ -49,6 +49,11 @@ impl Matched<'_> {
     }
 }
 
+/// An error's text, with its settings spelled as a pipeline's keys.
+fn with_keys(error: &Error) -> String {
+    error.message().spelled(&|setting| setting.name().replace('_', "-"))
+}
+
 fn key_of(option: &Arg) -> &str {
     option.get_long().unwrap_or(option.get_id().as_str())
 }
@@ -76,7 +81,7 @@ impl Pipeline {
                     return Err(self.too_many_steps(stage.line));
                 }
                 let step = self.step(stage, &options, &combination, &steps)?;
-                check(&step).map_err(|cause| self.fault(step.line_of(&cause), cause))?;
+                check(&step).map_err(|cause| self.fault(step.line_of(&cause), with_keys(&cause)))?;
                 self.check_outputs_are_new(&step, &steps)?;
                 steps.push(step);
             }
@@ -160,7 +165,7 @@ impl Pipeline {
                     *value = add_input(Path::new(value));
                 }
             }
-            step.words.extend(option.words(&values).map_err(|cause| self.fault(line, cause))?);
+            step.words.extend(option.words(&values).map_err(|cause| self.fault(line, with_keys(&cause)))?);
             step.keys.push(Key { setting: option.parameter.setting(), line });
         }
         Ok(step)
