@@ -16,8 +16,7 @@ from selfplay._results import StrPath
 
 def source() -> str:
     text = HEADER
-    for name in selfplay.__all__:
-        function = getattr(selfplay, name)
+    for name, function in sorted((vars(selfplay) | dict(vars(selfplay.Dataset))).items()):
         if inspect.isfunction(function) and "options" in function.__annotations__:
             text += f"\n\nclass {name.title().replace('_', '')}Options(TypedDict, total=False):\n"
             for option in options_of(name):

@@ -3,21 +3,20 @@
 import os
 import secrets
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from numpy.typing import NDArray
 
-from selfplay import _native
+from selfplay import _native, _options
+from selfplay._requests import with_options
 from selfplay._results import StrPath
 
 if TYPE_CHECKING:
     import polars
 
 Layout = Literal["planes", "tokens"]
-Split = Literal["train", "test", "validation", "fit"]
-SplitBy = Literal["game", "position"]
 Shard = tuple[int, int] | str
 
 
@@ -45,65 +44,27 @@ class Dataset:
             raise ModuleNotFoundError("Dataset.frame needs polars: pip install polars", name="polars") from error
         return polars.read_parquet(_native.table_files(self.path, table), glob=False, hive_partitioning=False)
 
-    def arrays(
-        self,
-        layout: Layout = "planes",
-        *,
-        split: Split | None = None,
-        every: int | None = None,
-        augment: bool = False,
-        skip_opening: bool = False,
-        with_: str | Iterable[str] = (),
-        test_fraction: float = 0.3,
-        folds: int | None = None,
-        split_by: SplitBy = "game",
-        split_seed: int | None = None,
-        threads: int | None = None,
-    ) -> dict[str, NDArray[Any]]:
-        """The arrays that `export` writes, in memory and in order.
+    @with_options
+    def arrays(self, layout: Layout = "planes", **options: Unpack[_options.ArraysOptions]) -> dict[str, NDArray[Any]]:
+        """The arrays that `export` writes, in memory and in order."""
+        return _native.dataset_arrays(self._as_export(dict(options, layout=layout)))
 
-        Args:
-            layout: `"planes"` has a row for each position, and `"tokens"` a row for each game.
-            split: Keeps one part of the split that `train` uses. `"validation"` is a tenth of the training games,
-                and `"fit"` is the rest of them.
-            every: Keeps the turns that are multiples of this. By default that is every turn, or in a labelled
-                dataset those that have values.
-            augment: Gives each row in all eight symmetries.
-            skip_opening: Leaves out the turns that were played at random or from a list.
-            with_: More arrays, such as `"fold"` and `"unseen"`, or for tokens `"boards"`, `"legal"` and `"to_move"`.
-            test_fraction: The share of the games on the test side.
-            folds: Splits into this many folds instead. The test side is fold 0.
-            split_by: What stays whole on one side of the split.
-            split_seed: The seed of the split, in place of the dataset's own.
-        """
-        return _native.dataset_arrays(self.path, locals())
-
+    @with_options
     def batches(
-        self,
-        rows: int,
-        *,
-        layout: Layout = "planes",
-        split: Split | None = None,
-        every: int | None = None,
-        augment: bool = False,
-        skip_opening: bool = False,
-        with_: str | Iterable[str] = (),
-        test_fraction: float = 0.3,
-        folds: int | None = None,
-        split_by: SplitBy = "game",
-        split_seed: int | None = None,
-        seed: int | None = None,
-        shard: Shard | None = None,
+        self, rows: int, *, seed: int | None = None, shard: Shard | None = None, **options: Unpack[_options.BatchesOptions]
     ) -> Iterator[dict[str, NDArray[Any]]]:
-        """One shuffled pass over the rows of `arrays`, in bounded memory.
+        """One shuffled pass over the rows of `arrays`, in bounded memory, `rows` at a time. The last batch may have fewer.
 
-        Args:
-            rows: The rows of each batch. The last may have fewer.
-            seed: Makes the order repeatable. Without one, each pass has an order of its own.
-            shard: `(i, n)` gives only the i-th of n shares, counted from 1. By default a worker of a PyTorch
-                `DataLoader` gives its own share, so that the workers together give each row once.
+        `seed` makes the order repeatable. Without one, each pass has an order of its own.
+
+        `shard=(i, n)` gives only the i-th of n shares, counted from 1. By default a worker of a PyTorch `DataLoader`
+        gives its own share, so that the workers together give each row once.
         """
-        return _Batches(self.path, dict(locals()))
+        return _Batches(self._as_export(dict(options)), rows, seed, shard)
+
+    def _as_export(self, options: dict[str, Any]) -> dict[str, Any]:
+        """The request of an export, whose file is never written."""
+        return dict(options, data=self.path, out="arrays.npz")
 
     def __fspath__(self) -> str:
         # Reports record their paths, and a relative one still works on another machine.
@@ -116,20 +77,23 @@ class Dataset:
 class _Batches(Iterator[dict[str, NDArray[Any]]]):
     """The seed and the shard are settled by the first batch, since a worker may inherit the iterator."""
 
-    def __init__(self, path: Path, arguments: dict[str, Any]) -> None:
-        self._path = path
-        self._arguments = arguments
+    def __init__(self, options: dict[str, Any], rows: int, seed: int | None, shard: Shard | None) -> None:
+        self._options = options
+        self._rows = rows
+        self._seed = seed
+        self._shard = shard
         self._started: list[_native.Batches] = []
         # It may be an iterator, and is read twice.
-        if not isinstance(arguments["with_"], str):
-            arguments["with_"] = list(arguments["with_"])
+        if isinstance(options.get("with_"), Iterator):
+            options["with_"] = list(options["with_"])
         # A wrong argument is an error now, and not in some worker.
         self._start()
 
     def _start(self) -> _native.Batches:
-        defaults = {"seed": secrets.randbits(64), "shard": _shard_of_worker()}
-        unset = {name: value for name, value in defaults.items() if self._arguments[name] is None}
-        return _native.Batches(self._path, self._arguments | unset)
+        seed = secrets.randbits(64) if self._seed is None else self._seed
+        shard = _shard_of_worker() if self._shard is None else self._shard
+        text = shard if shard is None or isinstance(shard, str) else "/".join(map(str, shard))
+        return _native.Batches(self._options, self._rows, seed, text)
 
     def __next__(self) -> dict[str, NDArray[Any]]:
         # Threads that start together all go on with the first in the list.

@@ -20,7 +20,8 @@ THREADS = {
 
 def options_of(function: str) -> list[dict[str, Any]]:
     """The `name`, `annotation`, `default` and `help` of each of a function's arguments."""
-    return [*_native.options_of(function), THREADS]
+    # Batches are made on the thread that asks for them.
+    return _native.options_of(function) + ([] if function == "batches" else [THREADS])
 
 
 def with_options(function: Operation) -> Operation:

@@ -2,7 +2,6 @@
 
 #![forbid(unsafe_code)]
 
-mod arguments;
 mod arrays;
 mod board;
 mod boards;

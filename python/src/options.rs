@@ -125,6 +125,11 @@ pub struct Described {
 pub fn options_of(function: &str) -> PyResult<Vec<Described>> {
     let parameters = match function {
         "analyse" => Parameter::all_of::<AnalyseRequest>(),
+        "arrays" | "batches" => {
+            let mut parameters = Parameter::all_of::<ExportRequest>();
+            parameters.retain(|parameter| !["data", "out", "force"].contains(&parameter.name()));
+            parameters
+        }
         "compare" => Parameter::all_of::<CompareRequest>(),
         "export" => Parameter::all_of::<ExportRequest>(),
         "generate" => Parameter::all_of::<GenerateRequest>(),

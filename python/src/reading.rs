@@ -5,11 +5,12 @@ use std::sync::{Mutex, PoisonError};
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use selfplay::dataset::{Array, Batching, Dataset, Elements, Selection, ShuffledBatches};
+use selfplay::dataset::{Array, Batching, Dataset, Elements, ShuffledBatches};
+use selfplay::operations::ExportRequest;
 
-use crate::arguments::{Arguments, fill};
 use crate::arrays::shaped;
 use crate::error::OrRaise;
+use crate::options::{Options, convert};
 use crate::work;
 
 #[derive(IntoPyObject)]
@@ -35,11 +36,13 @@ pub fn table_files(py: Python<'_>, path: PathBuf, table: &str) -> PyResult<Vec<P
     work::run(py, None, |control| Dataset::open(path)?.table_files(table.parse()?, control))
 }
 
+/// The arrays that an export with these options would write.
 #[pyfunction]
-pub fn dataset_arrays<'py>(path: PathBuf, arguments: Arguments<'py>) -> PyResult<Bound<'py, PyDict>> {
-    let selection = selection(&arguments)?;
-    let arrays = arguments.run(|control| Dataset::open(path)?.arrays(&selection, control))?;
-    to_dict(arguments.py(), arrays)
+pub fn dataset_arrays(options: Options<'_>) -> PyResult<Bound<'_, PyDict>> {
+    let request: ExportRequest = options.request()?;
+    let arrays =
+        options.run(|control| Dataset::open(&request.data)?.arrays(&request.selection(), control))?;
+    to_dict(options.py(), arrays)
 }
 
 /// One shuffled pass over a dataset, as `Dataset.batches` gives it.
@@ -49,12 +52,18 @@ pub struct Batches(Mutex<ShuffledBatches>);
 #[pymethods]
 impl Batches {
     #[new]
-    fn new(path: PathBuf, arguments: Arguments) -> PyResult<Self> {
-        let selection = selection(&arguments)?;
-        let mut batching = Batching::new(arguments.get("rows")?);
-        fill!(batching from arguments: seed);
-        batching.shard = arguments.shard()?;
-        let batches = arguments.py().detach(|| Dataset::open(path)?.batches(&selection, &batching));
+    fn new(
+        options: Options,
+        rows: &Bound<PyAny>,
+        seed: &Bound<PyAny>,
+        shard: Option<&str>,
+    ) -> PyResult<Self> {
+        let request: ExportRequest = options.request()?;
+        let mut batching = Batching::new(convert("rows", rows)?);
+        batching.seed = convert("seed", seed)?;
+        batching.shard = shard.map(str::parse).transpose().or_raise()?;
+        let batches =
+            options.py().detach(|| Dataset::open(&request.data)?.batches(&request.selection(), &batching));
         Ok(Self(Mutex::new(batches.or_raise()?)))
     }
 
@@ -68,15 +77,6 @@ impl Batches {
         let batch = py.detach(|| self.0.lock().unwrap_or_else(PoisonError::into_inner).next());
         batch.map(|arrays| to_dict(py, arrays.or_raise()?)).transpose()
     }
-}
-
-fn selection(arguments: &Arguments) -> PyResult<Selection> {
-    let mut selection = Selection::new(arguments.parsed("layout")?);
-    fill!(selection from arguments: every, test_fraction, folds, split_seed, augment, skip_opening);
-    selection.split = arguments.parsed_if_given("split")?;
-    selection.split_by = arguments.parsed("split_by")?;
-    selection.with = arguments.parsed_names("with_")?;
-    Ok(selection)
 }
 
 fn to_dict(py: Python<'_>, arrays: Vec<Array>) -> PyResult<Bound<'_, PyDict>> {

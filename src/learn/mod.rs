@@ -8,5 +8,3 @@ pub(crate) mod stats;
 pub(crate) mod train;
 
 pub use self::train::learner::{Fitted, Learner};
-pub(crate) use train::shards;
-pub(crate) use train::{FittedModels, train_models};

@@ -43,6 +43,7 @@ fn bad_files_are_named_with_their_cause() {
     workspace.write("foreign/manifest.json", "{\"name\": \"a web app\", \"version\": \"1.0\"}");
     workspace.write("cut/manifest.json", &manifest[..100]);
     workspace.write("newer/manifest.json", manifest.replace("\"version\": 3", "\"version\": 99"));
+    workspace.write("unsealed/manifest.json", manifest.replace("\n  \"checksum\"", "\n  \"x\""));
     // The first release's manifests have no checksum to give an edit away.
     let unchecked = include_str!("../fixtures/dataset-v1/manifest.json");
     workspace.write("astray/manifest.json", unchecked.replace("games/part", "../d/games/part"));
@@ -61,6 +62,7 @@ fn bad_files_are_named_with_their_cause() {
         ("train empty --out r", "empty: is not a dataset"),
         ("train foreign --out r", "is not from a selfplay dataset"),
         ("train cut --out r", "cut/manifest.json: is damaged"),
+        ("train unsealed --out r", "it has no checksum"),
         ("train newer --out r", "a newer selfplay wrote it"),
         ("train astray --out r", "its parts do not fit"),
         ("train d d --out r", "repeats games of d"),

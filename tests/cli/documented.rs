@@ -26,6 +26,7 @@ fn shrunk(command: &str) -> String {
             "--minutes" | "--time-limit" => "0.01 ".into(),
             "improve" if !command.contains("--games") => format!("--games 20 --match-games 2 {}", words[at]),
             "improve" => format!("--match-games 2 {}", words[at]),
+            "analyse" if !command.contains("--player") => format!("--player expert:depth=2 {}", words[at]),
             "explore" => format!("--port 0 {}", words[at]),
             _ => continue,
         };

@@ -350,3 +350,14 @@ fn version_2_sums_and_errors_give_the_metrics_of_their_dataset() {
     let direct = metrics_of(&workspace, "train dataset-v1 --turns 21-40 --every 10 --models mean,knn:k=3");
     assert_eq!(workspace.csv("stored/metrics.csv"), direct);
 }
+
+#[test]
+fn the_columns_of_predictions_can_be_named() {
+    let workspace = Workspace::new();
+    workspace.run("generate --games 60 --out d");
+    workspace.run("export d --with game --out rows.csv");
+    let train = "train d --models mean --predictions truth=rows.csv --out r --columns";
+    workspace.refuses(&format!("{train} guess=last_score"), 2, "guess");
+    workspace.run(&format!("{train} prediction=last_score"));
+    assert_eq!(number(metric(&workspace.csv("r/metrics.csv"), "truth", 30, "test"), "mae"), 0.0);
+}

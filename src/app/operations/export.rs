@@ -9,8 +9,8 @@ use super::paths::path_as_text;
 use crate::app::operations::defaults::with_defaults;
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::data::export::{ArrayLayout, ExportColumn, ExportPlan, RowOptions};
-use crate::data::split::{DEFAULT_TEST_FRACTION, Split, SplitBy, SplitRule};
+use crate::data::export::{ArrayLayout, ExportColumn, ExportPlan, Selection};
+use crate::data::split::{DEFAULT_TEST_FRACTION, Split, SplitBy};
 use crate::data::store::Dataset;
 
 /// What [`export`] writes.
@@ -70,11 +70,28 @@ impl ExportRequest {
         self.plan().map(drop)
     }
 
+    /// Its rows, as [`Dataset::arrays`] takes them. With no `layout` they are planes.
+    pub fn selection(&self) -> Selection {
+        let Self { every, split, test_fraction, folds, split_by, split_seed, augment, skip_opening, .. } =
+            *self;
+        let layout = self.layout.unwrap_or(ArrayLayout::Planes);
+        let with = self.with.clone();
+        Selection {
+            layout,
+            every,
+            split,
+            test_fraction,
+            folds,
+            split_by,
+            split_seed,
+            augment,
+            skip_opening,
+            with,
+        }
+    }
+
     fn plan(&self) -> Result<ExportPlan<'_>> {
-        let Self { every, split, test_fraction, folds, augment, skip_opening, .. } = *self;
-        let rule = SplitRule { by: self.split_by, test_fraction, folds, seed: self.split_seed };
-        let options = RowOptions { every, split, rule, augment, skip_opening };
-        ExportPlan::new(&self.out, self.layout, options, &self.with)
+        ExportPlan::new(&self.out, self.layout, self.selection().options(), &self.with)
     }
 }
 

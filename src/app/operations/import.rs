@@ -12,7 +12,7 @@ use crate::base::files;
 use crate::base::files::table::{Columns, Row, Table, VisitRow};
 pub use crate::data::import::ImportFormat;
 use crate::data::import::{ImportOptions, ImportedData, Importer};
-use crate::data::store::{self, DEFAULT_PART_GAMES, Run, Source};
+use crate::data::store::{self, DEFAULT_PART_GAMES, Provenance, Run};
 use crate::rules::notation::tables::roles;
 
 /// Games that are held in memory. They are read as a CSV file with the same cells would be.
@@ -219,7 +219,7 @@ pub fn import(request: &ImportRequest, control: &Control) -> Result<Imported> {
         importer.read_table(table.as_table())?;
     }
     let data = importer.finish();
-    let source = Source::Imported(store::Import {
+    let source = Provenance::Imported(store::Import {
         seed: request.seed,
         every: data.sampling_interval(request.every)?,
         content_hash: data.content_hash(),

@@ -31,7 +31,6 @@ pub(crate) use manifest::Part;
 pub(crate) use merge::merge;
 pub(crate) use parquet::{Cell, MAGIC as PARQUET_MAGIC, ParquetTable};
 pub(crate) use rounds::{RoundOutput, ValuedGame};
-pub(crate) use run::Provenance as Source;
 pub(crate) use run::{DEFAULT_PART_GAMES, Import, LoopRound, Provenance, Run, check_part_games};
 pub use shard::Shard;
 pub(crate) use stored::stored_run;

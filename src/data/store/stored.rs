@@ -36,7 +36,11 @@ pub fn read(folder: &Path) -> Result<Manifest> {
         let cause = format_args!("is not a dataset: it has no {FILE}");
         return Err(Error::io(folder, ErrorKind::NotFound, cause));
     }
-    let manifest = decode(StoredJson::read(&path, FORMAT, VERSION)?)?;
+    let json = StoredJson::read(&path, FORMAT, VERSION)?;
+    if json.version > 1 && !json.has_checksum {
+        return Err(Error::file(&path, "is damaged or was edited: it has no checksum"));
+    }
+    let manifest = decode(json)?;
     manifest.run.check().map_err(|cause| damaged(&path, cause))?;
     if let Some(labelling) = &manifest.labelling {
         labelling.check_interval().map_err(|cause| damaged(&path, cause))?;

@@ -28,7 +28,7 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::files::{self, Flags};
 use crate::base::random::{Purpose, hash};
-use crate::data::store::{LABELLED_PART_GAMES, Labelling, LoopRound, RoundOutput, Run, Source};
+use crate::data::store::{LABELLED_PART_GAMES, Labelling, LoopRound, Provenance, RoundOutput, Run};
 use crate::learn::stats::estimate::Estimate;
 use crate::learn::stats::sums::Sums;
 use crate::play::arena::{Match, ladder};
@@ -123,7 +123,7 @@ impl<'a> Improver<'a> {
         let player = Player::known_by_checksum(&name, self.store.best_checksum())?;
         let flags =
             [settings.flags(), vec![("--rounds", round.to_string())], self.path_flags.clone()].concat();
-        let source = Source::Round(LoopRound {
+        let source = Provenance::Round(LoopRound {
             seed,
             every: SAMPLED_EVERY,
             content_hash: files::checksum(format!("{seed} {}", player.identity()).as_bytes()),

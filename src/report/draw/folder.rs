@@ -5,7 +5,6 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use super::index::{self, Index, IndexContent, Inventory};
-use crate::base::control::Control;
 use crate::base::error::{IoContext, Message, Result};
 use crate::base::files::{self, Folder, StagedFile};
 
@@ -127,12 +126,7 @@ impl ReportFolder {
     }
 
     /// Replaces the report, in one step where the system can.
-    pub(crate) fn publish(
-        &mut self,
-        content: &impl IndexContent,
-        files: &[ReportFile],
-        _: &Control,
-    ) -> Result<()> {
+    pub(crate) fn publish(&mut self, content: &impl IndexContent, files: &[ReportFile]) -> Result<()> {
         self.replace(&index::encode(content, files), files)?;
         self.inventory = Some(index::inventory_of(files));
         // `force` was for the report that was found. It does not cover later edits of this one.

@@ -26,7 +26,6 @@ use crate::base::workload::Workload;
 use crate::data::generate::PairingSummary;
 pub use crate::data::split::SplitBy;
 use crate::data::store::{Dataset, Run};
-use crate::learn;
 use crate::learn::spec::experiment::Experiment;
 use crate::learn::spec::model::ModelSpec;
 use crate::learn::spec::options::TrainingOptions;
@@ -35,6 +34,7 @@ pub use crate::learn::spec::turns::TurnRange;
 use crate::learn::train::census::TrainingGames;
 use crate::learn::train::predictions::PredictionTable;
 use crate::learn::train::results::Results;
+use crate::learn::train::{FittedModels, train_models};
 use crate::play::model::Model;
 use crate::play::search::endgame::seconds_to_solve;
 use crate::rules::othello::MAX_TURNS;
@@ -74,8 +74,8 @@ pub struct Trained {
 }
 
 impl Trained {
-    fn new(experiment: Experiment, fitted: learn::FittedModels, control: &Control) -> Self {
-        let learn::FittedModels { results, models, training_games } = fitted;
+    fn new(experiment: Experiment, fitted: FittedModels, control: &Control) -> Self {
+        let FittedModels { results, models, training_games } = fitted;
         let warnings = results.warnings();
         for warning in &warnings {
             control.note(&format!("warning: {warning}"));
@@ -129,8 +129,12 @@ pub fn train(request: &TrainRequest, control: &Control) -> Result<Trained> {
     let datasets: Vec<Dataset> = request.data.iter().map(Dataset::open).collect::<Result<_>>()?;
     let runs: Vec<Run> = datasets.iter().map(|dataset| dataset.run().clone()).collect();
     let mut options = request.options(runs[0].every())?;
-    let own: Vec<PredictionTable> =
-        request.predictions.iter().map(|predictions| predictions.load(control)).collect::<Result<_>>()?;
+    let columns = request.columns.clone().unwrap_or_default();
+    let own: Vec<PredictionTable> = request
+        .predictions
+        .iter()
+        .map(|predictions| predictions.load(&columns, control))
+        .collect::<Result<_>>()?;
     options.models.extend(own.iter().map(|table| table.model.clone()));
     options.models = ModelSpec::ordered(options.models)?;
     let experiment = Experiment { datasets: runs, options };
@@ -155,7 +159,7 @@ fn fit(
     let workload = workload(&experiment.datasets, &experiment.options);
     workload.refuse_years()?;
     workload.announce_hours(control);
-    let fitted = learn::train_models(datasets, &experiment.options, own, curve, control)?;
+    let fitted = train_models(datasets, &experiment.options, own, curve, control)?;
     let data = datasets.iter().map(|dataset| dataset.path().to_owned()).collect();
     Ok(Trained { data, ..Trained::new(experiment, fitted, control) })
 }

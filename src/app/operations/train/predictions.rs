@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
+use crate::base::files::table::Columns;
 use crate::data::split::Split;
 use crate::learn::train::predictions::{PredictionColumns, PredictionTable, side_of};
 
@@ -83,10 +84,10 @@ impl Predictions {
         if let Given::File(path) = &self.given { Some(path) } else { None }
     }
 
-    pub(super) fn load(&self, control: &Control) -> Result<PredictionTable> {
+    pub(super) fn load(&self, chosen: &Columns, control: &Control) -> Result<PredictionTable> {
         let as_floats = |column: &[i64]| column.iter().map(|&number| number as f64).collect();
         let columns = match &self.given {
-            Given::File(path) => PredictionColumns::read(path, &Default::default(), control)?,
+            Given::File(path) => PredictionColumns::read(path, chosen, control)?,
             Given::Columns { games, turns, predictions } => PredictionColumns {
                 games: as_floats(games),
                 turns: as_floats(turns),

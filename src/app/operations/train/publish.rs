@@ -90,6 +90,7 @@ pub fn commands_for(request: &TrainRequest, experiment: &Experiment) -> Vec<Comm
         .paths(&request.data)
         .learning(options, &TrainingOptions { every, ..TrainingOptions::default() })
         .flags(request.predictions.iter().map(predictions_flag).collect())
+        .flags(request.columns.iter().map(|columns| ("--columns", columns.to_string())).collect())
         .switch("--curve", request.curve)
         .switch("--png", request.png)
         .path_option("--out", request.out.as_deref());

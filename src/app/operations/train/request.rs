@@ -7,11 +7,13 @@ use clap::Args;
 use super::Predictions;
 use crate::app::operations::defaults::with_defaults;
 use crate::base::error::{Error, Result, Setting};
+use crate::base::files::table::Columns;
 use crate::data::split::{DEFAULT_TEST_FRACTION, SplitBy, SplitRule};
 use crate::learn::spec::kinds::ModelKind;
 use crate::learn::spec::model::ModelSpec;
 use crate::learn::spec::options::{Alpha, Target, TrainingOptions};
 use crate::learn::spec::turns::TurnRange;
+use crate::learn::train::predictions::ROLES;
 
 /// What [`train`](super::train()) fits, to which games, and where its report goes.
 #[derive(Args, Clone, Debug)]
@@ -29,6 +31,10 @@ pub struct TrainRequest {
     /// Also measure a model of your own, from a CSV or Parquet file of game, turn and prediction.
     #[arg(long, value_name = "NAME=FILE")]
     pub predictions: Vec<Predictions>,
+    /// The columns of those files, where their names do not say, as in `prediction=y_hat`. The roles are
+    /// game, turn, prediction, split and fold.
+    #[arg(long, value_name = "ROLE=NAME,...")]
+    pub columns: Option<Columns>,
     /// Sample the games after every this many turns, from 1 to 60. By default they are sampled as the first
     /// dataset is, or at every turn that is named.
     #[arg(long, value_name = "N")]
@@ -83,6 +89,7 @@ impl TrainRequest {
         if self.data.is_empty() {
             return Err(Error::Invalid("there must be a dataset to train on".into()));
         }
+        self.columns.iter().try_for_each(|columns| columns.check(&ROLES))?;
         // The predictions are not read yet, so their places stand for their hashes.
         let mut models = self.options(1)?.models;
         for (place, predictions) in self.predictions.iter().enumerate() {

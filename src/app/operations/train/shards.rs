@@ -12,10 +12,10 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::files::OutputFile;
 use crate::data::store::Dataset;
-use crate::learn::shards::{self, RunSums, ShardFile};
 use crate::learn::spec::kinds::FitMethod;
 use crate::learn::spec::model::ModelSpec;
 use crate::learn::spec::options::TrainingOptions;
+use crate::learn::train::shards::{self, RunSums, ShardFile};
 
 /// Where the commands of a report put the dataset that no machine holds.
 const WHOLE_DATASET: &str = "data/whole";

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::{fmt, io};
 
-use polars_utils::float16::pf16;
 use polars_arrow::array::{
     Array, BinaryViewArray, BooleanArray, ListArray, PrimitiveArray, Utf8ViewArray, get_value_display,
 };
 use polars_arrow::datatypes::ArrowDataType;
 use polars_arrow::types::NativeType;
+use polars_utils::float16::pf16;
 
 use super::format::invalid;
 use super::read::{catching_panics, downcast};

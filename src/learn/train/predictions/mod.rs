@@ -6,8 +6,8 @@ mod faults;
 use rayon::prelude::*;
 
 use self::columns::Origin;
-pub use self::columns::PredictionColumns;
 pub use self::columns::side_of;
+pub use self::columns::{PredictionColumns, ROLES};
 use self::faults::Faults;
 use super::corpus::{Corpus, RowBlock};
 use crate::base::error::{Error, Message, Result, message};
