@@ -51,7 +51,12 @@ class Dataset:
 
     @with_options
     def batches(
-        self, rows: int, *, seed: int | None = None, shard: Shard | None = None, **options: Unpack[_options.BatchesOptions]
+        self,
+        rows: int,
+        *,
+        seed: int | None = None,
+        shard: Shard | None = None,
+        **options: Unpack[_options.BatchesOptions],
     ) -> Iterator[dict[str, NDArray[Any]]]:
         """One shuffled pass over the rows of `arrays`, in bounded memory, `rows` at a time. The last batch may have fewer.
 

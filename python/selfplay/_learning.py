@@ -64,7 +64,13 @@ class Improved(Result):
 
 
 @with_options
-def train(data: StrPath | Iterable[StrPath], out: StrPath | None = None, *, predictions: Mapping[str, Frame | StrPath] | None = None, **options: Unpack[_options.TrainOptions]) -> Trained:
+def train(
+    data: StrPath | Iterable[StrPath],
+    out: StrPath | None = None,
+    *,
+    predictions: Mapping[str, Frame | StrPath] | None = None,
+    **options: Unpack[_options.TrainOptions],
+) -> Trained:
     """Fits models that predict the final score, and measures each on games that it never saw.
 
     With no `out`, nothing is written. `predictions` maps a name to a dataframe or a file, with the columns `game`,

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from selfplay import _native, _options
 from selfplay._native import Board, Boards
 from selfplay._requests import with_options
-from selfplay._results import Result, Row, StrPath
+from selfplay._results import Result, Row
 
 Policy = Callable[[NDArray[np.bool_], NDArray[np.bool_]], ArrayLike]
 

@@ -180,7 +180,7 @@ pub fn corner_table(corner: i32) -> String {
 
 /// Says that a test was skipped. The test harness would hide what `eprintln!` prints in one that passes.
 pub fn skip(reason: &str) {
-    writeln!(std::io::stderr(), "skipped: {reason}").unwrap();
+    let _ = writeln!(std::io::stderr(), "skipped: {reason}");
 }
 
 /// A file of the public data that lies beside the repository. Where it is absent, the test is skipped.

@@ -282,7 +282,11 @@ def test_a_model_predicts_as_the_command_does(name):
     ("call", "kind", "message"),
     [
         (lambda: sp.generate(10, "data", players="nlest"), ValueError, "did you mean 'nleast'"),
-        (lambda: sp.generate(10, "data", players="table", black="table"), ValueError, "^players cannot be used with black"),
+        (
+            lambda: sp.generate(10, "data", players="table", black="table"),
+            ValueError,
+            "^players cannot be used with black",
+        ),
         (lambda: sp.generate(10, "data", players=[]), ValueError, "player"),
         (lambda: sp.generate(-1, "data"), ValueError, "games=-1 is out of range"),
         (lambda: sp.generate(0, "data"), ValueError, "^games must be from 1"),

@@ -11,7 +11,17 @@ from gymnasium.envs.registration import EnvSpec
 from numpy.typing import NDArray
 
 from selfplay._native import Board, VecEnv
-from selfplay.envs._shared import ACTIONS, ENTRY_POINT, GYMNASIUM_ID, PLANES, RENDER_MODES, batch_of_one, check_choice, render, start_of
+from selfplay.envs._shared import (
+    ACTIONS,
+    ENTRY_POINT,
+    GYMNASIUM_ID,
+    PLANES,
+    RENDER_MODES,
+    batch_of_one,
+    check_choice,
+    render,
+    start_of,
+)
 
 if TYPE_CHECKING:
     from selfplay._native import _Policy

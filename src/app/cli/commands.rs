@@ -132,6 +132,9 @@ pub enum Command {
     )]
     Analyse(AnalyseRequest),
     /// Serve a player to a GUI or a match tool, over GTP or NBoard
+    ///
+    /// NBoard has no error reply, so a bad command gets a status line. Its ping stops a search that is
+    /// older than half a second.
     #[command(after_help = "Example: selfplay engine --protocol gtp --player expert:time=500")]
     Engine {
         /// gtp or nboard
@@ -142,12 +145,18 @@ pub enum Command {
         player: String,
     },
     /// Play, or study a game, in a browser
+    ///
+    /// The JSON has url.
     #[command(after_help = "Example: selfplay explore --players expert:time=1000")]
     Explore(Explore),
     /// Run the experiment that a pipeline file declares
+    ///
+    /// The JSON has stages, each with its command, status and result.
     #[command(after_help = "Example: selfplay run pipelines/classic.toml --dry-run")]
     Run(RunArgs),
     /// Train on shards that lie apart, by adding up their statistics
+    ///
+    /// The JSON of the first three steps has games, first_game and file. That of report is train's.
     #[command(
         subcommand,
         after_help = "Example: selfplay stats gather data/shard-1 --models ridge --out 1.sums"

@@ -17,4 +17,3 @@ pub use layouts::array::{Array, Elements};
 pub use layouts::extra::ExportColumn;
 pub use layouts::selection::{ArrayLayout, Selection};
 pub use plan::ExportPlan;
-pub use rows::options::RowOptions;

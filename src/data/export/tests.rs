@@ -1,6 +1,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::rows::options::RowOptions;
 use super::*;
 use crate::base::control::{Control, Progress};
 use crate::base::error::Error;

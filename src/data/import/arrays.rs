@@ -7,6 +7,8 @@ use crate::base::error::{Error, Result};
 use crate::base::files::table::{Row, Table, VisitRow};
 use crate::data::store::ParquetTable;
 
+type ReadNumber = fn(&[u8]) -> Option<f64>;
+
 pub const NPY_MAGIC: &[u8] = b"\x93NUMPY";
 /// A few bytes of Parquet can claim any number.
 const MOST_ROWS: u64 = 100_000_000;
@@ -37,7 +39,7 @@ pub fn npy_table<'a>(bytes: &'a [u8], path: &'a Path) -> Option<Table<'a>> {
     let [games, moves] = shape.map(|size| size.parse().ok()).collect::<Option<Vec<usize>>>()?[..] else {
         return None;
     };
-    let (width, number): (usize, fn(&[u8]) -> Option<f64>) = match between("'descr': '", '\'')? {
+    let (width, number): (usize, ReadNumber) = match between("'descr': '", '\'')? {
         "|i1" => (1, |bytes| Some(bytes[0].cast_signed().into())),
         "|u1" => (1, |bytes| Some(bytes[0].into())),
         "<i2" | "<u2" => (2, |bytes| Some(i16::from_le_bytes(*bytes.first_chunk()?).into())),

@@ -10,6 +10,9 @@ use crate::rules::game::{Game, Rules, Side};
 use crate::rules::notation::{Aside, PassedOver};
 use crate::rules::othello::Board;
 
+/// It is given a row's line, and its sample or what is wrong with it.
+type VisitSample<'a> = &'a mut dyn FnMut(usize, Result<SampleRow, String>) -> Result<()>;
+
 /// The header comes within this many lines.
 const TITLE_LINES: usize = 100;
 const DISC_COLUMNS: usize = 128;
@@ -58,11 +61,7 @@ impl<'a> SampleTable<'a> {
     }
 
     /// Gives each row's line, and the row or what is wrong with it.
-    pub fn read(
-        &self,
-        passed_over: &mut PassedOver,
-        visit: &mut dyn FnMut(usize, Result<SampleRow, String>) -> Result<()>,
-    ) -> Result<()> {
+    pub fn read(&self, passed_over: &mut PassedOver, visit: VisitSample) -> Result<()> {
         let Table { path, ref header, .. } = *self.table;
         let columns = self.columns()?;
         let delimiter = char::from(header.delimiter.unwrap_or(b' '));

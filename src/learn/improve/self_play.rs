@@ -98,7 +98,7 @@ mod tests {
             from: None,
         };
         let control = &Control::default();
-        let round = RoundStart { settings, seed: 0, best: &Model::built_in(), is_trained: true, control };
+        let round = RoundStart { settings, seed: 0, best: Model::built_in(), is_trained: true, control };
         let agents: [&dyn Agent; 2] = [&ModelAgent::new(round), &ExpertAgent::new(round)];
         for agent in agents {
             for number in 0..20 {

@@ -52,7 +52,7 @@ pub fn publish(
     let document = Document { title: "How the player improved".into(), blocks, loose_figures: Vec::new() };
     let mut files = document.files(false, control)?;
     files.push(ReportFile::csv("rounds.csv", &rows));
-    folder.publish(history, &files, control)
+    folder.publish(history, &files)
 }
 
 fn headline(history: &History) -> String {

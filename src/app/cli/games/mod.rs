@@ -30,26 +30,40 @@ pub enum GameCommand {
     #[command(after_help = "Example: selfplay match nleast table --games 1000")]
     Match(matches::MatchArgs),
     /// Play a game in the terminal
+    ///
+    /// The computer is model:depth=4:exact=12 in othello, search in othello6, and otherwise perfect.
+    /// The JSON has transcript, finished, black_score and winner.
     #[command(after_help = "Example: selfplay play --rules tictactoe --white perfect")]
     Play(Ruled<play::TerminalGameArgs>),
     /// Find the result of perfect play
     #[command(after_help = "Example: selfplay solve --rules knights8 --moves a1d3g1 --all-moves")]
     Solve(Ruled<solve::SolveArgs>),
     /// Count the nodes that alpha-beta searches under each move ordering
+    ///
+    /// The JSON has ordering, scoring, nodes, pruned and chart.
     #[command(after_help = "Example: selfplay ordering --rules tictactoe --players nleast")]
     Ordering(Ruled<ordering::OrderingArgs>),
     /// Draw the game tree around a position
+    ///
+    /// Values are exact in tictactoe, to 12 empty squares in Othello, and to 36 free squares in knights
+    /// (16 if the scoring is shortest). The JSON has nodes and file.
     #[command(after_help = "Example: selfplay tree --rules tictactoe --moves b2 --depth 2 --out tree.svg")]
     Tree(Ruled<tree::TreeArgs>),
     /// Learn a table of moves by playing
+    ///
+    /// The JSON has games, entries, trials, file and chart.
     #[command(
         after_help = "Example: selfplay study --rules othello4 --side both --games 100000 --out four.study"
     )]
     Study(Ruled<study::StudyArgs>),
     /// Compute an opening book of exact replies
+    ///
+    /// The JSON has positions, plies and file.
     #[command(after_help = "Example: selfplay book --rules knights8 --out knights8.book")]
     Book(Ruled<book::BookArgs>),
     /// Count the lines of play to a depth, as a check of the rules
+    ///
+    /// The JSON has depth and leaves.
     #[command(after_help = "Example: selfplay perft 11")]
     Perft(Ruled<perft::PerftArgs>),
 }

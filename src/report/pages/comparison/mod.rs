@@ -108,7 +108,7 @@ impl Comparison {
         let mut files = self.document(command).files(png, control)?;
         files.push(ReportFile::csv("comparison.csv", &self.rows()));
         control.stop_if_cancelled()?;
-        folder.publish(&self.subjects, &files, control)
+        folder.publish(&self.subjects, &files)
     }
 
     fn has_first_reports_test_games(&self, report: usize) -> bool {

@@ -118,7 +118,7 @@ impl TrainingReport {
             files.push(ReportFile::new(TRAINING_GAMES, attachments.training_games.to_file_bytes()));
         }
         control.stop_if_cancelled()?;
-        folder.publish(self, &files, control)
+        folder.publish(self, &files)
     }
 
     fn models(&self) -> impl Iterator<Item = &ModelSpec> {

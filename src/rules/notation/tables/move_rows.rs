@@ -15,6 +15,9 @@ use crate::rules::notation::passed_over::PassedOver;
 use crate::rules::notation::replay::Replay;
 use crate::rules::notation::words::is_missing;
 
+/// The position from which a game's first row is played.
+type BeginGame<'a, G> = &'a dyn Fn(&Row, &str, &mut PassedOver) -> Result<Replay<G>>;
+
 /// No game has more rows, even with its passes.
 const MOST_ROWS: usize = 128;
 
@@ -72,7 +75,7 @@ impl MoveRows {
     pub fn read<G: Rules>(
         self,
         schema: &Schema,
-        begin: &dyn Fn(&Row, &str, &mut PassedOver) -> Result<Replay<G>>,
+        begin: BeginGame<G>,
         size: u32,
         passed_over: &mut PassedOver,
         visit: Visit<G>,
