@@ -142,7 +142,7 @@ fn cancelled_training_and_comparing_write_nothing_and_can_be_repeated() {
     assert!(matches!(compare(&request, &cancelling_at("Scoring")), Err(Error::Cancelled)));
     assert!(!request.out.exists());
     let compared = compare(&request, &Control::default()).unwrap();
-    assert!(compared.paired && compared.warnings.len() == 2);
+    assert!(compared.paired && compared.warnings.is_empty() && compared.left_out > 50);
     assert_eq!(compared.comparison[1].difference, Some(0.0));
 }
 

@@ -121,6 +121,7 @@ fn verify_sees_through_right_checksums() {
             manifest["parts"][0][table] = other["parts"][0][table].clone();
         }
         // A manifest of the first release has no checksum of its own.
+        manifest["version"] = 1.into();
         manifest.as_object_mut().unwrap().remove("checksum");
         workspace.write("d/manifest.json", manifest.to_string());
         workspace.refuses("verify d", 1, expected);

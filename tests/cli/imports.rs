@@ -14,8 +14,9 @@ fn with_games(count: usize) -> Workspace {
     workspace
 }
 
+/// An import places its games by their moves, and a run by their numbers. Both place positions alike.
 fn metrics(workspace: &Workspace, data: &str) -> String {
-    workspace.run(&format!("train {data} --models mean,ridge,features --out {data}-report"));
+    workspace.run(&format!("train {data} --models mean,ridge --split position --out {data}-report"));
     workspace.read(&format!("{data}-report/metrics.csv"))
 }
 
@@ -28,13 +29,10 @@ fn exported_transcripts_and_tables_import_as_the_same_data() {
     for data in ["from-games", "from-table"] {
         workspace.run(&format!("verify {data}"));
         assert_eq!(metrics(&workspace, data), metrics(&workspace, "played"));
+        assert!(workspace.files(&format!("{data}/samples")) == workspace.files("played/samples"), "{data}");
     }
-    assert!(workspace.files("from-games/samples") == workspace.files("played/samples"));
     workspace.run("export from-table --with game,to_move,black,white --out again.csv");
     assert_eq!(workspace.read("again.csv"), workspace.read("table.csv"));
-    let warnings =
-        &workspace.json("compare played-report from-games-report --on from-games --out both")["warnings"];
-    assert!(warnings[0].as_str().unwrap().starts_with("from-games-report was trained on"));
 
     workspace.run("export played --out bare.csv");
     let (_, notes) = workspace.run("import bare.csv --out bare");

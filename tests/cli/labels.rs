@@ -296,6 +296,7 @@ fn verify_sees_false_values_through_right_checksums() {
             |folder| workspace.read(&format!("{folder}/manifest.json")).parse::<Value>().unwrap();
         let mut manifest = manifest_of("d");
         manifest["parts"][0]["values"] = manifest_of("forged")["parts"][0]["values"].clone();
+        manifest["version"] = 1.into();
         manifest.as_object_mut().unwrap().remove("checksum");
         workspace.write("d/manifest.json", manifest.to_string());
         workspace
