@@ -3,13 +3,12 @@
 import os
 from collections.abc import Iterable, Mapping
 from numbers import Number
-from typing import Any, Protocol, Unpack, get_args
+from typing import Any, Protocol, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from selfplay import _native, _options
-from selfplay._dataset import Split
 from selfplay._requests import with_options
 from selfplay._results import Result, Row, StrPath
 
@@ -84,7 +83,8 @@ def _file_or_columns(name: str, source: Frame | StrPath) -> StrPath | dict[str, 
     if isinstance(source, str | os.PathLike):
         return source
     columns = {}
-    for column, dtype in {"game": np.int64, "turn": np.int64, "prediction": np.float64}.items():
+    dtypes: dict[str, DTypeLike] = {"game": np.int64, "turn": np.int64, "prediction": np.float64}
+    for column, dtype in dtypes.items():
         values = _column(source, column)
         if values is None:
             raise ValueError(f"the predictions {name!r} have no column {column!r}")
@@ -97,7 +97,7 @@ def _file_or_columns(name: str, source: Frame | StrPath) -> StrPath | dict[str, 
     }
 
 
-def _column(source: Frame, column: str) -> "np.ma.MaskedArray[Any, Any] | None":
+def _column(source: Frame, column: str) -> NDArray[Any] | None:
     try:
         return np.ma.asarray(source[column])
     # Each library has its own error for a missing column.
@@ -105,22 +105,22 @@ def _column(source: Frame, column: str) -> "np.ma.MaskedArray[Any, Any] | None":
         return None
 
 
-def _numbers(values: "np.ma.MaskedArray[Any, Any]", dtype: type[np.number[Any]], subject: str) -> NDArray[Any]:
+def _numbers(values: NDArray[Any], dtype: DTypeLike, subject: str) -> NDArray[Any]:
     # Decimals, and numbers with a None among them, come as objects.
-    if values.dtype == object and all(isinstance(value, Number | None) for value in values.compressed()):
+    if values.dtype == object and all(isinstance(value, Number | None) for value in np.ma.compressed(values)):
         numbers = values.astype(np.float64)
         values = numbers.astype(dtype) if np.all(numbers % 1 == 0) else numbers
     if values.ndim != 1 or not np.can_cast(values.dtype, dtype, "same_kind"):
         raise ValueError(
-            f"{subject} must hold one {dtype.__name__} a row, and has dtype {values.dtype} and shape {values.shape}"
+            f"{subject} must hold one {np.dtype(dtype)} a row, and has dtype {values.dtype} and shape {values.shape}"
         )
     # No game, turn or fold is -1, so a masked value is refused as a missing one is.
-    return np.asarray(values.astype(dtype).filled(np.nan if dtype is np.float64 else -1))
+    return np.asarray(np.ma.filled(values.astype(dtype), np.nan if dtype is np.float64 else -1))
 
 
-def _are_test_rows(splits: "np.ma.MaskedArray[Any, Any]", name: str) -> NDArray[np.bool_]:
-    parts = splits.astype(str).filled("")
-    if parts.ndim != 1 or not np.isin(parts, get_args(Split)).all():
+def _are_test_rows(splits: NDArray[Any], name: str) -> NDArray[np.bool_]:
+    parts = np.ma.filled(splits.astype(str), "")
+    if parts.ndim != 1 or not np.isin(parts, ["train", "test", "validation", "fit"]).all():
         raise ValueError(f"the column 'split' of the predictions {name!r} must hold 'train' or 'test' in each row")
     return np.asarray(parts == "test")
 

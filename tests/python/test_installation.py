@@ -53,8 +53,8 @@ def test_the_stubs_match_the_module():
 
 
 def test_the_typed_options_are_those_of_the_requests():
-    printed = subprocess.check_output([sys.executable, ROOT / "python" / "write_options.py"], text=True)
-    assert printed == (ROOT / "python" / "selfplay" / "_options.py").read_text()
+    subprocess.run([sys.executable, ROOT / ".ci" / "write_options.py", "fresh.py"], check=True)
+    assert Path("fresh.py").read_text() == (ROOT / "python" / "selfplay" / "_options.py").read_text()
 
 
 def test_a_signature_and_a_docstring_have_every_option():
