@@ -30,4 +30,6 @@ class AnalysedGame(Result):
 @with_options
 def analyse(file: StrPath | None = None, **options: Unpack[_options.AnalyseOptions]) -> list[AnalysedGame]:
     """Finds the best move and the loss at every move of each game. The games run in parallel."""
+    if (file is None) == (options.get("moves") is None):
+        raise TypeError("analyse() takes either a file or moves")
     return [AnalysedGame(text) for text in _native.analyse(dict(options, file=file))]

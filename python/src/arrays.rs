@@ -145,22 +145,27 @@ pub fn bitboards(value: &Bound<'_, PyAny>, name: &str, games: Option<usize>) -> 
     expected.read(&numbers.into_pyarray(value.py()))
 }
 
-/// The side to move in each game, from one side or an array. By default it is Black.
-pub fn sides(value: Option<&Bound<'_, PyAny>>, games: usize) -> PyResult<Vec<Side>> {
-    let Some(value) = value else { return Ok(vec![Side::Black; games]) };
+/// The side to move in each game, from one side or an array. By default it is Black. A dataset has
+/// none for a finished game, which polars gives as `None`, and pandas as NaN.
+pub fn sides(value: Option<&Bound<'_, PyAny>>, games: usize) -> PyResult<Vec<Option<Side>>> {
+    let Some(value) = value else { return Ok(vec![Some(Side::Black); games]) };
     let array =
         value.py().import("numpy")?.call_method1("asarray", (value,))?.cast_into::<PyUntypedArray>()?;
     if array.ndim() == 0 {
-        return Ok(vec![value.extract::<SideArg>()?.0; games]);
+        return Ok(vec![Some(value.extract::<SideArg>()?.0); games]);
     }
     let expected = Expected { name: "to_move", kinds: b"biuOUT", games: Some(games), row: &[] };
     if b"OUT".contains(&array.dtype().kind()) {
         expected.check(&array)?;
-        return array.try_iter()?.map(|side| Ok(side?.extract::<SideArg>()?.0)).collect();
+        let named = |side: Bound<'_, PyAny>| {
+            let is_missing = side.is_none() || side.extract().is_ok_and(f64::is_nan);
+            (!is_missing).then(|| Ok(side.extract::<SideArg>()?.0)).transpose()
+        };
+        return array.try_iter()?.map(|side| named(side?)).collect();
     }
     let numbers: Vec<i64> = expected.read(array.as_any())?;
     let side = |(game, number): (usize, i64)| match number {
-        0 | 1 => Ok(SideArg::BY_NUMBER[number as usize]),
+        0 | 1 => Ok(Some(SideArg::BY_NUMBER[number as usize])),
         _ => Err(PyValueError::new_err(format!("game {game}: to_move must be 0 or 1, not {number}"))),
     };
     numbers.into_iter().enumerate().map(side).collect()

@@ -56,6 +56,10 @@ impl FromPyObject<'_, '_> for BoardsArg {
     }
 }
 
+fn no_side() -> selfplay::Error {
+    selfplay::Error::Invalid("to_move is missing".into())
+}
+
 /// An immutable batch of boards, made from a list of `Board`.
 ///
 /// It is indexed as a NumPy array is. Its attributes are `Board`'s, as arrays with a row a board.
@@ -108,7 +112,10 @@ impl Boards {
         let black = arrays::bitboards(black, "black", None)?;
         let white = arrays::bitboards(white, "white", Some(black.len()))?;
         let sides = arrays::sides(to_move, black.len())?;
-        Self::build(black.len(), |game| othello::Board::new(black[game], white[game], sides[game]))
+        Self::build(black.len(), |game| {
+            let board = othello::Board::new(black[game], white[game], sides[game].unwrap_or(Side::Black))?;
+            if sides[game].is_none() && !is_over(&board) { Err(no_side()) } else { Ok(board) }
+        })
     }
 
     /// The boards of an observation, (N, 8, 8, 2), such as a policy is given. An observation does not
@@ -127,11 +134,12 @@ impl Boards {
             if rows[game].iter().any(|&cell| cell != 0.0 && cell != 1.0) {
                 return Err(selfplay::Error::Invalid("an observation holds only 0 and 1".into()));
             }
+            let to_move = sides[game].ok_or_else(no_side)?;
             let discs = |side: Side| -> u64 {
-                let plane = usize::from(side != sides[game]);
+                let plane = usize::from(side != to_move);
                 (0..64).map(|square| u64::from(rows[game][2 * square + plane] == 1.0) << square).sum()
             };
-            othello::Board::new(discs(Side::Black), discs(Side::White), sides[game])
+            othello::Board::new(discs(Side::Black), discs(Side::White), to_move)
         })
     }
 

@@ -38,7 +38,9 @@ def test_a_model_says_which_turn_answered(caplog):
 def test_boards_come_from_a_datasets_own_columns():
     samples = sp.Dataset(EXAMPLE).frame()
     boards = sp.Boards.from_bitboards(samples["black_board"], samples["white_board"], samples["to_move"])
-    assert [board.to_move for board in boards] == samples["to_move"].to_list()
+    assert [board.to_move for board in boards] == samples["to_move"].fill_null("black").to_list()
+    with pytest.raises(ValueError, match="game 0: to_move is missing"):
+        sp.Boards.from_bitboards(samples["black_board"][:1], samples["white_board"][:1], [None])
 
 
 @pytest.mark.parametrize("moves", [[37, 43], np.array([37, 43], np.int8), ("f5", "d6")])

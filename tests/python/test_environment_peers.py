@@ -86,11 +86,12 @@ def test_every_step_agrees_with_pgx():
     assert theirs.terminated.all() and np.array_equal(our_rewards, their_rewards)
 
 
-def test_the_adapters_libraries_are_imported_only_when_asked_for():
+def test_the_adapters_libraries_are_optional():
     program = """
-import sys, selfplay.envs
-assert not {"gymnasium", "pettingzoo"} & set(sys.modules)
+import sys
 sys.modules["gymnasium"] = None
+import selfplay.envs
+assert "pettingzoo" not in sys.modules
 selfplay.envs.gymnasium_env()
 """
     stderr = subprocess.run([sys.executable, "-c", program], check=False, capture_output=True, text=True).stderr

@@ -170,7 +170,7 @@ def work(data, model):
         sp.match("table", "nleast", games=100).score,
         sp.generate(100, f"data-{{os.getpid()}}").pairings,
         int(data.arrays()["action"].sum()),
-        next(data.batches(32))["game"].tolist(),
+        next(data.batches(32, seed=0))["game"].tolist(),
     ]
 
 if __name__ == "__main__":
