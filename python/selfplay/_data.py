@@ -43,6 +43,13 @@ class Imported(_WrittenDataset):
     assumptions: list[str]
 
 
+class Selected(_WrittenDataset):
+    """The dataset that `select` wrote."""
+
+    read: int
+    dataset: str
+
+
 class Labelled(_WrittenDataset):
     """The dataset that `label` wrote."""
 
@@ -105,6 +112,12 @@ def import_games(
     for assumption in found["assumptions"]:
         logging.getLogger("selfplay").warning("%s", assumption)
     return Imported(out, text)
+
+
+@with_options
+def select(data: StrPath, out: StrPath, **options: Unpack[_options.SelectOptions]) -> Selected:
+    """Copies the games that meet every condition into the folder `out`. Each stays on its side of the split."""
+    return Selected(out, _native.select(dict(options, data=data, out=out)))
 
 
 @with_options

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from selfplay import _native, _options
 from selfplay._requests import with_options
 from selfplay._results import StrPath
+from selfplay._tables import import_polars
 
 if TYPE_CHECKING:
     import polars
@@ -38,11 +39,8 @@ class Dataset:
 
     def frame(self, table: Literal["games", "samples", "values"] = "samples") -> "polars.DataFrame":
         """A whole table as a polars dataframe, once its files' checksums are checked."""
-        try:
-            import polars
-        except ModuleNotFoundError as error:
-            raise ModuleNotFoundError("Dataset.frame needs polars: pip install polars", name="polars") from error
-        return polars.read_parquet(_native.table_files(self.path, table), glob=False, hive_partitioning=False)
+        files = _native.table_files(self.path, table)
+        return import_polars("Dataset.frame").read_parquet(files, glob=False, hive_partitioning=False)
 
     @with_options
     def arrays(self, layout: Layout = "planes", **options: Unpack[_options.ArraysOptions]) -> dict[str, NDArray[Any]]:

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from numbers import Number
-from typing import Any, Protocol, Unpack
+from typing import TYPE_CHECKING, Any, Protocol, Unpack
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -11,6 +12,10 @@ from numpy.typing import DTypeLike, NDArray
 from selfplay import _native, _options
 from selfplay._requests import with_options
 from selfplay._results import Result, Row, StrPath
+from selfplay._tables import import_polars
+
+if TYPE_CHECKING:
+    import polars
 
 
 class Frame(Protocol):
@@ -29,12 +34,22 @@ class Trained(Result):
     report: str | None
     metrics: list[Row]
     """The rows of `metrics.csv`: one for each turn, model and side of the split."""
+    differences: list[Row]
+    """The rows of `differences.csv`: each model against the best at each turn, paired."""
+    slices: list[Row]
+    """The rows of `slices.csv`: each model's error by pairing, by final margin and by year."""
     warnings: list[str]
     models: dict[str, _native.Model]
 
-    def __init__(self, text: str, models: dict[str, _native.Model]) -> None:
-        super().__init__(text)
+    def __init__(self, json: str, models: dict[str, _native.Model], predictions: bytes) -> None:
+        super().__init__(json)
         self.models = models
+        self._predictions = predictions
+
+    @cached_property
+    def predictions(self) -> "polars.DataFrame":
+        """`predictions.parquet` as a polars dataframe: each test row, with a column for each model."""
+        return import_polars("Trained.predictions").read_parquet(self._predictions)
 
     def __fspath__(self) -> str:
         if self.report is None:
@@ -76,7 +91,7 @@ def train(
     `turn` and `prediction`. For any split but the default, it also needs the export's `split` or `fold`.
     """
     sources = [(name, _file_or_columns(name, source)) for name, source in (predictions or {}).items()]
-    return Trained(*_native.train(sources, dict(options, data=data, out=out)))
+    return Trained(**_native.train(sources, dict(options, data=data, out=out)))
 
 
 def _file_or_columns(name: str, source: Frame | StrPath) -> StrPath | dict[str, NDArray[Any]]:
@@ -127,7 +142,7 @@ def _are_test_rows(splits: NDArray[Any], name: str) -> NDArray[np.bool_]:
 
 @with_options
 def compare(reports: Iterable[StrPath], out: StrPath, **options: Unpack[_options.CompareOptions]) -> Compared:
-    """Sets reports of `train` side by side, and writes a page of their differences into the folder `out`."""
+    """Sets reports of `train` side by side, or scores one `on` other games, and writes a page into `out`."""
     return Compared(_native.compare(dict(options, reports=reports, out=out)))
 
 

@@ -138,6 +138,10 @@ class RateOptions(TypedDict, total=False):
     threads: int | None
 
 
+class SelectOptions(TypedDict, total=False):
+    pass
+
+
 class SolveOptions(TypedDict, total=False):
     all_moves: bool
     time_limit: float | None

@@ -1,4 +1,4 @@
-"""Games that are held in memory, as the table of text that `import_games` reads."""
+"""Dataframes, and games in memory as the table of text that `import_games` reads."""
 
 import math
 import os
@@ -9,6 +9,14 @@ from typing import Any
 Table = tuple[list[str], list[list[str]]]
 
 _TWO_MOVES = re.compile(r"[a-h][1-8][\W\d]*[a-h][1-8]|\d[, ]+\d", re.IGNORECASE)
+
+
+def import_polars(user: str) -> Any:
+    try:
+        import polars
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(f"{user} needs polars: pip install polars", name="polars") from error
+    return polars
 
 
 def is_frame(source: object) -> bool:

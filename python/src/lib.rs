@@ -40,8 +40,8 @@ mod _native {
         environment::{State, VecEnv},
         model::Model,
         operations::{
-            analyse, compare, export, generate, import_games, improve, label, merge, play_match, rate, train,
-            verify,
+            analyse, compare, export, generate, import_games, improve, label, merge, play_match, rate,
+            select, train, verify,
         },
         options::options_of,
         reading::{Batches, dataset_arrays, dataset_contents, table_files},

@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use numpy::PyArray1;
+use numpy::{PyArray1, PyArrayDyn};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use selfplay::eval::{self, Players};
 use selfplay::operations::{self, PredictRequest, Predicted};
 
+use crate::arrays::shaped;
 use crate::boards::BoardsArg;
 use crate::error::OrRaise;
 use crate::work;
@@ -81,6 +82,25 @@ impl Model {
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
         let predicted = self.predictions(py, &boards, black, white, threads)?;
         Ok(PyArray1::from_iter(py, predicted.iter().map(|predicted| predicted.black_win)))
+    }
+
+    /// For each board, the two ends of an interval that holds Black's final lead four times in five.
+    ///
+    /// It is a `ValueError` if the model has none: one from `improve`, the built-in one, or an older file.
+    #[pyo3(signature = (boards, *, black=None, white=None, threads=None))]
+    fn predict_interval<'py>(
+        &self,
+        py: Python<'py>,
+        boards: BoardsArg,
+        black: Option<Names>,
+        white: Option<Names>,
+        threads: Option<usize>,
+    ) -> PyResult<Bound<'py, PyArrayDyn<f64>>> {
+        let predicted = self.predictions(py, &boards, black, white, threads)?;
+        let ends = predicted.iter().flat_map(|one| [one.black_score_low, one.black_score_high]);
+        let no_interval =
+            || PyValueError::new_err(format!("{} has no intervals; train gives them", self.0.name()));
+        Ok(shaped(py, vec![boards.len(), 2], ends.collect::<Option<_>>().ok_or_else(no_interval)?))
     }
 
     #[staticmethod]

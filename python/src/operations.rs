@@ -31,6 +31,11 @@ pub fn import_games(options: Options, table: Option<(Vec<String>, Vec<Vec<String
 }
 
 #[pyfunction]
+pub fn select(options: Options) -> PyResult<String> {
+    options.perform(operations::select, options.request()?)
+}
+
+#[pyfunction]
 pub fn label(options: Options) -> PyResult<String> {
     options.perform(operations::label, options.request()?)
 }
@@ -119,15 +124,22 @@ impl PredictionsArg<'_> {
     }
 }
 
-/// Gives the command's JSON, and the models by name.
+#[derive(IntoPyObject)]
+pub struct Trained {
+    json: String,
+    models: BTreeMap<String, Model>,
+    /// As Parquet.
+    predictions: Vec<u8>,
+}
+
 #[pyfunction]
-pub fn train(
-    predictions: Vec<(String, PredictionsArg)>,
-    options: Options,
-) -> PyResult<(String, BTreeMap<String, Model>)> {
+pub fn train(predictions: Vec<(String, PredictionsArg)>, options: Options) -> PyResult<Trained> {
     let mut request: TrainRequest = options.request()?;
     request.predictions = predictions.into_iter().map(|(name, source)| source.named(name)).collect();
     let trained = options.run(|control| operations::train(&request, control))?;
-    let json = to_json(&trained)?;
-    Ok((json, trained.models.into_iter().map(|(name, model)| (name, model.into())).collect()))
+    Ok(Trained {
+        json: to_json(&trained)?,
+        predictions: options.py().detach(|| trained.predictions_parquet()),
+        models: trained.models.into_iter().map(|(name, model)| (name, model.into())).collect(),
+    })
 }

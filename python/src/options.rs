@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::{PyBool, PyDict, PyString};
 use selfplay::arguments::{self, Argument, Parameter, Request, ValueKind};
 use selfplay::operations::{
     AnalyseRequest, CompareRequest, ExportRequest, GenerateRequest, ImportRequest, ImproveRequest,
-    LabelRequest, MatchRequest, MergeRequest, RateRequest, SolveRequest, TrainRequest, VerifyRequest,
+    LabelRequest, MatchRequest, MergeRequest, RateRequest, SelectRequest, SolveRequest, TrainRequest,
+    VerifyRequest,
 };
 use selfplay::{Control, Error};
 use serde::Serialize;
@@ -72,8 +73,8 @@ fn argument(parameter: &Parameter, name: &str, value: &Bound<PyAny>) -> PyResult
         Ok(items) if parameter.takes_list() && !value.is_instance_of::<PyString>() => items.collect(),
         _ => Ok(vec![value.clone()]),
     }?;
-    // No added column is a fine choice. No models or players must not pass for the default ones.
-    if items.is_empty() && parameter.name() == "with" {
+    // No added column or condition is a fine choice. No models or players must not pass for the default ones.
+    if items.is_empty() && ["with", "where"].contains(&parameter.name()) {
         return Ok(None);
     } else if items.is_empty() {
         return Err(PyValueError::new_err(format!("{name} cannot be empty")));
@@ -90,6 +91,12 @@ fn text(kind: ValueKind, name: &str, value: &Bound<PyAny>) -> PyResult<OsString>
     };
     Ok(match kind {
         ValueKind::Switch => convert::<bool>(name, value)?.to_string().into(),
+        // A mask must not pass for a list of the numbers 0 and 1.
+        ValueKind::Integer if value.is_instance_of::<PyBool>() => {
+            return Err(PyTypeError::new_err(format!(
+                "argument '{name}': it takes whole numbers, not {value}"
+            )));
+        }
         ValueKind::Integer => convert::<u64>(name, value)?.to_string().into(),
         ValueKind::Real | ValueKind::NumberOrText => convert::<f64>(name, value)?.to_string().into(),
         ValueKind::Path => convert::<PathBuf>(name, value)?.into(),
@@ -139,6 +146,7 @@ pub fn options_of(function: &str) -> PyResult<Vec<Described>> {
         "match" => Parameter::all_of::<MatchRequest>(),
         "merge" => Parameter::all_of::<MergeRequest>(),
         "rate" => Parameter::all_of::<RateRequest>(),
+        "select" => Parameter::all_of::<SelectRequest>(),
         "solve" => Parameter::all_of::<SolveRequest>(),
         "train" => Parameter::all_of::<TrainRequest>(),
         "verify" => Parameter::all_of::<VerifyRequest>(),

@@ -28,7 +28,7 @@ pub type Parser = (&'static str, fn(&[u8]));
 /// Every parser.
 pub const PARSERS: &[Parser] = &[
     ("wthor", |bytes| {
-        let _ = wthor::parse_names(bytes, path());
+        let _ = wthor::PLAYERS.parse(bytes, path());
         import(Some(ImportFormat::Wthor), bytes);
     }),
     ("pgn", |bytes| import(Some(ImportFormat::Pgn), bytes)),

@@ -7,6 +7,8 @@ pub mod generate;
 pub mod import;
 pub mod record;
 #[cfg(feature = "dataset")]
+pub mod select;
+#[cfg(feature = "dataset")]
 pub mod split;
 #[cfg(feature = "dataset")]
 pub mod store;

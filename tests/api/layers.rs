@@ -8,7 +8,7 @@ const LAYERS: [(&str, &[&str]); 7] = [
     ("base", &["error", "shell", "cpu_time", "simd", "random", "control", "workload", "files"]),
     ("rules", &["game", "notation", "othello", "small"]),
     ("play", &["eval", "search", "model", "solve", "player", "arena", "environment", "small"]),
-    ("data", &["record", "generate", "store", "split", "import", "export"]),
+    ("data", &["record", "generate", "store", "split", "select", "import", "export"]),
     ("learn", &["stats", "fit", "spec", "train", "compare", "improve"]),
     ("report", &["draw", "pages"]),
     ("app", &["operations", "arguments", "protocol", "explore", "pipeline", "cli", "fuzzing"]),

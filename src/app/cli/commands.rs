@@ -12,13 +12,13 @@ use super::stats::Stats;
 use super::task::Task;
 use crate::app::operations::{
     AnalyseRequest, CompareRequest, ExportRequest, ImportRequest, ImproveRequest, LabelRequest, MergeRequest,
-    RateRequest, TrainRequest, VerifyRequest,
+    RateRequest, SelectRequest, TrainRequest, VerifyRequest,
 };
 use crate::app::protocol::Protocol;
 use crate::base::error::{Error, Result};
 
 const GROUPS: [(&str, &[&str]); 5] = [
-    ("Make datasets", &["generate", "import", "label", "export", "merge", "verify"]),
+    ("Make datasets", &["generate", "import", "select", "label", "export", "merge", "verify"]),
     ("Learn from them", &["train", "compare", "predict", "improve"]),
     ("Play", &["explore", "play", "match", "rate", "engine"]),
     ("Search and solve", &["analyse", "solve", "tree", "ordering", "study", "book", "perft"]),
@@ -95,6 +95,9 @@ pub enum Command {
     /// Read real games into a dataset: WTHOR, PGN, GGF, SGF, JSON, transcripts or CSV
     #[command(after_help = "Example: selfplay import WTH_2015.wtb games.pgn --out data/real")]
     Import(ImportRequest),
+    /// Copy the games of a dataset that meet some conditions
+    #[command(after_help = "Example: selfplay select data/example --where player=table --out data/table")]
+    Select(SelectRequest),
     /// Copy a dataset, with the value of every legal move by a player
     #[command(
         after_help = "Example: selfplay label data/example --player model:depth=4:exact=12 --out data/labelled"
@@ -113,7 +116,7 @@ pub enum Command {
     #[command(after_help = "Example: selfplay train data/example --models ridge,patterns --out reports/mine")]
     #[command(mut_arg("data", |data| data.required(true)), mut_arg("out", |out| out.required(true)))]
     Train(TrainRequest),
-    /// Set reports side by side
+    /// Set reports side by side, or score one on other games
     #[command(after_help = "Example: selfplay compare reports/a reports/b --on data/fresh --out reports/a-b")]
     Compare(CompareRequest),
     /// Predict the final score of a position, and of each move from it
@@ -181,6 +184,7 @@ impl Command {
             Self::Label(task) => Some(task),
             Self::Export(task) => Some(task),
             Self::Merge(task) => Some(task),
+            Self::Select(task) => Some(task),
             Self::Verify(task) => Some(task),
             Self::Train(task) => Some(task),
             Self::Compare(task) => Some(task),

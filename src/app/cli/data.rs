@@ -1,4 +1,4 @@
-//! `generate`, `merge`, `verify` and `export`.
+//! `generate`, `select`, `merge`, `verify` and `export`.
 
 use std::path::Path;
 
@@ -6,9 +6,11 @@ use clap::Args;
 
 use super::Context;
 use super::task::{Answer, Task};
-use crate::app::operations::{self, ExportRequest, GenerateRequest, Generated, MergeRequest, VerifyRequest};
+use crate::app::operations::{
+    self, ExportRequest, GenerateRequest, Generated, MergeRequest, SelectRequest, VerifyRequest,
+};
 use crate::base::error::{Error, Result, shown};
-use crate::report::draw::{TextTable, counted};
+use crate::report::draw::{TextTable, counted, thousands};
 
 #[derive(Args)]
 #[command(mut_arg("out", |out| out.required_unless_present("summary_only")))]
@@ -34,6 +36,18 @@ impl Task for GenerateArgs {
     fn perform(&self, context: &Context) -> Result<Answer> {
         let generated = operations::generate(&self.request, &context.control)?;
         Ok(pairings_answer(&generated, self.request.out.as_deref()))
+    }
+}
+
+impl Task for SelectRequest {
+    fn check(&self) -> Result<()> {
+        SelectRequest::check(self)
+    }
+
+    fn perform(&self, context: &Context) -> Result<Answer> {
+        let selected = operations::select(self, &context.control)?;
+        let share = format!("{} of {}", thousands(selected.games), counted(selected.read, "game"));
+        Ok(Answer::new(&selected, format!("{share} in {}\n", shown(&self.out))))
     }
 }
 

@@ -97,9 +97,17 @@ fn describe(predicted: &Predicted, given: &Board, model: &Model) -> String {
     let score = signed(predicted.black_score, 1);
     let chance = percent(predicted.black_win);
     let expectation = format!("Expected final score for Black: {score}. Black wins: {chance}.");
+    let interval = interval_line(predicted).unwrap_or_default();
     let substitutions = substitutions(predicted, model);
     let table = table_of_moves(&predicted.moves, side);
-    format!("{diagram}\nTurn {turn}, {mover} to move{passed}. {expectation}\n{substitutions}\n{table}")
+    format!(
+        "{diagram}\nTurn {turn}, {mover} to move{passed}. {expectation}\n{interval}{substitutions}\n{table}"
+    )
+}
+
+fn interval_line(predicted: &Predicted) -> Option<String> {
+    let [low, high] = [predicted.black_score_low?, predicted.black_score_high?].map(|end| signed(end, 1));
+    Some(format!("Four times in five, it ends between {low} and {high}.\n"))
 }
 
 /// The board, with each legal move showing Black's expected score after it.
@@ -114,14 +122,7 @@ fn diagram_with_scores(predicted: &Predicted) -> String {
 /// A line for each turn that another turn's fit had to answer.
 fn substitutions(predicted: &Predicted, model: &Model) -> String {
     let line = |asked: u8, used: Option<u8>, purpose: &str| {
-        untrained_turn(model, asked, used)
-            .map(|note| {
-                format!(
-                    "{note}{purpose}.
-"
-                )
-            })
-            .unwrap_or_default()
+        untrained_turn(model, asked, used).map(|note| format!("{note}{purpose}.\n")).unwrap_or_default()
     };
     let of_position = line(predicted.turn, predicted.turn_used, "");
     let of_moves = line(predicted.turn + 1, predicted.moves_turn_used, " for the moves");

@@ -66,7 +66,7 @@ fn open_file(file: &Path, bytes: &[u8], names: &[u8], control: &Control) -> Resu
     }
     let is_wthor = wthor::detect(bytes);
     let has_names = is_wthor && !names.is_empty();
-    let names = if has_names { wthor::parse_names(names, Path::new("the .JOU file"))? } else { Vec::new() };
+    let names = if has_names { wthor::PLAYERS.parse(names, Path::new("the .JOU file"))? } else { Vec::new() };
     let opened = Opened::of_othello(parse_games(bytes, file, &names, control)?);
     Ok(Opened { year: wthor::year(bytes), lacks_names: is_wthor && !has_names, ..opened })
 }
@@ -75,7 +75,7 @@ impl Opened {
     fn of_othello(games: Vec<Result<RecordedGame>>) -> Self {
         let start = Board::START;
         let opened = |game: Result<RecordedGame>| match game {
-            Ok(game) => OpenedGame::new(&start, &game.replay, game.players.black, game.players.white),
+            Ok(game) => OpenedGame::new(&start, &game.replay, game.header.black, game.header.white),
             Err(fault) => OpenedGame::Faulty { error: fault.to_string() },
         };
         Self {

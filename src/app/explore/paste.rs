@@ -33,7 +33,7 @@ pub fn games(text: &str, control: &Control) -> Result<Vec<Result<RecordedGame>>>
     match one_game(Board::START, text) {
         // Read as a file, the same game may have its players' names.
         Ok(replay) if matches!(&listed[..], [Ok(only)] if only.replay.moves == replay.moves) => Ok(listed),
-        Ok(replay) => Ok(vec![Ok(RecordedGame { replay, players: Default::default() })]),
+        Ok(replay) => Ok(vec![Ok(RecordedGame { replay, header: Default::default() })]),
         Err(_) if text.trim().contains('\n') && is_list(&listed) => Ok(listed),
         Err(fault) => Err(fault),
     }
@@ -42,7 +42,7 @@ pub fn games(text: &str, control: &Control) -> Result<Vec<Result<RecordedGame>>>
 /// Whether lines that make no one game are a list of games. The first line of a wrapped game with a
 /// typo also reads as a game, but it has no end and no names, and the lines after it are faulty.
 fn is_list(games: &[Result<RecordedGame>]) -> bool {
-    let is_whole = |game: &RecordedGame| game.replay.is_over() || !game.players.black.is_empty();
+    let is_whole = |game: &RecordedGame| game.replay.is_over() || !game.header.black.is_empty();
     let sound = games.iter().flatten().count();
     games.iter().flatten().any(is_whole) || sound > 1 && 2 * sound > games.len()
 }

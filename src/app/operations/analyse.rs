@@ -74,7 +74,7 @@ impl AnalyseRequest {
                         "there are no moves to analyse; solve takes a position".into(),
                     ));
                 }
-                vec![Ok(RecordedGame { replay, players: Default::default() })]
+                vec![Ok(RecordedGame { replay, header: Default::default() })]
             }
         };
         if self.game.is_some_and(|wanted| !(1..=games.len()).contains(&wanted)) {
@@ -84,9 +84,9 @@ impl AnalyseRequest {
         let mut chosen = Vec::new();
         for (game, number) in games.into_iter().zip(1..) {
             if self.game.is_none_or(|wanted| wanted == number) {
-                let RecordedGame { replay, players } = game?;
+                let RecordedGame { replay, header } = game?;
                 let moves = PlayedMove::all_of(replay.start(), &replay.moves);
-                chosen.push(NumberedGame { number, black: players.black, white: players.white, moves });
+                chosen.push(NumberedGame { number, black: header.black, white: header.white, moves });
             }
         }
         Ok(chosen)

@@ -8,21 +8,21 @@ use serde::Serialize;
 use super::paths::path_as_text;
 use crate::app::operations::defaults::with_defaults;
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, message};
 use crate::base::files::check_not_an_input;
 use crate::data::store::Dataset;
-pub use crate::learn::compare::Verdict;
 use crate::learn::compare::{StoredModels, TestError, TrainedOn, as_reported, on_dataset};
 use crate::report::draw::CommandLine;
 use crate::report::pages::comparison::{Comparison, MAX_REPORTS, Subjects};
-pub use crate::report::pages::comparison::{ComparisonRow, ReportVerdict};
+pub use crate::report::pages::comparison::{ComparisonRow, ModelVerdict, ReportVerdict};
 use crate::report::pages::training::SavedReport;
 
 /// Which reports [`compare`] sets side by side.
 #[derive(Args, Clone, Debug)]
 #[non_exhaustive]
 pub struct CompareRequest {
-    /// The folders of 2 to 26 reports of training. Each later one is judged against the first.
+    /// The folders of up to 26 reports of training. Each later one is judged against the first, and one alone
+    /// is scored on other games.
     #[arg(required = true, value_name = "REPORT")]
     pub reports: Vec<PathBuf>,
     /// The comparison's folder.
@@ -52,7 +52,8 @@ impl CompareRequest {
 
     pub(crate) fn check(&self) -> Result<()> {
         match self.reports.len() {
-            ..2 => Err(Error::Invalid("a comparison needs at least 2 reports".into())),
+            1 if self.on.is_some() => Ok(()),
+            ..2 => Err(Error::Invalid(message!("a comparison needs at least 2 reports, or 1 and {}", "on"))),
             2..=MAX_REPORTS => Ok(()),
             _ => Err(Error::invalid(format!("at most {MAX_REPORTS} reports can be compared"))),
         }
@@ -128,7 +129,8 @@ pub fn compare(request: &CompareRequest, control: &Control) -> Result<Compared> 
         None => (reported(&saved), TrainedOn::default()),
     };
     let folders = request.reports.iter().map(|folder| folder.to_string_lossy().into_owned()).collect();
-    let comparison = Comparison::new(subjects, folders, errors, trained_on);
+    let on_folder = request.on.as_ref().map(|folder| folder.to_string_lossy().into_owned());
+    let comparison = Comparison::new(subjects, folders, on_folder, errors, trained_on);
     comparison.publish(folder, request.command(), request.png, control)?;
     let warnings = comparison.warnings();
     for warning in &warnings {
@@ -171,6 +173,9 @@ fn scored_again(
             results: &report.results,
             models: saved.load_models()?,
         });
+    }
+    if let Some(bare) = stored.iter().find(|report| report.models.is_empty()).filter(|_| stored.len() == 1) {
+        return Err(Error::file(bare.folder, "has no saved model that predicts a score"));
     }
     let trained_on = TrainedOn::find(&stored, dataset, control)?;
     Ok((on_dataset(&stored, dataset, trained_on.games.clone(), seed, control)?, trained_on))

@@ -69,7 +69,7 @@ pub struct ImportRequest {
     pub format: Option<ImportFormat>,
     /// The columns to read from a table, where their names do not say, as in `moves=line,black=p1`. The
     /// roles are moves, move, row, column, board, start, to_move, black_to_move, game, ply, player, black,
-    /// white, result, last_score, black_score, white_score, winner, variant, anti and size.
+    /// white, result, last_score, black_score, white_score, winner, variant, anti, size, year and event.
     #[arg(long, value_name = "ROLE=NAME,...")]
     pub columns: Option<Columns>,
     /// Sample the board after every this many turns, from 1 to 60. By default that is 10, or as a table of
@@ -223,6 +223,7 @@ pub fn import(request: &ImportRequest, control: &Control) -> Result<Imported> {
         seed: request.seed,
         every: data.sampling_interval(request.every)?,
         content_hash: data.content_hash(),
+        occasions_hash: Some(data.occasions_hash()),
         has_moves: data.has_moves(),
         split_by_moves: data.has_moves(),
         has_game_column: data.has_game_column(),

@@ -40,6 +40,8 @@ pub(crate) mod merge;
 mod paths;
 pub(crate) mod predict;
 pub(crate) mod rate;
+#[cfg(feature = "dataset")]
+pub(crate) mod select;
 pub(crate) mod solve;
 #[cfg(feature = "learn")]
 pub(crate) mod train;
@@ -49,7 +51,7 @@ pub(crate) mod verify;
 #[cfg(feature = "report")]
 pub use self::{
     analyse::{AnalyseRequest, AnalysedGame, AnalysedMove, analyse},
-    compare::{CompareRequest, Compared, ComparisonRow, ReportVerdict, Verdict, compare},
+    compare::{CompareRequest, Compared, ComparisonRow, ModelVerdict, ReportVerdict, compare},
 };
 #[cfg(feature = "dataset")]
 pub use self::{
@@ -58,12 +60,16 @@ pub use self::{
     import::{GameTable, ImportFormat, ImportRequest, Imported, import},
     label::{LabelRequest, Labelled, label},
     merge::{MergeRequest, merge},
+    select::{Condition, SelectRequest, Selected, select},
     verify::{Verified, VerifyRequest, verify},
 };
 #[cfg(feature = "learn")]
 pub use self::{
     improve::{ImproveRequest, Improved, RoundRow, Trainee, improve},
-    train::{Alpha, MetricRow, Predictions, SplitBy, Target, TrainRequest, Trained, TurnRange, train},
+    train::{
+        Alpha, DifferenceRow, MetricRow, Predictions, SliceRow, SplitBy, Target, TrainRequest, Trained,
+        TurnRange, Verdict, train,
+    },
 };
 pub use self::{
     matches::{MatchPlayed, MatchRequest, PairResult, PlayerRating, SprtResult, play_match},

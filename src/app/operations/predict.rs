@@ -1,16 +1,17 @@
 //! Predicting the final scores of many positions.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, printable};
-use crate::base::simd::Simd;
 use crate::play::eval::Players;
+use crate::play::model::outlook::Question;
 use crate::play::model::{Model, Prediction};
-use crate::rules::game::{Game, Rules, Side, Square};
+use crate::rules::game::{Game, Rules, Side, Square, Squares};
 use crate::rules::othello::Board;
 
 /// The boards that one thread takes at a time.
@@ -42,12 +43,18 @@ impl<'a> PredictRequest<'a> {
         Self { model, boards, all_moves: true, players: None, players_of_each: None, notes_turns: true }
     }
 
-    fn players_at(&self, index: usize) -> Option<Players<'a>> {
-        self.players_of_each.map(|players| players[index]).or(self.players)
+    fn question(&self, index: usize) -> Question<'a> {
+        let players = self.players_of_each.map(|players| players[index]).or(self.players);
+        Question { board: self.boards[index].after_forced_pass(), players }
+    }
+
+    /// Those that are to be predicted.
+    fn moves_of(&self, board: &Board) -> Squares {
+        if self.all_moves { board.moves() } else { Squares(0) }
     }
 
     /// The first of two players that the model does not know.
-    fn stranger(&self, Players { black, white }: Players<'a>) -> Option<&'a str> {
+    fn stranger<'b>(&self, Players { black, white }: Players<'b>) -> Option<&'b str> {
         [black, white].into_iter().find(|name| !self.model.players().iter().any(|known| known == name))
     }
 
@@ -77,6 +84,10 @@ pub struct Predicted {
     pub turn_used: Option<u8>,
     /// Black's discs minus White's, as expected at the end.
     pub black_score: f64,
+    /// The low end of an interval that holds the final score four times in five, if the model has one.
+    pub black_score_low: Option<f64>,
+    /// The high end of that interval.
+    pub black_score_high: Option<f64>,
     /// The chance that Black wins. A draw is not a win.
     pub black_win: f64,
     /// The legal moves, from a1 to h8. Empty unless the request has `all_moves`.
@@ -124,10 +135,10 @@ pub fn predict(request: &PredictRequest, control: &Control) -> Result<Vec<Predic
     control.start("Predicting", request.boards.len() as u64);
     let task = |(task, boards): (usize, &[Board])| {
         control.stop_if_cancelled()?;
-        let indexes = (TASK_BOARDS * task..).take(boards.len());
-        let predicted = indexes.map(|index| Predicted::new(request, index, control.simd())).collect();
+        let indexes = TASK_BOARDS * task..TASK_BOARDS * task + boards.len();
+        let predicted = Predicted::all_of(request, indexes, control);
         control.advance(boards.len() as u64);
-        Ok(predicted)
+        control.stop_if_cancelled().map(|()| predicted)
     };
     let tasks: Vec<Vec<Predicted>> =
         request.boards.par_chunks(TASK_BOARDS).enumerate().map(task).collect::<Result<_>>()?;
@@ -157,36 +168,47 @@ pub(crate) fn untrained_turn(model: &Model, asked: u8, used: Option<u8>) -> Opti
 }
 
 impl Predicted {
-    fn new(request: &PredictRequest, index: usize, simd: Simd) -> Self {
-        let players = request.players_at(index);
-        let board = request.boards[index].after_forced_pass();
-        let Prediction { black_score, black_win, turn_used } =
-            request.model.predict_with(&board, players, simd);
+    /// Of the boards with these indexes. The model is asked once for them all, and for their moves.
+    fn all_of(request: &PredictRequest, indexes: Range<usize>, control: &Control) -> Vec<Self> {
+        let questions: Vec<Question> = indexes.map(|index| request.question(index)).collect();
+        let mut after_moves = Vec::new();
+        for question in &questions {
+            let after = |square| Question { board: question.board.place(square), ..*question };
+            after_moves.extend(request.moves_of(&question.board).map(after));
+        }
+        let mut after_moves = request.model.predict_all(&after_moves, control).into_iter();
+        let answered = questions.iter().zip(request.model.predict_all(&questions, control));
+        answered
+            .map(|(question, prediction)| Self::new(request, question, prediction, &mut after_moves))
+            .collect()
+    }
+
+    fn new(
+        request: &PredictRequest,
+        question: &Question,
+        prediction: Prediction,
+        after_moves: &mut dyn Iterator<Item = Prediction>,
+    ) -> Self {
+        let Prediction { black_score, black_score_low, black_score_high, black_win, turn_used } = prediction;
+        let board = question.board;
         let mut moves = Vec::new();
         let mut moves_turn_used = None;
-        if request.all_moves {
-            for square in board.moves() {
-                let after = request.model.predict_with(&board.place(square), players, simd);
-                moves.push(PredictedMove {
-                    square,
-                    black_score: after.black_score,
-                    black_win: after.black_win,
-                });
-                moves_turn_used = moves_turn_used.or(after.turn_used);
-            }
+        for (square, after) in request.moves_of(&board).zip(after_moves) {
+            moves.push(PredictedMove { square, black_score: after.black_score, black_win: after.black_win });
+            moves_turn_used = moves_turn_used.or(after.turn_used);
         }
-        let to_move = (!board.moves().is_empty()).then(|| board.to_move());
-        let players_used = players.is_some_and(|players| request.stranger(players).is_none());
         Self {
             board,
-            to_move,
+            to_move: (!board.moves().is_empty()).then(|| board.to_move()),
             turn: board.turn(),
             turn_used,
             black_score,
+            black_score_low,
+            black_score_high,
             black_win,
             moves,
             moves_turn_used,
-            players_used,
+            players_used: question.players.is_some_and(|players| request.stranger(players).is_none()),
         }
     }
 
@@ -202,6 +224,8 @@ struct PredictedJson {
     turn: u8,
     turn_used: Option<u8>,
     black_score: f64,
+    black_score_low: Option<f64>,
+    black_score_high: Option<f64>,
     black_win: f64,
     moves: BTreeMap<String, f64>,
     moves_black_win: BTreeMap<String, f64>,
@@ -217,6 +241,8 @@ impl Serialize for Predicted {
             turn: self.turn,
             turn_used: self.turn_used,
             black_score: self.black_score,
+            black_score_low: self.black_score_low,
+            black_score_high: self.black_score_high,
             black_win: self.black_win,
             moves: self.by_square(|after| after.black_score),
             moves_black_win: self.by_square(|after| after.black_win),

@@ -14,8 +14,8 @@ const VERSION: u64 = 1;
 const SIZE_LIMIT: u64 = 1 << 20;
 
 const STAGES: &[&str] = &[
-    "generate", "import", "label", "merge", "verify", "export", "train", "compare", "improve", "match",
-    "rate",
+    "generate", "import", "select", "label", "merge", "verify", "export", "train", "compare", "improve",
+    "match", "rate",
 ];
 /// The options that may stand above the stages, and then hold for them all.
 const SHARED: &[&str] = &["seed", "threads", "simd"];

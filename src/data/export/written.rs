@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use crate::data::import::names::{PERCENT, WrittenNames};
+use crate::data::record::RosterEntry;
 use crate::rules::game::{Rules, Side, Square};
 use crate::rules::othello::Board;
 use crate::rules::othello::plies::{GGF_START, Plies};
@@ -20,8 +21,7 @@ pub enum RecordFormat {
 /// A game that is to be written. Except in a transcript, it must be legal Othello from the standard start.
 pub struct WrittenGame<'a, Moves> {
     pub number: u64,
-    /// Black's name, and White's.
-    pub players: [&'a str; 2],
+    pub entry: RosterEntry<'a>,
     pub moves: Moves,
     /// The side that won because the other gave up, if one did.
     pub winner_by_forfeit: Option<Side>,
@@ -40,7 +40,7 @@ impl<Moves: Iterator<Item = Square>> WrittenGame<'_, Moves> {
     }
 
     fn put_pgn(self, text: &mut Vec<u8>) -> io::Result<()> {
-        let names = WrittenNames::for_pgn(self.players);
+        let names = WrittenNames::for_pgn(self.entry);
         let plies = plies(self.moves)?;
         let result = match self.winner_by_forfeit {
             Some(Side::Black) => "1-0".into(),
@@ -49,7 +49,9 @@ impl<Moves: Iterator<Item = Square>> WrittenGame<'_, Moves> {
                 format!("{}-{}", plies.last.discs(Side::Black).len(), plies.last.discs(Side::White).len())
             }
         };
-        writeln!(text, "[Event \"?\"]\n[Site \"?\"]\n[Date \"????.??.??\"]\n[Round \"{}\"]", self.number)?;
+        let year = self.entry.year.map_or("????".into(), |year| year.to_string());
+        writeln!(text, "[Event \"{}\"]\n[Site \"?\"]\n[Date \"{year}.??.??\"]", names.event)?;
+        writeln!(text, "[Round \"{}\"]", self.number)?;
         writeln!(text, "[Black \"{}\"]\n[White \"{}\"]\n[Result \"{result}\"]", names.black, names.white)?;
         if names.are_encoded {
             writeln!(text, "[NameEncoding \"{PERCENT}\"]")?;
@@ -65,9 +67,15 @@ impl<Moves: Iterator<Item = Square>> WrittenGame<'_, Moves> {
     }
 
     fn put_ggf(self, text: &mut Vec<u8>) -> io::Result<()> {
-        let names = WrittenNames::for_ggf(self.players);
+        let names = WrittenNames::for_ggf(self.entry);
         let plies = plies(self.moves)?;
         write!(text, "(;GM[Othello]PC[selfplay]PB[{}]PW[{}]", names.black, names.white)?;
+        if let Some(year) = self.entry.year {
+            write!(text, "DT[{year}]")?;
+        }
+        if !self.entry.event.is_empty() {
+            write!(text, "EV[{}]", names.event)?;
+        }
         if names.are_encoded {
             write!(text, "NE[{PERCENT}]")?;
         }
@@ -96,7 +104,7 @@ mod tests {
     #[test]
     fn ggf_gives_the_empty_squares_of_a_wipe_out_to_the_winner() {
         let moves = "f5 d6 c5 f6 e7 f4 g5 e6 e3".split(' ').map(|name| name.parse().unwrap());
-        let game = WrittenGame { number: 0, players: ["a", "b"], moves, winner_by_forfeit: None };
+        let game = WrittenGame { number: 0, entry: ["a", "b"].into(), moves, winner_by_forfeit: None };
         let mut text = Vec::new();
         game.put(RecordFormat::Ggf, &mut text).unwrap();
         assert!(String::from_utf8(text).unwrap().contains("RE[+64]"));

@@ -96,7 +96,7 @@ impl Settings {
     pub(crate) fn roster(&self) -> Roster {
         let mut roster = Roster::default();
         for pairing in self.pairings() {
-            roster.push([&pairing.black.to_string(), &pairing.white.to_string()]);
+            roster.push([pairing.black.to_string().as_str(), &pairing.white.to_string()]);
         }
         roster
     }

@@ -1,11 +1,12 @@
 //! The games of a list of transcripts, or of a table.
 
-use super::parsed::{LeftOut, ParsedGame, PlayerNames};
+use super::header::{GameHeader, year_of};
+use super::parsed::{LeftOut, ParsedGame};
 use super::recorded::Recorded;
 use crate::rules::notation::Entry;
 use crate::rules::notation::tables::Recogniser;
 use crate::rules::notation::tables::cells::{flag, is_usual_start};
-use crate::rules::notation::tables::roles::{ANTI, BLACK, SIZE, START, VARIANT, WHITE};
+use crate::rules::notation::tables::roles::{ANTI, BLACK, EVENT, SIZE, START, VARIANT, WHITE, YEAR};
 use crate::rules::othello::Board;
 
 pub fn parse(Entry { line, game, result, field }: Entry<Board>) -> ParsedGame {
@@ -27,5 +28,6 @@ pub fn parse(Entry { line, game, result, field }: Entry<Board>) -> ParsedGame {
         Recorded::Nothing => Recorded::from_fields(field),
         recorded => recorded,
     };
-    ParsedGame::of(&replay, PlayerNames::new(field(BLACK), field(WHITE)), recorded)
+    let header = GameHeader::new(field(BLACK), field(WHITE)).played_at(year_of(field(YEAR)), field(EVENT));
+    ParsedGame::of(&replay, header, recorded)
 }

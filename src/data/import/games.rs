@@ -25,7 +25,8 @@ pub fn parse_games(
     wthor_names: &[String],
     control: &Control,
 ) -> Result<Vec<Result<RecordedGame>>> {
-    games_of(bytes, path, &mut || Ok(wthor_names.to_vec()), control)
+    let mut names = || Ok(wthor::NameLists { players: wthor_names.to_vec(), tournaments: Vec::new() });
+    games_of(bytes, path, &mut names, control)
 }
 
 fn games_of(

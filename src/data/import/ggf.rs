@@ -1,6 +1,7 @@
 //! GGF, the format of the Generic Game Server and of NBoard.
 
-use super::parsed::{LeftOut, ParsedGame, PlayerNames, Sink};
+use super::header::{GameHeader, year_of};
+use super::parsed::{LeftOut, ParsedGame, Sink};
 pub use super::properties::Record;
 pub use super::properties::Records;
 use super::recorded::Recorded;
@@ -56,8 +57,10 @@ fn parse(record: &Record) -> ParsedGame {
     // A resignation, a time-out or an agreement says nothing of the board, and is not a number.
     let komi = record.number("KM").unwrap_or(0.0);
     let recorded = record.number("RE").map_or(Recorded::Nothing, |margin| Recorded::Margin(margin + komi));
+    let year = record.value("DT").and_then(year_of);
+    let header = GameHeader::new(&name("PB"), &name("PW")).played_at(year, &name("EV"));
     match record.replay(start) {
-        Ok(replay) => ParsedGame::of(&replay, PlayerNames::new(&name("PB"), &name("PW")), recorded),
+        Ok(replay) => ParsedGame::of(&replay, header, recorded),
         Err((line, cause)) => ParsedGame::illegal(start, line, cause),
     }
 }

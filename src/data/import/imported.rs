@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::parsed::{LeftOut, PlayerNames};
+use super::header::GameHeader;
+use super::parsed::LeftOut;
 use super::sample_table::{SampleRow, SampleTable};
 use crate::base::error::{Error, Result, message};
 use crate::base::files::table::Columns;
@@ -94,7 +95,7 @@ impl ImportedData {
     pub(super) fn add_game(
         &mut self,
         record: GameRecord,
-        players: &PlayerNames,
+        header: &GameHeader,
         disagrees: bool,
         mirrored: bool,
     ) -> Result<(), &'static str> {
@@ -105,7 +106,7 @@ impl ImportedData {
             return Ok(());
         }
         self.records.push(record);
-        self.roster.push([&players.black, &players.white]);
+        self.roster.push(header.entry());
         self.counts.imported += 1;
         self.counts.disagreeing += u64::from(disagrees);
         self.counts.mirrored += u64::from(mirrored);
@@ -140,7 +141,7 @@ impl ImportedData {
             None => self.game_continued_by(&sample).unwrap_or(self.roster.games()),
         };
         if sample.game == self.roster.games() {
-            self.roster.push([&players.black, &players.white]);
+            self.roster.push(players.entry());
         }
         self.samples.push(sample);
         self.counts.imported += 1;
@@ -195,7 +196,18 @@ impl ImportedData {
         }
     }
 
-    /// A checksum of all that goes into the dataset, whatever form the files had.
+    /// A checksum of the games' years and events.
+    pub fn occasions_hash(&self) -> String {
+        let mut hasher = Xxh3Default::new();
+        for entry in (0..self.roster.games()).map(|game| self.roster.entry(game)) {
+            hasher.update(&entry.year.unwrap_or(0).to_le_bytes());
+            hasher.update(entry.event.as_bytes());
+            hasher.update(b"\0");
+        }
+        format!("{:016x}", hasher.digest())
+    }
+
+    /// A checksum of the games and their players, whatever form the files had.
     pub fn content_hash(&self) -> String {
         let mut hasher = Xxh3Default::new();
         for record in &self.records {

@@ -28,8 +28,8 @@ pub struct ImportOptions {
 pub struct Importer<'a> {
     reader: Reader<'a>,
     skip_bad: bool,
-    /// The WTHOR players of each folder.
-    names: HashMap<PathBuf, Vec<String>>,
+    /// The WTHOR lists of each folder.
+    names: HashMap<PathBuf, wthor::NameLists>,
     data: ImportedData,
 }
 
@@ -107,8 +107,8 @@ fn add(data: &mut ImportedData, skip_bad: bool, path: &Path, found: Found) -> Re
         }
         Found::Damage(cause) => fault = Some(cause),
         Found::Game(number, game) => match game {
-            ParsedGame::Finished { record, players, disagrees, mirrored } => {
-                data.add_game(record, &players, disagrees, mirrored).map_err(mixed)?;
+            ParsedGame::Finished { record, header, disagrees, mirrored } => {
+                data.add_game(record, &header, disagrees, mirrored).map_err(mixed)?;
             }
             ParsedGame::LeftOut { reason, .. } => data.counts.leave_out(reason),
             ParsedGame::BadFromOtherStart { .. } => data.counts.leave_out(LeftOut::OtherStart),

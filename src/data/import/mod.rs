@@ -6,6 +6,7 @@ mod entries;
 mod format;
 mod games;
 pub mod ggf;
+mod header;
 mod imported;
 mod importer;
 mod input;

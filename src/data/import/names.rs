@@ -1,9 +1,11 @@
-//! Players' names in PGN and GGF. Neither format can hold every text, so a game with such a name has
-//! both of its names percent-encoded, and says so.
+//! The names of players and events in PGN and GGF. Neither format can hold every text, so a game with such
+//! a name has all of its names percent-encoded, and says so.
 
 use std::borrow::Cow;
 
 use percent_encoding::{percent_decode_str, percent_encode_byte};
+
+use crate::data::record::RosterEntry;
 
 /// The value of the tag or property that marks such a game.
 pub const PERCENT: &str = "percent";
@@ -14,32 +16,34 @@ const UNKNOWN: &str = "?";
 pub struct WrittenNames {
     pub black: String,
     pub white: String,
+    pub event: String,
     pub are_encoded: bool,
 }
 
 impl WrittenNames {
-    pub fn for_pgn(players: [&str; 2]) -> Self {
+    pub fn for_pgn(entry: RosterEntry) -> Self {
         // Some programs close a tag with a curly quotation mark, and so it is read as one.
-        let Self { black, white, are_encoded } = Self::new(players, &['”']);
+        let Self { black, white, event, are_encoded } = Self::new(entry, &['”']);
         let escaped = |name: String| name.replace('\\', "\\\\").replace('"', "\\\"");
-        Self { black: escaped(black), white: escaped(white), are_encoded }
+        Self { black: escaped(black), white: escaped(white), event: escaped(event), are_encoded }
     }
 
-    pub fn for_ggf(players: [&str; 2]) -> Self {
-        Self::new(players, &['[', ']', ';'])
+    pub fn for_ggf(entry: RosterEntry) -> Self {
+        Self::new(entry, &['[', ']', ';'])
     }
 
-    fn new(players: [&str; 2], reserved: &[char]) -> Self {
+    fn new(entry: RosterEntry, reserved: &[char]) -> Self {
         let is_unsafe = |character: char| {
             character.is_control() || character == '\u{feff}' || reserved.contains(&character)
         };
-        let are_encoded = players.iter().any(|name| name.contains(is_unsafe));
-        let [black, white] = players.map(|name| match name {
+        let names = [entry.players[0], entry.players[1], entry.event];
+        let are_encoded = names.iter().any(|name| name.contains(is_unsafe));
+        let [black, white, event] = names.map(|name| match name {
             "" => UNKNOWN.to_owned(),
             name if are_encoded => encode(name, is_unsafe),
             name => name.to_owned(),
         });
-        Self { black, white, are_encoded }
+        Self { black, white, event, are_encoded }
     }
 }
 

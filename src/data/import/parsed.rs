@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use super::header::GameHeader;
 use super::recorded::Recorded;
 use crate::base::error::{Error, Result};
 use crate::data::record::GameRecord;
@@ -26,29 +27,6 @@ pub fn game_fault(path: &Path, line: Option<usize>, number: usize, cause: &Error
     let game = format!("game {number}: ");
     line.map_or_else(|| Error::file(path, &game), |line| Error::line(path, line, &game))
         .saying(cause.message())
-}
-
-/// A longer name is cut, as every row of an export would repeat it.
-const NAME_LIMIT: usize = 200;
-
-/// Who played a game. An unknown name is empty.
-#[derive(Default)]
-pub struct PlayerNames {
-    pub black: String,
-    pub white: String,
-}
-
-impl PlayerNames {
-    pub fn new(black: &str, white: &str) -> Self {
-        Self { black: stored_name(black), white: stored_name(white) }
-    }
-}
-
-fn stored_name(text: &str) -> String {
-    let text = text.trim();
-    // Our own CSV files, like a spreadsheet's, guard a name that would read as a formula.
-    let text = text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text);
-    if text.chars().all(|c| c == '?') { String::new() } else { text.chars().take(NAME_LIMIT).collect() }
 }
 
 /// Why a sound game has no place in a dataset.
@@ -86,13 +64,13 @@ impl LeftOut {
 /// Legal moves on an 8x8 board, from any start and to any point.
 pub struct RecordedGame {
     pub replay: Replay<Board>,
-    pub players: PlayerNames,
+    pub header: GameHeader,
 }
 
 pub enum ParsedGame {
     Finished {
         record: GameRecord,
-        players: PlayerNames,
+        header: GameHeader,
         disagrees: bool,
         /// Whether the record is the reflection of a game from the mirrored start.
         mirrored: bool,
@@ -118,24 +96,24 @@ pub type Sink<'a> = &'a mut dyn FnMut(ParsedGame) -> Result<()>;
 
 impl ParsedGame {
     /// The board decides whether a game is finished, and how it ended.
-    pub fn of(replay: &Replay<Board>, players: PlayerNames, recorded: Recorded) -> Self {
+    pub fn of(replay: &Replay<Board>, header: GameHeader, recorded: Recorded) -> Self {
         let last = replay.last();
-        let left_out = |reason, players| Self::LeftOut {
+        let left_out = |reason, header| Self::LeftOut {
             reason,
-            game: Some(Box::new(RecordedGame { replay: replay.clone(), players })),
+            game: Some(Box::new(RecordedGame { replay: replay.clone(), header })),
         };
         let mirrored = replay.start() == MIRRORED;
         if replay.start() != Board::START && !mirrored {
-            return left_out(LeftOut::OtherStart, players);
+            return left_out(LeftOut::OtherStart, header);
         }
         let flip = if mirrored { FLIP_ROWS } else { 0 };
         let indexes: Vec<u8> = replay.moves.iter().map(|square| square.index() ^ flip).collect();
         let discs = |side| last.discs(side).len() as u8;
         match GameRecord::new(&indexes, discs(Side::Black), discs(Side::White)) {
             Some(record) if replay.is_over() => {
-                Self::Finished { record, players, disagrees: recorded.disagrees_with(&last), mirrored }
+                Self::Finished { record, header, disagrees: recorded.disagrees_with(&last), mirrored }
             }
-            _ => left_out(LeftOut::Unfinished, players),
+            _ => left_out(LeftOut::Unfinished, header),
         }
     }
 
@@ -162,12 +140,12 @@ impl ParsedGame {
         let fault = |line, cause: &Error| Err(game_fault(path, line, number, cause));
         let unplayable = |reason: &str| fault(None, &Error::failed(reason));
         match self {
-            Self::Finished { record, players, mirrored, .. } => {
+            Self::Finished { record, header, mirrored, .. } => {
                 let (start, flip) = if mirrored { (MIRRORED, FLIP_ROWS) } else { (Board::START, 0) };
                 let mut replay = Replay::new(start);
                 let mut moves = record.indexes().iter().filter_map(|index| Square::new(index ^ flip));
                 moves.try_for_each(|square| replay.place(square))?;
-                Ok(RecordedGame { replay, players })
+                Ok(RecordedGame { replay, header })
             }
             Self::LeftOut { game: Some(game), .. } => Ok(*game),
             Self::LeftOut { reason: LeftOut::OtherSize, .. } => unplayable("is not on an 8x8 board"),

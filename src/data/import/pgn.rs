@@ -1,8 +1,9 @@
 //! PGN: tags as in chess, then numbered moves. Othello has no standard for it, so this takes what
 //! the WTHOR conversions, PlayOK, FlyOrDie and Edax write.
 
+use super::header::{GameHeader, year_of};
 use super::names;
-use super::parsed::{LeftOut, ParsedGame, PlayerNames, Sink, start_before};
+use super::parsed::{LeftOut, ParsedGame, Sink, start_before};
 use super::recorded::Recorded;
 use crate::base::error::Result;
 use crate::base::files::LINE_LIMIT;
@@ -130,9 +131,10 @@ impl<'a> Draft<'a> {
         }
         let name = |side| self.tag(side).unwrap_or("").replace("\\\"", "\"").replace("\\\\", "\\");
         let decoded = |side| names::decode(&name(side), self.tag("nameencoding")).into_owned();
-        let players = PlayerNames::new(&decoded("black"), &decoded("white"));
+        let year = ["date", "utcdate", "eventdate"].into_iter().find_map(|tag| year_of(self.tag(tag)?));
+        let header = GameHeader::new(&decoded("black"), &decoded("white")).played_at(year, &decoded("event"));
         let recorded = Recorded::from_pair(self.tag("result").or(self.ending).unwrap_or(""));
-        ParsedGame::of(&self.take_replay(), players, recorded)
+        ParsedGame::of(&self.take_replay(), header, recorded)
     }
 }
 

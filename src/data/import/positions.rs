@@ -82,7 +82,7 @@ fn othello_boards(bytes: &[u8], path: &Path, columns: &Columns, control: &Contro
     };
     let query = Query { wanted: Wanted::Positions, columns };
     let reader = Reader { format: None, query, limit: FILE_LIMIT, control };
-    reader.read(bytes, path, &mut || Ok(Vec::new()), &mut take)?.required()?;
+    reader.read(bytes, path, &mut || Ok(Default::default()), &mut take)?.required()?;
     if boards.is_empty() {
         Err(Error::file(path, "holds no moves, such as f5d6c3, and no boards"))
     } else {

@@ -37,8 +37,8 @@ pub enum Found<'a> {
 /// Takes each thing in turn, with the file that it is in. It fails where that ends the reading.
 pub type Take<'a> = &'a mut dyn FnMut(&Path, Found) -> Result<()>;
 
-/// The players that a WTHOR file gives by number.
-pub type WthorNames<'a> = &'a mut dyn FnMut() -> Result<Vec<String>>;
+/// The names that a WTHOR file gives by number.
+pub type WthorNames<'a> = &'a mut dyn FnMut() -> Result<wthor::NameLists>;
 
 /// What became of a file.
 #[derive(Debug)]
@@ -85,8 +85,18 @@ impl Reader<'_> {
         } else if let [Input { path, bytes }] = &members[..] {
             return self.read_unpacked(bytes, path, names, take);
         }
-        let list = members.iter().find(|member| wthor::is_list_of_players(&member.path.to_string_lossy()));
-        let mut names = || list.map_or_else(&mut *names, |list| wthor::parse_names(&list.bytes, &list.path));
+        let mut names = || {
+            let mut lists = names()?;
+            for Input { path, bytes } in &members {
+                let all =
+                    [(wthor::PLAYERS, &mut lists.players), (wthor::TOURNAMENTS, &mut lists.tournaments)];
+                for (kind, list) in all.into_iter().filter(|(kind, _)| kind.is_named(&path.to_string_lossy()))
+                {
+                    *list = kind.parse(bytes, path)?;
+                }
+            }
+            Ok(lists)
+        };
         let mut outcome = FileOutcome::no_games(path, "holds no file of games, and no array of tokens");
         for Input { path, bytes } in &members {
             match self.read_unpacked(bytes, path, &mut names, take)? {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::parsed::PlayerNames;
+use super::header::GameHeader;
 use crate::base::error::{Error, Result, quoted};
 use crate::base::files::table::{self, Header, Row, Table, heading};
 use crate::data::record::Sample;
@@ -21,7 +21,7 @@ const DISC_COLUMNS: usize = 128;
 pub struct SampleRow<'a> {
     pub sample: Sample,
     pub game: Option<&'a str>,
-    pub players: PlayerNames,
+    pub players: GameHeader,
 }
 
 pub struct SampleTable<'a> {
@@ -190,7 +190,7 @@ impl SampleLayout {
             last_score: self.last_score.whole_number(row, -64, 64)?,
             ..Sample::default()
         };
-        let players = PlayerNames::new(cell(self.black), cell(self.white));
+        let players = GameHeader::new(cell(self.black), cell(self.white));
         Ok(SampleRow { sample, game: self.game.map(|column| row.cell(column)), players })
     }
 }

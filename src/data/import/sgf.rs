@@ -3,7 +3,8 @@
 
 use std::borrow::Cow;
 
-use super::parsed::{LeftOut, ParsedGame, PlayerNames, start_before};
+use super::header::{GameHeader, year_of};
+use super::parsed::{LeftOut, ParsedGame, start_before};
 use super::properties::Record;
 use super::recorded::Recorded;
 use crate::base::error::Result;
@@ -24,8 +25,10 @@ pub fn parse(record: &Record) -> ParsedGame {
         Err(cause) => return ParsedGame::bad(record.line, cause),
     };
     let name = |key| unescaped(record.value(key).unwrap_or(""));
+    let year = record.value("DT").and_then(year_of);
+    let header = GameHeader::new(&name("PB"), &name("PW")).played_at(year, &name("EV"));
     match record.replay_with(start, token) {
-        Ok(replay) => ParsedGame::of(&replay, PlayerNames::new(&name("PB"), &name("PW")), recorded(record)),
+        Ok(replay) => ParsedGame::of(&replay, header, recorded(record)),
         Err((line, cause)) => ParsedGame::illegal(start, line, cause),
     }
 }

@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 use std::path::Path;
 
-use super::parsed::{LeftOut, ParsedGame, PlayerNames, Sink};
+use super::header::GameHeader;
+use super::parsed::{LeftOut, ParsedGame, Sink};
 use super::recorded::Recorded;
 use crate::base::error::{Error, Result};
 use crate::base::files;
@@ -14,11 +15,25 @@ use crate::rules::othello::Board;
 const HEADER: usize = 16;
 const GAME: usize = 68;
 const GAME_ON_10X10: usize = 104;
-const NAME: usize = 20;
 /// What follows the last move of a short game: 0, or in Edax's files its code for no move.
 const PADDING: [u8; 2] = [0, 92];
-/// An index has 16 bits.
-const NAMES_LIMIT: u64 = (HEADER + (NAME << 16)) as u64;
+
+/// A kind of file that holds the names which games give by number.
+#[derive(Clone, Copy)]
+pub struct NameList {
+    extension: &'static str,
+    name_bytes: usize,
+}
+
+pub const PLAYERS: NameList = NameList { extension: ".jou", name_bytes: 20 };
+pub const TOURNAMENTS: NameList = NameList { extension: ".trn", name_bytes: 26 };
+
+/// Either is empty if its file is absent.
+#[derive(Clone, Default)]
+pub struct NameLists {
+    pub players: Vec<String>,
+    pub tournaments: Vec<String>,
+}
 
 /// The format has no magic number, but it starts with a date, which no text does. Some programs
 /// leave the century out, and then only a zero byte tells the date from blank lines.
@@ -38,33 +53,40 @@ pub fn year(bytes: &[u8]) -> Option<u16> {
     (detect(bytes) && year > 0).then_some(year)
 }
 
-pub(super) fn is_list_of_players(name: &str) -> bool {
-    name.to_lowercase().ends_with(".jou")
+/// The lists that lie beside `games`. None lies beside `-`.
+pub fn names_beside(games: &Path) -> Result<NameLists> {
+    Ok(NameLists { players: PLAYERS.read_beside(games)?, tournaments: TOURNAMENTS.read_beside(games)? })
 }
 
-/// The players of the `.JOU` file that lies beside `games`, if there is one. None lies beside `-`.
-pub fn names_beside(games: &Path) -> Result<Vec<String>> {
-    let folder = Path::new(".").join(games.parent().unwrap_or(games));
-    let names = files::list(&folder).unwrap_or_default();
-    // macOS puts a hidden `._WTH.JOU` beside the real one.
-    let is_list = |name: &&String| is_list_of_players(name) && !name.starts_with('.');
-    let Some(file) = names.iter().find(is_list).filter(|_| games.as_os_str() != "-") else {
-        return Ok(Vec::new());
-    };
-    let path = games.with_file_name(file);
-    parse_names(&files::read_bytes(&path, NAMES_LIMIT)?, &path)
-}
+impl NameList {
+    pub(super) fn is_named(self, file: &str) -> bool {
+        file.to_lowercase().ends_with(self.extension)
+    }
 
-pub fn parse_names(bytes: &[u8], path: &Path) -> Result<Vec<String>> {
-    let count = bytes.get(8..10).map(|count| usize::from(u16::from_le_bytes([count[0], count[1]])));
-    let names = count.and_then(|count| bytes.get(HEADER..HEADER + count * NAME));
-    let names =
-        names.ok_or_else(|| Error::file(path, "is cut short: it has fewer names than its header says"))?;
-    let name = |field: &[u8]| {
-        let text = field.split(|&byte| byte == 0).next().unwrap_or(field);
-        encoding_rs::WINDOWS_1252.decode_without_bom_handling(text).0.into_owned()
-    };
-    Ok(names.chunks(NAME).map(name).collect())
+    fn read_beside(self, games: &Path) -> Result<Vec<String>> {
+        let folder = Path::new(".").join(games.parent().unwrap_or(games));
+        let names = files::list(&folder).unwrap_or_default();
+        // macOS puts a hidden `._WTH.JOU` beside the real one.
+        let is_list = |name: &&String| self.is_named(name) && !name.starts_with('.');
+        let Some(file) = names.iter().find(is_list).filter(|_| games.as_os_str() != "-") else {
+            return Ok(Vec::new());
+        };
+        let path = games.with_file_name(file);
+        let most_bytes = HEADER + (self.name_bytes << u16::BITS);
+        self.parse(&files::read_bytes(&path, most_bytes as u64)?, &path)
+    }
+
+    pub fn parse(self, bytes: &[u8], path: &Path) -> Result<Vec<String>> {
+        let count = bytes.get(8..10).map(|count| usize::from(u16::from_le_bytes([count[0], count[1]])));
+        let names = count.and_then(|count| bytes.get(HEADER..HEADER + count * self.name_bytes));
+        let names = names
+            .ok_or_else(|| Error::file(path, "is cut short: it has fewer names than its header says"))?;
+        let name = |field: &[u8]| {
+            let text = field.split(|&byte| byte == 0).next().unwrap_or(field);
+            encoding_rs::WINDOWS_1252.decode_without_bom_handling(text).0.into_owned()
+        };
+        Ok(names.chunks(self.name_bytes).map(name).collect())
+    }
 }
 
 /// The size of each game, unless the header shows a file that holds none.
@@ -101,10 +123,10 @@ pub fn fault(bytes: &[u8]) -> Option<String> {
 }
 
 /// Reads every whole game, whatever the header's count.
-pub fn read(bytes: &[u8], names: &[String], sink: Sink) -> Result<()> {
+pub fn read(bytes: &[u8], names: &NameLists, sink: Sink) -> Result<()> {
     let Some((header, games)) = bytes.split_first_chunk::<HEADER>() else { return Ok(()) };
     match game_size(header) {
-        Ok(GAME) => games.chunks_exact(GAME).try_for_each(|game| sink(parse(game, names))),
+        Ok(GAME) => games.chunks_exact(GAME).try_for_each(|game| sink(parse(game, year(bytes), names))),
         Ok(size) => games.chunks_exact(size).try_for_each(|_| sink(ParsedGame::left_out(LeftOut::OtherSize))),
         Err(_) => Ok(()),
     }
@@ -117,7 +139,7 @@ fn square_of(code: u8) -> Option<Square> {
     if row < 8 && column < 8 { Square::new(8 * row + column) } else { None }
 }
 
-fn parse(game: &[u8], names: &[String]) -> ParsedGame {
+fn parse(game: &[u8], year: Option<u16>, names: &NameLists) -> ParsedGame {
     let mut replay = Replay::new(Board::START);
     let codes = &game[8..];
     let played = codes.iter().rposition(|code| !PADDING.contains(code)).map_or(0, |last| last + 1);
@@ -130,9 +152,11 @@ fn parse(game: &[u8], names: &[String]) -> ParsedGame {
             return ParsedGame::Bad { line: None, cause };
         }
     }
-    let name = |at: usize| {
+    let name = |list: &[String], at: usize| {
         let index = u16::from_le_bytes([game[at], game[at + 1]]);
-        names.get(usize::from(index)).map_or("", String::as_str)
+        list.get(usize::from(index)).cloned().unwrap_or_default()
     };
-    ParsedGame::of(&replay, PlayerNames::new(name(2), name(4)), Recorded::AwardedToBlack(game[6]))
+    let header = GameHeader::new(&name(&names.players, 2), &name(&names.players, 4));
+    let header = header.played_at(year, &name(&names.tournaments, 0));
+    ParsedGame::of(&replay, header, Recorded::AwardedToBlack(game[6]))
 }

@@ -10,7 +10,7 @@ use std::fmt;
 
 pub(crate) use columns::{Columns, SampleColumns};
 pub(crate) use replay::replay;
-pub(crate) use roster::Roster;
+pub(crate) use roster::{Origin, Roster, RosterEntry, RosterRow, Texts};
 pub(crate) use turns::TurnSet;
 
 use crate::rules::game::{Game, Side, Square};

@@ -6,7 +6,7 @@ use super::identity::{GameKey, Identity, position_key};
 use super::rule::{Placement, SplitBy, SplitRule, Unit};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, message};
-use crate::data::store::Dataset;
+use crate::data::store::{Dataset, StoredGame};
 
 #[derive(Default)]
 pub struct Division {
@@ -27,7 +27,7 @@ pub struct DatasetSplit {
     /// One for all the datasets, or a position that two of them have could be on both sides.
     position_seed: u64,
     first_game: u64,
-    /// Each game's, if it is placed by its moves and not by its number.
+    /// Each game's, unless it is placed by its number.
     keys: Vec<u64>,
     /// The games that go where a copy of theirs does.
     moved: FxHashMap<u64, Unit>,
@@ -92,7 +92,10 @@ impl DatasetSplit {
     fn alone(dataset: &Dataset, rule: SplitRule, position_seed: u64, control: &Control) -> Result<Self> {
         let run = dataset.run();
         let mut keys = Vec::new();
-        if run.is_split_by_moves() {
+        if run.is_subset() {
+            let mut add = |game: &StoredGame| keys.push(game.entry.origin.split_key);
+            dataset.visit_stored_games("Identifying games", control, &mut add)?;
+        } else if run.is_split_by_moves() {
             Identity::Moves.visit_keys(dataset, control, &mut |game| keys.push(game.key))?;
         }
         Ok(Self {
@@ -107,7 +110,7 @@ impl DatasetSplit {
     }
 
     #[inline]
-    fn unit(&self, game: u64) -> Unit {
+    pub fn unit(&self, game: u64) -> Unit {
         let key = self.keys.get(game.wrapping_sub(self.first_game) as usize).copied().unwrap_or(game);
         self.moved.get(&game).copied().unwrap_or(Unit { seed: self.seed, key })
     }

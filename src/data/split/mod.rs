@@ -13,5 +13,7 @@ mod unseen;
 
 pub use division::{DatasetSplit, Division};
 pub use identity::{GameKey, Identity, position_key};
-pub use rule::{DEFAULT_TEST_FRACTION, Placement, Split, SplitBy, SplitRule, Unit};
+pub use rule::{
+    DEFAULT_TEST_FRACTION, PENALTY_SHARE, Placement, Split, SplitBy, SplitRule, Unit, VALIDATION_SHARE,
+};
 pub use unseen::UnseenPositions;

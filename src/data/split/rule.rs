@@ -12,8 +12,8 @@ const MOST_FOLDS: u8 = 20;
 
 /// The shares of the training side that are [`Split::Validation`], and that choose a fit's penalty.
 /// The first lies within the second.
-const VALIDATION_SHARE: f64 = 0.1;
-const PENALTY_SHARE: f64 = 0.15;
+pub const VALIDATION_SHARE: f64 = 0.1;
+pub const PENALTY_SHARE: f64 = 0.15;
 
 /// What is kept whole on one side of the split. It is parsed and displayed as its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,6 +84,11 @@ impl SplitRule {
             return check_range("folds", folds, 2..=MOST_FOLDS);
         };
         Err(Error::Invalid(problem))
+    }
+
+    /// The share that is held out for testing at one time.
+    pub fn test_share(self) -> f64 {
+        self.folds.map_or(self.test_fraction, |folds| 1.0 / f64::from(folds))
     }
 
     /// Whether it splits a dataset of this seed as the default rule does.

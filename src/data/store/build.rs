@@ -61,7 +61,7 @@ pub fn write_imported(
     control: &Control,
 ) -> Result<()> {
     let ImportedGames { records, samples, roster } = imported;
-    let run = &existing::keeping_split(run, out);
+    let run = &existing::keeping_form(run, out, force);
     let games_of = |games: &Range<u64>| {
         if run.has_moves() {
             let records = records[games.start as usize..games.end as usize].to_vec();

@@ -82,7 +82,7 @@ impl<'a> GameCursor<'a> {
         Ok(Games { first_game: games.start, records, samples: self.samples.take(&games)? })
     }
 
-    fn legal_records(&mut self, games: Range<u64>) -> Result<Vec<GameRecord>> {
+    pub fn legal_records(&mut self, games: Range<u64>) -> Result<Vec<GameRecord>> {
         let numbered = self.records.take(&games)?;
         let first = self.parts.partition_point(|stored| stored.part.range().end <= games.start);
         // The games may lie in several files.
@@ -93,6 +93,10 @@ impl<'a> GameCursor<'a> {
         let records = numbered.into_iter().map(|row| row.record).collect();
         let replayed = record::replay(games.start, records, MAX_TURNS as u8, self.control.simd());
         Ok(replayed.map_err(|cause| damaged(folder, cause))?.records)
+    }
+
+    pub fn samples(&mut self, games: Range<u64>) -> Result<Vec<Sample>> {
+        self.samples.take(&games)
     }
 
     pub fn values(&mut self, games: Range<u64>) -> Result<Vec<ValueRow>> {

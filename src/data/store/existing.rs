@@ -41,12 +41,18 @@ pub fn parts(out: &Path, wanted: &Manifest, force: bool) -> Result<Vec<Part>> {
     if force { Ok(Vec::new()) } else { Err(files::occupied(out, conflict)) }
 }
 
-/// An import, with the split of the same import if the folder has that. A stored game never changes sides.
-pub fn keeping_split(run: &Run, out: &Path) -> Run {
+/// An import, in the form of the same import if the folder has that. A stored game never changes sides, and an
+/// import without years and events gets them only by `force`.
+pub fn keeping_form(run: &Run, out: &Path, force: bool) -> Run {
     let mut run = run.clone();
-    let found = stored::read(out).ok().filter(|found| found.run.flags() == run.flags());
-    if let (Some(found), Provenance::Imported(import)) = (found, &mut run.source) {
-        import.split_by_moves = found.run.is_split_by_moves();
+    if let Some(Run { source: Provenance::Imported(found), .. }) = stored::stored_run(out)
+        && let Provenance::Imported(import) = &mut run.source
+        && (&found.content_hash, found.seed) == (&import.content_hash, import.seed)
+    {
+        import.split_by_moves = found.split_by_moves;
+        if found.occasions_hash.is_none() && !force {
+            import.occasions_hash = None;
+        }
     }
     run
 }

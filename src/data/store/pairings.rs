@@ -7,20 +7,26 @@ use rayon::prelude::*;
 
 use super::dataset::Dataset;
 use super::table::DatasetTable;
-use super::tables::games::{read_players, read_scores};
+use super::tables::games::{read_entries, read_scores};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::generate::Summary;
-use crate::data::record::Roster;
+use crate::data::record::{Roster, RosterEntry};
 
 /// Real games have thousands of pairings. The commonest are kept apart, and the rest pooled.
 const MOST_NAMED: usize = 20;
+
+/// What a summary has in place of a name.
+pub const UNKNOWN_PLAYER: &str = "(unknown)";
+pub const OTHER_PLAYERS: &str = "(all others)";
 
 /// The pairings of a dataset.
 pub struct Pairings {
     pub summary: Summary,
     /// Each game's index among the summary's pairings. The list is read in a cycle.
     pub of_games: Vec<u16>,
+    /// Unless the games were generated.
+    pub roster: Option<Roster>,
 }
 
 impl Dataset {
@@ -35,19 +41,24 @@ impl Dataset {
         let summary = self.summary(control)?;
         if self.run().settings().is_some() {
             let of_games = (0..summary.pairings.len() as u16).collect();
-            return Ok(Pairings { summary, of_games });
+            return Ok(Pairings { summary, of_games, roster: None });
         }
         let roster = self.roster(control)?;
-        let named = commonest_pairings(&roster);
-        let shown = |name: &str| if name.is_empty() { "(unknown)" } else { name }.to_owned();
-        let mut summary = Summary::of_pairings(named.iter().map(|players| players.map(shown)));
+        let played = self.run().origin().settings();
+        let named = if played.is_some() { Vec::new() } else { commonest_pairings(&roster) };
+        let shown = |name: &str| if name.is_empty() { UNKNOWN_PLAYER } else { name }.to_owned();
+        let of_named = || Summary::of_pairings(named.iter().map(|players| players.map(shown)));
+        let mut summary = played.map_or_else(of_named, Summary::new);
+        let index_of = |entry: RosterEntry| match played {
+            Some(settings) => settings.pairing_index(entry.origin.game),
+            None => named.iter().position(|named| *named == entry.players).unwrap_or(MOST_NAMED),
+        };
         let games = self.run().game_range();
         let mut of_games = Vec::new();
         for group in self.row_groups(DatasetTable::Games, control) {
             control.stop_if_cancelled()?;
             for score in read_scores(&group?)? {
-                let players = roster.players(games.start + of_games.len() as u64);
-                let index = named.iter().position(|named| *named == players).unwrap_or(MOST_NAMED);
+                let index = index_of(roster.entry(games.start + of_games.len() as u64));
                 summary.pairings[index].add(score);
                 of_games.push(index as u16);
             }
@@ -55,7 +66,7 @@ impl Dataset {
         // A shard's first game is not game 0.
         let first_place = games.start.checked_rem(of_games.len() as u64).unwrap_or(0);
         of_games.rotate_right(first_place as usize);
-        Ok(Pairings { summary, of_games })
+        Ok(Pairings { summary, of_games, roster: Some(roster) })
     }
 
     /// The players of every game.
@@ -72,8 +83,8 @@ impl Dataset {
     pub(super) fn add_players(&self, roster: &mut Roster, control: &Control) -> Result<()> {
         for group in self.row_groups(DatasetTable::Games, control) {
             control.stop_if_cancelled()?;
-            read_players(&group?, |players| {
-                roster.push(players);
+            read_entries(&group?, &mut |entry| {
+                roster.push(entry);
                 Ok(())
             })?;
         }
@@ -91,7 +102,7 @@ fn commonest_pairings(roster: &Roster) -> Vec<[&str; 2]> {
     named.sort_by_key(|players| (Reverse(meetings[players]), *players));
     if named.len() > MOST_NAMED {
         named.truncate(MOST_NAMED);
-        named.push(["(all others)"; 2]);
+        named.push([OTHER_PLAYERS; 2]);
     }
     named
 }

@@ -22,6 +22,18 @@ pub enum Provenance {
     Played(Settings),
     Imported(Import),
     Round(LoopRound),
+    Selected(Subset),
+}
+
+/// Games that `select` took from another dataset.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Subset {
+    /// The run that first held them.
+    pub from: Box<Run>,
+    /// Of that run, and of their numbers in it.
+    pub content_hash: String,
+    /// The dataset and the conditions that `select` was given.
+    pub arguments: Vec<String>,
 }
 
 /// The games of one round of `improve`.
@@ -46,6 +58,8 @@ pub struct Import {
     pub every: u8,
     /// Of the games and their players. Imports are the same when this is, whatever their files.
     pub content_hash: String,
+    /// Of the games' years and events. An import that was made without those columns has none.
+    pub occasions_hash: Option<String>,
     /// A table of samples has none.
     pub has_moves: bool,
     /// Whether its games are split by their moves, and not by their numbers.
@@ -72,6 +86,15 @@ impl Run {
         if let Provenance::Played(settings) = &self.source { Some(settings) } else { None }
     }
 
+    /// The run that first held its games: itself, unless they were selected.
+    pub fn origin(&self) -> &Self {
+        if let Provenance::Selected(subset) = &self.source { subset.from.origin() } else { self }
+    }
+
+    pub fn is_subset(&self) -> bool {
+        matches!(self.source, Provenance::Selected(_))
+    }
+
     pub fn playable_settings(&self) -> Result<&Settings> {
         self.settings().ok_or_else(|| Error::Invalid("imported games cannot be played".into()))
     }
@@ -81,6 +104,7 @@ impl Run {
             Provenance::Played(Settings { seed, .. })
             | Provenance::Imported(Import { seed, .. })
             | Provenance::Round(LoopRound { seed, .. }) => seed,
+            Provenance::Selected(_) => self.origin().seed(),
         }
     }
 
@@ -89,11 +113,12 @@ impl Run {
             Provenance::Played(Settings { every, .. })
             | Provenance::Imported(Import { every, .. })
             | Provenance::Round(LoopRound { every, .. }) => every,
+            Provenance::Selected(_) => self.origin().every(),
         }
     }
 
     pub fn exact_empties(&self) -> Option<u8> {
-        self.settings()?.exact_empties
+        self.origin().settings()?.exact_empties
     }
 
     /// No game has more first moves than this that were played at random or from a list. A manifest
@@ -103,25 +128,31 @@ impl Run {
             Provenance::Played(settings) => settings,
             Provenance::Imported(_) => return 0,
             Provenance::Round(round) => return round.opening_moves,
+            Provenance::Selected(subset) => return subset.from.opening_turns(),
         };
         let listed = settings.openings.as_ref().map_or(0, |openings| openings.longest);
         listed.saturating_add(settings.opening_moves).min(MAX_TURNS as u8)
     }
 
     pub fn is_imported(&self) -> bool {
-        matches!(self.source, Provenance::Imported(_))
+        matches!(self.origin().source, Provenance::Imported(_))
     }
 
     pub fn is_split_by_moves(&self) -> bool {
-        matches!(self.source, Provenance::Imported(Import { split_by_moves: true, .. }))
+        matches!(self.origin().source, Provenance::Imported(Import { split_by_moves: true, .. }))
     }
 
     pub fn has_game_column(&self) -> bool {
-        matches!(self.source, Provenance::Imported(Import { has_game_column: true, .. }))
+        matches!(self.origin().source, Provenance::Imported(Import { has_game_column: true, .. }))
+    }
+
+    /// Whether its games have the columns `year` and `event`.
+    pub fn has_occasions(&self) -> bool {
+        matches!(self.origin().source, Provenance::Imported(Import { occasions_hash: Some(_), .. }))
     }
 
     pub fn has_moves(&self) -> bool {
-        !matches!(self.source, Provenance::Imported(Import { has_moves: false, .. }))
+        !matches!(self.origin().source, Provenance::Imported(Import { has_moves: false, .. }))
     }
 
     /// With no games yet. All the games of an import count as one pairing.
@@ -136,12 +167,11 @@ impl Run {
 
     /// All that must hold even if nothing is written.
     pub fn check_settings(&self) -> Result<()> {
-        if let Some(settings) = self.settings() {
+        if let Some(settings) = self.origin().settings() {
             settings.check(self.games)?;
         }
-        let problem = if !(1..=MAX_TURNS).contains(&self.every().into()) {
-            message!("{} must be from 1 to {MAX_TURNS}", "every")
-        } else if self.games == 0 {
+        check_range("every", self.every(), 1..=MAX_TURNS as u8)?;
+        let problem = if self.games == 0 {
             "a run needs at least one game".into()
         } else if let Some(shard) = self.shard.filter(|shard| !shard.is_valid()) {
             format!("there is no shard {shard}").into()
@@ -211,7 +241,21 @@ impl Run {
 
     /// The numbers of the games that both runs hold, move for move.
     pub fn shared_games<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = u64> + 'a {
-        let related = match (&self.source, &other.source) {
+        let games = if self.is_related_to(other) { self.game_range() } else { 0..0 };
+        let games = games.start.max(other.game_range().start)..games.end.min(other.game_range().end);
+        games.filter(|&game| self.shares_game(other, game))
+    }
+
+    /// Whether both runs hold a game of this number, move for move.
+    pub fn shares_game(&self, other: &Self, game: u64) -> bool {
+        let [ours, theirs] = [self, other].map(|run| run.settings().map(|settings| settings.pairing(game)));
+        let is_held = self.game_range().contains(&game) && other.game_range().contains(&game);
+        is_held && self.is_related_to(other) && ours == theirs
+    }
+
+    /// Whether games of one number and one pairing are the same in both.
+    pub fn is_related_to(&self, other: &Self) -> bool {
+        match (&self.source, &other.source) {
             (Provenance::Played(ours), Provenance::Played(theirs)) => {
                 ours.seed == theirs.seed && ours.openings == theirs.openings
             }
@@ -219,12 +263,11 @@ impl Run {
                 ours.content_hash == theirs.content_hash
             }
             (Provenance::Round(ours), Provenance::Round(theirs)) => ours.content_hash == theirs.content_hash,
+            (Provenance::Selected(ours), Provenance::Selected(theirs)) => {
+                ours.content_hash == theirs.content_hash
+            }
             _ => false,
-        };
-        let pairing = |run: &'a Self, game| run.settings().map(|settings| settings.pairing(game));
-        let start = self.game_range().start.max(other.game_range().start);
-        let end = if related { self.game_range().end.min(other.game_range().end) } else { start };
-        (start..end).filter(move |&game| pairing(self, game) == pairing(other, game))
+        }
     }
 
     /// Each setting's flag and value. Runs are the same when these are.
@@ -238,8 +281,13 @@ impl Run {
         let every = ("--every", self.every().to_string());
         let settings = match &self.source {
             Provenance::Played(settings) => settings,
-            Provenance::Imported(Import { content_hash, .. }) => {
-                return [flags, vec![every, ("imported content", content_hash.clone())], self.cuts()]
+            Provenance::Imported(Import { content_hash, occasions_hash, .. }) => {
+                flags.extend([every, ("imported content", content_hash.clone())]);
+                flags.extend(occasions_hash.clone().map(|hash| ("imported years and events", hash)));
+                return [flags, self.cuts()].concat();
+            }
+            Provenance::Selected(Subset { content_hash, .. }) => {
+                return [flags, vec![every, ("selected content", content_hash.clone())], self.cuts()]
                     .concat();
             }
             Provenance::Round(LoopRound { content_hash, .. }) => {

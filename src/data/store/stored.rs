@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::labelling::Labelling;
 use super::manifest::{Manifest, Part, PartFile};
-use super::run::{Import, LoopRound, Provenance, Run};
+use super::run::{Import, LoopRound, Provenance, Run, Subset};
 use super::shard::Shard;
 use super::tables::row_group::damaged;
 use crate::base::error::{Error, Result};
@@ -149,7 +149,9 @@ enum ProvenanceV1 {
         every: u8,
         content_hash: String,
         has_moves: bool,
-        /// Since version 3, as is the next.
+        /// Since version 3, as are the next two.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        occasions_hash: Option<String>,
         #[serde(default)]
         split_by_moves: bool,
         #[serde(default)]
@@ -158,6 +160,8 @@ enum ProvenanceV1 {
     },
     /// Since version 2.
     Round { seed: u64, every: u8, content_hash: String, opening_moves: u8, arguments: Vec<String> },
+    /// Since version 3.
+    Selection { from: Box<Run>, content_hash: String, arguments: Vec<String> },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -196,6 +200,7 @@ impl From<Run> for RunV1 {
                 every,
                 content_hash,
                 has_moves,
+                occasions_hash,
                 split_by_moves,
                 has_game_column,
                 arguments,
@@ -204,12 +209,16 @@ impl From<Run> for RunV1 {
                 every,
                 content_hash,
                 has_moves,
+                occasions_hash,
                 split_by_moves,
                 has_game_column,
                 arguments,
             },
             Provenance::Round(LoopRound { seed, every, content_hash, opening_moves, arguments }) => {
                 ProvenanceV1::Round { seed, every, content_hash, opening_moves, arguments }
+            }
+            Provenance::Selected(Subset { from, content_hash, arguments }) => {
+                ProvenanceV1::Selection { from, content_hash, arguments }
             }
         };
         let shard = shard.map(|Shard { index, count }| ShardV1 { index, count });
@@ -236,6 +245,7 @@ impl From<RunV1> for Run {
                 every,
                 content_hash,
                 has_moves,
+                occasions_hash,
                 split_by_moves,
                 has_game_column,
                 arguments,
@@ -244,12 +254,16 @@ impl From<RunV1> for Run {
                 every,
                 content_hash,
                 has_moves,
+                occasions_hash,
                 split_by_moves,
                 has_game_column,
                 arguments,
             }),
             ProvenanceV1::Round { seed, every, content_hash, opening_moves, arguments } => {
                 Provenance::Round(LoopRound { seed, every, content_hash, opening_moves, arguments })
+            }
+            ProvenanceV1::Selection { from, content_hash, arguments } => {
+                Provenance::Selected(Subset { from, content_hash, arguments })
             }
         };
         let shard = shard.map(|ShardV1 { index, count }| Shard { index, count });

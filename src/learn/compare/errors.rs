@@ -1,11 +1,13 @@
 //! The errors that are compared.
 
+use super::difference::margin_of_mean;
 use crate::learn::spec::experiment::Experiment;
 use crate::learn::spec::model::ModelSpec;
 use crate::learn::spec::turns::TurnRange;
 use crate::learn::stats::clusters::ErrorGroup;
 use crate::learn::stats::estimate::Estimate;
 use crate::learn::train::results::{ModelOutcome, Results, TurnResults};
+use crate::rules::othello::MAX_TURNS;
 
 /// The turns that an error was measured at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,6 +24,11 @@ impl SampledTurns {
 
     pub fn turns(self) -> impl Iterator<Item = u8> {
         self.range.sampled(self.every)
+    }
+
+    /// Whether some of its boards are full.
+    pub fn has_last_turn(self) -> bool {
+        self.turns().any(|turn| usize::from(turn) == MAX_TURNS)
     }
 }
 
@@ -41,6 +48,22 @@ pub struct TestError {
     pub mae: Estimate,
     /// Empty if the report kept none.
     pub groups: Vec<ErrorGroup>,
+    /// Of the rows whose game is not over. Empty if that is all or none, or the report did not keep them.
+    pub unfinished_groups: Vec<ErrorGroup>,
+}
+
+impl TestError {
+    /// Any model can read a finished board. `None` if there are no others, or they cannot be told apart.
+    pub fn without_finished_boards(&self) -> Option<Self> {
+        let groups = self.unfinished_groups.clone();
+        let rows: u64 = groups.iter().map(|group| group.rows).sum();
+        if rows == 0 {
+            return (!self.turns.has_last_turn()).then(|| self.clone());
+        }
+        let value = groups.iter().map(|group| group.errors).sum::<f64>() / rows as f64;
+        let mae = Estimate { value, margin: margin_of_mean(&groups) };
+        Some(Self { rows, games: self.games.min(rows), mae, groups, ..self.clone() })
+    }
 }
 
 /// The test errors that a report measured for itself.
@@ -60,6 +83,7 @@ pub fn as_reported(report: usize, experiment: &Experiment, results: &Results) ->
                     && outcome.model.kind.is_fitted(),
                 mae,
                 groups: outcome.test_groups.clone(),
+                unfinished_groups: outcome.unfinished_groups.clone(),
             });
         }
     }

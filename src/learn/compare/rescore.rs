@@ -16,7 +16,7 @@ use crate::learn::spec::experiment::Experiment;
 use crate::learn::spec::model::ModelSpec;
 use crate::learn::spec::options::TrainingOptions;
 use crate::learn::spec::turns::TurnRange;
-use crate::learn::stats::clusters::ErrorGroup;
+use crate::learn::stats::clusters::{ErrorGroup, GROUPS};
 use crate::learn::stats::forecast::forecasts_between;
 use crate::learn::stats::observation::{Observation, subsample};
 use crate::learn::stats::sums::Sums;
@@ -28,9 +28,6 @@ use crate::play::model::Model;
 /// The most rows on which stored models are scored: at one turn, and at all together.
 const ROWS_PER_TURN: usize = 200_000;
 const ROWS_IN_ALL: usize = 3_000_000;
-
-/// With this many groups of games, an interval's width is within a few percent of the exact one.
-const GROUPS: usize = 1024;
 
 /// A report, and those of its models that have a file.
 pub struct StoredModels<'a> {
@@ -92,13 +89,16 @@ pub fn on_dataset(
             let mut by_turn = BTreeMap::new();
             for (pool, range) in pools.iter().zip(&corpus.turns) {
                 if trained.contains_key(&range.last) {
-                    let rows = subsample(&pool.test, cap.min(spec.kind.caps().test));
+                    let rows = subsample(&pool.test, cap.min(spec.kind.caps().test(pools.len())));
                     by_turn.insert(range.last, ErrorSums::of(model, range.last, &rows, &corpus)?);
                 }
                 control.advance(1);
             }
             for &turns in &wanted {
-                let Some(ErrorSums { all, groups }) = ErrorSums::over(turns, &by_turn) else { continue };
+                let Some(ErrorSums { all, groups, unfinished_groups }) = ErrorSums::over(turns, &by_turn)
+                else {
+                    continue;
+                };
                 let Some(mut mae) = all.estimate() else { continue };
                 if corpus.has_clusters(turns.range) {
                     mae.margin = margin_of_mean(&groups);
@@ -113,6 +113,7 @@ pub fn on_dataset(
                     is_cross_validated: false,
                     mae,
                     groups,
+                    unfinished_groups,
                 });
             }
         }
@@ -124,11 +125,14 @@ pub fn on_dataset(
 struct ErrorSums {
     all: Sums,
     groups: Vec<ErrorGroup>,
+    /// Of the rows whose game is not over.
+    unfinished_groups: Vec<ErrorGroup>,
 }
 
 impl ErrorSums {
     fn empty() -> Self {
-        Self { all: Sums::default(), groups: vec![ErrorGroup::default(); GROUPS] }
+        let groups = vec![ErrorGroup::default(); GROUPS];
+        Self { all: Sums::default(), unfinished_groups: groups.clone(), groups }
     }
 
     fn of(model: &Model, turn: u8, rows: &[Observation], corpus: &Corpus) -> Result<Self> {
@@ -138,9 +142,11 @@ impl ErrorSums {
             rows.iter().zip(forecasts_between(predictor, rows, &corpus.summaries, corpus.control)?)
         {
             let error = forecast.error().abs();
-            let group = &mut sums.groups[usize::from(row.group) % GROUPS];
-            group.rows += 1;
-            group.errors += error;
+            let group = usize::from(row.group) % GROUPS;
+            sums.groups[group].merge(ErrorGroup { rows: 1, errors: error });
+            if row.to_move.is_some() {
+                sums.unfinished_groups[group].merge(ErrorGroup { rows: 1, errors: error });
+            }
             sums.all.add(error);
         }
         Ok(sums)
@@ -152,9 +158,9 @@ impl ErrorSums {
         for turn in turns.turns() {
             let sums = by_turn.get(&turn)?;
             total.all.merge(&sums.all);
-            for (ours, theirs) in total.groups.iter_mut().zip(&sums.groups) {
-                ours.rows += theirs.rows;
-                ours.errors += theirs.errors;
+            for group in 0..GROUPS {
+                total.groups[group].merge(sums.groups[group]);
+                total.unfinished_groups[group].merge(sums.unfinished_groups[group]);
             }
         }
         Some(total)

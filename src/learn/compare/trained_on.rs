@@ -56,9 +56,10 @@ impl Search<'_> {
         let by_number = || own.shared_games(run).filter(|&game| is_trained_on(run, rule, game));
         // Another draw that happens to give the same moves is a fair test.
         if !own.is_imported() && !run.is_imported() {
-            return Ok(Some(by_number().collect()));
+            return self.generated_games_from(report, index).map(Some);
         }
-        let is_same_import = !run.is_split_by_moves() && own.shared_games(run).next().is_some();
+        let is_split_by_number = !run.is_split_by_moves() && !run.is_subset();
+        let is_same_import = is_split_by_number && own.shared_games(run).next().is_some();
         let Some(identity) = self.identity else { return Ok(is_same_import.then(|| by_number().collect())) };
 
         let mut lists = report.training_games.0.iter().filter(|list| list.dataset == index);
@@ -73,6 +74,24 @@ impl Search<'_> {
             _ => return Ok(None),
         };
         self.games_where(identity, &|key| keys.contains(&key)).map(Some)
+    }
+
+    /// As [`games_from`](Self::games_from), where neither dataset was imported.
+    fn generated_games_from(&self, report: &StoredModels, index: usize) -> Result<Vec<u64>> {
+        let run = &report.experiment.datasets[index];
+        let rule = report.experiment.options.split;
+        let mut games = Vec::new();
+        self.dataset.visit_origins(self.control, &mut |game, origin| {
+            let is_shared = self.dataset.run().origin().shares_game(run.origin(), origin);
+            games.extend((is_shared && is_trained_on(run, rule, origin)).then_some(game));
+        })?;
+        // A selection has only some of its run's training games.
+        let list = report.training_games.0.iter().find(|list| list.dataset == index);
+        if let Some(list) = list.filter(|_| run.is_subset() && !games.is_empty()) {
+            let listed = self.games_where(list.identity, &|key| list.contains(key))?;
+            games.retain(|game| listed.binary_search(game).is_ok());
+        }
+        Ok(games)
     }
 
     fn games_where(&self, identity: Identity, is_wanted: &dyn Fn(u64) -> bool) -> Result<Vec<u64>> {

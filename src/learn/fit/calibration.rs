@@ -27,14 +27,16 @@ pub fn calibrate(forecasts: &[Forecast]) -> Calibrated {
     let wins = forecasts.iter().filter(|forecast| forecast.black_won()).count() as f64;
     // One imagined win and loss keep the odds finite.
     let base_rate = Calibration { slope: 0.0, intercept: ((wins + 1.0) / (count - wins + 1.0)).ln() };
-    let is_constant = forecasts.iter().all(|forecast| forecast.predicted == forecasts[0].predicted);
+    let is_constant =
+        forecasts.iter().all(|forecast| forecast.outlook.evidence() == forecasts[0].outlook.evidence());
     if wins == 0.0 || wins == count || is_constant {
         return Calibrated { curve: base_rate, converged: true };
     }
 
     // The solver overflows on large inputs, so it is given the scores in units of their spread.
-    let spread = (forecasts.iter().map(|forecast| forecast.predicted.powi(2)).sum::<f64>() / count).sqrt();
-    let scores: Array1<f64> = forecasts.iter().map(|forecast| forecast.predicted / spread).collect();
+    let spread =
+        (forecasts.iter().map(|forecast| forecast.outlook.evidence().powi(2)).sum::<f64>() / count).sqrt();
+    let scores: Array1<f64> = forecasts.iter().map(|forecast| forecast.outlook.evidence() / spread).collect();
     let dataset =
         Dataset::new(scores.insert_axis(Axis(1)), forecasts.iter().map(Forecast::black_won).collect());
     let solver = LogisticRegression::new()
@@ -51,8 +53,8 @@ pub fn calibrate(forecasts: &[Forecast]) -> Calibrated {
     let mut by_slope = PENALTY * curve.slope;
     let mut by_intercept = 0.0;
     for forecast in forecasts {
-        let residual = curve.black_win(forecast.predicted) - f64::from(forecast.black_won());
-        by_slope += forecast.predicted * residual;
+        let residual = curve.black_win(forecast.outlook.evidence()) - f64::from(forecast.black_won());
+        by_slope += forecast.outlook.evidence() * residual;
         by_intercept += residual;
     }
     let gradient = (by_slope / spread).hypot(by_intercept);
@@ -68,7 +70,7 @@ mod tests {
     use crate::base::random::Stream;
 
     fn forecast(predicted: f64, won: bool) -> Forecast {
-        Forecast { predicted, actual: won.into() }
+        Forecast::new(predicted, won.into())
     }
 
     #[test]

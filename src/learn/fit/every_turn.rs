@@ -62,7 +62,7 @@ pub fn fit_all_phases<T: Iterator<Item = LabelledBoard>>(
             centre(&mut predictor, &outcomes, control)?;
             let calibration = calibrate(&forecasts(&predictor, &outcomes, control)?).curve;
             let predictor_index = predictors.len();
-            trained_turns.extend(phase.map(|turn| TrainedTurn { turn, predictor_index, calibration }));
+            trained_turns.extend(phase.map(|turn| TrainedTurn::new(turn, predictor_index, calibration)));
             predictors.push(predictor);
         }
         control.advance(1);
@@ -74,7 +74,7 @@ fn forecasts(predictor: &Predictor, outcomes: &[LabelledBoard], control: &Contro
     let forecast = |example: &LabelledBoard| {
         control.stop_if_cancelled()?;
         let predicted = predictor.predict(&example.board, control.simd());
-        Ok(Forecast { predicted, actual: example.black_score })
+        Ok(Forecast::new(predicted, example.black_score))
     };
     outcomes.iter().map(forecast).collect()
 }

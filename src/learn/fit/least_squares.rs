@@ -47,13 +47,17 @@ impl TrainingMoments {
 }
 
 pub fn linear(moments: &TrainingMoments, _: &[Observation], _: &Hyperparameters) -> Fit {
-    Predictor::Discs(solve(&moments.of_all_rows(), 0.0)).into()
+    fit(moments, 0.0)
 }
 
 pub fn ridge(moments: &TrainingMoments, sample: &[Observation], hyperparameters: &Hyperparameters) -> Fit {
     let alpha = hyperparameters.alpha.unwrap_or_else(|| best_alpha(&moments.fitting, sample));
-    let predictor = Predictor::Discs(solve(&moments.of_all_rows(), alpha));
-    Fit { predictor, penalty: Some(alpha), converged: true }
+    Fit { penalty: Some(alpha), ..fit(moments, alpha) }
+}
+
+fn fit(moments: &TrainingMoments, alpha: f64) -> Fit {
+    let held_out = (moments.fitting.rows() > 0).then(|| Predictor::Discs(solve(&moments.fitting, alpha)));
+    Fit { held_out, ..Predictor::Discs(solve(&moments.of_all_rows(), alpha)).into() }
 }
 
 /// The penalty with the least absolute error on the sample's validation games.

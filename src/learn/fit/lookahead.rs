@@ -50,7 +50,8 @@ pub fn fit(rows: &[Observation], _: &Hyperparameters, control: &Control) -> Resu
         let trials = trials(&subsample(&rows, MOST_ROWS), &held_out_weights, control)?;
         blends.push(best_blend(turn, &trials));
     }
-    Ok(Fit { predictor: Predictor::Lookahead(Lookahead { patterns: weights, blends }), penalty, converged })
+    let blended = |patterns| Predictor::Lookahead(Lookahead { patterns, blends: blends.clone() });
+    Ok(Fit { predictor: blended(weights), held_out: Some(blended(held_out_weights)), penalty, converged })
 }
 
 fn trials(rows: &[Observation], patterns: &PatternWeights, control: &Control) -> Result<Vec<Trial>> {

@@ -30,6 +30,8 @@ use crate::play::model::predictor::Predictor;
 #[derive(Clone, Debug)]
 pub struct Fit {
     pub predictor: Predictor,
+    /// As it is without the rows that calibrate it, once that is known.
+    pub held_out: Option<Predictor>,
     /// The penalty on the weights, for the models that choose or are given one.
     pub penalty: Option<f64>,
     pub converged: bool,
@@ -37,7 +39,7 @@ pub struct Fit {
 
 impl From<Predictor> for Fit {
     fn from(predictor: Predictor) -> Self {
-        Self { predictor, penalty: None, converged: true }
+        Self { predictor, held_out: None, penalty: None, converged: true }
     }
 }
 

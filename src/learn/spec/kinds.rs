@@ -40,7 +40,6 @@ const KINDS: &[Description] = &[
         keys: &[],
         summary: "The mean score of the training games, whatever the board",
         colour: "#777777",
-        dashed: true,
         method: FitMethod::Baseline,
         scoring: ModelScoring::Regression,
         caps: RowCaps::NONE,
@@ -51,7 +50,6 @@ const KINDS: &[Description] = &[
         keys: &[],
         summary: "Least squares, with a weight for each colour of disc on each square",
         colour: "#56b4e9",
-        dashed: false,
         method: FitMethod::Streamed(fit::least_squares::linear),
         scoring: ModelScoring::Regression,
         caps: RowCaps::NONE,
@@ -61,9 +59,7 @@ const KINDS: &[Description] = &[
         name: "ridge",
         keys: &[ModelKey::Alpha],
         summary: "Least squares on the discs, with a penalty on large weights",
-        colour: "#0072b2",
-        // A solid line would hide that of `linear`.
-        dashed: true,
+        colour: "#0047b3",
         method: FitMethod::Streamed(fit::least_squares::ridge),
         scoring: ModelScoring::Regression,
         caps: RowCaps::NONE,
@@ -73,8 +69,7 @@ const KINDS: &[Description] = &[
         name: "logistic",
         keys: &[ModelKey::C],
         summary: "Logistic regression on the discs",
-        colour: "#cc79a7",
-        dashed: false,
+        colour: "#f58ac0",
         method: FitMethod::ByTurn(fit::logistic::fit),
         scoring: ModelScoring::Classification,
         caps: RowCaps::training(50_000),
@@ -84,8 +79,7 @@ const KINDS: &[Description] = &[
         name: "tree",
         keys: &[ModelKey::Depth, ModelKey::Leaf, ModelKey::Task],
         summary: "A decision tree on the discs",
-        colour: "#999933",
-        dashed: false,
+        colour: "#8a8a00",
         method: FitMethod::ByTurn(fit::tree::fit),
         scoring: ModelScoring::Classification,
         caps: RowCaps::training(100_000),
@@ -95,20 +89,18 @@ const KINDS: &[Description] = &[
         name: "knn",
         keys: &[ModelKey::Neighbours, ModelKey::Task],
         summary: "Nearest neighbours, among the training boards that differ in the fewest discs",
-        colour: "#e69f00",
-        dashed: false,
+        colour: "#f0b000",
         method: FitMethod::ByTurn(fit::knn::fit),
         scoring: ModelScoring::Classification,
         // Each test row costs a search of all the training rows.
-        caps: RowCaps { training: 20_000, test: 20_000 },
+        caps: RowCaps { training: 20_000, test: 20_000, ..RowCaps::NONE },
     },
     Description {
         kind: ModelKind::Svm,
         name: "svm",
         keys: &[ModelKey::C, ModelKey::Task],
         summary: "A linear support vector machine on the discs",
-        colour: "#882255",
-        dashed: false,
+        colour: "#800020",
         method: FitMethod::ByTurn(fit::svm::fit),
         scoring: ModelScoring::Classification,
         caps: RowCaps::training(20_000),
@@ -118,8 +110,7 @@ const KINDS: &[Description] = &[
         name: "features",
         keys: &[],
         summary: "Least squares on 40 counts, such as each side's moves, corners and stable discs",
-        colour: "#009e73",
-        dashed: false,
+        colour: "#2ca02c",
         method: FitMethod::ByTurn(fit::features::fit),
         scoring: ModelScoring::Regression,
         caps: RowCaps::training(50_000),
@@ -130,7 +121,6 @@ const KINDS: &[Description] = &[
         keys: &[],
         summary: "The chance that Black wins, from the score that features predicts",
         colour: "#332288",
-        dashed: false,
         method: FitMethod::ByTurn(fit::features::fit),
         scoring: ModelScoring::WinChance,
         caps: RowCaps::training(50_000),
@@ -140,8 +130,7 @@ const KINDS: &[Description] = &[
         name: fit::patterns::NAME,
         keys: &[],
         summary: "A weight for each way to fill an edge, corner, row or diagonal, with the features",
-        colour: "#d55e00",
-        dashed: false,
+        colour: "#f26a0c",
         method: FitMethod::ByPhase(fit::patterns::fit),
         scoring: ModelScoring::Regression,
         caps: RowCaps::NONE,
@@ -151,8 +140,7 @@ const KINDS: &[Description] = &[
         name: "network",
         keys: &[ModelKey::Width, ModelKey::Epochs, ModelKey::Games],
         summary: "A small neural network over the patterns, trained on every turn at once",
-        colour: "#44aa99",
-        dashed: false,
+        colour: "#009e9e",
         method: FitMethod::Network,
         scoring: ModelScoring::Regression,
         caps: RowCaps::NONE,
@@ -162,8 +150,7 @@ const KINDS: &[Description] = &[
         name: "network-players",
         keys: &[ModelKey::Width, ModelKey::Epochs, ModelKey::Games],
         summary: "The network, also told who is playing",
-        colour: "#5b21b6",
-        dashed: false,
+        colour: "#8a4fff",
         method: FitMethod::Network,
         scoring: ModelScoring::Regression,
         caps: RowCaps::NONE,
@@ -174,7 +161,6 @@ const KINDS: &[Description] = &[
         keys: &[],
         summary: "A blend of patterns and a search by expert, weighted to suit the training games",
         colour: "#8c510a",
-        dashed: false,
         method: FitMethod::ByPhase(fit::lookahead::fit),
         scoring: ModelScoring::Regression,
         caps: RowCaps::NONE,
@@ -184,8 +170,7 @@ const KINDS: &[Description] = &[
         name: "own",
         keys: &[],
         summary: "Your own model, from the predictions that you gave",
-        colour: "#b5179e",
-        dashed: false,
+        colour: "#c71fa8",
         method: FitMethod::Own,
         scoring: ModelScoring::Regression,
         caps: RowCaps::NONE,
@@ -196,7 +181,6 @@ const KINDS: &[Description] = &[
         keys: &[],
         summary: "The error that chance leaves to any model, measured by replaying test positions",
         colour: "#111111",
-        dashed: true,
         method: FitMethod::Rollouts,
         scoring: ModelScoring::Regression,
         caps: RowCaps::NONE,
@@ -212,7 +196,6 @@ struct Description {
     summary: &'static str,
     /// Of its line in charts.
     colour: &'static str,
-    dashed: bool,
     method: FitMethod,
     /// Unless it is given `task=regress`.
     scoring: ModelScoring,
@@ -249,14 +232,21 @@ pub enum FitMethod {
 #[derive(Clone, Copy)]
 pub struct RowCaps {
     pub training: usize,
-    pub test: usize,
+    test: usize,
+    /// Over all the turns.
+    test_in_all: usize,
 }
 
 impl RowCaps {
-    const NONE: Self = Self { training: usize::MAX, test: usize::MAX };
+    const NONE: Self = Self { training: usize::MAX, test: usize::MAX, test_in_all: usize::MAX };
 
     const fn training(training: usize) -> Self {
         Self { training, ..Self::NONE }
+    }
+
+    /// The test rows of each of this many ranges of turns.
+    pub fn test(self, ranges: usize) -> usize {
+        self.test.min(self.test_in_all / ranges)
     }
 }
 
@@ -304,10 +294,6 @@ impl ModelKind {
         self.description().colour
     }
 
-    pub fn is_dashed(self) -> bool {
-        self.description().dashed
-    }
-
     pub fn method(self) -> FitMethod {
         self.description().method
     }
@@ -348,6 +334,11 @@ impl ModelKind {
     /// Whether it predicts, here or elsewhere, as all but the floor do.
     pub fn is_fitted(self) -> bool {
         !matches!(self.method(), FitMethod::Rollouts)
+    }
+
+    /// Whether it is told who is playing.
+    pub fn knows_players(self) -> bool {
+        self == Self::NetworkPlayers
     }
 
     /// Whether it competes to be best, as the baseline and the floor do not.

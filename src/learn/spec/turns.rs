@@ -41,6 +41,11 @@ impl TurnRange {
         self.first == self.last
     }
 
+    /// Whether it is turn 60 alone, at which the board is full.
+    pub(crate) fn is_last_turn(self) -> bool {
+        usize::from(self.first) == MAX_TURNS
+    }
+
     pub(crate) fn turns(self) -> RangeInclusive<u8> {
         self.first..=self.last
     }

@@ -6,7 +6,7 @@
 
 use super::student::{MISS_CHANCE, critical_value};
 
-const GROUPS: usize = 1024;
+pub const GROUPS: usize = 1024;
 
 /// A report keeps its test errors in this many groups, by which it can be paired with another.
 pub const REPORTED_GROUPS: usize = 64;
@@ -27,6 +27,13 @@ pub struct ErrorGroup {
     pub rows: u64,
     /// The sum of their absolute errors.
     pub errors: f64,
+}
+
+impl ErrorGroup {
+    pub fn merge(&mut self, other: Self) {
+        self.rows += other.rows;
+        self.errors += other.errors;
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -118,8 +125,8 @@ impl GroupedSums {
         }
         let mut reported = vec![ErrorGroup::default(); REPORTED_GROUPS];
         for (index, group) in self.0.iter().enumerate() {
-            reported[index % REPORTED_GROUPS].rows += group.rows;
-            reported[index % REPORTED_GROUPS].errors += group.sum as f64 / UNITS;
+            reported[index % REPORTED_GROUPS]
+                .merge(ErrorGroup { rows: group.rows, errors: group.sum as f64 / UNITS });
         }
         reported
     }

@@ -6,6 +6,9 @@
 //! proportion to the MAE times the optimism: the test MAE minus the training MAE. So that product stands
 //! in for the variance, where it is the smaller.
 
+/// Two games move each other's errors, which can double the variance of a paired difference.
+pub const PAIRED_WIDENING: f64 = std::f64::consts::SQRT_2;
+
 /// What is known of a model that was cross-validated.
 #[derive(Clone, Copy)]
 pub struct CrossValidation {

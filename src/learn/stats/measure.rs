@@ -31,6 +31,9 @@ pub struct Measure {
     /// How much lower the MAE is than that of the training mean, on the same rows.
     pub gain: Option<Estimate>,
     pub log_loss: Option<f64>,
+    /// The share of labels that lie in their prediction's own interval, and those intervals' mean width.
+    pub coverage: Option<f64>,
+    pub width: Option<f64>,
 }
 
 /// What a model's forecasts are tallied against.
@@ -50,8 +53,6 @@ pub struct ErrorTally {
     pub(crate) labels: Sums,
     pub(crate) hits: Sums,
     pub(crate) log_losses: Sums,
-    /// The errors of each pairing.
-    pub(crate) by_pairing: Vec<Sums>,
     pub(crate) grouped_errors: GroupedSums,
     pub(crate) grouped_gains: GroupedSums,
     pub(crate) games: u64,
@@ -88,24 +89,15 @@ impl ErrorTally {
                 self.gains.add(gain);
                 self.grouped_errors.add(row.group, error);
                 self.grouped_gains.add(row.group, gain);
-                self.hits.add(f64::from(forecast.predicted == actual));
-                self.of_pairing(row.pairing.into()).add(error);
+                self.hits.add(f64::from(forecast.predicted() == actual));
             }
             Criterion::WinChance(calibration) => {
-                let chance = calibration.black_win(forecast.predicted);
+                let chance = calibration.black_win(forecast.outlook.evidence());
                 let chance_of_result = if forecast.black_won() { chance } else { 1.0 - chance };
                 self.hits.add(f64::from((chance > 0.5) == forecast.black_won()));
                 self.log_losses.add(-chance_of_result.max(f64::EPSILON).ln());
             }
         }
-    }
-
-    #[inline]
-    fn of_pairing(&mut self, pairing: usize) -> &mut Sums {
-        if pairing >= self.by_pairing.len() {
-            self.by_pairing.resize(pairing + 1, Sums::default());
-        }
-        &mut self.by_pairing[pairing]
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -117,17 +109,10 @@ impl ErrorTally {
         self.grouped_errors.merge(&other.grouped_errors);
         self.grouped_gains.merge(&other.grouped_gains);
         self.games += other.games;
-        for (pairing, theirs) in other.by_pairing.iter().enumerate() {
-            self.of_pairing(pairing).merge(theirs);
-        }
     }
 
     pub fn rows(&self) -> u64 {
         self.labels.count
-    }
-
-    pub fn mae_by_pairing(&self) -> Vec<Option<f64>> {
-        self.by_pairing.iter().map(Sums::mean).collect()
     }
 
     /// What these training rows imply for the intervals of the test rows.
@@ -155,6 +140,7 @@ impl ErrorTally {
             mae: estimate(&self.errors, &self.grouped_errors),
             gain: estimate(&self.gains, &self.grouped_gains),
             log_loss: self.log_losses.mean(),
+            ..Measure::default()
         }
     }
 
@@ -205,7 +191,7 @@ pub fn reliability(forecasts: &[Forecast], calibration: Calibration) -> Vec<(f64
     let mut chances = [Sums::default(); 10];
     let mut wins = [Sums::default(); 10];
     for forecast in forecasts {
-        let chance = calibration.black_win(forecast.predicted);
+        let chance = calibration.black_win(forecast.outlook.evidence());
         let tenth = ((chance * 10.0) as usize).min(9);
         chances[tenth].add(chance);
         wins[tenth].add(forecast.black_won().into());

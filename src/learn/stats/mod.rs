@@ -1,6 +1,7 @@
 //! Errors and their intervals.
 
 pub(crate) mod clusters;
+pub(crate) mod conformal;
 pub(crate) mod distinct;
 pub(crate) mod estimate;
 pub(crate) mod folds;
@@ -9,3 +10,4 @@ pub(crate) mod measure;
 pub(crate) mod observation;
 pub(crate) mod student;
 pub(crate) mod sums;
+pub(crate) mod verdict;

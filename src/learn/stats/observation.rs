@@ -20,8 +20,8 @@ pub struct Observation {
     pub validation: bool,
     /// Whether it is a test row whose position no training row has.
     pub unseen: bool,
-    /// The fold that tests it, if there are folds.
-    pub fold: u8,
+    /// An index among the datasets of its corpus.
+    pub dataset: u16,
     /// A seeded rank. A subsample takes the lowest, so a small one lies within a larger.
     pub rank: u16,
     /// An index among the pairings of its corpus.

@@ -3,11 +3,11 @@
 
 use rayon::prelude::*;
 
-use super::assess::Scored;
 use super::corpus::Corpus;
 use super::groups::groups;
 use super::models::{TrainedModel, fit_group};
 use super::passes::TurnBucket;
+use super::scored::Scored;
 use crate::base::error::Result;
 use crate::learn::spec::model::ModelSpec;
 use crate::learn::stats::estimate::Estimate;
@@ -58,7 +58,7 @@ fn add_to_group(
         corpus.control.stop_if_cancelled()?;
         let Ok(fit) = fit else { continue };
         for (bucket, scored) in larger {
-            let test = subsample(&bucket.pool.test, model.kind.caps().test);
+            let test = subsample(&bucket.pool.test, model.kind.caps().test(corpus.turns.len()));
             let forecasts = forecasts_between(&fit.predictor, &test, &corpus.summaries, corpus.control)?;
             let tally = ErrorTally::of(bucket.criterion(), &test, &forecasts, |_| true);
             scored.outcome.detail.curve.extend(point(games, mae(&tally, bucket)));

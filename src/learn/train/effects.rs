@@ -35,7 +35,7 @@ pub fn square_effects(
 
         let forecasts = forecasts_between(predictor, &variants, pairings, control)?;
         for (square, variant) in squares().zip(&forecasts[1..]) {
-            let change = variant.predicted - forecasts[0].predicted;
+            let change = variant.predicted() - forecasts[0].predicted();
             effects[square].add(if row.discs.has(square) { -change } else { change });
         }
     }

@@ -52,7 +52,7 @@ fn plan<'a>(corpus: &Corpus<'a>, turns: TurnRange) -> Result<RolloutPlan<'a>, St
     if corpus.options.target == Target::ExactScore {
         return Err("a position has only one exact score".into());
     }
-    let mut settings = corpus.runs.iter().filter_map(|run| run.settings());
+    let mut settings = corpus.runs.iter().filter_map(|run| run.origin().settings());
     if !corpus.options.skip_opening && settings.any(|settings| is_in_openings(settings, turns.first)) {
         return Err("the openings still decide the moves".into());
     }

@@ -1,8 +1,10 @@
 //! Every model, trained and tested on one split.
 
+use std::mem;
+
 use rayon::prelude::*;
 
-use super::assess::{Scored, assess};
+use super::assess::assess;
 use super::census::{Census, TrainingGames};
 use super::corpus::Corpus;
 use super::curves;
@@ -12,6 +14,8 @@ use super::networks::Networks;
 use super::passes::{self, Measured, TurnBucket};
 use super::predictions::PredictionTable;
 use super::results::{ModelOutcome, Results, TurnResults};
+use super::scored::Scored;
+use super::test_table::{Answers, TestBlock, TestTable};
 use crate::base::error::Result;
 use crate::learn::spec::kinds::ModelKind;
 use crate::learn::spec::model::ModelSpec;
@@ -24,10 +28,13 @@ pub struct FittedModels {
     pub results: Results,
     pub models: Vec<Model>,
     pub training_games: TrainingGames,
+    pub test_table: TestTable,
 }
 
 pub struct Fold {
     turns: Vec<TurnScores>,
+    /// One for each range of turns.
+    test_rows: Vec<TestBlock>,
     models: Vec<Model>,
 }
 
@@ -77,10 +84,21 @@ impl Fold {
                 turn.scores.push(scored);
             }
         }
-        Ok(Self { turns, models })
+        let block = |(turn, bucket): (&mut TurnScores, TurnBucket)| {
+            TestBlock::new(
+                bucket.pool.test,
+                corpus.fold,
+                turn.columns().map(|scored| mem::take(&mut scored.predictions)).collect(),
+            )
+        };
+        let test_rows = turns.iter_mut().zip(buckets).map(block).collect();
+        Ok(Self { turns, test_rows, models })
     }
 
-    pub fn add(&mut self, other: &Self) {
+    pub fn add(&mut self, other: Self) {
+        for (ours, theirs) in self.test_rows.iter_mut().zip(other.test_rows) {
+            ours.append(theirs);
+        }
         for (ours, theirs) in self.turns.iter_mut().zip(&other.turns) {
             ours.baseline.add_fold(&theirs.baseline);
             ours.repeats.merge(&theirs.repeats);
@@ -91,11 +109,21 @@ impl Fold {
     }
 
     pub fn finish(self, corpus: Corpus, census: Census) -> Result<FittedModels> {
-        let Self { turns, models } = self;
-        let turns = turns.into_par_iter().map(|turn| turn.finish(&corpus, &models)).collect::<Result<_>>()?;
+        let Self { mut turns, test_rows, models } = self;
+        let columns = turns[0].columns().map(|scored| scored.outcome.model.clone()).collect();
+        let test_table = TestTable::new(&corpus, columns, test_rows);
+        let finish = |(index, turn): (usize, TurnScores)| {
+            let mut results = turn.finish(&corpus, &models)?;
+            if let Some((best, _)) = results.best() {
+                results.answers =
+                    test_table.answers(index, best.model.name(), corpus.has_clusters(results.turns))?;
+            }
+            Ok(results)
+        };
+        let turns = turns.into_par_iter().enumerate().map(finish).collect::<Result<_>>()?;
         let distinct_games = census.distinct.map(|distinct| distinct.count(corpus.games));
         let results = Results { games: corpus.games, pairings: corpus.summaries, turns, distinct_games };
-        Ok(FittedModels { results, models, training_games: census.training })
+        Ok(FittedModels { results, models, training_games: census.training, test_table })
     }
 }
 
@@ -118,6 +146,13 @@ impl TurnScores {
         })
     }
 
+    /// Those that have a column in the table of test rows.
+    fn columns(&mut self) -> impl Iterator<Item = &mut Scored> {
+        let has_mean = self.scores.iter().any(|scored| scored.outcome.model.kind == ModelKind::Mean);
+        let predicting = self.scores.iter_mut().filter(|scored| scored.outcome.model.kind.is_fitted());
+        (!has_mean).then_some(&mut self.baseline).into_iter().chain(predicting)
+    }
+
     fn finish(self, corpus: &Corpus, models: &[Model]) -> Result<TurnResults> {
         let has_clusters = corpus.has_clusters(self.turns);
         let folds = corpus.options.split.folds;
@@ -126,6 +161,7 @@ impl TurnScores {
             baseline: self.baseline.finish(has_clusters, folds),
             repeats: self.repeats.mean(),
             outcomes: self.scores.into_iter().map(|scored| scored.finish(has_clusters, folds)).collect(),
+            answers: Answers::default(),
         };
         if results.is_over() || !corpus.options.is_featured(self.turns) {
             return Ok(results);

@@ -12,14 +12,17 @@ mod effects;
 mod floor;
 mod fold;
 mod groups;
+mod held_out;
 pub(crate) mod learner;
 mod models;
 mod networks;
 mod passes;
 pub(crate) mod predictions;
 pub(crate) mod results;
+mod scored;
 pub mod shards;
 pub(crate) mod stored;
+pub(crate) mod test_table;
 
 use self::census::Census;
 use self::corpus::Corpus;
@@ -46,7 +49,7 @@ pub fn train_models(
     let mut all = Fold::train(&corpus, own, curve)?;
     for fold in 1..options.split.folds.unwrap_or(1) {
         corpus.fold = fold;
-        all.add(&Fold::train(&corpus, own, false)?);
+        all.add(Fold::train(&corpus, own, false)?);
     }
     all.finish(corpus, census)
 }

@@ -2,14 +2,16 @@
 
 use rayon::prelude::*;
 
-use super::assess::{Assessment, Scored, assess};
+use super::assess::{Assessment, assess};
 use super::corpus::{Corpus, TrainTest};
 use super::floor;
 use super::groups::groups;
+use super::held_out::training_rows;
 use super::networks::{self, Networks};
 use super::passes::TurnBucket;
 use super::predictions::PredictionTable;
 use super::results::ModelOutcome;
+use super::scored::{Scored, Tested};
 use crate::base::error::{Error, Result};
 use crate::learn::fit::Fit;
 use crate::learn::spec::kinds::FitMethod;
@@ -39,7 +41,7 @@ pub fn train_model(
     let train = |group: &[TurnBucket]| {
         let fit = match group[0].streamed(model) {
             Some(streamed) => Ok(streamed.fit.clone()),
-            None => fit_group(corpus, model, group, usize::MAX).map_err(|cause| cause.to_string()),
+            None => fit_with_twin(corpus, model, group).map_err(|cause| cause.to_string()),
         };
         assess_group(corpus, model, group, fit)
     };
@@ -63,12 +65,13 @@ pub fn train_model(
         for assessment in group.assessments {
             let turns = buckets[scores.len()].turns.sampled(corpus.options.every);
             match assessment {
-                Ok(Assessment { scored, calibration }) => {
+                Ok(Assessment { scored, calibration, margins }) => {
                     let predictor_index = predictors.len();
                     trained_turns.extend(turns.map(|turn| TrainedTurn {
                         turn,
                         predictor_index,
                         calibration,
+                        interval_margin: margins.at(turn),
                     }));
                     scores.push(scored);
                 }
@@ -102,7 +105,8 @@ fn measure_own(
             train: forecasts(train).map(|on_train| tally(train, &on_train)).unwrap_or_default(),
             test: tally(test, &on_test),
         };
-        scores.push(Scored::new(model, bucket, criterion, tallies, test, &on_test));
+        let tested = Tested { places: &Vec::from_iter(0..test.len()), rows: test, forecasts: &on_test };
+        scores.push(Scored::new(model, bucket, criterion, tallies, tested));
         corpus.control.advance(1);
     }
     Ok(TrainedModel { scores, model: None })
@@ -146,6 +150,20 @@ fn assess_group(
     control.stop_if_cancelled()?;
     control.advance(group.len() as u64);
     Ok(TrainedGroup { predictor: fit.ok().map(|fit| fit.predictor), assessments })
+}
+
+/// A fit to a range of turns, and the twin by which it is calibrated. A fit to a phase makes its own.
+fn fit_with_twin(corpus: &Corpus, model: &ModelSpec, group: &[TurnBucket]) -> Result<Fit> {
+    let FitMethod::ByTurn(_) = model.kind.method() else {
+        return fit_group(corpus, model, group, usize::MAX);
+    };
+    let fit_to =
+        |rows: &[Observation]| model.kind.fit(rows, &corpus.options.hyperparameters(model), corpus.control);
+    let rows = training_rows(corpus, model, &group[0]);
+    let fit = fit_to(&rows)?;
+    let fitting: Vec<Observation> = rows.iter().filter(|row| !row.validation).copied().collect();
+    let twin = if fitting.len() == rows.len() { Ok(fit.clone()) } else { fit_to(&fitting) };
+    Ok(Fit { held_out: twin.ok().map(|twin| twin.predictor), ..fit })
 }
 
 /// Fits at most `games` training games.

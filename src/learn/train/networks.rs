@@ -58,11 +58,8 @@ pub fn fit_quietly(corpus: &Corpus, model: &ModelSpec, group: &[TurnBucket], gam
 }
 
 fn as_kind(kind: ModelKind, fit: Fit) -> Fit {
-    if kind == ModelKind::NetworkPlayers {
-        fit
-    } else {
-        Fit { predictor: fit.predictor.board_alone(), ..fit }
-    }
+    let predictor = if kind == ModelKind::Network { fit.predictor.board_alone() } else { fit.predictor };
+    Fit { held_out: Some(predictor.clone()), predictor, ..fit }
 }
 
 fn fit_with_players(
@@ -78,8 +75,9 @@ fn fit_with_players(
         let source = |visit: &mut dyn FnMut(TrainingGame)| corpus.visit_training_games(games, visit);
         network::fit_games(&source, &corpus.summaries, &settings.network, control)
     } else {
+        let rows = group.iter().flat_map(|bucket| first_games(&bucket.pool.train, games));
         let rows: Vec<Observation> =
-            group.iter().flat_map(|bucket| first_games(&bucket.pool.train, games)).copied().collect();
+            rows.filter(|row| !corpus.is_kept_from_networks(row.validation, row.group)).copied().collect();
         network::fit_rows(&rows, &corpus.summaries, &settings.network, control)
     }
 }

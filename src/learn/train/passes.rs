@@ -18,10 +18,6 @@ use crate::learn::stats::observation::Observation;
 use crate::learn::stats::sums::Sums;
 use crate::play::model::predictor::Predictor;
 
-/// The most rows held in memory, at 32 bytes each: for one range of turns, and for all together.
-const POOL_PER_TURN: usize = 1_000_000;
-const POOL_IN_ALL: usize = 16_000_000;
-
 /// A model that was fitted and measured on every row.
 pub struct Streamed {
     model: ModelSpec,
@@ -114,13 +110,9 @@ impl Measured {
     }
 }
 
-fn pool_cap(corpus: &Corpus) -> usize {
-    POOL_PER_TURN.min(POOL_IN_ALL / corpus.turns.len())
-}
-
 /// The first pass.
 pub fn gather(corpus: &Corpus) -> Result<Vec<Gathered>> {
-    let cap = pool_cap(corpus);
+    let cap = corpus.pool_cap();
     let wants_moments =
         corpus.options.models.iter().any(|model| matches!(model.kind.method(), FitMethod::Streamed(_)));
     let add = |gathered: &mut Gathered, block: RowBlock| {
@@ -148,7 +140,7 @@ pub fn fit_streamed(corpus: &Corpus, gathered: Vec<Gathered>) -> Result<Vec<Turn
 
 fn fit_bucket(corpus: &Corpus, turns: TurnRange, gathered: Gathered) -> TurnBucket {
     let Gathered { mut pool, labels, moments } = gathered;
-    pool.trim(pool_cap(corpus));
+    pool.trim(corpus.pool_cap());
     let options = corpus.options;
     let has_clusters = corpus.has_clusters(turns);
     let tests_some_positions = options.split.by == SplitBy::Position && options.split.folds.is_none();
@@ -163,7 +155,10 @@ fn fit_bucket(corpus: &Corpus, turns: TurnRange, gathered: Gathered) -> TurnBuck
             streamed: Vec::new(),
         };
     };
-    let mut streamed = vec![Streamed::new(ModelKind::Mean.into(), Predictor::Constant(baseline).into())];
+    let fitting: Sums = pool.train.iter().filter(|row| !row.validation).map(|row| row.label.into()).collect();
+    let mean =
+        Fit { held_out: fitting.mean().map(Predictor::Constant), ..Predictor::Constant(baseline).into() };
+    let mut streamed = vec![Streamed::new(ModelKind::Mean.into(), mean)];
     for model in &options.models {
         if let FitMethod::Streamed(fit) = model.kind.method()
             && let Some(moments) = &moments

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use super::test_table::Answers;
 use crate::data::generate::PairingSummary;
 use crate::learn::spec::kinds::ModelKind;
 use crate::learn::spec::model::ModelSpec;
@@ -10,7 +11,6 @@ use crate::learn::stats::clusters::ErrorGroup;
 use crate::learn::stats::distinct::DistinctCount;
 use crate::learn::stats::estimate::Estimate;
 use crate::learn::stats::measure::Measure;
-use crate::rules::othello::MAX_TURNS;
 
 /// One model at one range of turns.
 #[derive(Clone, Debug)]
@@ -21,6 +21,8 @@ pub struct ModelOutcome {
     pub unseen: Measure,
     /// Empty if it has no test error, or the report is of version 1.
     pub test_groups: Vec<ErrorGroup>,
+    /// Of the test rows whose game is not over. Empty if that is all or none, or the report is of version 2.
+    pub unfinished_groups: Vec<ErrorGroup>,
     pub penalty: Option<f64>,
     /// Why it was skipped, or what else the reader should know.
     pub note: Option<String>,
@@ -30,8 +32,6 @@ pub struct ModelOutcome {
 /// What the charts need beyond the measures.
 #[derive(Clone, Debug, Default)]
 pub struct Detail {
-    /// The test MAE of each pairing.
-    pub by_pairing: Vec<Option<f64>>,
     /// The predicted and the actual score of a few test rows.
     pub points: Vec<(f64, f64)>,
     /// For `win`: the mean predicted chance in each tenth, and the share that Black won.
@@ -54,6 +54,7 @@ impl ModelOutcome {
             test: none,
             unseen: none,
             test_groups: Vec::new(),
+            unfinished_groups: Vec::new(),
             penalty: None,
             note,
             detail: Detail::default(),
@@ -62,6 +63,10 @@ impl ModelOutcome {
 
     pub fn skipped(model: &ModelSpec, reason: impl Display) -> Self {
         Self::empty(model, Some(format!("skipped: {reason}")))
+    }
+
+    pub fn add_note(&mut self, note: &str) {
+        self.note = Some(self.note.as_ref().map_or(note.to_owned(), |earlier| format!("{earlier}; {note}")));
     }
 
     /// The splits that this model has, by name.
@@ -80,12 +85,31 @@ pub struct TurnResults {
     /// The share of test rows whose position is also in the training data, under any symmetry.
     pub repeats: Option<f64>,
     pub outcomes: Vec<ModelOutcome>,
+    /// A stored report has these in files of their own.
+    pub answers: Answers,
 }
 
 impl TurnResults {
     /// The baseline answers to `mean`, whether or not that was asked for.
     pub fn outcome(&self, model: &ModelSpec) -> Option<&ModelOutcome> {
         self.outcomes.iter().chain([&self.baseline]).find(|outcome| outcome.model.name() == model.name())
+    }
+
+    /// Its outcomes, after the baseline if none of them is that.
+    pub fn baseline_and_outcomes(&self) -> impl Iterator<Item = &ModelOutcome> {
+        let baseline = self.of_kind(ModelKind::Mean).is_none().then_some(&self.baseline);
+        baseline.into_iter().chain(&self.outcomes)
+    }
+
+    /// The best model and those that are not clearly worse, in the order of the run's models.
+    pub fn leaders(&self) -> Vec<&ModelSpec> {
+        let Some((best, _)) = self.best() else { return Vec::new() };
+        let is_level = |model: &&ModelSpec| {
+            let mut differences = self.answers.differences.iter();
+            model.name() == best.model.name()
+                || differences.any(|one| one.model == model.name() && !one.is_worse())
+        };
+        self.baseline_and_outcomes().map(|outcome| &outcome.model).filter(is_level).collect()
     }
 
     /// That of the first model of a kind.
@@ -107,7 +131,7 @@ impl TurnResults {
 
     /// Whether every row is a full board, which shows the answer.
     pub fn is_over(&self) -> bool {
-        usize::from(self.turns.first) == MAX_TURNS
+        self.turns.is_last_turn()
     }
 
     /// The models that predict a score, `mean` aside, with their test MAE.
@@ -118,7 +142,8 @@ impl TurnResults {
 
     /// The lowest test MAE, the baseline's included. Of equal ones, the first listed.
     pub fn best(&self) -> Option<(&ModelOutcome, Estimate)> {
-        let baseline = self.baseline.test.mae.map(|mae| (&self.baseline, mae));
+        let baseline = self.of_kind(ModelKind::Mean).unwrap_or(&self.baseline);
+        let baseline = baseline.test.mae.map(|mae| (baseline, mae));
         baseline.into_iter().chain(self.contenders()).min_by_key(|(_, mae)| (mae.value * 1e6).round() as u64)
     }
 }

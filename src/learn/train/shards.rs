@@ -122,10 +122,10 @@ fn open<'a>(shard: &'a Dataset, options: &'a TrainingOptions, control: &'a Contr
         return Err(Error::Invalid(message!("stats measures one split; for {}, use train", "folds")));
     }
     if shard.run().settings().is_none() {
-        return Err(Error::file(shard.path(), "was imported and has no shards; use train"));
+        return Err(Error::file(shard.path(), "was not written by generate, and has no shards; use train"));
     }
     let mut corpus = Corpus::open(slice::from_ref(shard), options, control)?;
-    corpus.games = shard.run().games;
+    corpus.set_games(shard.run().games);
     Ok(corpus)
 }
 

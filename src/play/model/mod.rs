@@ -1,6 +1,7 @@
 //! A model for all its turns.
 
 pub(crate) mod lookahead;
+pub(crate) mod outlook;
 pub(crate) mod predictor;
 mod searching;
 pub(crate) mod stored;
@@ -11,14 +12,16 @@ use std::sync::{Arc, LazyLock};
 
 pub(crate) use self::searching::{SearchModel, expert};
 
+pub(crate) use self::outlook::Calibration;
+use self::outlook::{Outlook, Question};
 use self::predictor::Predictor;
+use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::files::{self, Stored};
-use crate::base::simd::Simd;
 use crate::play::eval::Players;
 use crate::play::eval::views::ExpertWeights;
 use crate::rules::game::{Game, Next, Rules};
-use crate::rules::othello::Board;
+use crate::rules::othello::{Board, MAX_TURNS};
 
 /// Made by `pipelines/built-in-model.toml`.
 const BUILT_IN: &[u8] = include_bytes!("built-in.model");
@@ -30,19 +33,6 @@ static BUILT_IN_MODEL: LazyLock<Arc<Model>> = LazyLock::new(|| {
     Arc::new(model.expect("the built-in model is sound"))
 });
 
-/// A logistic curve from a predicted score to the chance that Black wins.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Calibration {
-    pub slope: f64,
-    pub intercept: f64,
-}
-
-impl Calibration {
-    pub fn black_win(self, black_score: f64) -> f64 {
-        1.0 / (1.0 + (-self.slope * black_score - self.intercept).exp())
-    }
-}
-
 /// A turn that a model was trained on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TrainedTurn {
@@ -50,6 +40,15 @@ pub struct TrainedTurn {
     /// Among the model's predictors, which neighbouring turns may share.
     pub predictor_index: usize,
     pub calibration: Calibration,
+    /// What is added to both ends of an outlook's own interval, if that was calibrated.
+    pub interval_margin: Option<f64>,
+}
+
+impl TrainedTurn {
+    /// With no interval.
+    pub fn new(turn: u8, predictor_index: usize, calibration: Calibration) -> Self {
+        Self { turn, predictor_index, calibration, interval_margin: None }
+    }
 }
 
 /// A trained model, as `selfplay train` saves it.
@@ -77,6 +76,11 @@ pub struct Model {
 pub struct Prediction {
     /// Black's discs minus White's at the end. Empty squares count for no one.
     pub black_score: f64,
+    /// The low end of an interval that holds the final score four times in five. Only a model from
+    /// `train` has one, and not if its file is of version 1 or 2.
+    pub black_score_low: Option<f64>,
+    /// The high end of that interval.
+    pub black_score_high: Option<f64>,
     /// The chance that Black wins. A draw is not a win.
     pub black_win: f64,
     /// The trained turn that answered: the nearest, and the earlier of two. `None` for a finished
@@ -140,7 +144,7 @@ impl Model {
         let calibration = Calibration { slope: 0.0, intercept: 0.0 };
         Self {
             name: "untrained".into(),
-            trained_turns: vec![TrainedTurn { turn: 0, predictor_index: 0, calibration }],
+            trained_turns: vec![TrainedTurn::new(0, 0, calibration)],
             predictors: vec![Predictor::Constant(0.0)],
         }
     }
@@ -172,13 +176,13 @@ impl Model {
 
     /// Predicts the end of the game from any position.
     pub fn predict(&self, board: &Board) -> Prediction {
-        self.predict_with(board, None, Simd::default())
+        self.predict_all(&[(*board).into()], &Control::default())[0]
     }
 
     /// As [`predict`](Self::predict), for a game between these players. Unless both are among the
     /// model's [`players`](Self::players), it predicts from the board alone.
     pub fn predict_between(&self, board: &Board, players: Players) -> Prediction {
-        self.predict_with(board, Some(players), Simd::default())
+        self.predict_all(&[Question { players: Some(players), ..(*board).into() }], &Control::default())[0]
     }
 
     /// The players that it knows, those with the most games first. Only `network-players` knows any.
@@ -187,22 +191,50 @@ impl Model {
         networks.map(|network| network.players()).next().unwrap_or_default()
     }
 
-    pub(crate) fn predict_with(&self, board: &Board, players: Option<Players>, simd: Simd) -> Prediction {
+    /// One for each question, on this thread. They mean nothing once `control` is cancelled.
+    pub(crate) fn predict_all(&self, questions: &[Question], control: &Control) -> Vec<Prediction> {
+        let index_for = |question: &Question| self.nearest(question.board.turn()).predictor_index;
+        let mut predictions = Vec::with_capacity(questions.len());
+        for alike in questions.chunk_by(|a, b| index_for(a) == index_for(b)) {
+            let after_pass = |question: &Question<'_>| question.board.after_forced_pass();
+            let alike: Vec<Question> =
+                alike.iter().map(|one| Question { board: after_pass(one), ..*one }).collect();
+            let outlooks = self.predictors[index_for(&alike[0])].outlooks(&alike, control);
+            predictions.extend(
+                alike.iter().zip(outlooks).map(|(one, outlook)| self.calibrated(&one.board, outlook)),
+            );
+        }
+        predictions
+    }
+
+    fn calibrated(&self, board: &Board, outlook: Outlook) -> Prediction {
+        // What holds of a full board says nothing of one that still has a move.
+        let before_the_end =
+            self.trained_turns.iter().filter(|trained| usize::from(trained.turn) < MAX_TURNS);
+        let nearest_open = before_the_end.min_by_key(|trained| trained.turn.abs_diff(board.turn()));
+        let margin = nearest_open.and_then(|trained| trained.interval_margin);
         if let Next::Over { black_score } = board.next() {
+            let end = margin.map(|_| black_score.into());
             return Prediction {
                 black_score: black_score.into(),
+                black_score_low: end,
+                black_score_high: end,
                 black_win: (black_score > 0).into(),
                 turn_used: None,
             };
         }
         let trained = self.nearest(board.turn());
-        let predictor = self.predictor(trained);
-        let black_score = predictor.predict_between(&board.after_forced_pass(), players, simd);
-        let black_win = trained.calibration.black_win(black_score);
         // A network learns the turns between those at which it was measured and calibrated.
-        let turn_used =
-            predictor.network().map_or(trained.turn, |network| network.nearest_turn(board.turn()));
-        Prediction { black_score, black_win, turn_used: Some(turn_used) }
+        let network = self.predictor(trained).network();
+        let calibration = nearest_open.filter(|_| network.is_some()).unwrap_or(trained).calibration;
+        let interval = margin.map(|margin| outlook.interval(margin));
+        Prediction {
+            black_score: outlook.score,
+            black_score_low: interval.map(|interval| interval.low),
+            black_score_high: interval.map(|interval| interval.high),
+            black_win: calibration.black_win(outlook.evidence()),
+            turn_used: Some(network.map_or(trained.turn, |network| network.nearest_turn(board.turn()))),
+        }
     }
 
     pub(super) fn trained_turns(&self) -> &[TrainedTurn] {
@@ -244,7 +276,7 @@ mod tests {
             Predictor::Discs(DiscWeights::new([1.0; 129])),
         ];
         let calibration = Calibration { slope: 0.1, intercept: 0.0 };
-        let trained = |index| TrainedTurn { turn: 2 * index as u8, predictor_index: index, calibration };
+        let trained = |index| TrainedTurn::new(2 * index as u8, index, calibration);
         Model::new("mixed".into(), (0..5).map(trained).collect(), predictors).unwrap()
     }
 
@@ -276,7 +308,7 @@ mod tests {
         }
         assert!(read(b"PAR1 and so on").unwrap_err().contains("not a selfplay model"));
         let mut newer = bytes;
-        newer[Model::FORMAT.name.len() + 1] = 3;
+        newer[Model::FORMAT.name.len() + 1] = 4;
         assert!(read(&newer).unwrap_err().contains("a newer selfplay"));
     }
 

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use super::lookahead::Lookahead;
+use super::outlook::{Outlook, Question};
+use crate::base::control::Control;
 use crate::base::simd::{Simd, with_lanes};
 use crate::play::eval::Players;
 use crate::play::eval::classes::ClassWeights;
@@ -82,6 +84,13 @@ impl Predictor {
             }
             Self::Patterns(weights) | Self::Rounded(weights) => with_lanes!(simd, |_| weights.predict(board)),
         }
+    }
+
+    /// One for each question, on this thread. They mean nothing once `control` is cancelled.
+    pub fn outlooks(&self, questions: &[Question], control: &Control) -> Vec<Outlook> {
+        let score =
+            |question: &Question| self.predict_between(&question.board, question.players, control.simd());
+        questions.iter().map(|question| score(question).into()).collect()
     }
 
     /// Whether predicting is sure to end, and to stay within its tables.

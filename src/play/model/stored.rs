@@ -20,27 +20,33 @@ use crate::play::eval::views::ExpertWeights;
 use crate::play::eval::views::stored::ViewNetworkV1;
 
 impl Stored for Model {
-    const FORMAT: FileFormat = FileFormat { name: "selfplay model", version: 2 };
+    const FORMAT: FileFormat = FileFormat { name: "selfplay model", version: 3 };
 
-    /// In the oldest version that can hold it, so that older releases read all that they can.
+    /// In the oldest version that can hold it, so that a model keeps the checksum by which manifests name it.
     fn to_file_bytes(&self) -> Vec<u8> {
+        if self.trained_turns().iter().any(|trained| trained.interval_margin.is_some()) {
+            return Self::FORMAT.frame(&self.encode());
+        }
         let version = if self.predictors().iter().any(needs_version_2) { 2 } else { 1 };
-        FileFormat { version, ..Self::FORMAT }.frame(&self.encode())
+        FileFormat { version, ..Self::FORMAT }.frame(&to_postcard(&ModelV1::new(self)))
     }
 
     fn encode(&self) -> Vec<u8> {
-        to_postcard(&ModelV1 {
-            name: self.name().to_owned(),
-            turns: self.trained_turns().iter().map(TrainedTurnV1::new).collect(),
-            predictors: self.predictors().iter().map(PredictorV1::new).collect(),
-        })
+        let interval_margins = self.trained_turns().iter().map(|trained| trained.interval_margin).collect();
+        to_postcard(&ModelV3 { model: ModelV1::new(self), interval_margins })
     }
 
-    fn decode(_version: u32, body: &[u8]) -> Option<Self> {
-        let stored: ModelV1 = postcard::from_bytes(body).ok()?;
-        let turns = stored.turns.into_iter().map(TrainedTurnV1::read).collect();
-        let predictors = stored.predictors.into_iter().map(PredictorV1::read).collect::<Option<_>>()?;
-        Self::new(stored.name, turns, predictors)
+    fn decode(version: u32, body: &[u8]) -> Option<Self> {
+        let ModelV3 { model, interval_margins } = match version {
+            ..3 => ModelV3 { model: postcard::from_bytes(body).ok()?, interval_margins: Vec::new() },
+            _ => postcard::from_bytes(body).ok()?,
+        };
+        let mut turns: Vec<TrainedTurn> = model.turns.into_iter().map(TrainedTurnV1::read).collect();
+        for (trained, margin) in turns.iter_mut().zip(interval_margins) {
+            trained.interval_margin = margin;
+        }
+        let predictors = model.predictors.into_iter().map(PredictorV1::read).collect::<Option<_>>()?;
+        Self::new(model.name, turns, predictors)
     }
 }
 
@@ -60,6 +66,23 @@ struct ModelV1 {
     predictors: Vec<PredictorV1>,
 }
 
+impl ModelV1 {
+    fn new(model: &Model) -> Self {
+        Self {
+            name: model.name().to_owned(),
+            turns: model.trained_turns().iter().map(TrainedTurnV1::new).collect(),
+            predictors: model.predictors().iter().map(PredictorV1::new).collect(),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct ModelV3 {
+    model: ModelV1,
+    /// One for each of its turns.
+    interval_margins: Vec<Option<f64>>,
+}
+
 #[derive(Serialize, Deserialize)]
 struct TrainedTurnV1 {
     turn: u8,
@@ -76,7 +99,7 @@ impl TrainedTurnV1 {
 
     fn read(self) -> TrainedTurn {
         let calibration = Calibration { slope: self.slope, intercept: self.intercept };
-        TrainedTurn { turn: self.turn, predictor_index: self.predictor_index, calibration }
+        TrainedTurn::new(self.turn, self.predictor_index, calibration)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Horizontal bars with labels of any length. They may hold a user's text, so kuva is not used.
+//! Horizontal bars with labels of any length.
 
 use maud::html;
 

@@ -1,8 +1,8 @@
-//! A number for each square, drawn on a board. kuva's heat map cannot centre its colours on zero.
+//! A number for each square, drawn on a board.
 
 use maud::html;
 
-use super::chart::{FONT, Figure};
+use super::chart::{FONT, Figure, INK, PAPER};
 use crate::report::draw::signed;
 
 const CELL: usize = 46;
@@ -27,11 +27,11 @@ pub fn weights(name: String, title: String, weights: &[f64], largest: f64) -> Fi
         svg xmlns="http://www.w3.org/2000/svg" width=(WIDTH) height=(HEIGHT)
             viewBox={ "0 0 " (WIDTH) " " (HEIGHT) } font-family=(FONT) font-size="13" text-anchor="middle"
         {
-            rect width=(WIDTH) height=(HEIGHT) fill="#fff" {}
-            text x=(WIDTH / 2) y="22" font-size=(title_size) { (title) }
+            rect.paper width=(WIDTH) height=(HEIGHT) fill=(PAPER) {}
+            text.ink x=(WIDTH / 2) y="22" fill=(INK) font-size=(title_size) { (title) }
             @for (line, letter) in ('a'..='h').enumerate() {
-                text x=(LEFT + line * CELL + CELL / 2) y=(TOP - 8) fill="#555" { (letter) }
-                text x=(LEFT / 2) y=(TOP + line * CELL + CELL / 2 + 5) fill="#555" { (line + 1) }
+                text.ink x=(LEFT + line * CELL + CELL / 2) y=(TOP - 8) fill=(INK) { (letter) }
+                text.ink x=(LEFT / 2) y=(TOP + line * CELL + CELL / 2 + 5) fill=(INK) { (line + 1) }
             }
             @for (square, weight) in weights.iter().enumerate() {
                 @let x = LEFT + square % 8 * CELL;

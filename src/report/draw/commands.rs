@@ -33,6 +33,7 @@ impl CommandLine {
                 line.words.extend_from_slice(&import.arguments);
                 line.option("--every", import.every).option("--seed", import.seed)
             }
+            Provenance::Selected(subset) => subset.arguments.iter().fold(Self::new("select"), Self::word),
             // A loop puts its rounds beside its model, which its arguments name.
             Provenance::Round(round) => return round.arguments.iter().fold(Self::new("improve"), Self::word),
         };

@@ -1,6 +1,5 @@
 //! A report's content, written once and rendered as one HTML file and as Markdown.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::chart::Figure;
@@ -37,16 +36,12 @@ pub struct Document {
 
 impl Document {
     /// The page, its Markdown, and every figure under `charts/`.
-    pub fn files(mut self, with_png: bool, control: &Control) -> Result<Vec<ReportFile>> {
-        // With ids of their own, a report's charts can be pasted into one page.
-        for (number, figure) in self.figures().into_iter().enumerate() {
-            figure.set_clip_number(number);
-        }
+    pub fn files(self, with_png: bool, control: &Control) -> Result<Vec<ReportFile>> {
         let markdown = format!("# {}\n{}", escape_markdown(&self.title), blocks_markdown(&self.blocks));
         let mut files =
             vec![ReportFile::new(PAGE, self.html().into_string()), ReportFile::new(MARKDOWN, markdown)];
 
-        let figures: Vec<&Figure> = self.figures().into_iter().map(|figure| &*figure).collect();
+        let figures = self.figures();
         for figure in &figures {
             files.push(ReportFile::new(format!("charts/{}.svg", figure.name), figure.svg.as_str()));
         }
@@ -59,9 +54,9 @@ impl Document {
     }
 
     /// Those of the page in order, and then the loose ones.
-    fn figures(&mut self) -> Vec<&mut Figure> {
-        let mut figures = figures_in(&mut self.blocks);
-        figures.extend(&mut self.loose_figures);
+    fn figures(&self) -> Vec<&Figure> {
+        let mut figures = figures_in(&self.blocks);
+        figures.extend(&self.loose_figures);
         figures
     }
 
@@ -76,13 +71,16 @@ impl Document {
                     title { (self.title) }
                     style { (PreEscaped(include_str!("style.css"))) }
                 }
-                body { main { h1 { (self.title) } (blocks_html(&self.blocks)) } }
+                body {
+                    main { h1 { (self.title) } (blocks_html(&self.blocks)) }
+                    script { (PreEscaped(include_str!("charts.js"))) }
+                }
             }
         }
     }
 }
 
-fn figures_in(blocks: &mut [Block]) -> Vec<&mut Figure> {
+fn figures_in(blocks: &[Block]) -> Vec<&Figure> {
     let mut found = Vec::new();
     for block in blocks {
         match block {
@@ -112,11 +110,11 @@ fn blocks_html(blocks: &[Block]) -> Markup {
                 Block::Commands(commands) => pre { code { (joined(commands, "\n")) } },
                 Block::More(summary, inner) => details { summary { (summary) } (blocks_html(inner)) },
                 Block::Figures(figures) => div.figures.small[figures.len() > 2] {
-                    @for figure in figures { (image_html(figure, &figure.title)) }
+                    @for figure in figures { figure aria-label=(figure.title) { (inline_svg(figure)) } }
                 },
                 Block::Gallery(figures) => div.figures.gallery {
                     @for shown in figures {
-                        figure { (image_html(shown, &shown.name)) figcaption { (shown.title) } }
+                        figure { (inline_svg(shown)) figcaption { (visible(&shown.title)) } }
                     }
                 },
             }
@@ -125,10 +123,9 @@ fn blocks_html(blocks: &[Block]) -> Markup {
     }
 }
 
-/// As images, the charts keep their ids and styles to themselves.
-fn image_html(figure: &Figure, description: &str) -> Markup {
-    let encoded = BASE64_STANDARD.encode(&figure.svg);
-    html! { img alt=(description) src={ "data:image/svg+xml;base64," (encoded) }; }
+/// Within the page, a figure takes its theme and its script. HTML needs no namespace.
+fn inline_svg(figure: &Figure) -> Markup {
+    PreEscaped(figure.svg.replacen(r#" xmlns="http://www.w3.org/2000/svg""#, "", 1))
 }
 
 fn blocks_markdown(blocks: &[Block]) -> String {

@@ -10,6 +10,8 @@ pub(crate) mod folder;
 pub(crate) mod index;
 pub(crate) mod picture;
 pub(crate) mod png;
+pub(crate) mod position;
+pub(crate) mod sources;
 pub(crate) mod table;
 pub(crate) mod text;
 

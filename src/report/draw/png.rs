@@ -1,4 +1,4 @@
-//! Figures as PNG. kuva's own renderer garbles rotated labels.
+//! Figures as PNG.
 
 use rayon::prelude::*;
 use resvg::{tiny_skia, usvg};

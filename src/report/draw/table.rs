@@ -25,6 +25,10 @@ impl TextTable {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
     /// The results of the pairings that played.
     pub fn of_pairings(pairings: &[PairingSummary]) -> Self {
         let row = |pairing: &PairingSummary| {
@@ -65,8 +69,8 @@ impl TextTable {
                     tbody {
                         @for row in &self.rows {
                             tr {
-                                @for (cell, &is_numeric) in row.iter().zip(&numeric) {
-                                    td.number[is_numeric] { (cell_html(cell)) }
+                                @for ((cell, &is_numeric), header) in row.iter().zip(&numeric).zip(&self.headers) {
+                                    td.number[is_numeric] data-label=(header) { (cell_html(cell)) }
                                 }
                             }
                         }

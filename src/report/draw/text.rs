@@ -40,7 +40,7 @@ pub fn counted(count: u64, noun: &str) -> String {
 /// "12.34 ± 0.56", or nothing.
 pub fn interval(estimate: Option<Estimate>) -> String {
     match estimate {
-        Some(estimate) => decimal(estimate.value, 2) + &margin(estimate),
+        Some(estimate) => decimal(estimate.value, 2) + &margin_text(estimate, 2),
         None => String::new(),
     }
 }
@@ -48,13 +48,14 @@ pub fn interval(estimate: Option<Estimate>) -> String {
 /// "+1.23 ± 0.56", or nothing.
 pub fn signed_interval(estimate: Option<Estimate>) -> String {
     match estimate {
-        Some(estimate) => signed(estimate.value, 2) + &margin(estimate),
+        Some(estimate) => signed(estimate.value, 2) + &margin_text(estimate, 2),
         None => String::new(),
     }
 }
 
-fn margin(estimate: Estimate) -> String {
-    estimate.margin.map(|margin| format!(" ± {}", decimal(margin, 2))).unwrap_or_default()
+/// " ± 0.56", or nothing.
+pub fn margin_text(estimate: Estimate, decimals: usize) -> String {
+    estimate.margin.map(|margin| format!(" ± {}", decimal(margin, decimals))).unwrap_or_default()
 }
 
 /// "a, b and c".

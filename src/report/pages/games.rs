@@ -12,10 +12,9 @@ use crate::play::small::ordering::NodeCount;
 use crate::play::small::study::LearningCurve;
 use crate::report::draw::bars::{self, Bar};
 use crate::report::draw::chart::Figure;
-use crate::report::draw::chart::{self, Axis, Chart, Series};
+use crate::report::draw::chart::{Axis, Chart, Series, Style};
 use crate::report::draw::thousands;
 use crate::report::draw::{Picture, decimal, signed};
-use crate::rules::game::Side;
 
 /// A file in `reports/` that is named after the settings, so only the same run replaces it.
 pub fn default_picture(kind: &str, seed: u64, settings: &impl Serialize) -> Result<Picture> {
@@ -65,19 +64,15 @@ pub fn learning_curve(curve: &LearningCurve) -> Figure {
     let mut lines = Vec::new();
     for of_side in &curve.sides {
         let side = of_side.side.name();
-        let colour = if of_side.side == Side::Black { chart::BLUE } else { chart::RED };
+        let style = Style::nth(of_side.side as usize);
         let trials = &of_side.checkpoints;
         let wins = trials.iter().map(|at| point(at, at.wins as f64 / at.played.max(1) as f64));
-        lines.push(Series::new(format!("as {side}"), colour, wins.collect::<Vec<_>>()));
+        lines.push(Series::new(format!("as {side}"), style, wins));
         if let Some(best) = of_side.best_win_rate {
             let ends = trials.first().into_iter().chain(trials.last()).map(|at| point(at, best));
-            lines.push(
-                Series::new(format!("best possible as {side}"), colour, ends.collect::<Vec<_>>()).dashed(),
-            );
+            lines.push(Series::new(format!("best possible as {side}"), style.dashed(), ends));
         }
     }
-    // The rest of a player's name may be a user's text.
-    let opponent = curve.opponent.split(':').next().unwrap_or("");
-    let title = format!("Learning {}: wins against {opponent}", curve.rules);
+    let title = format!("Learning {}: wins against {}", curve.rules, curve.opponent);
     Chart::new("", title, Axis::Percent("Games won (%)")).lines(Axis::Games, lines)
 }

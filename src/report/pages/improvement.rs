@@ -9,7 +9,7 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::learn::improve::{History, HistoryV2, LoopSettings, MEASURED_TURNS, Round, RoundRow};
 use crate::learn::stats::estimate::Estimate;
-use crate::report::draw::chart::{self, Axis, Chart, Figure, Series};
+use crate::report::draw::chart::{self, Axis, Chart, Figure, Series, Style};
 use crate::report::draw::document::{Block, Document};
 use crate::report::draw::index::IndexContent;
 use crate::report::draw::text::{counted, decimal, signed, thousands};
@@ -113,21 +113,18 @@ fn rating_text(rating: f64, margin: Option<f64>) -> String {
 
 fn rating_chart(rounds: &[Round]) -> Figure {
     let points = rounds.iter().filter_map(|round| Some((round.number as f64, round.rating?)));
-    let line = Series::new("best model", chart::GREEN, points);
-    let lower_end = |rating: Estimate| Estimate::exact(rating.value - rating.margin.unwrap_or(0.0));
-    let lower_ends = rounds.iter().filter_map(|round| round.rating).map(lower_end);
-    Chart::new("rating", "Rating on the ladder", Axis::Elo)
-        .reaching(lower_ends)
-        .lines(Axis::Round, vec![line])
+    let line = Series::new("best model", Style::new(chart::GREEN, 0), points).labelled();
+    Chart::new("rating", "Rating on the ladder", Axis::Elo).lines(Axis::Round, vec![line])
 }
 
 fn mae_chart(rounds: &[Round]) -> Figure {
-    const COLOURS: [&str; MEASURED_TURNS.len()] =
-        [chart::BLUE, chart::ORANGE, chart::GREEN, chart::RED, chart::INDIGO];
     let mut lines = Vec::new();
     for (index, turn) in MEASURED_TURNS.iter().enumerate() {
         let point = |round: &Round| Some((round.number as f64, round.mae_by_turn[index]?));
-        lines.push(Series::new(format!("turn {turn}"), COLOURS[index], rounds.iter().filter_map(point)));
+        lines.push(
+            Series::new(format!("turn {turn}"), Style::nth(index), rounds.iter().filter_map(point))
+                .labelled(),
+        );
     }
     Chart::new("mae", "MAE of each round's model", Axis::Mae).lines(Axis::Round, lines)
 }

@@ -43,9 +43,10 @@ impl Observer for SavedGames {
     fn add(&mut self, players: [&Player; 2], game: &GameResult) -> Result<()> {
         let [first, second] = players.map(Player::to_string);
         let winner = if game.score > 0 { game.colour } else { game.colour.opponent() };
+        let names = if game.colour == Side::Black { [&first, &second] } else { [&second, &first] };
         let written = WrittenGame {
             number: self.count,
-            players: if game.colour == Side::Black { [&first, &second] } else { [&second, &first] },
+            entry: names.map(String::as_str).into(),
             moves: game.moves.iter().copied(),
             winner_by_forfeit: game.forfeit.is_some().then_some(winner),
         };

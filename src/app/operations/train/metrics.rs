@@ -33,13 +33,17 @@ pub struct MetricRow {
     pub note: Option<String>,
     /// The first turn of its range, which is `turn` unless one fit covers several.
     pub first_turn: u8,
+    /// On test rows, the share of final scores that lie in the 80% interval of their own prediction.
+    pub coverage: Option<f64>,
+    /// The mean width of those intervals, in discs.
+    pub width: Option<f64>,
 }
 
 /// In order of turn, model and split.
 pub fn rows(results: &Results) -> Vec<MetricRow> {
     let mut rows = Vec::new();
     for turn in &results.turns {
-        for outcome in &turn.outcomes {
+        for outcome in turn.baseline_and_outcomes() {
             for (split, measure) in outcome.splits() {
                 let [mae, mae_low, mae_high] = Estimate::error_bounds(measure.mae);
                 rows.push(MetricRow {
@@ -55,6 +59,8 @@ pub fn rows(results: &Results) -> Vec<MetricRow> {
                     penalty: outcome.penalty,
                     note: outcome.note.clone(),
                     first_turn: turn.turns.first,
+                    coverage: measure.coverage,
+                    width: measure.width,
                 });
             }
         }

@@ -7,17 +7,20 @@ mod predictions;
 #[cfg(feature = "report")]
 mod publish;
 mod request;
+mod rows;
 #[cfg(feature = "cli")]
 pub(crate) mod shards;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::Serialize;
 
 pub use self::metrics::MetricRow;
 pub use self::predictions::Predictions;
 pub use self::request::TrainRequest;
+pub use self::rows::{DifferenceRow, SliceRow};
 use super::generate::with_mean_scores;
 use super::paths::{optional_path_as_text, paths_as_text};
 use crate::base::control::Control;
@@ -31,9 +34,11 @@ use crate::learn::spec::model::ModelSpec;
 use crate::learn::spec::options::TrainingOptions;
 pub use crate::learn::spec::options::{Alpha, Target};
 pub use crate::learn::spec::turns::TurnRange;
+pub use crate::learn::stats::verdict::Verdict;
 use crate::learn::train::census::TrainingGames;
 use crate::learn::train::predictions::PredictionTable;
 use crate::learn::train::results::Results;
+use crate::learn::train::test_table::TestTable;
 use crate::learn::train::{FittedModels, train_models};
 use crate::play::model::Model;
 use crate::play::search::endgame::seconds_to_solve;
@@ -59,6 +64,10 @@ pub struct Trained {
     pub report: Option<PathBuf>,
     /// A row for each turn, model and split, in that order.
     pub metrics: Vec<MetricRow>,
+    /// Each model against the best at each turn.
+    pub differences: Vec<DifferenceRow>,
+    /// Each model's error by pairing, by final margin and by year, in the groups that have 30 test games.
+    pub slices: Vec<SliceRow>,
     /// Why the test errors may flatter the models, such as games that mostly repeat each other.
     pub warnings: Vec<String>,
     /// The models by name. `floor` has none, nor has one that was given as predictions or could
@@ -71,11 +80,18 @@ pub struct Trained {
     pub(crate) results: Results,
     #[serde(skip)]
     training_games: TrainingGames,
+    #[serde(skip)]
+    test_table: Arc<TestTable>,
 }
 
 impl Trained {
+    /// The content of `predictions.parquet`: each test row that was measured, with every model's prediction.
+    pub fn predictions_parquet(&self) -> Vec<u8> {
+        self.test_table.to_parquet()
+    }
+
     fn new(experiment: Experiment, fitted: FittedModels, control: &Control) -> Self {
-        let FittedModels { results, models, training_games } = fitted;
+        let FittedModels { results, models, training_games, test_table } = fitted;
         let warnings = results.warnings();
         for warning in &warnings {
             control.note(&format!("warning: {warning}"));
@@ -87,11 +103,14 @@ impl Trained {
             data: Vec::new(),
             report: None,
             metrics: metrics::rows(&results),
+            differences: rows::differences(&results),
+            slices: rows::slices(&results),
             warnings,
             models: models.into_iter().map(|model| (model.name().to_owned(), model)).collect(),
             experiment,
             results,
             training_games,
+            test_table: Arc::new(test_table),
         }
     }
 }

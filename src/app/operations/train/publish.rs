@@ -44,17 +44,22 @@ impl<'a> Publisher<'a> {
         png: bool,
         control: &Control,
     ) -> Result<Trained> {
-        let mut rows = Vec::new();
-        for model in &trained.experiment.options.models {
-            rows.extend(trained.metrics.iter().filter(|row| row.model == model.name()));
+        let report = trained.to_report();
+        let mut metrics = Vec::new();
+        for model in report.baseline_and_models() {
+            metrics.extend(trained.metrics.iter().filter(|row| row.model == model.name()));
         }
-        let metrics_csv = ReportFile::csv("metrics.csv", rows);
+        let tables = vec![
+            ReportFile::csv("metrics.csv", metrics),
+            ReportFile::csv("differences.csv", &trained.differences),
+            ReportFile::csv("slices.csv", &trained.slices),
+            ReportFile::new("predictions.parquet", trained.predictions_parquet()),
+        ];
         let models = &trained.models;
         let training_games = &trained.training_games;
-        let report = trained.to_report();
         report.publish(
             self.folder,
-            Attachments { metrics_csv, models, training_games, commands, png },
+            Attachments { tables, models, training_games, commands, png },
             control,
         )?;
         for note in training::notes(&report) {

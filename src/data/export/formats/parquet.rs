@@ -61,7 +61,7 @@ fn encode(cells: Cells, group: &mut RowGroupEncoder) {
         }
         Cells::Small(numbers) => group.small(numbers.into_iter()),
         Cells::Flags(flags) => group.booleans(flags.into_iter()),
-        Cells::Bitboards(boards) => group.bitboards(&boards),
+        Cells::Bitboards(boards) => group.words(&boards),
         Cells::Squares(numbers) | Cells::Scores(numbers) => group.optional_small(numbers.into_iter()),
         Cells::Labels { labels, indexes } => group.labels(&labels, indexes.iter().copied()),
         Cells::Discs(boards) => {

@@ -86,9 +86,8 @@ pub fn write(stream: &RowStream<WholeGame>, format: RecordFormat, file: &mut Out
     let encode = |rows: &Rows<WholeGame>, text: &mut Vec<u8>| {
         text.clear();
         for Image { row: WholeGame { number, record }, .. } in &rows.images {
-            let players = roster.as_ref().map_or([""; 2], |roster| roster.players(*number));
-            let game =
-                WrittenGame { number: *number, players, moves: record.moves(), winner_by_forfeit: None };
+            let entry = roster.as_ref().map(|roster| roster.entry(*number)).unwrap_or_default();
+            let game = WrittenGame { number: *number, entry, moves: record.moves(), winner_by_forfeit: None };
             game.put(format, text).writing(out)?;
         }
         Ok(())

@@ -182,10 +182,9 @@ fn labelled<'a>(
 }
 
 fn players(side: Side, roster: &Arc<Roster>) -> Column<'static, SampleRow> {
-    let names = &roster.names[side as usize];
+    let names = &roster.names[side as usize].all;
     let roster = roster.clone();
     labelled(side.name(), names, move |sample| {
-        let seat = roster.seats(sample.game)[side as usize];
-        (!roster.names[side as usize][seat as usize].is_empty()).then_some(seat)
+        roster.names[side as usize].known(roster.row(sample.game).seats[side as usize])
     })
 }

@@ -61,12 +61,10 @@ impl RowGroupEncoder {
         self.finish_column(self.bytes.len(), Encoding::DELTA_BINARY_PACKED);
     }
 
-    /// `UInt64`s, which are stored as they are.
-    pub fn bitboards(&mut self, boards: &[u64]) {
-        debug_assert_eq!(boards.len(), self.rows);
-        self.plain(size_of_val(boards), |out| {
-            out.extend(boards.iter().flat_map(|board| board.to_le_bytes()))
-        });
+    /// `UInt64`s, or `Int64`s that are not negative, which are stored as they are.
+    pub fn words(&mut self, words: &[u64]) {
+        debug_assert_eq!(words.len(), self.rows);
+        self.plain(size_of_val(words), |out| out.extend(words.iter().flat_map(|word| word.to_le_bytes())));
     }
 
     /// `Float32`s, which are stored as they are.
@@ -77,12 +75,24 @@ impl RowGroupEncoder {
 
     /// Nullable `Float32`s, given as whether each row has one, and the values of those that do.
     pub fn optional_floats(&mut self, present: impl Iterator<Item = bool>, values: &[f32]) {
+        self.optional_plain(present, values.iter().map(|value| value.to_le_bytes()));
+    }
+
+    /// Nullable `Int32`s of any size.
+    pub fn optional_integers(&mut self, values: impl Iterator<Item = Option<i32>> + Clone) {
+        self.optional_plain(
+            values.clone().map(|value| value.is_some()),
+            values.flatten().map(i32::to_le_bytes),
+        );
+    }
+
+    fn optional_plain(&mut self, present: impl Iterator<Item = bool>, values: impl Iterator<Item = [u8; 4]>) {
         self.present.clear();
         self.present.extend(present.map(u8::from));
         debug_assert_eq!(self.present.len(), self.rows);
-        self.nulls = Some(self.rows - values.len());
+        self.nulls = Some(self.present.iter().filter(|&&present| present == 0).count());
         self.put_levels();
-        self.page.extend(values.iter().flat_map(|value| value.to_le_bytes()));
+        self.page.extend(values.flatten());
         self.finish_column(self.bytes.len(), Encoding::PLAIN);
     }
 

@@ -36,7 +36,7 @@ fn example(rows: usize, spread: u64) -> Example {
     group.rising(1 << 36, &offsets);
     expect(ValueType::Int64, false, texts(offsets.iter().map(|&offset| Some((1 << 36) + u64::from(offset)))));
 
-    group.bitboards(&random);
+    group.words(&random);
     expect(ValueType::UInt64, false, texts(random.iter().map(Some)));
 
     let floats = random.iter().map(|value| (value % spread) as f32 / 256.0 - 0.125);

@@ -1,6 +1,6 @@
 //! How a table's column is described, and the games that it is written from.
 
-use crate::data::record::{Columns, Roster};
+use crate::data::record::{Columns, Roster, RosterRow};
 use crate::data::store::labelling::ValueRow;
 use crate::data::store::parquet::{Field, RowGroupEncoder, ValueType};
 use crate::data::store::run::Run;
@@ -12,6 +12,12 @@ pub struct GameBlock<'a> {
     pub columns: &'a Columns,
     pub values: &'a [ValueRow],
     pub game_count: usize,
+}
+
+impl GameBlock<'_> {
+    pub fn roster_rows(&self) -> impl Iterator<Item = &RosterRow> + Clone {
+        self.roster.rows_from(self.columns.first_game).take(self.game_count)
+    }
 }
 
 pub struct StoredColumn {
@@ -43,7 +49,7 @@ impl StoredColumn {
         if self.is_all_null(block.run) { group.nulls() } else { (self.write)(block, group) }
     }
 
-    fn is_all_null(&self, run: &Run) -> bool {
+    pub fn is_all_null(&self, run: &Run) -> bool {
         matches!(self.nulls, Nulls::WithoutMoves) && !run.has_moves()
     }
 }

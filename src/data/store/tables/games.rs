@@ -1,16 +1,25 @@
 //! The table with a row for each game.
 
-use polars_arrow::array::{BinaryViewArray, Utf8ViewArray};
+use polars_arrow::array::{Array, BinaryViewArray, PrimitiveArray, Utf8ViewArray};
 
 use super::column::{GameBlock, Nulls, StoredColumn};
 use super::row_group::{RowGroup, numbers};
 use crate::base::error::Result;
-use crate::data::record::{Columns, GameRecord};
+use crate::data::record::{Columns, GameRecord, Origin, RosterEntry};
 use crate::data::store::parquet::{RowGroupEncoder, ValueType, downcast};
+use crate::data::store::run::Run;
 use crate::rules::game::Side;
 
-pub const COLUMNS: [&StoredColumn; 7] =
-    [&GAME, &BLACK, &WHITE, &MOVES, &BLACK_DISCS, &WHITE_DISCS, &LAST_SCORE];
+pub fn columns(run: &Run) -> Vec<&'static StoredColumn> {
+    let mut columns = vec![&GAME, &BLACK, &WHITE, &MOVES, &BLACK_DISCS, &WHITE_DISCS, &LAST_SCORE];
+    if run.has_occasions() {
+        columns.extend([&YEAR, &EVENT]);
+    }
+    if run.is_subset() {
+        columns.extend([&SOURCE_GAME, &SPLIT_KEY]);
+    }
+    columns
+}
 
 const GAME: StoredColumn = StoredColumn {
     name: "game",
@@ -65,11 +74,40 @@ const LAST_SCORE: StoredColumn = StoredColumn {
     write: write_last_scores,
 };
 
+const YEAR: StoredColumn = StoredColumn {
+    name: "year",
+    value_type: ValueType::Int32,
+    nulls: Nulls::Possible,
+    write: |block, group| group.optional_integers(block.roster_rows().map(|row| row.year.map(i32::from))),
+};
+
+const EVENT: StoredColumn = StoredColumn {
+    name: "event",
+    value_type: ValueType::Text,
+    nulls: Nulls::Possible,
+    write: |block, group| {
+        let events = &block.roster.events;
+        group.labels(&events.all, block.roster_rows().map(|row| events.known(row.event)));
+    },
+};
+
+const SOURCE_GAME: StoredColumn = StoredColumn {
+    name: "source_game",
+    value_type: ValueType::Int64,
+    nulls: Nulls::Never,
+    write: |block, group| group.words(&Vec::from_iter(block.roster_rows().map(|row| row.origin.game))),
+};
+
+const SPLIT_KEY: StoredColumn = StoredColumn {
+    name: "split_key",
+    value_type: ValueType::UInt64,
+    nulls: Nulls::Never,
+    write: |block, group| group.words(&Vec::from_iter(block.roster_rows().map(|row| row.origin.split_key))),
+};
+
 fn write_players(side: Side, block: &GameBlock, group: &mut RowGroupEncoder) {
     let names = &block.roster.names[side as usize];
-    let seats = block.roster.seats_from(block.columns.first_game).take(block.game_count);
-    let known = |seat: u32| (!names[seat as usize].is_empty()).then_some(seat);
-    group.labels(names, seats.map(|seats| known(seats[side as usize])));
+    group.labels(&names.all, block.roster_rows().map(|row| names.known(row.seats[side as usize])));
 }
 
 /// Games with no moves take their scores from their samples.
@@ -114,12 +152,36 @@ pub fn read_scores(group: &RowGroup) -> Result<Vec<i32>> {
     Ok(numbers(&*group.column(&LAST_SCORE)?).to_vec())
 }
 
-/// Visits the names of Black's and White's player in each game. An unknown one is empty.
-pub fn read_players(group: &RowGroup, mut visit: impl FnMut([&str; 2]) -> Result<()>) -> Result<()> {
+/// Visits each game's players, and whatever else its run has.
+pub fn read_entries(group: &RowGroup, visit: &mut dyn FnMut(RosterEntry) -> Result<()>) -> Result<()> {
     let black = group.column(&BLACK)?;
     let white = group.column(&WHITE)?;
-    for (black, white) in downcast::<Utf8ViewArray>(&*black).iter().zip(downcast::<Utf8ViewArray>(&*white)) {
-        visit([black.unwrap_or_default(), white.unwrap_or_default()])?;
+    let mut entries = Vec::with_capacity(group.rows);
+    entries
+        .extend(texts(&*black).zip(texts(&*white)).map(|(black, white)| RosterEntry::from([black, white])));
+
+    let events = group.run().has_occasions().then(|| group.column(&EVENT)).transpose()?;
+    if let Some(events) = &events {
+        let years = group.column(&YEAR)?;
+        let years = downcast::<PrimitiveArray<i32>>(&*years).iter();
+        for ((entry, event), year) in entries.iter_mut().zip(texts(&**events)).zip(years) {
+            entry.event = event;
+            entry.year = year.and_then(|&year| year.try_into().ok());
+        }
     }
-    Ok(())
+    if group.run().is_subset() {
+        let games = group.column(&SOURCE_GAME)?;
+        let keys = group.column(&SPLIT_KEY)?;
+        for ((entry, game), &split_key) in
+            entries.iter_mut().zip(numbers::<i64>(&*games)).zip(numbers(&*keys))
+        {
+            entry.origin = Origin { game: game.cast_unsigned(), split_key };
+        }
+    }
+    entries.into_iter().try_for_each(visit)
+}
+
+/// A null is empty.
+fn texts(column: &dyn Array) -> impl Iterator<Item = &str> {
+    downcast::<Utf8ViewArray>(column).iter().map(Option::unwrap_or_default)
 }

@@ -14,7 +14,7 @@ use super::table::DatasetTable;
 /// The columns that a run's table has, in order.
 pub fn columns(table: DatasetTable, run: &Run) -> Vec<&'static StoredColumn> {
     match table {
-        DatasetTable::Games => games::COLUMNS.into(),
+        DatasetTable::Games => games::columns(run),
         DatasetTable::Samples => samples::columns(run).map(|column| &column.stored).collect(),
         DatasetTable::Values => values::COLUMNS.into(),
     }

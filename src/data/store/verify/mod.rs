@@ -15,7 +15,7 @@ use super::cursor::StoredPart;
 use super::dataset::{Dataset, Sampling};
 use super::existing;
 use super::manifest::Part;
-use super::tables::games::{read_numbers, read_players, read_records, read_scores};
+use super::tables::games::{read_entries, read_numbers, read_records, read_scores};
 use super::tables::row_group::{RowGroup, damaged};
 use super::tables::samples::SampleReader;
 use crate::base::control::Control;
@@ -223,12 +223,12 @@ fn check_derived_columns(
     let numbers = read_numbers(group)?;
     let scores = read_scores(group)?;
     let mut row = 0;
-    read_players(group, |players| {
+    read_entries(group, &mut |entry| {
         let game = first + row as u64;
         let number = numbers[row];
         let problem = if number != game {
             format!("has the number {number}")
-        } else if roster.is_some_and(|roster| roster.players(game) != players) {
+        } else if roster.is_some_and(|roster| roster.players(game) != entry.players) {
             "names the wrong players".into()
         } else if scores[row] != i32::from(records[row].last_score()) {
             "has the wrong score".into()

@@ -7,14 +7,12 @@
 use super::errors::TestError;
 use crate::learn::stats::clusters::ErrorGroup;
 use crate::learn::stats::estimate::Estimate;
+use crate::learn::stats::folds::PAIRED_WIDENING;
 use crate::learn::stats::student::{MISS_CHANCE, critical_value};
 
 /// The correlation that is assumed between the training luck of one run's models and turns. It is a
 /// little above what reruns with other seeds show.
 const LUCK_CORRELATION: f64 = 0.5;
-
-/// In cross-validation two games move each other's errors, which can double the variance of a difference.
-const FOLD_WIDENING: f64 = std::f64::consts::SQRT_2;
 
 /// With fewer degrees of freedom, the differences may all be equal by chance, and so seem certain.
 const LEAST_FREEDOM: u64 = 9;
@@ -29,7 +27,7 @@ pub enum SharedRows {
 
 #[derive(Clone, Debug)]
 pub struct Difference {
-    value: f64,
+    pub value: f64,
     pub is_paired: bool,
     /// `None` with too few rows.
     test_noise: Option<Noise>,
@@ -117,7 +115,7 @@ impl Difference {
         let shares = [first, later].map(|error| error.training_games.map_or(0.0, |games| 1.0 / games as f64));
         let training_margin = margin_of_one_game * shares.iter().sum::<f64>().sqrt();
         let is_of_folds = has_groups && (first.is_cross_validated || later.is_cross_validated);
-        let fold_widening = if is_of_folds { FOLD_WIDENING } else { 1.0 };
+        let fold_widening = if is_of_folds { PAIRED_WIDENING } else { 1.0 };
         Self {
             value: later.mae.value - first.mae.value,
             is_paired,
@@ -128,7 +126,7 @@ impl Difference {
     }
 
     /// The mean of some differences between two reports. `None` if there are none, or one has no interval.
-    pub fn mean(differences: &[&Self]) -> Option<Self> {
+    pub fn mean(differences: &[Self]) -> Option<Self> {
         let count = differences.len() as f64;
         let noises: Vec<&Noise> =
             differences.iter().map(|one| one.test_noise.as_ref()).collect::<Option<_>>()?;

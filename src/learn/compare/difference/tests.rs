@@ -1,10 +1,11 @@
 use super::super::errors::SampledTurns;
-use super::super::{Findings, Verdict};
+use super::super::{Findings, Relation};
 use super::*;
 use crate::base::random::Stream;
 use crate::learn::spec::kinds::ModelKind;
 use crate::learn::spec::turns::TurnRange;
 use crate::learn::stats::sums::Sums;
+use crate::learn::stats::verdict::Verdict;
 
 /// A model that had no luck in training, with these errors on some games.
 fn test_error(report: usize, turn: u8, errors: &[f64], groups: usize) -> TestError {
@@ -24,6 +25,7 @@ fn test_error(report: usize, turn: u8, errors: &[f64], groups: usize) -> TestErr
         is_cross_validated: false,
         mae: errors.iter().copied().collect::<Sums>().estimate().unwrap(),
         groups,
+        unfinished_groups: Vec::new(),
     }
 }
 
@@ -45,7 +47,10 @@ fn a_game_to_a_group_gives_the_paired_t_test() {
 #[test]
 fn a_few_games_that_agree_are_no_finding() {
     let errors = vec![test_error(0, 10, &[5.0, 9.0, 7.0], 64), test_error(1, 10, &[4.0, 8.0, 6.0], 64)];
-    assert_eq!(Findings::new(2, errors, |_, _| SharedRows::ByGame).overall[0].verdict(), Verdict::Unclear);
+    assert_eq!(
+        Findings::new(2, errors, &|_, _| Relation::SAME_GAMES).overall[0].verdict(),
+        Verdict::Withheld
+    );
 }
 
 /// Four equally good reports at three turns. A report's errors on one game go together.
@@ -59,7 +64,7 @@ fn equal_reports(shared: SharedRows, stream: &mut Stream) -> Findings {
         let of_report = sum(&games, &draw(6));
         errors.extend([10, 20, 30].map(|turn| test_error(report, turn, &sum(&of_report, &draw(10)), 64)));
     }
-    Findings::new(4, errors, |_, _| shared)
+    Findings::new(4, errors, &|_, _| Relation { shared, obstacle: None })
 }
 
 #[test]
@@ -72,9 +77,29 @@ fn among_equal_reports_one_comparison_in_twenty_has_a_false_finding() {
             let findings = equal_reports(shared, &mut stream);
             let mut contrasts = findings.lines.iter().filter_map(|line| line.contrast.as_ref());
             false_verdicts += u32::from(findings.overall.iter().any(|one| one.verdict() != Verdict::Unclear));
-            false_rows += u32::from(contrasts.any(|contrast| contrast.judged.is_clear()));
+            false_rows += u32::from(contrasts.any(|contrast| contrast.judged.unwrap().is_clear()));
         }
         // 5% is 30, with a standard deviation of 5.
         assert!((10..42).contains(&false_verdicts) && false_rows < 42, "{false_verdicts} {false_rows}");
     }
+}
+
+/// One report has a single model, and the other has twelve that are each just as good.
+#[test]
+fn the_best_of_many_equal_models_is_no_finding() {
+    let mut stream = Stream::for_test(0);
+    let mut false_verdicts = 0;
+    for _ in 0..400 {
+        let error = |model: usize| {
+            let errors: Vec<f64> = (0..200).map(|_| stream.below(40) as f64).collect();
+            TestError {
+                model: format!("ridge:alpha={model}").parse().unwrap(),
+                ..test_error(model.min(1), 10, &errors, 64)
+            }
+        };
+        let findings = Findings::new(2, (0..=12).map(error).collect(), &|_, _| Relation::SAME_GAMES);
+        false_verdicts += u32::from(findings.overall[0].verdict() != Verdict::Unclear);
+    }
+    // With no allowance for picking, about 65 would be.
+    assert!(false_verdicts < 20, "{false_verdicts}");
 }

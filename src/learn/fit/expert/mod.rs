@@ -82,23 +82,18 @@ pub fn finish_model(
     let mut drifts = Vec::new();
     for turn in 0..MAX_TURNS as u8 {
         control.stop_if_cancelled()?;
-        let forecast = |outcome: &LabelledBoard| Forecast {
-            predicted: network.predict(&outcome.board, control.simd()),
-            actual: outcome.black_score,
+        let forecast = |outcome: &LabelledBoard| {
+            Forecast::new(network.predict(&outcome.board, control.simd()), outcome.black_score)
         };
         let at_turn = outcomes.iter().filter(|outcome| outcome.board.turn() == turn.max(first_turn));
         let mut forecasts: Vec<Forecast> = at_turn.map(forecast).collect();
         let drift =
             forecasts.iter().map(Forecast::error).sum::<f64>() / (forecasts.len() + IMAGINED_OUTCOMES) as f64;
         for forecast in &mut forecasts {
-            forecast.predicted -= drift;
+            forecast.outlook.score -= drift;
         }
         drifts.push(drift);
-        trained_turns.push(TrainedTurn {
-            turn,
-            predictor_index: 0,
-            calibration: calibrate(&forecasts).curve,
-        });
+        trained_turns.push(TrainedTurn::new(turn, 0, calibrate(&forecasts).curve));
     }
     // Labels drift towards one colour. The network knows no colours, but Black nearly always has the even turns.
     for (turn, (bias, drift)) in network.biases.iter_mut().zip(drifts).enumerate() {

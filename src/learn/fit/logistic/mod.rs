@@ -51,6 +51,7 @@ pub fn fit(rows: &[Observation], settings: &Hyperparameters, control: &Control) 
     let weights = objective.coordinates.weights(&best.point);
     Ok(Fit {
         predictor: Predictor::Classes(ClassWeights::new(scores, |column, class| weights[[column, class]])),
+        held_out: None,
         penalty: None,
         converged: best.gradient.dot(&best.gradient).sqrt() <= small_gradient,
     })

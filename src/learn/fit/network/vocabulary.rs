@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::data::generate::PairingSummary;
+use crate::data::store::{OTHER_PLAYERS, UNKNOWN_PLAYER};
 use crate::play::eval::Players;
 use crate::play::eval::network::context::{ContextLayout, KnownPlayers, MOST_PLAYERS};
 
-/// What a summary of imported games has in place of a name.
-const NOT_NAMES: [&str; 2] = ["(unknown)", "(all others)"];
+const NOT_NAMES: [&str; 2] = [UNKNOWN_PLAYER, OTHER_PLAYERS];
 
 pub struct PlayerVocabulary {
     /// Those with the most games come first.

@@ -34,8 +34,9 @@ pub struct PatternFit {
 }
 
 pub fn fit(rows: &[Observation], _: &Hyperparameters, control: &Control) -> Result<Fit> {
-    let PatternFit { weights, penalty, converged, .. } = fit_weights(rows, control)?;
-    Ok(Fit { predictor: Predictor::Patterns(weights), penalty, converged })
+    let PatternFit { weights, held_out_weights, penalty, converged } = fit_weights(rows, control)?;
+    let held_out = Some(Predictor::Patterns(held_out_weights));
+    Ok(Fit { predictor: Predictor::Patterns(weights), held_out, penalty, converged })
 }
 
 /// The rows may be from several turns, which then share their pattern weights.

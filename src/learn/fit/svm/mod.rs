@@ -45,7 +45,7 @@ pub fn fit(rows: &[Observation], settings: &Hyperparameters, control: &Control) 
     let fits: Vec<ClassFit> = scores.par_iter().map(fit_class).collect::<Result<_>>()?;
     let weights = ClassWeights::new(scores, |column, class| fits[class].weights[column] as f32);
     let converged = fits.iter().all(|fit| fit.converged);
-    Ok(Fit { predictor: Predictor::Classes(weights), penalty: None, converged })
+    Ok(Fit { converged, ..Predictor::Classes(weights).into() })
 }
 
 struct ClassFit {

@@ -34,7 +34,7 @@ pub fn fit(rows: &[Observation], c: f64, control: &Control) -> Result<Fit> {
             break;
         }
     }
-    Ok(Fit { predictor: Predictor::Discs(DiscWeights::new(dual.weights)), penalty: None, converged })
+    Ok(Fit { converged, ..Predictor::Discs(DiscWeights::new(dual.weights)).into() })
 }
 
 struct Dual<'a> {

@@ -1,5 +1,6 @@
 //! The datasets that a run refuses.
 
+use crate::base::control::Control;
 use crate::base::error::{Error, Result, message};
 use crate::data::store::Dataset;
 use crate::learn::spec::options::TrainingOptions;
@@ -16,10 +17,10 @@ pub fn check_has_turns(dataset: &Dataset, options: &TrainingOptions) -> Result<(
 }
 
 /// Counting a game twice would make every interval too narrow.
-pub fn refuse_repeats(datasets: &[Dataset]) -> Result<()> {
+pub fn refuse_repeats(datasets: &[Dataset], control: &Control) -> Result<()> {
     for (index, dataset) in datasets.iter().enumerate() {
         for earlier in &datasets[..index] {
-            if let Some(game) = dataset.run().shared_games(earlier.run()).next() {
+            if let Some(game) = first_shared_game(dataset, earlier, control)? {
                 let earlier = earlier.path().display();
                 let advice = message!("; leave one out, or generate it with another {}", "seed");
                 let cause = format!("repeats games of {earlier}, from game {game}");
@@ -28,6 +29,23 @@ pub fn refuse_repeats(datasets: &[Dataset]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn first_shared_game(dataset: &Dataset, earlier: &Dataset, control: &Control) -> Result<Option<u64>> {
+    let [ours, theirs] = [dataset, earlier].map(|dataset| dataset.run().origin());
+    let first_shared = ours.shared_games(theirs).next();
+    if first_shared.is_none() || !dataset.run().is_subset() && !earlier.run().is_subset() {
+        return Ok(first_shared);
+    }
+    let mut held = Vec::new();
+    earlier.visit_origins(control, &mut |_, origin| held.push(origin))?;
+    let mut first = None;
+    dataset.visit_origins(control, &mut |game, origin| {
+        if first.is_none() && held.binary_search(&origin).is_ok() && ours.shares_game(theirs, origin) {
+            first = Some(game);
+        }
+    })?;
+    Ok(first)
 }
 
 /// For a table whose games are unknown, and so may each lie on both sides of the split.

@@ -2,8 +2,11 @@
 
 use super::Corpus;
 use crate::base::error::Result;
+use crate::data::split::{PENALTY_SHARE, VALIDATION_SHARE};
 use crate::learn::fit::network::TrainingGame;
 use crate::learn::spec::options::Target;
+use crate::learn::stats::clusters::{GROUPS, group_of};
+use crate::learn::stats::conformal::CALIBRATION_ROWS;
 
 impl Corpus<'_> {
     /// Whether every position of a training game can be replayed, has its label, and may be trained on.
@@ -12,7 +15,21 @@ impl Corpus<'_> {
         has_moves && self.keeps_games_whole() && self.options.target == Target::LastScore
     }
 
-    /// Visits about `most` of them, in order: the first of each dataset, in proportion to its size.
+    /// Whether a training game is held out from the networks, to calibrate them.
+    pub fn is_kept_from_networks(&self, is_validation: bool, group: u16) -> bool {
+        is_validation && group < self.held_out_groups
+    }
+
+    /// The groups whose validation games are a tenth of the training games, or else rows enough in the pool.
+    pub(super) fn groups_to_hold_out(&self) -> u16 {
+        let turns_in_a_range = self.turns.iter().map(|range| range.sampled(self.options.every).count());
+        let pooled_games = self.games.min((self.pool_cap() / turns_in_a_range.fold(1, usize::max)) as u64);
+        let training_games = pooled_games as f64 * (1.0 - self.options.split.test_share());
+        let share = VALIDATION_SHARE.min(CALIBRATION_ROWS as f64 / training_games);
+        (GROUPS as f64 * share / PENALTY_SHARE).ceil() as u16
+    }
+
+    /// Visits about `most` of those that are not held out, in order: the first of each dataset, in proportion to its size.
     pub fn visit_training_games(&self, most: usize, visit: &mut dyn FnMut(TrainingGame)) -> Result<()> {
         for member in &self.members {
             let dataset = member.dataset;
@@ -24,7 +41,10 @@ impl Corpus<'_> {
                     break;
                 }
                 dataset.visit_games(part, self.control, |game, record| {
-                    if left > 0 && member.split.of_game(game).test_fold != Some(self.fold) {
+                    let place = member.split.of_game(game);
+                    let is_held_out =
+                        self.is_kept_from_networks(place.chooses_penalty(), group_of(place.hash));
+                    if left > 0 && place.test_fold != Some(self.fold) && !is_held_out {
                         left -= 1;
                         visit(TrainingGame { record, first_turn, pairing: member.pairing(game) });
                     }

@@ -13,7 +13,7 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::random::{Purpose, hash};
 use crate::data::generate::PairingSummary;
-use crate::data::record::Sample;
+use crate::data::record::{Roster, RosterEntry, Sample};
 use crate::data::split::{DatasetSplit, Division, Identity, SplitBy};
 use crate::data::store::{Dataset, Part, Run, Sampling};
 use crate::learn::spec::options::{Target, TrainingOptions};
@@ -55,11 +55,17 @@ pub struct Corpus<'a> {
     range_indexes: [Option<u8>; MAX_TURNS + 1],
     /// The greatest number that divides every sampled turn.
     stride: u8,
+    /// The validation games of the groups below this are held out from the networks.
+    held_out_groups: u16,
 }
 
 /// A dataset of a corpus.
 struct Member<'a> {
+    /// Its place among the members.
+    index: u16,
     dataset: &'a Dataset,
+    /// `None` for generated games, whose pairings say all that it would.
+    roster: Option<Roster>,
     split: DatasetSplit,
     /// The games that give no rows.
     left_out: FxHashSet<u64>,
@@ -76,7 +82,7 @@ impl Member<'_> {
 impl<'a> Corpus<'a> {
     /// Checks every file of the datasets.
     pub fn open(datasets: &'a [Dataset], options: &'a TrainingOptions, control: &'a Control) -> Result<Self> {
-        refuse_repeats(datasets)?;
+        refuse_repeats(datasets, control)?;
         if options.target == Target::ExactScore {
             datasets.iter().try_for_each(Dataset::check_has_exact_score)?;
         }
@@ -85,7 +91,9 @@ impl<'a> Corpus<'a> {
             Division::new(datasets, options.split, control)?;
         corpus.identity = identity;
         corpus.has_copies = has_copies;
-        for (dataset, split) in datasets.iter().zip(splits) {
+        for (index, (dataset, split)) in datasets.iter().zip(splits).enumerate() {
+            let index =
+                index.try_into().map_err(|_| Error::invalid("a run takes at most 65,536 datasets"))?;
             check_has_turns(dataset, options)?;
             if split.identity.is_none() && !dataset.run().has_game_column() {
                 refuse_ranges(dataset, options)?;
@@ -94,7 +102,15 @@ impl<'a> Corpus<'a> {
             let own = dataset.read_pairings(control)?;
             let indexes = corpus.add_pairings(dataset.run(), own.summary.pairings)?;
             let game_pairings = own.of_games.into_iter().map(|index| indexes[usize::from(index)]).collect();
-            corpus.members.push(Member { dataset, split, left_out: FxHashSet::default(), game_pairings });
+            let left_out = FxHashSet::default();
+            corpus.members.push(Member {
+                index,
+                dataset,
+                roster: own.roster,
+                split,
+                left_out,
+                game_pairings,
+            });
         }
         Ok(corpus)
     }
@@ -112,7 +128,7 @@ impl<'a> Corpus<'a> {
                 range_indexes[usize::from(turn)] = Some(index);
             }
         }
-        Ok(Self {
+        let mut corpus = Self {
             options,
             control,
             turns,
@@ -127,7 +143,29 @@ impl<'a> Corpus<'a> {
             members: Vec::new(),
             range_indexes,
             stride: options.stride(),
-        })
+            held_out_groups: 0,
+        };
+        corpus.set_games(corpus.games);
+        Ok(corpus)
+    }
+
+    /// For datasets that are only a share of a run of this many games.
+    pub fn set_games(&mut self, games: u64) {
+        self.games = games;
+        self.held_out_groups = self.groups_to_hold_out();
+    }
+
+    /// The players of a row's game, and its year.
+    pub fn entry_of(&self, row: &Observation) -> RosterEntry<'_> {
+        let roster = self.members.get(usize::from(row.dataset)).and_then(|member| member.roster.as_ref());
+        let pairing = &self.summaries[usize::from(row.pairing)];
+        roster.map_or([pairing.black.as_str(), &pairing.white].into(), |roster| roster.entry(row.game.into()))
+    }
+
+    /// The fold that tests a row, whose game's number must be under 2³².
+    pub fn fold_of(&self, row: &Observation) -> Option<u8> {
+        let split = &self.members[usize::from(row.dataset)].split;
+        split.of_row(row.game.into(), row.discs.black, row.discs.white).test_fold
     }
 
     /// The rows that a range of turns would have if every game reached its end.
@@ -158,7 +196,7 @@ impl<'a> Corpus<'a> {
 
     /// Gives the index that each of a run's pairings has here.
     pub fn add_pairings(&mut self, run: &'a Run, summaries: Vec<PairingSummary>) -> Result<Vec<u16>> {
-        let pairing = |game| run.settings().map(|settings| settings.pairing(game));
+        let pairing = |game| run.origin().settings().map(|settings| settings.pairing(game));
         (0..).zip(summaries).map(|(game, summary)| self.add_pairing(pairing(game), summary)).collect()
     }
 
@@ -267,7 +305,7 @@ impl<'a> Corpus<'a> {
             let row = Observation {
                 label,
                 validation: place.chooses_penalty(),
-                fold: place.test_fold.unwrap_or_default(),
+                dataset: member.index,
                 // Each turn draws other games, so that turns which share weights see more of them.
                 rank: hash(Purpose::Subsample, options.seed, of_game.hash ^ u64::from(sample.turn)) as u16,
                 pairing,

@@ -1,6 +1,18 @@
 //! The rows that are held in memory.
 
+use super::Corpus;
 use crate::learn::stats::observation::{Observation, subsample};
+
+/// The most rows held in memory, at 32 bytes each: for one range of turns, and for all together.
+const POOL_PER_TURN: usize = 1_000_000;
+const POOL_IN_ALL: usize = 16_000_000;
+
+impl Corpus<'_> {
+    /// The most rows in the pool of one range of turns.
+    pub fn pool_cap(&self) -> usize {
+        POOL_PER_TURN.min(POOL_IN_ALL / self.turns.len())
+    }
+}
 
 /// Some rows of one range of turns, from one side of the split.
 #[derive(Clone, Copy)]

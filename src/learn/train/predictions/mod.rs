@@ -119,7 +119,7 @@ impl PredictionTable {
 
     /// `None` unless it has every one of the rows.
     pub fn forecasts(&self, rows: &[Observation]) -> Option<Vec<Forecast>> {
-        rows.par_iter().map(|row| Some(Forecast { predicted: self.get(row)?, actual: row.label })).collect()
+        rows.par_iter().map(|row| Some(Forecast::new(self.get(row)?, row.label))).collect()
     }
 
     /// Refuses a table that was made for another split, or that lacks a test row of any fold.
@@ -137,7 +137,9 @@ impl PredictionTable {
                 found
                     .sides
                     .merge(fault(self.are_tested.get(index).is_some_and(|&said| said != block.is_test)));
-                found.folds.merge(fault(self.folds.get(index).is_some_and(|&said| said != row.fold)));
+                found.folds.merge(fault(
+                    self.folds.get(index).is_some_and(|&said| Some(said) != corpus.fold_of(row)),
+                ));
             }
         };
         let mut found = Mismatches::default();

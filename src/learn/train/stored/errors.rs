@@ -76,6 +76,7 @@ struct TallyV1 {
     labels: SumsV1,
     hits: SumsV1,
     log_losses: SumsV1,
+    /// No longer used, and written empty.
     by_pairing: Vec<SumsV1>,
 }
 
@@ -87,7 +88,7 @@ impl TallyV1 {
             labels: SumsV1::new(&tally.labels),
             hits: SumsV1::new(&tally.hits),
             log_losses: SumsV1::new(&tally.log_losses),
-            by_pairing: tally.by_pairing.iter().map(SumsV1::new).collect(),
+            by_pairing: Vec::new(),
         }
     }
 
@@ -98,7 +99,6 @@ impl TallyV1 {
             labels: self.labels.read(),
             hits: self.hits.read(),
             log_losses: self.log_losses.read(),
-            by_pairing: self.by_pairing.iter().map(SumsV1::read).collect(),
             games: self.labels.count,
             ..ErrorTally::default()
         }

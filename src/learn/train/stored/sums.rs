@@ -108,7 +108,7 @@ impl ObservationV2 {
         let ObservationV1 { black, white, white_to_move, label, validation, unseen, rank, pairing } = row;
         let discs = DiscColumns { black, white };
         let to_move = white_to_move.map(|white| if white { Side::White } else { Side::Black });
-        Observation { discs, to_move, label, validation, unseen, rank, pairing, group, game, fold: 0 }
+        Observation { discs, to_move, label, validation, unseen, rank, pairing, group, game, dataset: 0 }
     }
 }
 

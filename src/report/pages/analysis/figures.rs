@@ -1,11 +1,12 @@
 //! The graph of a game's value, and the board of a mistake.
 
-use maud::{Markup, html};
+use maud::html;
 
 use crate::play::player::review::{AnalysedGame, AnalysedMove};
 use crate::report::draw::chart::{BLUE, FONT, Figure, RED};
+use crate::report::draw::position::{disc_colour, position_svg};
 use crate::report::draw::signed;
-use crate::rules::game::{Rules, Side, Square, Squares};
+use crate::rules::game::Square;
 
 const GRAPH_WIDTH: f64 = 520.0;
 const GRAPH_HEIGHT: f64 = 288.0;
@@ -14,10 +15,6 @@ const PLOT_WIDTH: f64 = 460.0;
 /// The height of zero, and how far the plot reaches above and below it.
 const PLOT_MIDDLE: f64 = 130.0;
 const PLOT_REACH: f64 = 95.0;
-
-const CELL: u8 = 28;
-/// Room for the names of the rows and columns.
-const RIM: u8 = 18;
 
 /// Black's value before the first move and after each, with the mistakes marked.
 pub fn graph(game: &AnalysedGame) -> Figure {
@@ -80,39 +77,14 @@ pub fn mark_radius(mistake: &AnalysedMove) -> f64 {
 
 /// The position before a move, with a cross on the move played and a ring on the best one.
 pub fn board(analysed: &AnalysedMove, title: String) -> Figure {
-    let size = RIM + 8 * CELL + 1;
-    let svg = html! {
-        svg xmlns="http://www.w3.org/2000/svg" width=(size) height=(size) viewBox={ "0 0 " (size) " " (size) }
-            font-family=(FONT) font-size="12" text-anchor="middle"
-        {
-            rect width="100%" height="100%" fill="#fff" {}
-            rect x=(RIM) y=(RIM) width=(8 * CELL) height=(8 * CELL) fill="#1f6b45" {}
-            @for (line, letter) in (0..).zip('a'..='h') {
-                @let edge = RIM + line * CELL;
-                path d={ "M" (edge) " " (RIM) "V" (size) "M" (RIM) " " (edge) "H" (size) } stroke="#14482e" {}
-                text x=(edge + CELL / 2) y=(RIM - 5) { (letter) }
-                text x=(RIM / 2) y=(edge + CELL / 2 + 4) { (line + 1) }
+    let mark = |square: Square, x: u8, y: u8| {
+        html! {
+            @if square == analysed.played {
+                path d={ "M" (x - 8) " " (y - 8) "l16 16m0 -16l-16 16" } stroke="#ff9d6e" stroke-width="3.5" {}
+            } @else if square == analysed.best {
+                circle cx=(x) cy=(y) r="9" fill="none" stroke="#ffd166" stroke-width="3.5" {}
             }
-            @for square in Squares(analysed.board.area()) { (mark(analysed, square)) }
         }
     };
-    Figure { name: format!("The board before move {}", analysed.turn), title, svg: svg.into_string() }
-}
-
-fn mark(analysed: &AnalysedMove, square: Square) -> Markup {
-    let x = RIM + square.index() % 8 * CELL + CELL / 2;
-    let y = RIM + square.index() / 8 * CELL + CELL / 2;
-    html! {
-        @if let Some(owner) = analysed.board.owner(square) {
-            circle cx=(x) cy=(y) r="11.5" fill=(disc_colour(owner)) {}
-        } @else if square == analysed.played {
-            path d={ "M" (x - 8) " " (y - 8) "l16 16m0 -16l-16 16" } stroke="#ff9d6e" stroke-width="3.5" {}
-        } @else if square == analysed.best {
-            circle cx=(x) cy=(y) r="9" fill="none" stroke="#ffd166" stroke-width="3.5" {}
-        }
-    }
-}
-
-fn disc_colour(side: Side) -> &'static str {
-    if side == Side::Black { "#111" } else { "#fff" }
+    Figure { name: String::new(), title, svg: position_svg(&analysed.board, &mark) }
 }

@@ -3,6 +3,7 @@
 mod labels;
 mod page;
 mod rows;
+mod tables;
 mod words;
 
 use std::path::Path;
@@ -10,12 +11,12 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use self::rows::{ComparisonRow, ReportVerdict};
+pub use self::rows::{ComparisonRow, ModelVerdict, ReportVerdict};
 use super::training::ExperimentV2;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::store::Run;
-use crate::learn::compare::{Findings, Overall, SharedRows, TestError, TrainedOn, shared_rows};
+use crate::learn::compare::{Findings, Overall, Relation, SharedRows, TestError, TrainedOn};
 use crate::learn::spec::experiment::Experiment;
 use crate::report::draw::index::IndexContent;
 use crate::report::draw::{CommandLine, ReportFile, ReportFolder};
@@ -32,11 +33,11 @@ pub struct Subjects {
 }
 
 impl Subjects {
-    /// Whether the errors of two reports, by their indexes, are of the same rows.
-    fn shared_rows(&self, first: usize, later: usize) -> SharedRows {
+    /// Of two reports, by their indexes.
+    fn relation(&self, first: usize, later: usize) -> Relation {
         match self.on {
-            Some(_) => SharedRows::ByGame,
-            None => shared_rows(&self.experiments[first], &self.experiments[later]),
+            Some(_) => Relation::SAME_GAMES,
+            None => Relation::of_own_tests(&self.experiments[first], &self.experiments[later]),
         }
     }
 
@@ -72,6 +73,8 @@ pub struct Comparison {
     subjects: Subjects,
     /// Each report's, as the user named it.
     folders: Vec<String>,
+    /// That of `subjects.on`.
+    on_folder: Option<String>,
     /// What the page calls each report.
     labels: Vec<String>,
     findings: Findings,
@@ -84,14 +87,15 @@ impl Comparison {
     pub fn new(
         subjects: Subjects,
         folders: Vec<String>,
+        on_folder: Option<String>,
         errors: Vec<TestError>,
         trained_on: TrainedOn,
     ) -> Self {
         let reports = folders.len();
-        let shared_with = |first| (0..reports).map(|later| subjects.shared_rows(first, later)).collect();
-        let shared: Vec<Vec<SharedRows>> = (0..reports).map(shared_with).collect();
-        let findings = Findings::new(reports, errors, |first, later| shared[first][later]);
-        Self { labels: labels::labels(&folders), subjects, folders, findings, trained_on }
+        let relations_of = |first| (0..reports).map(|later| subjects.relation(first, later)).collect();
+        let relations: Vec<Vec<Relation>> = (0..reports).map(relations_of).collect();
+        let findings = Findings::new(reports, errors, &|first, later| relations[first][later]);
+        Self { labels: labels::labels(&folders), subjects, folders, on_folder, findings, trained_on }
     }
 
     pub fn left_out(&self) -> u64 {
@@ -112,10 +116,13 @@ impl Comparison {
     }
 
     fn has_first_reports_test_games(&self, report: usize) -> bool {
-        self.subjects.shared_rows(0, report) != SharedRows::None
+        self.subjects.relation(0, report).shared != SharedRows::None
     }
 
     fn is_paired(&self, overall: &Overall) -> bool {
-        overall.is_paired || overall.comparisons == 0 && self.has_first_reports_test_games(overall.report)
+        overall
+            .best
+            .as_ref()
+            .map_or_else(|_| self.has_first_reports_test_games(overall.report), |best| best.is_paired)
     }
 }

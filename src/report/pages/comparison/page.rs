@@ -1,102 +1,71 @@
-//! The page of a comparison, with its tables and charts.
+//! The page of a comparison, with its charts.
 
 use std::collections::BTreeSet;
-use std::iter;
 
 use super::Comparison;
 use super::words::TABLE_KEY;
-use crate::learn::compare::{ComparedError, Verdict};
-use crate::learn::spec::experiment::Experiment;
-use crate::report::draw::chart::{self, Axis, Chart, Figure, Series};
+use crate::learn::compare::{ComparedError, Overall};
+use crate::report::draw::CommandLine;
+use crate::report::draw::chart::{Axis, Chart, DotRow, Figure, Series, Style};
 use crate::report::draw::document::{Block, Document};
-use crate::report::draw::text::{interval, signed_interval};
-use crate::report::draw::{CommandLine, TextTable};
 
-const COLOURS: [&str; 9] = {
-    use chart::*;
-    [BLUE, RED, GREEN, ORANGE, PINK, INDIGO, SKY, OLIVE, WINE]
-};
-
-/// The characters of a name that fit across a chart.
-const LEGEND_WIDTH: usize = 50;
-
-const METHOD: &str = "The error is the mean absolute error (MAE) of a predicted final score. A verdict takes its mean \
-                      over the models and turns that both reports have. Its 95% interval allows for the luck of the \
-                      test games and of the training games, so unclear means that another seed could have done as \
-                      much.";
+const METHOD: &str = "The error is the mean absolute error (MAE) of a predicted final score. A verdict sets each report's \
+                      best model against the first's, over the turns that both have, and leaves out finished boards. \
+                      Its 95% interval allows for the luck of the test games, of the training games, and of picking a \
+                      best, so unclear means that another seed could have done as much.";
 
 impl Comparison {
     pub(super) fn document(&self, command: CommandLine) -> Document {
+        let is_alone = self.labels.len() == 1;
         let mut blocks: Vec<Block> = self.verdict_sentences().into_iter().map(Block::Lead).collect();
         blocks.extend(self.warnings().into_iter().map(Block::Warning));
+        blocks.push(Block::Text(self.notes().join(" ")));
+        if !is_alone {
+            blocks.push(Block::Text(METHOD.into()));
+        }
+        let differences: Vec<Figure> =
+            self.findings.overall.iter().filter_map(|one| self.differences(one)).collect();
+        if !differences.is_empty() {
+            let verdicts = Block::Table(self.model_verdicts_table());
+            blocks.extend([Block::Heading("Model by model"), Block::Figures(differences), verdicts]);
+        }
         blocks.extend([
-            Block::Text(METHOD.into()),
-            Block::Text(self.notes().join(" ")),
-            Block::Heading("What differed"),
-            self.differing_settings(),
-            Block::Heading("MAE by turn"),
-            Block::Figures(self.mae_charts()),
-            Block::Heading("Differences in MAE"),
-            Block::Text(format!("In discs. {TABLE_KEY}")),
-            Block::Table(self.mae_table()),
-            Block::Heading("Reproduce this page"),
-            Block::Commands(vec![command]),
+            Block::Heading(if is_alone { "The report's games" } else { "What differed" }),
+            self.settings(),
         ]);
-        Document { title: "Training runs compared".into(), blocks, loose_figures: Vec::new() }
+        blocks.extend([Block::Heading("MAE by turn"), Block::Figures(self.mae_charts())]);
+        blocks.push(Block::Text(if is_alone {
+            "In discs.".into()
+        } else {
+            format!("In discs. {TABLE_KEY}")
+        }));
+        blocks.push(Block::Table(self.mae_table()));
+        blocks.extend([Block::Heading("Reproduce this page"), Block::Commands(vec![command])]);
+        let title = if is_alone { "A training run on other games" } else { "Training runs compared" };
+        Document { title: title.into(), blocks, loose_figures: Vec::new() }
     }
 
-    /// Each model's MAE in every report, at every turn that any report has.
-    pub(super) fn mae_table(&self) -> TextTable {
-        let mut headers = vec!["Model", "Turn", &self.labels[0]];
-        for label in &self.labels[1..] {
-            headers.extend([label, "Difference", "Clear"]);
-        }
-        let by_subject = self.findings.lines.chunk_by(|a, b| a.subject() == b.subject());
-        TextTable::new(headers, by_subject.map(|alike| self.mae_row(alike)))
+    /// The difference of each of a later report's models, if any has one.
+    fn differences(&self, overall: &Overall) -> Option<Figure> {
+        let rows = overall.models.iter().map(|judged| DotRow {
+            name: judged.label(),
+            style: Style::nth(overall.report),
+            value: Some(judged.difference),
+            training_value: None,
+        });
+        let rows: Vec<DotRow> = rows.collect();
+        let title = format!("{} minus {}", self.labels[overall.report], self.labels[0]);
+        let axis = Axis::Difference("Difference in MAE (discs); left is better");
+        (!rows.is_empty())
+            .then(|| Chart::new(format!("differences-{}", overall.report), title, axis).dots(&rows, None))
     }
 
-    /// `alike` are the lines of one model and turn.
-    fn mae_row(&self, alike: &[ComparedError]) -> Vec<String> {
-        let model = &self.findings.models[alike[0].model_index];
-        let mut cells = vec![model.to_string(), alike[0].error.turns.range.to_string()];
-        for report in 0..self.labels.len() {
-            let line = alike.iter().find(|line| line.error.report == report);
-            cells.push(interval(line.map(|line| line.error.mae)));
-            if report > 0 {
-                let difference = line.and_then(|line| Some(line.contrast.as_ref()?.judged));
-                let mark = match difference.map(Verdict::of) {
-                    Some(Verdict::Better) => "better",
-                    Some(Verdict::Worse) => "worse",
-                    Some(Verdict::Unclear) | None => "",
-                };
-                cells.extend([signed_interval(difference), mark.into()]);
-            }
-        }
-        cells
-    }
-
-    fn differing_settings(&self) -> Block {
-        let of_reports: Vec<_> = self.subjects.experiments.iter().map(Experiment::settings).collect();
-        let mut seen = BTreeSet::new();
-        let mut rows = Vec::new();
-        for (name, _) in of_reports.iter().flatten().filter(|setting| seen.insert(setting.0.clone())) {
-            let values: Vec<String> = of_reports.iter().map(|settings| value_of(name, settings)).collect();
-            if values.iter().any(|value| *value != values[0]) {
-                rows.push(iter::once(name.clone()).chain(values).collect());
-            }
-        }
-        if rows.is_empty() {
-            return Block::Text("The reports have the same settings.".into());
-        }
-        Block::Table(TextTable::new(
-            iter::once("Setting").chain(self.labels.iter().map(String::as_str)),
-            rows,
-        ))
-    }
-
-    /// One for each model, all on one scale.
+    /// One for each model, all on one scale. Full boards would flatten the rest.
     fn mae_charts(&self) -> Vec<Figure> {
-        let lines = &self.findings.lines;
+        let all = &self.findings.lines;
+        let has_open_turn = all.iter().any(|line| !line.error.turns.range.is_last_turn());
+        let lines: Vec<&ComparedError> =
+            all.iter().filter(|line| !has_open_turn || !line.error.turns.range.is_last_turn()).collect();
         let mut names = BTreeSet::new();
         let mut figures = Vec::new();
         for of_model in lines.chunk_by(|a, b| a.model_index == b.model_index) {
@@ -113,7 +82,7 @@ impl Comparison {
         figures
     }
 
-    fn curve(&self, of_model: &[ComparedError], report: usize) -> Option<Series> {
+    fn curve(&self, of_model: &[&ComparedError], report: usize) -> Option<Series> {
         let lines = || of_model.iter().filter(|line| line.error.report == report);
         let first = lines().next()?;
         let own = &first.error.model;
@@ -124,22 +93,6 @@ impl Comparison {
         let mut points: Vec<_> =
             lines().map(|line| (line.error.turns.range.middle(), line.error.mae)).collect();
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
-        // kuva would read what lies between two bare dollars as mathematics.
-        let legend = end_that_fits(&name).replace('$', "\\$");
-        let curve = Series::new(legend, COLOURS[report % COLOURS.len()], points);
-        Some(if report / COLOURS.len() % 2 == 1 { curve.dashed() } else { curve })
+        Some(Series::new(name, Style::nth(report), points))
     }
-}
-
-fn end_that_fits(name: &str) -> String {
-    match name.chars().count().saturating_sub(LEGEND_WIDTH) {
-        0 => name.to_owned(),
-        excess => iter::once('…').chain(name.chars().skip(excess + 1)).collect(),
-    }
-}
-
-/// A setting's value, with spaces at which a long list can wrap.
-fn value_of(name: &str, settings: &[(String, String)]) -> String {
-    let setting = settings.iter().find(|(known, _)| known == name);
-    setting.map(|(_, value)| value.replace(',', ", ")).unwrap_or_default()
 }

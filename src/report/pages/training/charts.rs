@@ -1,98 +1,33 @@
-//! The charts of a training report.
+//! The charts that set a report's models side by side.
 
 use super::TrainingReport;
+use super::metric::Metric;
 use crate::learn::spec::kinds::ModelKind;
 use crate::learn::spec::model::ModelSpec;
 use crate::learn::stats::estimate::Estimate;
-use crate::learn::stats::measure::{Measure, ModelScoring};
+use crate::learn::stats::measure::Measure;
 use crate::learn::train::results::{ModelOutcome, TurnResults};
-use crate::report::draw::chart::{self, Axis, Chart, Figure, ReferenceLine, Series};
+use crate::report::draw::chart::{self, Axis, Chart, DotRow, Figure, ReferenceLine, Series, Style};
 
 const FLOOR: &str = "noise floor";
 
-/// For a model whose kind's colour is taken.
-const SPARE_COLOURS: [&str; 10] = [
-    "#e6194b", "#3cb44b", "#4363d8", "#911eb4", "#9a6324", "#00a3b4", "#f032e6", "#556b2f", "#000075",
-    "#c9a800",
-];
+/// With more models than this, a chart shows the story and leaves the others faint.
+const MOST_LABELLED: usize = 4;
 
-/// What is measured of the models. One chart has one of them.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Metric {
-    Mae,
-    /// R², or the accuracy of one kind of class.
-    Score(ModelScoring),
+fn floor_style() -> Style {
+    Style::new(ModelKind::Floor.colour(), 0).dashed()
 }
 
-impl Metric {
-    pub const R_SQUARED: Self = Self::Score(ModelScoring::Regression);
-    pub const ACCURACY: Self = Self::Score(ModelScoring::Classification);
-
-    /// `None` if the model does not have this metric.
-    fn of(self, outcome: &ModelOutcome, measure: &Measure) -> Option<Estimate> {
-        match self {
-            Self::Mae => measure.mae,
-            Self::Score(scoring) => {
-                measure.score.filter(|_| outcome.model.scoring() == scoring).map(Estimate::exact)
-            }
-        }
-    }
-
-    fn applies_to(self, model: &ModelSpec) -> bool {
-        let has_it = if self == Self::Mae { model.has_mae() } else { self == Self::Score(model.scoring()) };
-        has_it && model.kind.is_fitted()
-    }
-
-    /// Starts the names of the charts that set models side by side.
-    fn file_prefix(self) -> &'static str {
-        match self {
-            Self::Mae => "mae",
-            Self::R_SQUARED => "score",
-            Self::Score(_) => "accuracy",
-        }
-    }
-
-    /// An empty chart, on the scale that all of this metric's have.
-    fn chart(self, report: &TrainingReport, name: String, subject: &str) -> Chart {
-        let (title, axis) = match self {
-            Self::Mae => ("MAE", Axis::Mae),
-            Self::Score(ModelScoring::Regression) => ("R²", Axis::Score("R²")),
-            Self::Score(ModelScoring::Classification) => {
-                ("Accuracy", Axis::Score("Share of scores exactly right"))
-            }
-            Self::Score(ModelScoring::WinChance) => ("Accuracy", Axis::Score("Share of winners right")),
-        };
-        let outcomes =
-            report.results.turns.iter().flat_map(|turn| turn.outcomes.iter().chain([&turn.baseline]));
-        let values =
-            outcomes.flat_map(|outcome| [&outcome.train, &outcome.test].map(|side| self.of(outcome, side)));
-        Chart::new(name, format!("{title} {subject}"), axis).reaching(values.flatten())
-    }
+pub fn floor_line(points: impl IntoIterator<Item = (f64, Estimate)>) -> Series {
+    Series::new(FLOOR, floor_style(), points)
 }
 
-/// A line in a model's own colour and style.
-fn model_line(report: &TrainingReport, model: &ModelSpec, points: Vec<(f64, Estimate)>) -> Series {
-    let is_first_of_kind = |model: &ModelSpec| {
-        report.baseline_and_models().find(|first| first.kind == model.kind) == Some(model)
-    };
-    let mut later_ones = report.models().filter(|model| !is_first_of_kind(model));
-    let colour = match later_ones.position(|later| later == model) {
-        Some(index) => SPARE_COLOURS[index % SPARE_COLOURS.len()],
-        None => model.kind.colour(),
-    };
-    Series { dashed: model.kind.is_dashed(), ..Series::new(model, colour, points) }
-}
-
-fn floor_line(points: impl IntoIterator<Item = (f64, Estimate)>) -> Series {
-    Series::new(FLOOR, ModelKind::Floor.colour(), points).dashed()
-}
-
-/// A point in the middle of each range of turns that has the value.
+/// A point in the middle of each range of turns that has the value. Full boards would flatten the rest.
 fn over_turns(
     report: &TrainingReport,
     value: impl Fn(&TurnResults) -> Option<Estimate>,
 ) -> Vec<(f64, Estimate)> {
-    report.results.turns.iter().filter_map(|turn| Some((turn.turns.middle(), value(turn)?))).collect()
+    report.open_turns().filter_map(|turn| Some((turn.turns.middle(), value(turn)?))).collect()
 }
 
 fn measured_over_turns(
@@ -108,59 +43,113 @@ fn floor_of(turn: &TurnResults, metric: Metric) -> Option<Estimate> {
     turn.floor().filter(|_| metric == Metric::Mae)
 }
 
+/// A line for each model. The best and the baseline are labelled, and so are all of a few.
+pub fn story(report: &TrainingReport, mut lines: Vec<(&ModelSpec, Vec<(f64, Estimate)>)>) -> Vec<Series> {
+    lines.retain(|(_, points)| !points.is_empty());
+    let are_few = lines.len() <= MOST_LABELLED;
+    let best = report.best_of(lines.iter().map(|&(model, _)| model));
+    // The best is drawn last, on top.
+    lines.sort_by_key(|&(model, _)| Some(model) == best);
+    let line = |(model, points): (&ModelSpec, Vec<_>)| {
+        let series = Series::new(model, report.style_of(model), points);
+        if are_few || Some(model) == best || model.kind == ModelKind::Mean {
+            series.labelled()
+        } else {
+            series.faint()
+        }
+    };
+    lines.into_iter().map(line).collect()
+}
+
 /// Every model's test result, with the baseline. `None` if no model has the metric.
 pub fn overview(report: &TrainingReport, metric: Metric) -> Option<Figure> {
+    let name = metric.file_prefix();
+    if let [only] = report.open_turns().collect::<Vec<_>>()[..] {
+        let chart = metric.chart(name.into(), &format!("on test games at {}", only.turns.in_words()));
+        return dots(report, chart, only, metric, false);
+    }
     let models = report.baseline_and_models().filter(|model| metric.applies_to(model));
-    let line = |model| {
-        model_line(report, model, measured_over_turns(report, model, metric, |outcome| &outcome.test))
-    };
-    let mut lines: Vec<Series> = models.map(line).collect();
+    let line = |model| (model, measured_over_turns(report, model, metric, |outcome| &outcome.test));
+    let mut lines = story(report, models.map(line).collect());
     if lines.is_empty() {
         return None;
     }
-    lines.push(floor_line(over_turns(report, |turn| floor_of(turn, metric))));
-    Some(metric.chart(report, metric.file_prefix().into(), "on test games").lines(Axis::Turn, lines))
+    lines.insert(0, floor_line(over_turns(report, |turn| floor_of(turn, metric))).labelled());
+    Some(metric.chart(name.into(), "on test games").lines(Axis::Turn, lines))
 }
 
 /// How far each regressor is above the floor, on a scale that tells the best ones apart.
 pub fn above_floor(report: &TrainingReport) -> Option<Figure> {
-    let line = |model: &ModelSpec| {
+    let line = |model| {
         let gap = |turn: &TurnResults| {
             let mae = turn.outcome(model)?.test.mae.filter(|_| !turn.is_over())?;
             Some(Estimate::exact(mae.value - turn.floor()?.value))
         };
-        model_line(report, model, over_turns(report, gap))
+        (model, over_turns(report, gap))
     };
     let contends = |model: &&ModelSpec| Metric::R_SQUARED.applies_to(model) && model.kind != ModelKind::Mean;
-    let lines: Vec<Series> = report.models().filter(contends).map(line).collect();
-    if lines.iter().all(|line| line.points.is_empty()) {
+    let lines = story(report, report.models().filter(contends).map(line).collect());
+    if lines.iter().all(|line| line.points.len() < 2) {
         return None;
     }
-    Some(
-        Chart::new("above-floor", "Regressors' MAE above the noise floor", Axis::Mae)
-            .lines(Axis::Turn, lines),
-    )
+    let axis = Axis::Difference("MAE minus the floor (discs)");
+    Some(Chart::new("above-floor", "Regressors above the noise floor", axis).lines(Axis::Turn, lines))
 }
 
-/// Each model's training and test result at one turn, as bars. `None` if no model has the metric.
+/// Each model's training and test result at one turn. `None` if no model has the metric.
 pub fn of_turn(report: &TrainingReport, turn: &TurnResults, metric: Metric) -> Option<Figure> {
-    let mut models = report.baseline_and_models().filter(|model| metric.applies_to(model)).peekable();
-    models.peek()?;
-    let mut labels = Vec::new();
-    let mut train = Series::new("train", chart::SKY, []);
-    let mut test = Series::new("test", chart::RED, []);
-    for outcome in models.filter_map(|model| turn.outcome(model)) {
-        if outcome.splits().any(|(_, measure)| metric.of(outcome, measure).is_some()) {
-            let group = labels.len() as f64;
-            train.points.extend(metric.of(outcome, &outcome.train).map(|height| (group, height)));
-            test.points.extend(metric.of(outcome, &outcome.test).map(|height| (group, height)));
-            labels.push(outcome.model.to_string());
-        }
-    }
     let name = format!("{}-turn-{}", metric.file_prefix(), turn.turns);
-    let chart = metric.chart(report, name, &format!("at {}", turn.turns.in_words()));
-    let floor = floor_of(turn, metric).map(|height| ReferenceLine { name: FLOOR, height });
-    Some(chart.bars(&labels, &[train, test], floor))
+    let chart = metric.chart(name, &format!("at {}: ○ training, ● test", turn.turns.in_words()));
+    dots(report, chart.reaching(metric.all_values(report)), turn, metric, true)
+}
+
+fn dots(
+    report: &TrainingReport,
+    chart: Chart,
+    turn: &TurnResults,
+    metric: Metric,
+    shows_training: bool,
+) -> Option<Figure> {
+    let row = |outcome: &ModelOutcome| DotRow {
+        name: outcome.model.to_string(),
+        style: report.style_of(&outcome.model),
+        value: metric.of(outcome, &outcome.test),
+        training_value: metric
+            .of(outcome, &outcome.train)
+            .filter(|_| shows_training)
+            .map(|train| train.value),
+    };
+    let measured = turn.baseline_and_outcomes().filter(|outcome| metric.applies_to(&outcome.model));
+    let rows: Vec<DotRow> =
+        measured.map(row).filter(|row| row.value.is_some() || row.training_value.is_some()).collect();
+    let floor =
+        floor_of(turn, metric).map(|value| ReferenceLine { name: FLOOR.into(), style: floor_style(), value });
+    (!rows.is_empty()).then(|| chart.dots(&rows, floor))
+}
+
+/// Each model's paired difference from the best at one turn, the nearest first.
+pub fn differences(report: &TrainingReport, turn: &TurnResults) -> Option<Figure> {
+    let (best, _) = turn.best()?;
+    let mut differences: Vec<_> = turn.answers.differences.iter().collect();
+    differences.sort_by(|a, b| a.difference.value.total_cmp(&b.difference.value));
+    let mut rows = Vec::new();
+    for paired in differences {
+        let model = report.baseline_and_models().find(|model| model.name() == paired.model)?;
+        let style = report.style_of(model);
+        rows.push(DotRow {
+            name: model.to_string(),
+            style,
+            value: Some(paired.difference),
+            training_value: None,
+        });
+    }
+    let title = format!("Behind {} at {}", best.model, turn.turns.in_words());
+    let chart = Chart::new(
+        format!("differences-turn-{}", turn.turns),
+        title,
+        Axis::Difference("MAE above it (discs)"),
+    );
+    (!rows.is_empty()).then(|| chart.dots(&rows, None))
 }
 
 /// For each model, its MAE on the three splits by turn.
@@ -177,63 +166,49 @@ pub fn scores_of_models(report: &TrainingReport) -> Vec<Figure> {
 }
 
 fn of_model(report: &TrainingReport, model: &ModelSpec, metric: Metric, prefix: &str) -> Option<Figure> {
-    if !metric.applies_to(model) {
+    let points = |split| measured_over_turns(report, model, metric, split);
+    let bare = |points: Vec<(f64, Estimate)>| points.into_iter().map(|(x, y)| (x, Estimate::exact(y.value)));
+    let style = Style::new(report.style_of(model).colour, 0);
+    let mut lines = vec![
+        Series::new("train", style.dotted(), bare(points(|outcome| &outcome.train))),
+        Series::new("test", style, points(|outcome| &outcome.test)),
+        Series::new("unseen", style.dashed(), bare(points(|outcome| &outcome.unseen))),
+    ];
+    if !metric.applies_to(model) || lines.iter().all(|line| line.points.is_empty()) {
         return None;
     }
-    let points = |split| measured_over_turns(report, model, metric, split);
-    let lines = vec![
-        Series::new("train", chart::SKY, points(|outcome| &outcome.train)),
-        Series::new("test", chart::RED, points(|outcome| &outcome.test)),
-        Series::new("unseen", chart::INDIGO, points(|outcome| &outcome.unseen)).dashed(),
-        floor_line(over_turns(report, |turn| floor_of(turn, metric))),
-    ];
-    let name = format!("{prefix}-model-{}", model.file_stem());
-    Some(metric.chart(report, name, &format!("of {model}")).lines(Axis::Turn, lines))
+    lines.push(floor_line(over_turns(report, |turn| floor_of(turn, metric))));
+    let chart = metric.chart(format!("{prefix}-model-{}", model.file_stem()), &format!("of {model}"));
+    Some(chart.reaching(metric.all_values(report)).lines(Axis::Turn, lines))
 }
 
 /// For the best model other than the baseline.
-pub fn predicted_against_actual(turn: &TurnResults) -> Option<Figure> {
+pub fn predicted_against_actual(report: &TrainingReport, turn: &TurnResults) -> Option<Figure> {
     let (best, _) = turn.contenders().min_by(|(_, a), (_, b)| a.value.total_cmp(&b.value))?;
-    let name = format!("predicted-turn-{}", turn.turns);
     let title = format!("{} at {}", best.model, turn.turns.in_words());
-    let chart = Chart::new(name, title, Axis::Discs("Actual final score (discs)"));
-    Some(chart.scatter(Axis::Discs("Predicted final score (discs)"), best.detail.points.iter().copied()))
+    let chart = Chart::new(
+        format!("predicted-turn-{}", turn.turns),
+        title,
+        Axis::Discs("Actual final score (discs)"),
+    );
+    let predicted = Axis::Discs("Predicted final score (discs)");
+    Some(chart.scatter(predicted, best.model.name(), report.style_of(&best.model), &best.detail.points))
 }
 
 /// The reliability diagram of `win`, with a line for each turn that the page shows.
 pub fn calibration(report: &TrainingReport) -> Option<Figure> {
-    const COLOURS: [&str; 6] =
-        [chart::SKY, chart::BLUE, chart::GREEN, chart::ORANGE, chart::RED, chart::WINE];
     let mut lines = Vec::new();
-    for (turn, colour) in report.telling_turns().zip(COLOURS.into_iter().cycle()) {
+    for (index, turn) in report.telling_turns().enumerate() {
         let tenths = &turn.of_kind(ModelKind::Win)?.detail.reliability;
         let points = tenths.iter().map(|&(chance, won)| (chance, Estimate::exact(won.value)));
-        lines.push(Series::new(turn.turns.in_words(), colour, points));
+        lines.push(Series::new(turn.turns.in_words(), Style::nth(index), points));
     }
     if lines.iter().all(|line| line.points.is_empty()) {
         return None;
     }
     let diagonal = [0.0, 1.0].map(|chance| (chance, Estimate::exact(chance)));
-    lines.insert(0, Series::new("ideal", chart::GREY, diagonal).dashed());
-    let title = "Calibration of win on test games";
-    let chart = Chart::new("calibration", title, Axis::Chance("Share that Black won"));
+    lines.insert(0, Series::new("ideal", Style::new(chart::GREY, 0).dashed(), diagonal));
+    let chart =
+        Chart::new("calibration", "Calibration of win on test games", Axis::Chance("Share that Black won"));
     Some(chart.lines(Axis::Chance("Predicted chance that Black wins"), lines))
-}
-
-pub fn learning_curve(report: &TrainingReport, turn: &TurnResults) -> Option<Figure> {
-    let mut lines = Vec::new();
-    for outcome in &turn.outcomes {
-        let points = outcome.detail.curve.iter().map(|&(games, mae)| (games as f64, mae));
-        lines.push(model_line(report, &outcome.model, points.collect()));
-    }
-    let sizes = lines.iter().flat_map(|line| &line.points).map(|&(games, _)| games);
-    let fewest = sizes.clone().reduce(f64::min)?;
-    let most = sizes.reduce(f64::max)?;
-    lines.extend(turn.floor().map(|floor| floor_line([(fewest, floor), (most, floor)])));
-
-    let curves =
-        report.telling_turns().flat_map(|turn| &turn.outcomes).flat_map(|outcome| &outcome.detail.curve);
-    let name = format!("curve-turn-{}", turn.turns);
-    let title = format!("Test MAE by training games at {}", turn.turns.in_words());
-    Some(Chart::new(name, title, Axis::Mae).reaching(curves.map(|&(_, mae)| mae)).lines(Axis::Games, lines))
 }

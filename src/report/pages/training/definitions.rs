@@ -1,17 +1,21 @@
 //! A line for each model and each player of a run.
 
 use super::TrainingReport;
+use crate::learn::spec::kinds::ModelKind;
+use crate::learn::spec::model::ModelSpec;
 use crate::report::draw::TextTable;
 
 pub fn models(report: &TrainingReport) -> TextTable {
-    let rows = report.baseline_and_models().map(|model| vec![model.to_string(), model.summary()]);
+    let is_shown = |model: &&ModelSpec| model.kind != ModelKind::Floor || report.has_floor();
+    let rows =
+        report.baseline_and_models().filter(is_shown).map(|model| vec![model.to_string(), model.summary()]);
     TextTable::new(["Model", "What it is"], rows)
 }
 
 /// `None` if no player is one of ours, as in imported games.
 pub fn players(report: &TrainingReport) -> Option<TextTable> {
     let mut rows = Vec::new();
-    for settings in report.experiment.datasets.iter().filter_map(|run| run.settings()) {
+    for settings in report.experiment.datasets.iter().filter_map(|run| run.origin().settings()) {
         for player in settings.black.iter().chain(&settings.white) {
             let name = player.to_string();
             let Some(manner) = manner_of_play(name.split(':').next().unwrap_or_default()) else { continue };

@@ -2,9 +2,14 @@
 
 mod boards;
 mod charts;
+mod curves;
 mod definitions;
+mod headline;
+mod metric;
+mod misses;
 mod page;
 mod stored;
+mod styles;
 mod tables;
 mod verdicts;
 
@@ -35,7 +40,7 @@ pub struct TrainingReport {
 
 /// All that goes into a report's folder besides.
 pub struct Attachments<'a> {
-    pub metrics_csv: ReportFile,
+    pub tables: Vec<ReportFile>,
     /// By name.
     pub models: &'a BTreeMap<String, Model>,
     pub training_games: &'a TrainingGames,
@@ -108,8 +113,8 @@ impl TrainingReport {
         control: &Control,
     ) -> Result<()> {
         let mut files = page::document(self, attachments.commands).files(attachments.png, control)?;
-        files.push(attachments.metrics_csv);
-        files.extend(tables::curve_csv(self));
+        files.extend(attachments.tables);
+        files.extend(curves::csv(self));
         for model in self.models() {
             let fitted = attachments.models.get(model.name());
             files.extend(fitted.map(|fitted| ReportFile::new(model_file(model), fitted.to_file_bytes())));
@@ -130,9 +135,28 @@ impl TrainingReport {
     }
 
     /// The models, after the baseline if none of them is that.
-    fn baseline_and_models(&self) -> impl Iterator<Item = &ModelSpec> {
+    pub fn baseline_and_models(&self) -> impl Iterator<Item = &ModelSpec> {
         let baseline = self.results.turns.first().map(|turn| &turn.baseline.model);
         baseline.filter(|_| !self.has_kind(ModelKind::Mean)).into_iter().chain(self.models())
+    }
+
+    fn has_floor(&self) -> bool {
+        self.results.turns.iter().any(|turn| turn.floor().is_some())
+    }
+
+    /// The turns at which the board is not full, or that one if there is no other.
+    fn open_turns(&self) -> impl Iterator<Item = &TurnResults> {
+        self.results.turns.iter().filter(|turn| !turn.is_over() || self.results.turns.len() == 1)
+    }
+
+    /// Of these, the model with the lowest test MAE over the open turns.
+    fn best_of<'a>(&self, models: impl Iterator<Item = &'a ModelSpec>) -> Option<&'a ModelSpec> {
+        let total = |model: &'a ModelSpec| {
+            let maes = self.open_turns().map(|turn| Some(turn.outcome(model)?.test.mae?.value));
+            Some((model, maes.sum::<Option<f64>>()?))
+        };
+        let totals = models.filter(|model| model.kind.is_contender()).filter_map(total);
+        totals.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(model, _)| model)
     }
 
     /// The turns that the page's tables show.

@@ -2,13 +2,16 @@
 
 use std::mem;
 
-use super::charts::{self, Metric};
-use super::{TrainingReport, boards, definitions, tables, verdicts};
+use super::headline::headline;
+use super::metric::Metric;
+use super::{TrainingReport, boards, charts, curves, definitions, misses, tables, verdicts};
 use crate::data::split::SplitBy;
 use crate::learn::spec::options::Target;
 use crate::learn::train::results::TurnResults;
+use crate::learn::train::test_table::{FEWEST_SLICE_GAMES, SliceBy};
 use crate::report::draw::chart::Figure;
 use crate::report::draw::document::{Block, Document};
+use crate::report::draw::sources::described;
 use crate::report::draw::text::{decimal, interval};
 use crate::report::draw::{CommandLine, TextTable};
 
@@ -16,6 +19,9 @@ pub fn document(report: &TrainingReport, commands: Vec<CommandLine>) -> Document
     let mut page = Page { report, blocks: Vec::new(), loose_figures: Vec::new() };
     page.answer();
     page.all_models();
+    page.where_it_is_wrong();
+    page.how_sure();
+    page.learning_curves();
     page.what_was_learned();
     page.who_is_who();
 
@@ -25,8 +31,10 @@ pub fn document(report: &TrainingReport, commands: Vec<CommandLine>) -> Document
     page.folded("R² and accuracy", Page::scores);
     page.folded("Repeated and unseen positions", Page::unseen_positions);
     page.folded("Predicted against actual scores", Page::predictions);
-    page.folded("Win probability", Page::win_probability);
-    page.folded("Pairings", Page::pairings);
+    if page.has_contender() {
+        page.folded("Win probability", Page::win_probability);
+    }
+    page.folded("How the pairings' games ended", Page::pairings);
     page.folded("Ridge's weights", Page::ridge_weights);
     page.folded("Method", Page::method);
     page.heading("Reproduce this run");
@@ -54,7 +62,19 @@ impl Page<'_> {
     }
 
     fn table(&mut self, table: TextTable) {
-        self.blocks.push(Block::Table(table));
+        if !table.is_empty() {
+            self.blocks.push(Block::Table(table));
+        }
+    }
+
+    /// Whether any model but the baseline has an MAE.
+    fn has_contender(&self) -> bool {
+        self.report.telling_turns().any(|turn| turn.contenders().next().is_some())
+    }
+
+    /// Whether some model can be called best.
+    fn has_contest(&self) -> bool {
+        self.has_contender() && self.report.telling_turns().any(|turn| !turn.is_over())
     }
 
     /// Folds away all that `write` adds, if it adds anything.
@@ -97,53 +117,123 @@ impl Page<'_> {
 
     fn answer(&mut self) {
         let report = self.report;
-        self.blocks.push(Block::Lead(verdicts::headline(report)));
-        self.text(verdicts::who_knows_the_players(report));
+        self.blocks.push(Block::Lead(headline(report)));
         self.blocks.extend(report.results.warnings().into_iter().map(Block::Warning));
-        self.table(tables::best_models(report, report.telling_turns()));
-        let unfinished = || report.results.turns.iter().filter(|turn| !turn.is_over());
-        if report.telling_turns().count() < unfinished().count() {
-            self.folded("Every turn", |page| page.table(tables::best_models(report, unfinished())));
+        if !self.has_contender() {
+            self.win_probability();
         }
-
-        let games = verdicts::counted_games(&report.results);
-        let target = match report.experiment.options.target {
-            Target::LastScore => "the final score, Black's discs minus White's",
-            Target::ExactScore => "the exact score, Black's final lead under perfect play",
-        };
-        let floor = if report.results.turns.iter().any(|turn| turn.floor().is_some()) {
-            "The noise floor is the error that no model can remove: the players choose at random among \
-             equal moves, so one position has many endings."
-        } else {
-            "This run has no noise floor, so it does not show how much of the error a better model could \
-             remove."
-        };
-        self.text(format!(
-            "From {games}. Each model predicts {target}, from the board at one turn. MAE is its mean \
-             absolute error in discs on test games, so lower is better, and ± gives a 95% interval. The \
-             baseline, mean, always guesses the average score. {floor}"
-        ));
+        let figures: Vec<Figure> =
+            charts::overview(report, Metric::Mae).into_iter().chain(charts::above_floor(report)).collect();
+        if !figures.is_empty() {
+            self.blocks.push(Block::Figures(figures));
+        }
+        if self.has_contest() {
+            self.table(tables::best_models(report, report.telling_turns()));
+            if report.telling_turns().count() < report.open_turns().count() {
+                self.folded("Every turn", |page| {
+                    page.table(tables::best_models(report, report.open_turns()))
+                });
+            }
+            self.blocks.extend(verdicts::who_knows_the_players(report).map(Block::Text));
+        }
+        self.explanation();
         self.blocks.extend(verdicts::floor_above_best(report).map(Block::Text));
         self.blocks.extend(verdicts::notes(report).into_iter().map(Block::Warning));
     }
 
+    fn explanation(&mut self) {
+        let report = self.report;
+        let games = verdicts::counted_games(&report.results);
+        let sources: Vec<String> = report.experiment.datasets.iter().map(described).collect();
+        self.text(format!("From {games}: {}.", sources.join("; ")));
+        let target = match report.experiment.options.target {
+            Target::LastScore => "the final score, Black's discs minus White's",
+            Target::ExactScore => "the exact score, Black's final lead under perfect play",
+        };
+        let mut text = format!(
+            "MAE is the mean absolute error, in discs and on test games, in predicting {target}. Lower is \
+             better, and a band or a ± is a 95% interval. The baseline, mean, always guesses the average score."
+        );
+        if report.has_floor() {
+            text += " The noise floor is the error that no model can remove: the players choose at random among \
+                     equal moves, so one position has many endings.";
+        }
+        if report.results.turns.iter().any(|turn| !turn.turns.is_single()) {
+            text += " A range of turns has one fit, and is drawn at its middle.";
+        }
+        self.text(text);
+    }
+
     fn all_models(&mut self) {
         let report = self.report;
-        let mut about = "Test MAE, in discs. Bands are 95% intervals.".to_owned();
-        if report.results.turns.iter().any(|turn| !turn.turns.is_single()) {
-            about += " A range of turns has one fit, and is drawn at its middle.";
-        }
-        if report.results.turns.iter().any(TurnResults::is_over) {
-            about += " At turn 60 the board is full, so it shows the answer, and no model is called best.";
-        }
-        let figures = charts::overview(report, Metric::Mae).into_iter().chain(charts::above_floor(report));
-        self.section("All models", &about, figures.collect());
+        self.heading("All models");
+        let is_left_out = report.open_turns().count() < report.results.turns.len();
+        let full_boards =
+            " At turn 60 the board shows the answer, so no model is best there, and charts leave it out.";
+        self.text(format!("Test MAE, in discs.{}", if is_left_out { full_boards } else { "" }));
         self.table(tables::by_model(report, |outcome| Some(interval(outcome.test.mae))));
         self.blocks.extend(verdicts::losers(report).map(Block::Warning));
+        if !self.has_contest() {
+            return;
+        }
+        self.heading("Which models are level");
+        self.text(
+            "Each model's MAE minus the lowest, on the same test rows. The luck of hard and easy games cancels \
+             out, so this tells models apart whose own intervals overlap. = marks those that are level with the \
+             best. differences.csv has these figures.",
+        );
+        self.table(tables::differences(report));
+        let figures = self.draw_each_turn(|report, turn| {
+            charts::differences(report, turn).filter(|_| report.is_telling(turn))
+        });
+        self.folded("As charts", |page| {
+            page.figures("A dot whose line reaches zero is level with the best.", figures)
+        });
+    }
 
-        let curves = self.draw_each_turn(charts::learning_curve);
+    fn where_it_is_wrong(&mut self) {
+        if !self.has_contest() {
+            return;
+        }
+        let report = self.report;
+        self.heading("Where the best model is wrong");
+        self.text(format!(
+            "The MAE of each turn's best model, in the groups that have at least {FEWEST_SLICE_GAMES} test games. \
+             slices.csv has every model's, and predictions.parquet has each test row."
+        ));
+        self.table(tables::slices(report, SliceBy::Margin, "Final margin"));
+        self.table(tables::slices(report, SliceBy::Year, "Year"));
+        let by_pairing = tables::slices(report, SliceBy::Pairing, "Black v White");
+        if by_pairing.is_empty() {
+            self.text(format!("No pair of named players has {FEWEST_SLICE_GAMES} test games."));
+        }
+        self.folded("By pairing", |page| page.table(by_pairing));
+        let misses = misses::worst(report);
+        if !misses.is_empty() {
+            self.text("Its worst misses, with scores from Black's side:");
+            self.blocks.push(Block::Gallery(misses));
+        }
+    }
+
+    fn how_sure(&mut self) {
+        let table = tables::intervals(self.report);
+        if !self.has_contest() || table.is_empty() {
+            return;
+        }
+        self.heading("How sure is one prediction");
+        self.text(
+            "Each fitted model gives an interval that should hold the score four times in five. It is set on \
+             held-out training games. This is how often it did on the test games, with its mean width in discs:",
+        );
+        self.table(table);
+    }
+
+    fn learning_curves(&mut self) {
+        let by_turn = self.draw_each_turn(curves::of_turn);
         let about = "Each model fitted again on fewer games, and measured on the same test games.";
-        self.section("Learning curves", about, curves);
+        self.section("Learning curves", about, by_turn);
+        let by_model = curves::of_models(self.report);
+        self.folded("Each model's curves", |page| page.figures("They are all on one scale.", by_model));
     }
 
     fn what_was_learned(&mut self) {
@@ -208,7 +298,7 @@ impl Page<'_> {
                 .experiment
                 .options
                 .is_featured(turn.turns)
-                .then(|| charts::predicted_against_actual(turn))?
+                .then(|| charts::predicted_against_actual(report, turn))?
         });
         let about = "Some test games, with the best model of each turn. Perfect predictions would lie on the diagonal.";
         self.figures(about, figures);
@@ -226,9 +316,12 @@ impl Page<'_> {
     }
 
     fn pairings(&mut self) {
-        self.table(TextTable::of_pairings(&self.report.results.pairings));
-        self.text("Test MAE of each turn's best model, by pairing:");
-        self.table(tables::mae_by_pairing(self.report));
+        let mut pairings = self.report.results.pairings.clone();
+        // Recorded games have a long tail of players who met once or twice.
+        if self.report.experiment.datasets.iter().any(|run| run.is_imported()) {
+            pairings.retain(|pairing| pairing.games >= FEWEST_SLICE_GAMES);
+        }
+        self.table(TextTable::of_pairings(&pairings));
     }
 
     fn ridge_weights(&mut self) {
@@ -251,7 +344,7 @@ impl Page<'_> {
             Some(folds) => format!(
                 "The {units} are dealt into {folds} folds, and each fold is tested by models that were \
                  fitted to the others. The test figures are over all the folds, with wider intervals because \
-                 each fold trains the others' fits. The training figures, the floor and the saved models are \
+                 each fold trains the others' fits. The training figures and the saved models are \
                  those of the first."
             ),
             None => {
@@ -261,8 +354,7 @@ impl Page<'_> {
         };
         self.text(format!(
             "{split} Intervals take {cluster} as one cluster, and cover the luck of the test rows alone. \
-             Penalties are chosen on the training side. The best model is the one with the lowest test MAE, \
-             so a close second may be its equal. On a large dataset some models take a seeded subsample; \
+             Penalties are chosen on the training side, and a network holds some of its games out. On a large dataset some models take a seeded subsample; \
              these are the training rows that each one was measured on:"
         ));
         self.table(tables::rows_seen(report, |outcome| outcome.train.rows));

@@ -2,48 +2,17 @@
 
 use std::iter;
 
-use serde::Serialize;
-
 use super::TrainingReport;
+use super::verdicts::grouped;
 use crate::learn::spec::kinds::ModelKind;
-use crate::learn::spec::turns::TurnRange;
-use crate::learn::stats::estimate::Estimate;
 use crate::learn::train::results::{ModelOutcome, TurnResults};
-use crate::report::draw::text::{decimal, interval, percent, thousands};
-use crate::report::draw::{ReportFile, TextTable};
-
-/// A row of `curve.csv`.
-#[derive(Default, Serialize)]
-struct CurveRow {
-    model: String,
-    turn: u8,
-    games: u64,
-    mae: Option<f64>,
-    mae_low: Option<f64>,
-    mae_high: Option<f64>,
-    first_turn: u8,
-}
-
-/// `None` unless learning curves were drawn.
-pub fn curve_csv(report: &TrainingReport) -> Option<ReportFile> {
-    let mut rows = Vec::new();
-    for model in report.models() {
-        for turn in &report.results.turns {
-            let Some(outcome) = turn.outcome(model) else { continue };
-            for &(games, mae) in &outcome.detail.curve {
-                let [mae, mae_low, mae_high] = Estimate::error_bounds(Some(mae));
-                let TurnRange { first: first_turn, last: turn } = turn.turns;
-                let model = model.to_string();
-                rows.push(CurveRow { model, turn, games, mae, mae_low, mae_high, first_turn });
-            }
-        }
-    }
-    (!rows.is_empty()).then(|| ReportFile::csv("curve.csv", &rows))
-}
+use crate::learn::train::test_table::{PairedDifference, Slice, SliceBy};
+use crate::report::draw::TextTable;
+use crate::report::draw::text::{decimal, interval, listed, percent, signed_interval, thousands};
 
 /// A table with a column for each featured turn, built row by row.
 struct TurnTable<'a> {
-    report: &'a TrainingReport,
+    turns: Vec<&'a TurnResults>,
     /// The header of the rows' labels.
     corner: &'static str,
     rows: Vec<Vec<String>>,
@@ -51,22 +20,30 @@ struct TurnTable<'a> {
 
 impl<'a> TurnTable<'a> {
     fn new(report: &'a TrainingReport, corner: &'static str) -> Self {
-        Self { report, corner, rows: Vec::new() }
+        Self { turns: report.featured_turns().collect(), corner, rows: Vec::new() }
+    }
+
+    /// With no column for full boards.
+    fn of_telling_turns(report: &'a TrainingReport, corner: &'static str) -> Self {
+        Self { turns: report.telling_turns().collect(), corner, rows: Vec::new() }
     }
 
     /// A row that would be empty is left out.
     fn add_row(&mut self, label: impl ToString, cell: impl Fn(&TurnResults) -> Option<String>) {
-        let turns = self.report.featured_turns();
-        let cells: Vec<String> = turns.map(|turn| cell(turn).unwrap_or_default()).collect();
+        let cells: Vec<String> = self.turns.iter().map(|turn| cell(turn).unwrap_or_default()).collect();
         if cells.iter().any(|cell| !cell.is_empty()) {
             self.rows.push(iter::once(label.to_string()).chain(cells).collect());
         }
     }
 
     fn finish(self) -> TextTable {
-        let turns = self.report.featured_turns().map(|turn| turn.turns.in_words().replacen('t', "T", 1));
+        let turns = self.turns.iter().map(|turn| heading(turn));
         TextTable::new(iter::once(self.corner.to_owned()).chain(turns), self.rows)
     }
+}
+
+fn heading(turn: &TurnResults) -> String {
+    turn.turns.in_words().replacen('t', "T", 1)
 }
 
 /// A row for each model, the baseline first.
@@ -91,23 +68,50 @@ pub fn rows_seen(report: &TrainingReport, rows: impl Fn(&ModelOutcome) -> u64) -
 }
 
 pub fn best_models<'a>(report: &TrainingReport, turns: impl Iterator<Item = &'a TurnResults>) -> TextTable {
-    let has_floor = report.results.turns.iter().any(|turn| turn.floor().is_some());
-    let mut headers = vec!["Turn", "Best model", "Its MAE", "Beats mean by"];
-    if has_floor {
+    let mut headers = vec!["Turn", "Best, or level with it", "Lowest MAE", "Beats mean by"];
+    if report.has_floor() {
         headers.extend(["Noise floor", "Above the floor"]);
     }
     let row = |turn: &TurnResults| {
         let best = turn.best().map(|(outcome, _)| outcome);
-        let name = best.map_or("not tested".into(), |best| best.model.to_string());
+        let names = if best.is_some() { listed(&turn.leaders()) } else { "not tested".into() };
         let mae = best.and_then(|best| best.test.mae);
         let gain = best.filter(|best| best.model.kind != ModelKind::Mean).and_then(|best| best.test.gain);
-        let mut cells = vec![turn.turns.to_string(), name, interval(mae), interval(gain)];
-        if has_floor {
+        let mut cells = vec![turn.turns.to_string(), names, interval(mae), interval(gain)];
+        if report.has_floor() {
             cells.extend([interval(turn.floor()), interval(turn.above_floor())]);
         }
         cells
     };
     TextTable::new(headers, turns.map(row))
+}
+
+/// Each model's MAE minus the lowest, on the same rows.
+pub fn differences(report: &TrainingReport) -> TextTable {
+    let mut table = TurnTable::of_telling_turns(report, "Model");
+    for model in report.baseline_and_models() {
+        table.add_row(model, |turn| {
+            let is_lowest = turn.best()?.0.model.name() == model.name();
+            let paired = turn.answers.differences.iter().find(|paired| paired.model == model.name());
+            let cell = |paired: &PairedDifference| {
+                signed_interval(Some(paired.difference)) + if paired.is_worse() { "" } else { " =" }
+            };
+            paired.map(cell).or(is_lowest.then(|| "0".into()))
+        });
+    }
+    table.finish()
+}
+
+/// How often each model's own interval held the final score, and its mean width.
+pub fn intervals(report: &TrainingReport) -> TextTable {
+    let mut table = TurnTable::of_telling_turns(report, "Model");
+    for model in report.baseline_and_models() {
+        table.add_row(model, |turn| {
+            let test = turn.outcome(model)?.test;
+            Some(format!("{}% ({})", decimal(100.0 * test.coverage?, 0), decimal(test.width?, 1)))
+        });
+    }
+    table.finish()
 }
 
 pub fn repeats(report: &TrainingReport) -> TextTable {
@@ -123,13 +127,22 @@ pub fn win(report: &TrainingReport) -> TextTable {
     table.finish()
 }
 
-pub fn mae_by_pairing(report: &TrainingReport) -> TextTable {
-    let mut table = TurnTable::new(report, "Black v White");
-    for (index, pairing) in report.results.pairings.iter().enumerate() {
-        table.add_row(format!("{} v {}", pairing.black, pairing.white), |turn| {
-            let (best, _) = turn.best()?;
-            best.detail.by_pairing.get(index)?.map(|mae| decimal(mae, 1))
-        });
-    }
-    table.finish()
+/// The MAE of each turn's best model in each group, with the most test games that it has at any turn.
+pub fn slices(report: &TrainingReport, by: SliceBy, corner: &str) -> TextTable {
+    let of_best = |turn: &'_ TurnResults| -> Vec<Slice> {
+        let best = turn.best().map(|(best, _)| best.model.name());
+        let is_shown = |slice: &&Slice| slice.by == by && Some(slice.model.as_str()) == best;
+        turn.answers.slices.iter().filter(is_shown).cloned().collect()
+    };
+    let columns: Vec<Vec<Slice>> = report.telling_turns().map(of_best).collect();
+    let row = |(group, slices): (&String, Vec<&Slice>)| {
+        let games = slices.iter().map(|slice| slice.games).max().unwrap_or(0);
+        let cell = |column: &Vec<Slice>| {
+            interval(column.iter().find(|slice| slice.group == *group).map(|slice| slice.mae))
+        };
+        [group.clone(), thousands(games)].into_iter().chain(columns.iter().map(cell)).collect()
+    };
+    let groups = grouped(columns.iter().flatten().map(|slice| (&slice.group, slice)));
+    let headers = [corner.into(), "Test games".into()].into_iter().chain(report.telling_turns().map(heading));
+    TextTable::new(headers, groups.into_iter().map(row))
 }

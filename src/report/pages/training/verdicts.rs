@@ -7,15 +7,7 @@ use crate::learn::spec::turns::TurnRange;
 use crate::learn::stats::estimate::Estimate;
 use crate::learn::stats::measure::ModelScoring;
 use crate::learn::train::results::{Results, TurnResults};
-use crate::report::draw::text::{counted, decimal, listed, thousands};
-
-/// The model with the lowest test MAE at one turn.
-struct Winner<'a> {
-    turn: TurnRange,
-    model: &'a ModelSpec,
-    /// Over the baseline.
-    gain: Option<Estimate>,
-}
+use crate::report::draw::text::{counted, listed, thousands};
 
 /// "2,000 games (1,850 distinct)".
 pub fn counted_games(results: &Results) -> String {
@@ -27,54 +19,19 @@ pub fn counted_games(results: &Results) -> String {
     format!("{} ({distinct})", counted(results.games, "game"))
 }
 
-/// The best model at each turn, and by how much it beats the baseline.
-pub fn headline(report: &TrainingReport) -> String {
-    let winners: Vec<Winner> = report.telling_turns().filter_map(winner).collect();
-    if winners.is_empty() {
-        return "There are too few games to both train and test a model.".into();
-    }
-    let by_model = grouped(winners.into_iter().map(|winner| (winner.model, winner)));
-    let sentences: Vec<String> = by_model.iter().map(|(model, wins)| describe_wins(model, wins)).collect();
-    sentences.join(" ")
-}
-
-fn winner(turn: &TurnResults) -> Option<Winner<'_>> {
-    let (best, _) = turn.best()?;
-    Some(Winner { turn: turn.turns, model: &best.model, gain: best.test.gain })
-}
-
-fn describe_wins(model: &ModelSpec, wins: &[Winner]) -> String {
-    let turns: Vec<TurnRange> = wins.iter().map(|win| win.turn).collect();
-    let turns = turns_listed(&turns);
-    if model.kind == ModelKind::Mean {
-        return format!("No model beats mean at {turns}.");
-    }
-    let gains: Vec<String> =
-        wins.iter().filter_map(|win| win.gain).map(|gain| decimal(gain.value, 1)).collect();
-    let mut text =
-        format!("At {turns} the best model is {model}: it beats mean by {} discs.", listed(&gains));
-
-    let is_unclear = |win: &&Winner| !win.gain.is_some_and(Estimate::is_clear);
-    let unclear: Vec<TurnRange> = wins.iter().filter(is_unclear).map(|win| win.turn).collect();
-    if !unclear.is_empty() {
-        text += &format!(" At {} that could be chance.", turns_listed(&unclear));
-    }
-    text
-}
-
 /// Which models are told who is playing, and which of the others are best where those win.
-pub fn who_knows_the_players(report: &TrainingReport) -> String {
-    let knows = |model: &ModelSpec| model.kind == ModelKind::NetworkPlayers;
-    let informed: Vec<&ModelSpec> = report.models().filter(|model| knows(model)).collect();
+pub fn who_knows_the_players(report: &TrainingReport) -> Option<String> {
+    let knows = |model: &ModelSpec| model.kind.knows_players();
+    let is_tested = |model: &&ModelSpec| {
+        report.telling_turns().any(|turn| turn.outcome(model).is_some_and(|one| one.test.rows > 0))
+    };
+    let informed: Vec<&ModelSpec> = report.models().filter(|model| knows(model)).filter(is_tested).collect();
     if informed.is_empty() {
-        return "No model that was fitted here is told who is playing.".into();
+        return None;
     }
     let verb = if informed.len() == 1 { "is" } else { "are" };
-    let mut text = format!(
-        "Only {} {verb} told who is playing, as the noise floor is. Every other fitted model sees the board \
-         alone.",
-        listed(&informed)
-    );
+    let floor = if report.has_floor() { ", as the noise floor is" } else { "" };
+    let mut text = format!("Only {} {verb} told who is playing{floor}.", listed(&informed));
     let mut runners_up = Vec::new();
     for turn in report.telling_turns().filter(|turn| turn.best().is_some_and(|(best, _)| knows(&best.model)))
     {
@@ -86,9 +43,9 @@ pub fn who_knows_the_players(report: &TrainingReport) -> String {
     let clauses: Vec<String> =
         grouped(runners_up).iter().map(|(model, turns)| models_at(&[model], turns)).collect();
     if !clauses.is_empty() {
-        text += &format!(" The best of those is {}.", clauses.join("; "));
+        text += &format!(" From the board alone, the lowest error is that of {}.", clauses.join("; "));
     }
-    text
+    Some(text)
 }
 
 /// The models whose test MAE is above the baseline's, with those of the same turns told together.
@@ -161,7 +118,9 @@ struct Remark<'a> {
 /// model or their turn are told together.
 pub fn notes(report: &TrainingReport) -> Vec<String> {
     let mut remarks = Vec::new();
-    for model in report.models() {
+    // Recorded games have no floor, and their report does not speak of one.
+    let are_all_played = report.experiment.datasets.iter().all(|run| !run.is_imported());
+    for model in report.models().filter(|model| are_all_played || model.kind != ModelKind::Floor) {
         let turns = report.results.turns.iter();
         let noted = turns.filter_map(|turn| Some((turn.outcome(model)?.note.as_deref()?, turn.turns)));
         for (note, turns) in grouped(noted) {
@@ -176,7 +135,7 @@ pub fn notes(report: &TrainingReport) -> Vec<String> {
 }
 
 /// The values of each key. The keys stay in the order of their first appearance.
-fn grouped<K: PartialEq, V>(entries: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
+pub fn grouped<K: PartialEq, V>(entries: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
     let mut groups: Vec<(K, Vec<V>)> = Vec::new();
     for (key, value) in entries {
         match groups.iter_mut().find(|(known, _)| *known == key) {
@@ -192,7 +151,7 @@ fn models_at(models: &[&ModelSpec], turns: &[TurnRange]) -> String {
     format!("{} at {}", listed(models), turns_listed(turns))
 }
 
-fn turns_listed(turns: &[TurnRange]) -> String {
+pub fn turns_listed(turns: &[TurnRange]) -> String {
     let noun = if matches!(turns, [only] if only.is_single()) { "turn" } else { "turns" };
     format!("{noun} {}", listed(turns))
 }

@@ -300,7 +300,7 @@ impl Finder<'_> {
         Ok(())
     }
 
-    /// Takes the players, the result and the variant, which a table need not have.
+    /// Takes the players, the occasion, the result and the variant, which a table need not have.
     fn take_details(&mut self, layout: &Layout) -> Result<()> {
         for role in [VARIANT, ANTI] {
             self.take(role, &|_| true)?;
@@ -325,7 +325,7 @@ impl Finder<'_> {
                 .find_where(role, &|column| !plain.contains(&Some(column)) || are_scores == wants_scores)?;
             self.assign(role, column);
         }
-        for role in [RESULT, LAST_SCORE, WINNER] {
+        for role in [RESULT, LAST_SCORE, WINNER, YEAR, EVENT] {
             self.take(role, &|_| true)?;
         }
         if layout.has_a_move_a_row() {

@@ -96,8 +96,11 @@ pub const VARIANT: Role = Role {
 /// Whether a game is played to lose.
 pub const ANTI: Role = Role { name: "anti", synonyms: &["isanti antigame antireversi antiothello misere"] };
 pub const SIZE: Role = Role { name: "size", synonyms: &["boardsize"] };
+/// A year, or a date.
+pub const YEAR: Role = Role { name: "year", synonyms: &["gameyear", "date", "gamedate dateplayed playedat"] };
+pub const EVENT: Role = Role { name: "event", synonyms: &["eventname", "tournament", "tournamentname"] };
 
-pub const ALL: [Role; 21] = [
+pub const ALL: [Role; 23] = [
     MOVES,
     MOVE,
     ROW,
@@ -119,4 +122,6 @@ pub const ALL: [Role; 21] = [
     VARIANT,
     ANTI,
     SIZE,
+    YEAR,
+    EVENT,
 ];

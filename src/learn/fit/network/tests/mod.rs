@@ -118,7 +118,7 @@ fn an_unknown_player_leaves_the_board_alone() {
 fn a_stored_network_is_read_back_whole() {
     let calibration = Calibration { slope: 0.1, intercept: 0.0 };
     for predictor in [TRAINED.clone(), TRAINED.board_alone(), Predictor::Network(Network::blank())] {
-        let turns = vec![TrainedTurn { turn: 10, predictor_index: 0, calibration }];
+        let turns = vec![TrainedTurn::new(10, 0, calibration)];
         let model = Model::new("network".into(), turns, vec![predictor]).unwrap();
         assert!(Model::from_bytes(&model.to_bytes()).unwrap() == model);
     }

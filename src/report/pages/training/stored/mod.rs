@@ -96,10 +96,7 @@ impl OptionsV2 {
         Self {
             models: options.fitted_models().map(|model| model.text().to_owned()).collect(),
             every: options.every,
-            test_fraction: options
-                .split
-                .folds
-                .map_or(options.split.test_fraction, |folds| 1.0 / f64::from(folds)),
+            test_fraction: options.split.test_share(),
             split: options.split.by.to_string(),
             alpha: AlphaV1::of(options.alpha),
             target: Some(options.target.name().into()),

@@ -77,6 +77,7 @@ impl TurnV2 {
                 .ok()?,
             baseline: self.baseline.restore(&[ModelKind::Mean.into()])?,
             repeats: self.repeats,
+            answers: Default::default(),
             outcomes: self
                 .outcomes
                 .into_iter()
@@ -98,6 +99,9 @@ struct OutcomeV2 {
     /// Each group's `ROWS:ERRORS`, with spaces between. A list would take a line for each number.
     #[serde(default)]
     test_groups: String,
+    /// Since version 3.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    unfinished_groups: String,
 }
 
 impl OutcomeV2 {
@@ -109,7 +113,8 @@ impl OutcomeV2 {
             unseen: MeasureV2::of(&outcome.unseen),
             penalty: outcome.penalty,
             note: outcome.note.clone(),
-            test_groups: outcome.test_groups.iter().map(group_text).collect::<Vec<_>>().join(" "),
+            test_groups: groups_text(&outcome.test_groups),
+            unfinished_groups: groups_text(&outcome.unfinished_groups),
         }
     }
 
@@ -120,6 +125,11 @@ impl OutcomeV2 {
             test: self.test.restore(),
             unseen: self.unseen.restore(),
             test_groups: self.test_groups.split_whitespace().map(parse_group).collect::<Option<_>>()?,
+            unfinished_groups: self
+                .unfinished_groups
+                .split_whitespace()
+                .map(parse_group)
+                .collect::<Option<_>>()?,
             penalty: self.penalty,
             note: self.note,
             detail: Default::default(),
@@ -127,8 +137,8 @@ impl OutcomeV2 {
     }
 }
 
-fn group_text(group: &ErrorGroup) -> String {
-    format!("{}:{:.4}", group.rows, group.errors)
+fn groups_text(groups: &[ErrorGroup]) -> String {
+    groups.iter().map(|group| format!("{}:{:.4}", group.rows, group.errors)).collect::<Vec<_>>().join(" ")
 }
 
 fn parse_group(text: &str) -> Option<ErrorGroup> {
@@ -168,6 +178,7 @@ impl MeasureV2 {
             mae: self.mae.map(EstimateV1::restore),
             gain: self.gain.map(EstimateV1::restore),
             log_loss: self.log_loss,
+            ..Measure::default()
         }
     }
 }
