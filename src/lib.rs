@@ -94,6 +94,7 @@ pub mod dataset {
 /// Predicting from stored models. This needs neither polars nor linfa.
 pub mod eval {
     pub use crate::play::eval::Players;
+    pub use crate::play::model::playout::belief::{Guess, InferredPlayers};
     pub use crate::play::model::{Model, Prediction};
 }
 

@@ -8,11 +8,17 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use selfplay::eval::{self, Players};
 use selfplay::operations::{self, PredictRequest, Predicted};
+use selfplay::othello::Board;
 
 use crate::arrays::shaped;
 use crate::boards::BoardsArg;
 use crate::error::OrRaise;
 use crate::work;
+
+/// The leads from -64 to 64.
+const SCORES: usize = 129;
+
+type Guess = (Option<String>, f64);
 
 /// A trained model of the final score: the built-in one, or one from `train` or `improve`.
 #[pyclass(frozen, eq, module = "selfplay")]
@@ -66,7 +72,7 @@ impl Model {
         white: Option<Names>,
         threads: Option<usize>,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        let predicted = self.predictions(py, &boards, black, white, threads)?;
+        let predicted = self.predictions(py, self.request(&boards), black, white, threads)?;
         Ok(PyArray1::from_iter(py, predicted.iter().map(|predicted| predicted.black_score)))
     }
 
@@ -80,7 +86,7 @@ impl Model {
         white: Option<Names>,
         threads: Option<usize>,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        let predicted = self.predictions(py, &boards, black, white, threads)?;
+        let predicted = self.predictions(py, self.request(&boards), black, white, threads)?;
         Ok(PyArray1::from_iter(py, predicted.iter().map(|predicted| predicted.black_win)))
     }
 
@@ -96,11 +102,44 @@ impl Model {
         white: Option<Names>,
         threads: Option<usize>,
     ) -> PyResult<Bound<'py, PyArrayDyn<f64>>> {
-        let predicted = self.predictions(py, &boards, black, white, threads)?;
+        let predicted = self.predictions(py, self.request(&boards), black, white, threads)?;
         let ends = predicted.iter().flat_map(|one| [one.black_score_low, one.black_score_high]);
         let no_interval =
             || PyValueError::new_err(format!("{} has no intervals; train gives them", self.0.name()));
         Ok(shaped(py, vec![boards.len(), 2], ends.collect::<Option<_>>().ok_or_else(no_interval)?))
+    }
+
+    /// For each board, the share of the playouts that ended with each lead for Black, from -64 to 64.
+    ///
+    /// A row is NaN if none was played: by a model other than `playout`, or at a turn where they have no weight.
+    #[pyo3(signature = (boards, *, black=None, white=None, threads=None))]
+    fn predict_distribution<'py>(
+        &self,
+        py: Python<'py>,
+        boards: BoardsArg,
+        black: Option<Names>,
+        white: Option<Names>,
+        threads: Option<usize>,
+    ) -> PyResult<Bound<'py, PyArrayDyn<f64>>> {
+        let mut request = self.request(&boards);
+        request.distributions = true;
+        let row = |predicted: Predicted| {
+            let mut shares = [if predicted.distribution.is_empty() { f64::NAN } else { 0.0 }; SCORES];
+            for (score, share) in predicted.distribution {
+                shares[(SCORES / 2).wrapping_add_signed(score.into())] = share;
+            }
+            shares
+        };
+        let shares = self.predictions(py, request, black, white, threads)?.into_iter().flat_map(row);
+        Ok(shaped(py, vec![boards.len(), SCORES], shares.collect()))
+    }
+
+    /// Who a `playout` model thinks played some moves: `(name, chance)` for Black, and then for White.
+    ///
+    /// The name is `None` for one of the players that had too few games to be told apart.
+    fn infer_players(&self, py: Python<'_>, moves: &str) -> PyResult<(Guess, Guess)> {
+        let players = py.detach(|| operations::infer_players(&self.0, moves)).or_raise()?;
+        Ok([players.black, players.white].map(|guess| (guess.name, guess.chance)).into())
     }
 
     #[staticmethod]
@@ -118,18 +157,24 @@ impl Model {
 }
 
 impl Model {
+    fn request<'a>(&'a self, boards: &'a [Board]) -> PredictRequest<'a> {
+        let mut request = PredictRequest::new(&self.0, boards);
+        request.all_moves = false;
+        request.distributions = false;
+        request
+    }
+
     fn predictions(
         &self,
         py: Python<'_>,
-        boards: &BoardsArg,
+        request: PredictRequest,
         black: Option<Names>,
         white: Option<Names>,
         threads: Option<usize>,
     ) -> PyResult<Vec<Predicted>> {
-        let mut request = PredictRequest::new(&self.0, boards);
-        request.all_moves = false;
+        let mut request = request;
         let players = match (&black, &white) {
-            (Some(black), Some(white)) => Some(pairs(black, white, boards.len())?),
+            (Some(black), Some(white)) => Some(pairs(black, white, request.boards.len())?),
             (None, None) => None,
             _ => return Err(PyValueError::new_err("give both black and white, or neither")),
         };

@@ -22,6 +22,7 @@ pub(crate) enum Purpose {
     Network = 20,
     Descent = 21,
     Ladder = 22,
+    Playout = 23,
 }
 
 /// The finaliser of SplitMix64: a bijection in which every input bit reaches every output bit.

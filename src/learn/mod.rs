@@ -1,7 +1,7 @@
 //! Fitting models and measuring them. The only module that uses linfa.
 
 pub(crate) mod compare;
-mod fit;
+pub(crate) mod fit;
 pub(crate) mod improve;
 pub(crate) mod spec;
 pub(crate) mod stats;

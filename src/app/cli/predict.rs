@@ -9,14 +9,15 @@ use super::Context;
 use super::task::Answer;
 use crate::app::operations::predict::untrained_turn;
 use crate::app::operations::{PredictRequest, Predicted, PredictedMove, predict};
-use crate::base::error::Result;
+use crate::base::error::{Result, printable};
 use crate::base::files::table::Columns;
 use crate::data::import::{PositionSource, read_positions};
 use crate::play::eval::Players;
 use crate::play::model::Model;
+use crate::play::model::playout::belief::InferredPlayers;
 use crate::report::draw::{TextTable, decimal, signed};
 use crate::rules::game::Side;
-use crate::rules::notation::diagram;
+use crate::rules::notation::{diagram, given_line};
 use crate::rules::othello::Board;
 
 /// A long file is answered this many positions at a time, which bounds the memory of the results.
@@ -24,6 +25,10 @@ const BATCH: usize = 1 << 16;
 
 /// The width of a square in the diagram, which has room for a score such as `-12.5`.
 const SQUARE_WIDTH: usize = 5;
+
+/// The scores that share a bar of the histogram, and the length of a bar that has every playout.
+const BAR_DISCS: i8 = 8;
+const FULL_BAR: f64 = 50.0;
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("position").required(true).multiple(true)))]
@@ -43,7 +48,7 @@ pub struct PredictArgs {
     /// The columns to read from a table, where their names do not say, as in board=fen,to_move=side
     #[arg(long, value_name = "ROLE=NAME,...", conflicts_with_all = ["moves", "board"])]
     pub columns: Option<Columns>,
-    /// Who plays Black, for a network-players model
+    /// Who plays Black, for a playout or network-players model. Without names, playout infers them from --moves
     #[arg(long, value_name = "NAME", requires = "white")]
     pub black: Option<String>,
     /// Who plays White
@@ -66,7 +71,9 @@ pub fn run(context: &Context, args: &PredictArgs) -> Result<()> {
     };
 
     let names = args.black.as_deref().zip(args.white.as_deref());
+    let history = given_line(Board::START, source.board, source.moves)?;
     let mut request = PredictRequest::new(&model, &[]);
+    request.history = &history;
     request.notes_turns = false;
     request.players = names.map(|(black, white)| Players { black, white });
 
@@ -99,15 +106,44 @@ fn describe(predicted: &Predicted, given: &Board, model: &Model) -> String {
     let expectation = format!("Expected final score for Black: {score}. Black wins: {chance}.");
     let interval = interval_line(predicted).unwrap_or_default();
     let substitutions = substitutions(predicted, model);
+    let players = predicted.inferred_players.as_ref().map(players_line).unwrap_or_default();
+    let playouts = playouts(predicted, model);
     let table = table_of_moves(&predicted.moves, side);
     format!(
-        "{diagram}\nTurn {turn}, {mover} to move{passed}. {expectation}\n{interval}{substitutions}\n{table}"
+        "{diagram}\nTurn {turn}, {mover} to move{passed}. {expectation}\n{interval}{substitutions}{players}{playouts}\n{table}"
     )
 }
 
 fn interval_line(predicted: &Predicted) -> Option<String> {
     let [low, high] = [predicted.black_score_low?, predicted.black_score_high?].map(|end| signed(end, 1));
     Some(format!("Four times in five, it ends between {low} and {high}.\n"))
+}
+
+fn players_line(players: &InferredPlayers) -> String {
+    let [black, white] = [&players.black, &players.white].map(|guess| {
+        let name = guess.name.as_deref().map_or("one of the players with few games".into(), printable);
+        format!("{name} ({})", percent(guess.chance))
+    });
+    format!("By their moves, Black is {black} and White is {white}.\n")
+}
+
+/// A histogram of how the playouts ended.
+fn playouts(predicted: &Predicted, model: &Model) -> String {
+    if predicted.distribution.is_empty() {
+        let note = "Playouts earned no weight at this turn, so this is the network's prediction.\n";
+        return model.playout().map_or("", |_| note).into();
+    }
+    // A draw has a bar to itself.
+    let bar_of = |score: i8| score.signum() * ((score.abs() + BAR_DISCS - 1) / BAR_DISCS);
+    let row = |scores: &[(i8, f64)]| {
+        let share: f64 = scores.iter().map(|(_, share)| share).sum();
+        let mut ends = vec![scores[0].0, scores[scores.len() - 1].0];
+        ends.dedup();
+        let ends: Vec<String> = ends.into_iter().map(|end| signed(end.into(), 0)).collect();
+        vec![ends.join(" to "), percent(share), "#".repeat((FULL_BAR * share).ceil() as usize)]
+    };
+    let bars = predicted.distribution.chunk_by(|a, b| bar_of(a.0) == bar_of(b.0));
+    format!("\n{}", TextTable::new(["Black's score", "Playouts", ""], bars.map(row)))
 }
 
 /// The board, with each legal move showing Black's expected score after it.

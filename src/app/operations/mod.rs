@@ -73,7 +73,7 @@ pub use self::{
 };
 pub use self::{
     matches::{MatchPlayed, MatchRequest, PairResult, PlayerRating, SprtResult, play_match},
-    predict::{PredictRequest, Predicted, PredictedMove, predict},
+    predict::{PredictRequest, Predicted, PredictedMove, infer_players, predict},
     rate::{RateRequest, Rated, RungResult, rate},
     solve::{GamePosition, SolveRequest, Solved, SolvedMove, solve},
 };

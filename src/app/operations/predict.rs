@@ -1,7 +1,6 @@
 //! Predicting the final scores of many positions.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
@@ -10,8 +9,11 @@ use crate::base::control::Control;
 use crate::base::error::{Error, Result, printable};
 use crate::play::eval::Players;
 use crate::play::model::outlook::Question;
+use crate::play::model::playout::belief::{Belief, InferredPlayers};
+use crate::play::model::playout::endings::Endings;
 use crate::play::model::{Model, Prediction};
 use crate::rules::game::{Game, Rules, Side, Square, Squares};
+use crate::rules::notation::line_from;
 use crate::rules::othello::Board;
 
 /// The boards that one thread takes at a time.
@@ -32,6 +34,11 @@ pub struct PredictRequest<'a> {
     pub players: Option<Players<'a>>,
     /// In place of `players`, those of each board.
     pub players_of_each: Option<&'a [Players<'a>]>,
+    /// The positions of the game so far, in order. Unless the players are named, `playout` infers them from
+    /// these.
+    pub history: &'a [Board],
+    /// Whether to give the distribution of a `playout` model's playouts.
+    pub distributions: bool,
     /// Whether the control is told of turns that the model was not trained on. The command says it
     /// under each board.
     pub(crate) notes_turns: bool,
@@ -40,12 +47,27 @@ pub struct PredictRequest<'a> {
 impl<'a> PredictRequest<'a> {
     /// A request for each board and each of its moves, as `selfplay predict` makes.
     pub fn new(model: &'a Model, boards: &'a [Board]) -> Self {
-        Self { model, boards, all_moves: true, players: None, players_of_each: None, notes_turns: true }
+        Self {
+            model,
+            boards,
+            all_moves: true,
+            players: None,
+            players_of_each: None,
+            history: &[],
+            distributions: true,
+            notes_turns: true,
+        }
     }
 
-    fn question(&self, index: usize) -> Question<'a> {
+    fn question(&self, index: usize, belief: Option<&'a Belief>) -> Question<'a> {
         let players = self.players_of_each.map(|players| players[index]).or(self.players);
-        Question { board: self.boards[index].after_forced_pass(), players }
+        Question { board: self.boards[index].after_forced_pass(), players, belief }
+    }
+
+    fn infer_players(&self, control: &Control) -> Result<Option<Belief>> {
+        let is_wanted = self.history.len() > 1 && self.players.is_none() && self.players_of_each.is_none();
+        let playout = self.model.playout().filter(|_| is_wanted);
+        playout.map(|playout| playout.infer(self.history, control)).transpose()
     }
 
     /// Those that are to be predicted.
@@ -96,6 +118,11 @@ pub struct Predicted {
     pub moves_turn_used: Option<u8>,
     /// Whether the request named two players that the model knows.
     pub players_used: bool,
+    /// Who a `playout` model thinks is playing, if the request has a history and no names.
+    pub inferred_players: Option<InferredPlayers>,
+    /// Each final score of a `playout` model's playouts, from the lowest, with its share of them. Empty for
+    /// another model, and at a turn where playouts have no weight.
+    pub distribution: Vec<(i8, f64)>,
 }
 
 /// What a model expects after one legal move.
@@ -132,11 +159,14 @@ pub fn predict(request: &PredictRequest, control: &Control) -> Result<Vec<Predic
         return Err(Error::invalid(format!("there are {boards} boards, and the players of {pairs}")));
     }
     request.note_stranger(control);
+    let belief = request.infer_players(control)?;
     control.start("Predicting", request.boards.len() as u64);
     let task = |(task, boards): (usize, &[Board])| {
         control.stop_if_cancelled()?;
         let indexes = TASK_BOARDS * task..TASK_BOARDS * task + boards.len();
-        let predicted = Predicted::all_of(request, indexes, control);
+        let questions: Vec<Question> =
+            indexes.map(|index| request.question(index, belief.as_ref())).collect();
+        let predicted = Predicted::all_of(request, &questions, control)?;
         control.advance(boards.len() as u64);
         control.stop_if_cancelled().map(|()| predicted)
     };
@@ -147,6 +177,18 @@ pub fn predict(request: &PredictRequest, control: &Control) -> Result<Vec<Predic
         note_untrained_turns(&predicted, request.model, control);
     }
     Ok(predicted)
+}
+
+/// Who a `playout` model thinks played these moves, such as `f5d6c3`, from the standard start.
+///
+/// # Errors
+///
+/// [`Error::Invalid`] for an illegal move, or a model of another kind.
+pub fn infer_players(model: &Model, moves: &str) -> Result<InferredPlayers> {
+    let no_policies =
+        || Error::invalid(format!("{} cannot infer players; playout can", printable(model.name())));
+    let playout = model.playout().ok_or_else(no_policies)?;
+    Ok(playout.infer(&line_from(Board::START, moves)?, &Control::default())?.players(&playout.policies))
 }
 
 /// One note, of the board whose turn is farthest from the one that answered.
@@ -168,19 +210,23 @@ pub(crate) fn untrained_turn(model: &Model, asked: u8, used: Option<u8>) -> Opti
 }
 
 impl Predicted {
-    /// Of the boards with these indexes. The model is asked once for them all, and for their moves.
-    fn all_of(request: &PredictRequest, indexes: Range<usize>, control: &Control) -> Vec<Self> {
-        let questions: Vec<Question> = indexes.map(|index| request.question(index)).collect();
+    /// The model is asked once for them all, and for their moves.
+    fn all_of(request: &PredictRequest, questions: &[Question], control: &Control) -> Result<Vec<Self>> {
         let mut after_moves = Vec::new();
-        for question in &questions {
+        for question in questions {
             let after = |square| Question { board: question.board.place(square), ..*question };
             after_moves.extend(request.moves_of(&question.board).map(after));
         }
         let mut after_moves = request.model.predict_all(&after_moves, control).into_iter();
-        let answered = questions.iter().zip(request.model.predict_all(&questions, control));
-        answered
-            .map(|(question, prediction)| Self::new(request, question, prediction, &mut after_moves))
-            .collect()
+        let answered = questions.iter().zip(request.model.predict_all(questions, control));
+        let new = |(question, prediction)| Self::new(request, question, prediction, &mut after_moves);
+        let mut all: Vec<Self> = answered.map(new).collect();
+        if let Some(playout) = request.model.playout().filter(|_| request.distributions) {
+            for (predicted, endings) in all.iter_mut().zip(playout.endings(questions, control)?) {
+                predicted.distribution = endings.iter().flat_map(Endings::shares).collect();
+            }
+        }
+        Ok(all)
     }
 
     fn new(
@@ -209,6 +255,11 @@ impl Predicted {
             moves,
             moves_turn_used,
             players_used: question.players.is_some_and(|players| request.stranger(players).is_none()),
+            inferred_players: question
+                .belief
+                .zip(request.model.playout())
+                .map(|(belief, playout)| belief.players(&playout.policies)),
+            distribution: Vec::new(),
         }
     }
 
@@ -231,6 +282,10 @@ struct PredictedJson {
     moves_black_win: BTreeMap<String, f64>,
     moves_turn_used: Option<u8>,
     players_used: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    inferred_players: Option<InferredPlayers>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    distribution: BTreeMap<i8, f64>,
 }
 
 impl Serialize for Predicted {
@@ -248,6 +303,8 @@ impl Serialize for Predicted {
             moves_black_win: self.by_square(|after| after.black_win),
             moves_turn_used: self.moves_turn_used,
             players_used: self.players_used,
+            inferred_players: self.inferred_players.clone(),
+            distribution: self.distribution.iter().copied().collect(),
         };
         json.serialize(serializer)
     }

@@ -1,7 +1,7 @@
 //! Who met whom in a dataset, and how those games ended.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
@@ -13,7 +13,8 @@ use crate::base::error::Result;
 use crate::data::generate::Summary;
 use crate::data::record::{Roster, RosterEntry};
 
-/// Real games have thousands of pairings. The commonest are kept apart, and the rest pooled.
+/// Real games have thousands of pairings. Among more players than this, as many of the commonest pairings
+/// are kept apart, and the rest pooled.
 const MOST_NAMED: usize = 20;
 
 /// What a summary has in place of a name.
@@ -49,9 +50,10 @@ impl Dataset {
         let shown = |name: &str| if name.is_empty() { UNKNOWN_PLAYER } else { name }.to_owned();
         let of_named = || Summary::of_pairings(named.iter().map(|players| players.map(shown)));
         let mut summary = played.map_or_else(of_named, Summary::new);
+        let places: HashMap<[&str; 2], usize> = named.iter().copied().zip(0..).collect();
         let index_of = |entry: RosterEntry| match played {
             Some(settings) => settings.pairing_index(entry.origin.game),
-            None => named.iter().position(|named| *named == entry.players).unwrap_or(MOST_NAMED),
+            None => places.get(&entry.players).copied().unwrap_or(MOST_NAMED),
         };
         let games = self.run().game_range();
         let mut of_games = Vec::new();
@@ -100,7 +102,8 @@ fn commonest_pairings(roster: &Roster) -> Vec<[&str; 2]> {
     }
     let mut named: Vec<[&str; 2]> = meetings.keys().copied().collect();
     named.sort_by_key(|players| (Reverse(meetings[players]), *players));
-    if named.len() > MOST_NAMED {
+    let players: HashSet<&str> = named.iter().flatten().copied().collect();
+    if players.len() > MOST_NAMED && named.len() > MOST_NAMED {
         named.truncate(MOST_NAMED);
         named.push([OTHER_PLAYERS; 2]);
     }

@@ -33,6 +33,8 @@ pub struct Hyperparameters {
     pub network: NetworkOptions,
     /// The most games that a network is trained on.
     pub games: usize,
+    /// The playouts of one position.
+    pub rollouts: u16,
 }
 
 impl Default for Hyperparameters {
@@ -46,6 +48,7 @@ impl Default for Hyperparameters {
             task: Task::default(),
             network: NetworkOptions::default(),
             games: NETWORK_GAMES,
+            rollouts: 64,
         }
     }
 }

@@ -51,7 +51,7 @@ pub fn fit(rows: &[Observation], _: &Hyperparameters, control: &Control) -> Resu
         blends.push(best_blend(turn, &trials));
     }
     let blended = |patterns| Predictor::Lookahead(Lookahead { patterns, blends: blends.clone() });
-    Ok(Fit { predictor: blended(weights), held_out: Some(blended(held_out_weights)), penalty, converged })
+    Ok(Fit { held_out: Some(blended(held_out_weights)), penalty, converged, ..blended(weights).into() })
 }
 
 fn trials(rows: &[Observation], patterns: &PatternWeights, control: &Control) -> Result<Vec<Trial>> {

@@ -14,6 +14,7 @@ mod moments;
 pub(crate) mod network;
 pub mod patterns;
 pub(crate) mod phases;
+pub mod playout;
 pub mod svm;
 pub mod tree;
 
@@ -35,11 +36,13 @@ pub struct Fit {
     /// The penalty on the weights, for the models that choose or are given one.
     pub penalty: Option<f64>,
     pub converged: bool,
+    /// What `playout` learned of them.
+    pub players: Vec<playout::LearnedPlayer>,
 }
 
 impl From<Predictor> for Fit {
     fn from(predictor: Predictor) -> Self {
-        Self { predictor, held_out: None, penalty: None, converged: true }
+        Self { predictor, held_out: None, penalty: None, converged: true, players: Vec::new() }
     }
 }
 

@@ -8,6 +8,7 @@ use super::options::Alpha;
 use crate::learn::fit::{Hyperparameters, Task};
 use crate::play::eval::discs::COLUMNS;
 use crate::play::eval::neighbours::Poll;
+use crate::play::model::playout::ROLLOUTS;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ModelKey {
@@ -20,6 +21,7 @@ pub enum ModelKey {
     Width,
     Epochs,
     Games,
+    Rollouts,
 }
 
 impl ModelKey {
@@ -34,6 +36,7 @@ impl ModelKey {
             Self::Width => "width",
             Self::Epochs => "epochs",
             Self::Games => "games",
+            Self::Rollouts => "rollouts",
         }
     }
 
@@ -48,6 +51,7 @@ impl ModelKey {
             Self::Width => settings.network.width = Some(value.parse().map_err(|_| "a whole number")?),
             Self::Epochs => settings.network.epochs = Some(value.parse().map_err(|_| "a whole number")?),
             Self::Games => settings.games = number(value, 1..=1_000_000_000)?,
+            Self::Rollouts => settings.rollouts = number(value, ROLLOUTS)?,
             Self::Task => {
                 settings.task = match value {
                     "classify" => Task::Classify,

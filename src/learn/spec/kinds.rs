@@ -26,6 +26,7 @@ pub enum ModelKind {
     Patterns,
     Network,
     NetworkPlayers,
+    Playout,
     Lookahead,
     /// A user's own, of which only the predictions are given.
     Own,
@@ -156,6 +157,17 @@ const KINDS: &[Description] = &[
         caps: RowCaps::NONE,
     },
     Description {
+        kind: ModelKind::Playout,
+        name: "playout",
+        keys: &[ModelKey::Rollouts, ModelKey::Width, ModelKey::Epochs, ModelKey::Games],
+        summary: "Learns how each player chooses, plays the position out, and blends that with network-players",
+        colour: "#e0004d",
+        method: FitMethod::Network,
+        scoring: ModelScoring::Regression,
+        // Each row costs many games.
+        caps: RowCaps { measured: 300, test: 25_000, test_in_all: 150_000, ..RowCaps::NONE },
+    },
+    Description {
         kind: ModelKind::Lookahead,
         name: "lookahead",
         keys: &[],
@@ -232,13 +244,16 @@ pub enum FitMethod {
 #[derive(Clone, Copy)]
 pub struct RowCaps {
     pub training: usize,
+    /// Those of the training rows on which its error is measured.
+    pub measured: usize,
     test: usize,
     /// Over all the turns.
     test_in_all: usize,
 }
 
 impl RowCaps {
-    const NONE: Self = Self { training: usize::MAX, test: usize::MAX, test_in_all: usize::MAX };
+    const NONE: Self =
+        Self { training: usize::MAX, measured: usize::MAX, test: usize::MAX, test_in_all: usize::MAX };
 
     const fn training(training: usize) -> Self {
         Self { training, ..Self::NONE }
@@ -326,7 +341,10 @@ impl ModelKind {
                 Ok(fit(&TrainingMoments::of(rows, control.simd()), rows, hyperparameters))
             }
             FitMethod::ByTurn(fit) | FitMethod::ByPhase(fit) => fit(rows, hyperparameters, control),
-            FitMethod::Network => fit::network::fit_rows(rows, &[], &hyperparameters.network, control),
+            FitMethod::Network => {
+                Ok(Predictor::Network(fit::network::fit_rows(rows, &[], &hyperparameters.network, control)?)
+                    .into())
+            }
             FitMethod::Own | FitMethod::Rollouts => Err(not_fitted()),
         }
     }
@@ -338,7 +356,7 @@ impl ModelKind {
 
     /// Whether it is told who is playing.
     pub fn knows_players(self) -> bool {
-        self == Self::NetworkPlayers
+        matches!(self, Self::NetworkPlayers | Self::Playout)
     }
 
     /// Whether it competes to be best, as the baseline and the floor do not.

@@ -10,7 +10,7 @@ use crate::learn::spec::model::ModelSpec;
 use crate::learn::stats::conformal::IntervalMargins;
 use crate::learn::stats::forecast::forecasts_between;
 use crate::learn::stats::measure::{Criterion, ErrorTally, ModelScoring, reliability};
-use crate::learn::stats::observation::{Observation, subsample_indexes};
+use crate::learn::stats::observation::{Observation, by_game, subsample, subsample_indexes};
 use crate::play::model::Calibration;
 use crate::play::model::predictor::Predictor;
 
@@ -28,7 +28,8 @@ pub fn assess(corpus: &Corpus, model: &ModelSpec, fit: &Fit, bucket: &TurnBucket
     let forecast = |predictor: &Predictor, rows: &[Observation]| {
         forecasts_between(predictor, rows, &corpus.summaries, corpus.control)
     };
-    let train = training_rows(corpus, model, bucket);
+    let fitted = training_rows(corpus, model, bucket);
+    let train = subsample(&fitted, model.kind.caps().measured);
     if train.is_empty() {
         return Err(fit::no_rows());
     }
@@ -62,7 +63,13 @@ pub fn assess(corpus: &Corpus, model: &ModelSpec, fit: &Fit, bucket: &TurnBucket
     let tested = Tested { places: &places, rows: &test, forecasts: &on_test };
     let mut scored = Scored::new(model, bucket, criterion, tallies, tested);
 
+    if train.len() < fitted.len() {
+        scored.outcome.train.games = by_game(&fitted).count() as u64;
+    }
     scored.outcome.penalty = fit.penalty;
+    scored.outcome.detail.players.clone_from(&fit.players);
+    scored.outcome.detail.playout_weight =
+        fit.predictor.playout().map(|playout| playout.weight_at(bucket.turns.last));
     scored.outcome.detail.square_weights = square_weights(&fit.predictor);
     if scores_wins {
         scored.outcome.detail.reliability = reliability(&on_test, calibrated.curve);

@@ -169,7 +169,8 @@ impl TurnScores {
 
         let fitted = results.contenders().filter_map(|(outcome, mae)| {
             let model = models.iter().find(|model| model.name() == outcome.model.name())?;
-            Some((model, mae.value))
+            // Playouts would have to be played again for every square.
+            model.playout().is_none().then_some((model, mae.value))
         });
         let Some((best, _)) = fitted.min_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(results) };
         let Some(turn) = self.turns.sampled(corpus.options.every).next() else { return Ok(results) };

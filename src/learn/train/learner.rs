@@ -62,6 +62,9 @@ impl Learner {
         if !kind.is_fitted() {
             return Err(not_fitted());
         }
+        if kind == ModelKind::Playout {
+            return Err(Error::invalid("playout learns from the moves of games, which rows lack; use train"));
+        }
         Ok(Self { kind, hyperparameters })
     }
 }

@@ -49,8 +49,9 @@ pub fn train_model(
         FitMethod::Rollouts => return measure_floor(corpus, model, buckets),
         FitMethod::Own => return measure_own(corpus, model, buckets, own),
         FitMethod::Network => {
-            let fits = groups.into_iter().zip(networks.fits_of(model));
-            fits.map(|(group, fit)| assess_group(corpus, model, group, fit)).collect::<Result<_>>()?
+            let assess =
+                |(index, group)| assess_group(corpus, model, group, networks.fit_of(corpus, model, index));
+            groups.into_iter().enumerate().map(assess).collect::<Result<_>>()?
         }
         FitMethod::ByPhase(_) => groups.into_iter().map(train).collect::<Result<_>>()?,
         FitMethod::Baseline | FitMethod::Streamed(_) | FitMethod::ByTurn(_) => {

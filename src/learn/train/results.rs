@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use super::test_table::Answers;
 use crate::data::generate::PairingSummary;
+use crate::learn::fit::playout::LearnedPlayer;
 use crate::learn::spec::kinds::ModelKind;
 use crate::learn::spec::model::ModelSpec;
 use crate::learn::spec::turns::TurnRange;
@@ -38,9 +39,13 @@ pub struct Detail {
     pub reliability: Vec<(f64, Estimate)>,
     /// For weights on the discs: how much more a black disc is worth than a white one, on each square.
     pub square_weights: Vec<f64>,
-    /// For a turn's best fitted model: how far a black disc in place of a white one moves its
+    /// For a turn's best model of the board: how far a black disc in place of a white one moves its
     /// prediction, on each square.
     pub square_effects: Vec<f64>,
+    /// For `playout`: what it learned of each player.
+    pub players: Vec<LearnedPlayer>,
+    /// For `playout`: the weight of its playouts at the range's last turn.
+    pub playout_weight: Option<f64>,
     /// The test MAE after training on fewer games.
     pub curve: Vec<(u64, Estimate)>,
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::slice;
 
 use super::census::Census;
-use super::corpus::Corpus;
+use super::corpus::{Corpus, WholeGames};
 use super::fold::{FittedModels, Fold};
 use super::passes::{self, Gathered, Measured};
 use crate::base::control::Control;
@@ -23,8 +23,9 @@ pub(super) struct Pass<T> {
     pub games: Range<u64>,
     pub pairings: Vec<PairingSummary>,
     pub turns: Vec<T>,
-    /// Only the first pass takes it.
+    /// Only the first pass takes it, and the whole games.
     pub census: Census,
+    pub whole_games: WholeGames,
 }
 
 /// A file of sums or of errors.
@@ -46,6 +47,7 @@ where
             pairings: corpus.summaries,
             turns,
             census: Census::default(),
+            whole_games: WholeGames::default(),
         }
     }
 
@@ -76,6 +78,7 @@ where
             check_follows(next.games.start, path, all.games.end)?;
             all.games.end = next.games.end;
             all.census.merge(next.census);
+            all.whole_games.merge(next.whole_games, &all.experiment.options);
             for (ours, theirs) in all.pairings.iter_mut().zip(&next.pairings) {
                 ours.merge(theirs);
             }
@@ -134,7 +137,8 @@ pub fn gather_sums(shard: &Dataset, options: &TrainingOptions, control: &Control
     let corpus = open(shard, options, control)?;
     let turns = passes::gather(&corpus)?;
     let census = Census::take(&corpus)?;
-    Ok(Pass { census, ..Pass::of(corpus, shard, turns) }.into_file())
+    let whole_games = corpus.whole_games()?;
+    Ok(Pass { census, whole_games, ..Pass::of(corpus, shard, turns) }.into_file())
 }
 
 pub fn add_sums(paths: &[PathBuf], control: &Control) -> Result<ShardFile> {
@@ -148,17 +152,18 @@ pub struct RunSums {
     pairings: Vec<PairingSummary>,
     turns: Vec<Gathered>,
     census: Census,
+    whole_games: WholeGames,
 }
 
 impl RunSums {
     pub fn load(path: &Path) -> Result<Self> {
         let pass: Pass<Gathered> = Pass::read(path)?;
         pass.check_whole(&format!("the sums of {}", path.display()))?;
-        let Pass { experiment, pairings, turns, census, .. } = pass;
+        let Pass { experiment, pairings, turns, census, whole_games, .. } = pass;
         if experiment.options.turns(&[&experiment.datasets[0]])?.len() != turns.len() {
             return Err(FileFormat::damaged(path));
         }
-        Ok(Self { path: path.to_owned(), experiment, pairings, turns, census })
+        Ok(Self { path: path.to_owned(), experiment, pairings, turns, census, whole_games })
     }
 
     /// The second pass over one shard.
@@ -181,6 +186,7 @@ impl RunSums {
         let mut corpus = Corpus::without_data(vec![run], &self.experiment.options, control)?;
         corpus.add_pairings(run, run.empty_summary().pairings)?;
         corpus.summaries = self.pairings;
+        corpus.carried = self.whole_games;
         let buckets = passes::fit_streamed(&corpus, self.turns)?;
         Fold::after_passes(&corpus, &[], buckets, measured.turns, curve)?.finish(corpus, self.census)
     }

@@ -11,6 +11,7 @@ pub(crate) mod network;
 pub(crate) mod patterns;
 pub mod position;
 pub(crate) mod probcut;
+pub(crate) mod table;
 pub(crate) mod tree;
 pub(crate) mod views;
 

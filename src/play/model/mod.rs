@@ -2,6 +2,7 @@
 
 pub(crate) mod lookahead;
 pub(crate) mod outlook;
+pub(crate) mod playout;
 pub(crate) mod predictor;
 mod searching;
 pub(crate) mod stored;
@@ -14,6 +15,7 @@ pub(crate) use self::searching::{SearchModel, expert};
 
 pub(crate) use self::outlook::Calibration;
 use self::outlook::{Outlook, Question};
+use self::playout::Playout;
 use self::predictor::Predictor;
 use crate::base::control::Control;
 use crate::base::error::Result;
@@ -185,10 +187,15 @@ impl Model {
         self.predict_all(&[Question { players: Some(players), ..(*board).into() }], &Control::default())[0]
     }
 
-    /// The players that it knows, those with the most games first. Only `network-players` knows any.
+    /// The players that it knows, those with the most games first. Only `network-players` and
+    /// `playout` know any.
     pub fn players(&self) -> &[String] {
         let networks = self.predictors.iter().filter_map(Predictor::network);
         networks.map(|network| network.players()).next().unwrap_or_default()
+    }
+
+    pub(crate) fn playout(&self) -> Option<&Playout> {
+        self.predictors.iter().find_map(Predictor::playout)
     }
 
     /// One for each question, on this thread. They mean nothing once `control` is cancelled.

@@ -1,5 +1,6 @@
 //! What a predictor is asked, what it answers, and how that is turned into chances and intervals.
 
+use super::playout::belief::Belief;
 use crate::play::eval::Players;
 use crate::rules::othello::Board;
 
@@ -13,11 +14,13 @@ const LARGEST_SCORE: f64 = 64.0;
 pub struct Question<'a> {
     pub board: Board,
     pub players: Option<Players<'a>>,
+    /// What the model has inferred, where they are not named.
+    pub belief: Option<&'a Belief>,
 }
 
 impl From<Board> for Question<'_> {
     fn from(board: Board) -> Self {
-        Self { board, players: None }
+        Self { board, players: None, belief: None }
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::lookahead::Lookahead;
 use super::outlook::{Outlook, Question};
+use super::playout::Playout;
 use crate::base::control::Control;
 use crate::base::simd::{Simd, with_lanes};
 use crate::play::eval::Players;
@@ -32,6 +33,7 @@ pub enum Predictor {
     Network(Network),
     Expert(Arc<ExpertWeights>),
     Lookahead(Lookahead),
+    Playout(Arc<Playout>),
 }
 
 impl Predictor {
@@ -53,13 +55,16 @@ impl Predictor {
     pub fn network(&self) -> Option<&Network> {
         match self {
             Self::Network(network) => Some(network),
+            Self::Playout(playout) => Some(&playout.network),
             _ => None,
         }
     }
 
-    /// The same predictor, with all that it knows of players left out.
-    pub fn board_alone(&self) -> Self {
-        self.network().map_or_else(|| self.clone(), |network| Self::Network(network.board_alone()))
+    pub fn playout(&self) -> Option<&Playout> {
+        match self {
+            Self::Playout(playout) => Some(playout),
+            _ => None,
+        }
     }
 
     /// From the board alone.
@@ -67,10 +72,14 @@ impl Predictor {
         self.predict_between(board, None, simd)
     }
 
-    /// Only a network reads the players.
+    /// Only a network and the playouts read the players.
     pub fn predict_between(&self, board: &Board, players: Option<Players>, simd: Simd) -> f64 {
         match self {
             Self::Network(network) => network.predict(board, players, simd),
+            Self::Playout(_) => {
+                let question = Question { players, ..(*board).into() };
+                self.outlooks(&[question], &Control::default().with_simd(simd))[0].score
+            }
             Self::Expert(weights) => weights.network.predict(board, simd),
             Self::Lookahead(lookahead) => lookahead.predict(board, simd),
             Self::Constant(score) => *score,
@@ -88,6 +97,11 @@ impl Predictor {
 
     /// One for each question, on this thread. They mean nothing once `control` is cancelled.
     pub fn outlooks(&self, questions: &[Question], control: &Control) -> Vec<Outlook> {
+        if let Self::Playout(playout) = self {
+            return playout
+                .outlooks(questions, control)
+                .unwrap_or_else(|_| vec![Outlook::default(); questions.len()]);
+        }
         let score =
             |question: &Question| self.predict_between(&question.board, question.players, control.simd());
         questions.iter().map(|question| score(question).into()).collect()
@@ -103,6 +117,7 @@ impl Predictor {
             Self::Features(weights) => weights.len() == features::COUNT,
             Self::Patterns(weights) | Self::Rounded(weights) => weights.is_sound(),
             Self::Lookahead(lookahead) => lookahead.patterns.is_sound(),
+            Self::Playout(playout) => playout.is_sound(),
         }
     }
 }

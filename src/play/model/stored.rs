@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::lookahead::{Blend, Lookahead};
+use super::playout::stored::PlayoutV3;
 use super::predictor::Predictor;
 use super::{Calibration, Model, TrainedTurn};
 use crate::base::files::{FileFormat, Stored, to_postcard};
@@ -24,7 +25,8 @@ impl Stored for Model {
 
     /// In the oldest version that can hold it, so that a model keeps the checksum by which manifests name it.
     fn to_file_bytes(&self) -> Vec<u8> {
-        if self.trained_turns().iter().any(|trained| trained.interval_margin.is_some()) {
+        let has_intervals = self.trained_turns().iter().any(|trained| trained.interval_margin.is_some());
+        if has_intervals || self.playout().is_some() {
             return Self::FORMAT.frame(&self.encode());
         }
         let version = if self.predictors().iter().any(needs_version_2) { 2 } else { 1 };
@@ -133,6 +135,8 @@ enum PredictorV1 {
         patterns: PatternsV1<f32>,
         blends: Vec<BlendV1>,
     },
+    /// From version 3.
+    Playout(PlayoutV3),
 }
 
 impl PredictorV1 {
@@ -161,6 +165,7 @@ impl PredictorV1 {
                 patterns: PatternsV1::new(&lookahead.patterns, |weight| weight),
                 blends: lookahead.blends.iter().map(BlendV1::new).collect(),
             },
+            Predictor::Playout(playout) => Self::Playout(PlayoutV3::new(playout)),
         }
     }
 
@@ -188,6 +193,7 @@ impl PredictorV1 {
                 patterns: patterns.read(|weight| weight),
                 blends: blends.into_iter().map(BlendV1::read).collect(),
             }),
+            Self::Playout(playout) => Predictor::Playout(Arc::new(playout.read()?)),
         })
     }
 }

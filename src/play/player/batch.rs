@@ -3,12 +3,12 @@
 use rayon::prelude::*;
 
 use super::chooser::{best_moves_of_all, has_several};
-use super::lookahead::Root;
 use super::{Player, Strategy};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::workload::Workload;
 use crate::play::search::endgame;
+use crate::play::search::lookahead::Root;
 use crate::rules::game::{Rules, Squares};
 use crate::rules::othello::{Board, MAX_TURNS};
 

@@ -2,11 +2,11 @@
 
 use std::cell::RefCell;
 
-use super::lookahead::{Lookahead, Root, Search};
 use super::{Player, Strategy};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::random::Stream;
+use crate::play::search::lookahead::{Lookahead, Root, Search};
 use crate::rules::game::{Rules, Side, Square, Squares};
 use crate::rules::othello::Board;
 use crate::rules::othello::lockstep::Choice;

@@ -4,19 +4,19 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::lookahead::{Goal, Search};
 use super::model::{DEEPEST, MOST_EMPTIES, Searcher};
 use super::outside::{Gtp, NBoard, OutsideEngine};
 use super::spec::{NumberKey, PlayerKey, PlayerSpec};
 use super::strategy::{AVERAGE_LIMIT, Strategy};
-use super::table::Table;
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, Loaded, Stored};
+use crate::play::eval::table::Table;
 use crate::play::model;
 use crate::play::model::Model;
 use crate::play::model::tabular::StudyTable;
 use crate::play::search::any_game::Book;
 use crate::play::search::expert::Limit;
+use crate::play::search::lookahead::{Goal, Search};
 
 pub struct PlayerKind {
     pub name: &'static str,

@@ -4,7 +4,6 @@ mod average;
 mod batch;
 mod chooser;
 mod kinds;
-mod lookahead;
 mod model;
 #[cfg(test)]
 pub(crate) mod naive;
@@ -14,7 +13,6 @@ pub(crate) mod review;
 mod spec;
 mod stored;
 mod strategy;
-mod table;
 mod values;
 
 use std::sync::Arc;

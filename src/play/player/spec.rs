@@ -280,7 +280,7 @@ mod tests {
         let spec = PlayerSpec::parse("nboard:cmd=./ntest x:depth=2").unwrap();
         assert_eq!((spec.given("cmd"), spec.optional("depth")), (Some("./ntest x"), Some(2)));
     }
-    use crate::play::player::table::Table;
+    use crate::play::eval::table::Table;
     use crate::rules::othello::Board;
 
     fn with_table(text: &str) -> Player {

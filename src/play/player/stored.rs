@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::kinds::{Built, with_own_weights};
-use super::lookahead::{Goal, Search};
 use super::spec::PlayerSpec;
-use super::table::Table;
 use super::{Player, Strategy};
 use crate::base::error::{Error, Result};
+use crate::play::eval::table::Table;
+use crate::play::search::lookahead::{Goal, Search};
 
 /// Frozen. A player with square weights of its own can be restored without its file.
 #[derive(Serialize, Deserialize)]

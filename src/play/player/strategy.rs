@@ -3,7 +3,6 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::lookahead::Search;
 use super::model::Searcher;
 use super::outside::OutsideEngine;
 use super::policy::BatchPolicy;
@@ -13,6 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::play::model::tabular::StudyTable;
 use crate::play::search::any_game::{self, Book};
 use crate::play::search::expert::{self, Expert, GameTable};
+use crate::play::search::lookahead::Search;
 use crate::rules::game::{Rules, Square, Squares, estimate_lines, until_cancelled};
 use crate::rules::othello::{Board, MAX_TURNS, as_othello};
 

@@ -3,6 +3,7 @@
 pub mod any_game;
 pub mod endgame;
 pub mod expert;
+pub(crate) mod lookahead;
 pub mod midgame;
 pub mod selective;
 pub mod transposition;

@@ -9,11 +9,9 @@ use super::publish::{Publisher, commands_for};
 use super::{TrainRequest, Trained, workload};
 use crate::app::operations::paths::path_as_text;
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::files::OutputFile;
 use crate::data::store::Dataset;
-use crate::learn::spec::kinds::FitMethod;
-use crate::learn::spec::model::ModelSpec;
 use crate::learn::spec::options::TrainingOptions;
 use crate::learn::train::shards::{self, RunSums, ShardFile};
 
@@ -37,14 +35,7 @@ pub fn gather_sums(
     control: &Control,
 ) -> Result<SavedStats> {
     let shard = Dataset::open(shard)?;
-    let mut options = request.options(shard.run().every())?;
-    let is_network = |model: &ModelSpec| matches!(model.kind.method(), FitMethod::Network);
-    if request.models.is_empty() {
-        options.models.retain(|model| !is_network(model));
-    } else if let Some(model) = options.models.iter().find(|model| is_network(model)) {
-        let cause = format!("{model} learns from whole games, which sums do not hold; use train");
-        return Err(Error::invalid(cause));
-    }
+    let options = request.options(shard.run().every())?;
     check_duration(&shard, &options, control)?;
     save(out, request.force, || shards::gather_sums(&shard, &options, control))
 }

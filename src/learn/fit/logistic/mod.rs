@@ -49,12 +49,8 @@ pub fn fit(rows: &[Observation], settings: &Hyperparameters, control: &Control) 
     let best = objective.best.take();
     let best = best.ok_or_else(|| Error::Failed("logistic regression found no finite loss".into()))?;
     let weights = objective.coordinates.weights(&best.point);
-    Ok(Fit {
-        predictor: Predictor::Classes(ClassWeights::new(scores, |column, class| weights[[column, class]])),
-        held_out: None,
-        penalty: None,
-        converged: best.gradient.dot(&best.gradient).sqrt() <= small_gradient,
-    })
+    let predictor = Predictor::Classes(ClassWeights::new(scores, |column, class| weights[[column, class]]));
+    Ok(Fit { converged: best.gradient.dot(&best.gradient).sqrt() <= small_gradient, ..predictor.into() })
 }
 
 fn minimise(objective: &Objective, small_gradient: f32) -> Result<(), argmin::core::Error> {

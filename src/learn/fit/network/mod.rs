@@ -14,21 +14,18 @@ mod trajectory;
 mod vocabulary;
 
 pub use options::NetworkOptions;
-pub use trajectory::TrainingGame;
+pub use trajectory::{TrainingGame, Trajectory};
 
 use self::float::FloatNetwork;
 use self::shuffle::{ShuffleBuffer, Trajectories};
 use self::trainer::Trainer;
-use self::trajectory::Trajectory;
 use self::vocabulary::PlayerVocabulary;
-use super::Fit;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::random::{Purpose, Stream};
 use crate::data::generate::PairingSummary;
 use crate::learn::stats::observation::Observation;
 use crate::play::eval::network::Network;
-use crate::play::model::predictor::Predictor;
 
 /// The memory for shuffling, which holds nearly four million games.
 const SHUFFLED_BYTES: usize = 1 << 28;
@@ -42,9 +39,9 @@ pub fn fit_games(
     pairings: &[PairingSummary],
     options: &NetworkOptions,
     control: &Control,
-) -> Result<Fit> {
+) -> Result<Network> {
     let buffer = ShuffleBuffer::read(games, options.seed, SHUFFLED_BYTES / size_of::<TrainingGame>())?;
-    Ok(Predictor::Network(train(buffer, pairings, options, control)?).into())
+    train(buffer, pairings, options, control)
 }
 
 /// As [`fit_games`], where there are only rows. They may be of any turns.
@@ -53,19 +50,17 @@ pub fn fit_rows(
     pairings: &[PairingSummary],
     options: &NetworkOptions,
     control: &Control,
-) -> Result<Fit> {
+) -> Result<Network> {
     let source = |visit: &mut dyn FnMut(Observation)| {
         rows.iter().copied().for_each(visit);
         Ok(())
     };
     let buffer = ShuffleBuffer::read(&source, options.seed, SHUFFLED_BYTES / size_of::<Observation>())?;
-    let predictor = if buffer.size.rows == 0 && !rows.is_empty() {
+    if buffer.size.rows == 0 && !rows.is_empty() {
         // Every game was over, as at turn 60. Any network reads such a result from the board.
-        Network::blank()
-    } else {
-        train(buffer, pairings, options, control)?
-    };
-    Ok(Predictor::Network(predictor).into())
+        return Ok(Network::blank());
+    }
+    train(buffer, pairings, options, control)
 }
 
 fn train<T: Trajectory>(

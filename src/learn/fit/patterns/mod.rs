@@ -36,7 +36,7 @@ pub struct PatternFit {
 pub fn fit(rows: &[Observation], _: &Hyperparameters, control: &Control) -> Result<Fit> {
     let PatternFit { weights, held_out_weights, penalty, converged } = fit_weights(rows, control)?;
     let held_out = Some(Predictor::Patterns(held_out_weights));
-    Ok(Fit { predictor: Predictor::Patterns(weights), held_out, penalty, converged })
+    Ok(Fit { held_out, penalty, converged, ..Predictor::Patterns(weights).into() })
 }
 
 /// The rows may be from several turns, which then share their pattern weights.

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use self::checks::{check_has_turns, refuse_ranges, refuse_repeats};
+pub use self::games::WholeGames;
 pub use self::pool::{Pool, RowBlock, TrainTest};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
@@ -46,6 +47,8 @@ pub struct Corpus<'a> {
     pub summaries: Vec<PairingSummary>,
     /// What the games are known by, if by anything.
     pub identity: Option<Identity>,
+    /// In place of the datasets, where they were read elsewhere.
+    pub carried: WholeGames,
     /// Whether it is known which samples are of one game.
     knows_games: bool,
     /// Whether an imported game occurs twice.
@@ -138,6 +141,7 @@ impl<'a> Corpus<'a> {
             pairings: Vec::new(),
             summaries: Vec::new(),
             identity: None,
+            carried: WholeGames::default(),
             knows_games: true,
             has_copies: false,
             members: Vec::new(),

@@ -3,6 +3,7 @@
 mod census;
 mod errors;
 mod experiment;
+mod games;
 mod sums;
 
 use serde::de::DeserializeOwned;
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::experiment::AlphaV1;
 use super::census::Census;
+use super::corpus::WholeGames;
 use super::shards::Pass;
 use crate::data::generate::PairingSummary;
 use crate::learn::stats::sums::Sums;
@@ -46,6 +48,7 @@ impl<T> PassV1<T> {
             games: stored.first_game..stored.end_game,
             pairings: stored.pairings,
             census: Census::default(),
+            whole_games: WholeGames::default(),
             turns: stored.turns.into_iter().map(turn).collect::<Option<_>>()?,
         })
     }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::census::CensusV3;
+use super::games::WholeGamesV4;
 use super::{PassV1, SumsV1};
 use crate::base::files::{FileFormat, Stored, to_postcard};
 use crate::learn::fit::{Moments, TrainingMoments};
@@ -15,15 +16,25 @@ use crate::play::eval::discs::DiscColumns;
 use crate::rules::game::Side;
 
 impl Stored for Pass<Gathered> {
-    const FORMAT: FileFormat = FileFormat { name: "selfplay sums", version: 3 };
+    const FORMAT: FileFormat = FileFormat { name: "selfplay sums", version: 4 };
 
     fn encode(&self) -> Vec<u8> {
-        to_postcard(&(CensusV3::new(&self.census), PassV1::new(self, GatheredV1::new)))
+        to_postcard(&(
+            WholeGamesV4::new(&self.whole_games),
+            CensusV3::new(&self.census),
+            PassV1::new(self, GatheredV1::new),
+        ))
     }
 
     fn decode(version: u32, body: &[u8]) -> Option<Self> {
+        // Version 4 is whole games, and then the body of version 3.
+        if version > 3 {
+            let (games, rest): (WholeGamesV4, _) = postcard::take_from_bytes(body).ok()?;
+            let pass = Self::decode(3, rest)?;
+            return Some(Self { whole_games: games.read(pass.pairings.len())?, ..pass });
+        }
         // Version 3 is a census, and then the body of version 2.
-        if version > 2 {
+        if version == 3 {
             let (census, rest): (CensusV3, _) = postcard::take_from_bytes(body).ok()?;
             return Some(Self { census: census.read(), ..Self::decode(2, rest)? });
         }

@@ -8,6 +8,7 @@ mod headline;
 mod metric;
 mod misses;
 mod page;
+mod players;
 mod stored;
 mod styles;
 mod tables;

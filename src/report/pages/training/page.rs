@@ -4,7 +4,7 @@ use std::mem;
 
 use super::headline::headline;
 use super::metric::Metric;
-use super::{TrainingReport, boards, charts, curves, definitions, misses, tables, verdicts};
+use super::{TrainingReport, boards, charts, curves, definitions, misses, players, tables, verdicts};
 use crate::data::split::SplitBy;
 use crate::learn::spec::options::Target;
 use crate::learn::train::results::TurnResults;
@@ -22,6 +22,7 @@ pub fn document(report: &TrainingReport, commands: Vec<CommandLine>) -> Document
     page.where_it_is_wrong();
     page.how_sure();
     page.learning_curves();
+    page.learned_players();
     page.what_was_learned();
     page.who_is_who();
 
@@ -236,11 +237,22 @@ impl Page<'_> {
         self.folded("Each model's curves", |page| page.figures("They are all on one scale.", by_model));
     }
 
+    fn learned_players(&mut self) {
+        let Some(table) = players::table(self.report) else { return };
+        self.heading("What playout learned of each player");
+        self.text(
+            "From the moves alone. A move is predicted if it was the policy's likeliest, in held-out games and \
+             where there was a choice. No policy can predict a player's choice among moves that it finds equal.",
+        );
+        self.table(table);
+        self.text(players::weights(self.report));
+    }
+
     fn what_was_learned(&mut self) {
         let boards = self.draw_each_turn(boards::best_models_effects);
         self.section(
-            "What the best model learned",
-            "How much higher each turn's best fitted model puts Black's final score when a square holds a \
+            "What the squares are worth",
+            "How much higher each turn's best model of the board puts Black's final score when a square holds a \
              black disc than when it holds a white one, on average over some test positions. Blue squares \
              are worth holding, and orange ones are better left to the opponent. A blank square is seldom \
              filled at that turn.",

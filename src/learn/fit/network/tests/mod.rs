@@ -9,6 +9,7 @@ use crate::data::generate::{Settings, Summary};
 use crate::data::record::Sample;
 use crate::play::eval::Players;
 use crate::play::eval::discs::DiscColumns;
+use crate::play::model::predictor::Predictor;
 use crate::play::model::{Calibration, Model, TrainedTurn};
 use crate::rules::game::Game;
 use crate::rules::game::symmetry::images;
@@ -45,7 +46,7 @@ fn fit_to(games: &[TrainingGame], options: &NetworkOptions, control: &Control) -
         games.iter().copied().for_each(visit);
         Ok(())
     };
-    Ok(fit_games(&source, &pairings(), options, control)?.predictor)
+    fit_games(&source, &pairings(), options, control).map(Predictor::Network)
 }
 
 fn fit(count: u64, options: &NetworkOptions, control: &Control) -> Result<Predictor> {
@@ -104,7 +105,7 @@ fn an_unknown_player_leaves_the_board_alone() {
     let simd = Simd::default();
     let known = Some(Players { black: "table", white: "nmost" });
     let half_known = Some(Players { black: "table", white: "a stranger" });
-    let without_players = TRAINED.board_alone();
+    let without_players = Predictor::Network(TRAINED.network().unwrap().board_alone());
     for sample in fresh_samples(20).iter().filter(|sample| sample.turn == 20) {
         let board = sample.board();
         let alone = TRAINED.predict(&board, simd);
@@ -117,7 +118,7 @@ fn an_unknown_player_leaves_the_board_alone() {
 #[test]
 fn a_stored_network_is_read_back_whole() {
     let calibration = Calibration { slope: 0.1, intercept: 0.0 };
-    for predictor in [TRAINED.clone(), TRAINED.board_alone(), Predictor::Network(Network::blank())] {
+    for predictor in [TRAINED.clone(), Predictor::Network(TRAINED.network().unwrap().board_alone()), Predictor::Network(Network::blank())] {
         let turns = vec![TrainedTurn::new(10, 0, calibration)];
         let model = Model::new("network".into(), turns, vec![predictor]).unwrap();
         assert!(Model::from_bytes(&model.to_bytes()).unwrap() == model);
@@ -195,7 +196,7 @@ fn rows_alone_can_be_fitted_even_if_every_game_is_over() {
         fit_rows(&rows, &[], &NetworkOptions::default(), &Control::default())
     };
     let error = |turn| {
-        let predictor = fit_turn(turn).unwrap().predictor;
+        let predictor = Predictor::Network(fit_turn(turn).unwrap());
         mean_error(turn, |sample| predictor.predict(&sample.board(), Simd::default()))
     };
     assert!(error(50) < 12.0, "{}", error(50));

@@ -1,9 +1,12 @@
-//! The averaging players in any game, one position at a time. Othello has [`super::lookahead`].
+//! The averaging players in any game, one position at a time. Othello has a batched [`Search`].
 
-use super::lookahead::{Goal, Search};
+#[cfg(test)]
+mod tests;
+
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::play::search::any_game::highest;
+use crate::play::search::lookahead::{Goal, Search};
 use crate::rules::game::{Rules, Square, Squares};
 
 /// The moves that the search rates highest.

@@ -6,17 +6,15 @@
 
 mod last_ply;
 mod positions;
-#[cfg(test)]
-mod tests;
 
 use std::ops::Range;
 
 use positions::{Positions, Sorted};
 
-use super::table::Table;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::simd::{Lanes, WIDEST, Words, with_lanes};
+use crate::play::eval::table::Table;
 use crate::rules::othello::{Board, bits};
 
 /// Positions are expanded this many at a time, which keeps each ply's arrays in the cache.
@@ -114,11 +112,8 @@ impl Lookahead {
         roots: impl ExactSizeIterator<Item = Root>,
         control: &Control,
     ) -> Result<&[u64]> {
-        let depth = usize::from(search.plies);
-        if self.plies.len() < depth {
-            self.plies.resize_with(depth, Ply::default);
-        }
-        let (top, below) = self.plies[..depth].split_first_mut().expect("a search has a ply");
+        let (top, below) =
+            first_plies(&mut self.plies, search).split_first_mut().expect("a search has a ply");
         with_lanes!(control.simd(), |_| top.positions.set_to_roots(roots));
         top.sorted.sort(&top.positions);
         top.results.reset(top.sorted.padded_len());
@@ -140,6 +135,27 @@ impl Lookahead {
         self.best_moves.extend(top.sorted.places.iter().map(|&place| results[place as usize]));
         Ok(&self.best_moves)
     }
+
+    /// The mean score of the lines from each root, in order.
+    pub fn mean_scores(
+        &mut self,
+        search: &Search,
+        roots: impl ExactSizeIterator<Item = Root>,
+        control: &Control,
+    ) -> Result<&[f64]> {
+        let plies = first_plies(&mut self.plies, search);
+        with_lanes!(control.simd(), |_| plies[0].positions.set_to_roots(roots));
+        evaluate(&search.goal, plies, control)?;
+        Ok(&plies[0].values)
+    }
+}
+
+fn first_plies<'a>(plies: &'a mut Vec<Ply>, search: &Search) -> &'a mut [Ply] {
+    let depth = usize::from(search.plies);
+    if plies.len() < depth {
+        plies.resize_with(depth, Ply::default);
+    }
+    &mut plies[..depth]
 }
 
 fn chunks(len: usize) -> impl Iterator<Item = Range<usize>> {
@@ -147,8 +163,7 @@ fn chunks(len: usize) -> impl Iterator<Item = Range<usize>> {
     (0..len).step_by(step).map(move |start| start..len.min(start + step))
 }
 
-/// Fills the first of `plies` with the children of some parents, and gives each child the mean score
-/// of its lines, taken node by node. A line has as many plies as `plies` has entries.
+/// Fills the first of `plies` with the children of some parents, and evaluates them.
 fn evaluate_children(
     goal: &Goal,
     above: &Sorted,
@@ -156,11 +171,17 @@ fn evaluate_children(
     plies: &mut [Ply],
     control: &Control,
 ) -> Result<()> {
+    with_lanes!(control.simd(), |lanes| above.expand(lanes, parents, &mut plies[0].positions));
+    evaluate(goal, plies, control)
+}
+
+/// Gives each position of the first ply the mean score of its lines, taken node by node. A line has as many
+/// plies as `plies` has entries.
+fn evaluate(goal: &Goal, plies: &mut [Ply], control: &Control) -> Result<()> {
     control.stop_if_cancelled()?;
     let simd = control.simd();
     let plies_left = plies.len() as u8;
-    let (ply, below) = plies.split_first_mut().expect("a ply for the children");
-    with_lanes!(simd, |lanes| above.expand(lanes, parents, &mut ply.positions));
+    let (ply, below) = plies.split_first_mut().expect("a line has a ply");
     ply.sorted.sort(&ply.positions);
     ply.sorted_values.resize(ply.sorted.padded_len(), 0.0);
 

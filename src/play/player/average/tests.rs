@@ -3,7 +3,10 @@ use crate::base::error::Error;
 use crate::base::random::Stream;
 use crate::base::simd::Simd;
 use crate::play::player::{Player, Strategy, average, naive};
+use crate::play::eval::table::Table;
+use crate::play::search::lookahead::{Lookahead, Root};
 use crate::rules::game::Game;
+use crate::rules::othello::Board;
 use crate::rules::othello::naive::scattered_boards;
 
 fn search_of(player: &str) -> Search {
