@@ -91,6 +91,11 @@ pub mod dataset {
     pub use crate::data::store::{Dataset, DatasetTable, Fault, FaultKind, Shard};
 }
 
+/// Tree search with your own evaluator, such as a neural network.
+pub mod mcts {
+    pub use crate::play::search::mcts::{ACTIONS, Evaluations, Evaluator, Found, Mcts, Method};
+}
+
 /// Predicting from stored models. This needs neither polars nor linfa.
 pub mod eval {
     pub use crate::play::eval::Players;

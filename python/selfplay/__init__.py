@@ -21,6 +21,7 @@ from selfplay._data import (
 )
 from selfplay._dataset import Dataset
 from selfplay._learning import Compared, Improved, Trained, compare, improve, train
+from selfplay._mcts import Mcts, Searched
 from selfplay._native import Board, Boards, Children, Model, State, VecEnv, __version__
 from selfplay._playing import MatchPlayed, Rated, Solved, match, rate, solve
 from selfplay._progress import show_progress
@@ -38,8 +39,10 @@ __all__ = [
     "Improved",
     "Labelled",
     "MatchPlayed",
+    "Mcts",
     "Model",
     "Rated",
+    "Searched",
     "Selected",
     "Solved",
     "State",

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 
 from selfplay import _native, _options, _tables
 from selfplay._dataset import Dataset
+from selfplay._mcts import Player
 from selfplay._requests import with_options
 from selfplay._results import Result, Row, StrPath
 
@@ -80,9 +81,30 @@ class Verified(Result):
 
 
 @with_options
-def generate(games: int, out: StrPath, **options: Unpack[_options.GenerateOptions]) -> Generated:
-    """Plays games into the folder `out`. The same call resumes it, and one with more games extends it."""
-    return Generated(out, _native.generate(dict(options, games=games, out=os.fspath(out))))
+def generate(
+    games: int,
+    out: StrPath,
+    *,
+    players: Player | Iterable[Player] | None = None,
+    black: Player | Iterable[Player] | None = None,
+    white: Player | Iterable[Player] | None = None,
+    **options: Unpack[_options.GenerateOptions],
+) -> Generated:
+    """Plays games into the folder `out`. The same call resumes it, and one with more games extends it.
+
+    A player is anything that `match` takes. A function or an `Mcts` is known by its name and its settings alone, so
+    give a changed network another name or another folder.
+    """
+    lists = {"players": _listed(players), "black": _listed(black), "white": _listed(white)}
+    stand_ins = {name: listed and "random" for name, listed in lists.items()}
+    request = dict(options, games=games, out=os.fspath(out), **stand_ins)
+    return Generated(out, _native.generate(list(lists.values()), request))
+
+
+def _listed(players: Player | Iterable[Player] | None) -> list[Player] | None:
+    if players is None:
+        return None
+    return [players] if isinstance(players, str) or callable(players) or not isinstance(players, Iterable) else [*players]
 
 
 @with_options

@@ -3,11 +3,12 @@
 import os
 import secrets
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
-from numpy.typing import NDArray
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from selfplay import _native, _options
 from selfplay._requests import with_options
@@ -30,6 +31,8 @@ class Dataset:
     samples: int
     has_values: bool
     """Whether `label` has given it the value of every legal move."""
+    has_policies: bool
+    """Whether it holds the policies of a tree search."""
     _given_path = Path()
 
     def __init__(self, path: StrPath) -> None:
@@ -37,7 +40,35 @@ class Dataset:
         self.path = self._given_path.absolute()
         vars(self).update(_native.dataset_contents(self._given_path))
 
-    def frame(self, table: Literal["games", "samples", "values"] = "samples") -> "polars.DataFrame":
+    @staticmethod
+    def from_games(
+        moves: ArrayLike,
+        out: StrPath,
+        *,
+        black: str | Iterable[str] = "",
+        white: str | Iterable[str] = "",
+        policy: ArrayLike | None = None,
+        search_value: ArrayLike | None = None,
+        every: int = 10,
+        seed: int = 0,
+        force: bool = False,
+    ) -> "Dataset":
+        """Replays games that were played elsewhere, and stores them all, in order, in the folder `out`.
+
+        `moves` has shape (G, 60), as in the `tokens` layout: squares, with no passes, and then -1. `black` and `white`
+        are one name, or a name for each game. `policy` has shape (G, 60, 65), with a row of zeros for a move that no
+        search chose. `search_value` has shape (G, 60), and is the mover's.
+        """
+        moves = np.asarray(moves)
+        games = len(np.atleast_1d(moves))
+        names = [[given] * games if isinstance(given, str) else list(given) for given in (black, white)]
+        if any(len(listed) != games for listed in names):
+            raise ValueError(f"black and white must each be one name, or a name for each of the {games} games")
+        given = {"moves": moves, "players": list(zip(*names, strict=True)), "policy": policy, "search_value": search_value}
+        _native.store_games(dict(given, out=out, every=every, seed=seed, force=force))
+        return Dataset(out)
+
+    def frame(self, table: Literal["games", "samples", "values", "policies"] = "samples") -> "polars.DataFrame":
         """A whole table as a polars dataframe, once its files' checksums are checked."""
         files = _native.table_files(self.path, table)
         return import_polars("Dataset.frame").read_parquet(files, glob=False, hive_partitioning=False)

@@ -1,18 +1,17 @@
 """Solving positions, playing matches, and rating players."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from selfplay import _native, _options
+from selfplay._mcts import Player
 from selfplay._native import Board, Boards
 from selfplay._requests import with_options
 from selfplay._results import Result, Row
-
-Policy = Callable[[NDArray[np.bool_], NDArray[np.bool_]], ArrayLike]
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,16 +91,16 @@ def solve(boards: Boards | Board | Iterable[Board], **options: Unpack[_options.S
 
 
 @with_options
-def match(*players: str | Policy, games: int, **options: Unpack[_options.MatchOptions]) -> MatchPlayed:
+def match(*players: Player, games: int, **options: Unpack[_options.MatchOptions]) -> MatchPlayed:
     """Plays two players against each other, or more in a round robin.
 
-    Each is a player's text, such as `"nleast:depth=2"`, or in Othello a function that is called with whole batches:
-    `policy(observation, legal_action_mask) -> actions`.
+    Each is a player's text, such as `"nleast:depth=2"`, or in Othello an `Mcts`, or a function that is called with
+    whole batches: `policy(observation, legal_action_mask) -> actions`.
     """
     return MatchPlayed(_native.play_match(players, dict(options, games=games)))
 
 
 @with_options
-def rate(player: str | Policy, **options: Unpack[_options.RateOptions]) -> Rated:
-    """Places a player's text or a function, as in `match`, on a fixed ladder from `random` to `expert`."""
+def rate(player: Player, **options: Unpack[_options.RateOptions]) -> Rated:
+    """Places any player that `match` takes on a fixed ladder from `random` to `expert`."""
     return Rated(_native.rate(player, dict(options, player="random")))

@@ -79,6 +79,14 @@ impl Expected<'_> {
 
     /// The values of anything that NumPy can make an array of, in row order.
     pub fn read<T: Element + Copy>(&self, value: &Bound<'_, PyAny>) -> PyResult<Vec<T>> {
+        Ok(self.read_rows::<T, 1>(value)?.into_flattened())
+    }
+
+    /// As [`read`](Self::read), in runs as long as the last axis.
+    pub fn read_rows<T: Element + Copy, const N: usize>(
+        &self,
+        value: &Bound<'_, PyAny>,
+    ) -> PyResult<Vec<[T; N]>> {
         let py = value.py();
         let array = match value.cast::<PyUntypedArray>() {
             Ok(array) => array.clone(),
@@ -90,7 +98,7 @@ impl Expected<'_> {
             Ok(typed) if is_ready => typed.clone(),
             _ => array.call_method1("astype", (numpy::dtype::<T>(py), "C"))?.cast_into()?,
         };
-        collected(typed.try_readonly()?.as_slice()?.iter().copied())
+        collected(typed.try_readonly()?.as_slice()?.as_chunks().0.iter().copied())
     }
 
     fn check(&self, array: &Bound<'_, PyUntypedArray>) -> PyResult<()> {

@@ -26,7 +26,7 @@ use crate::work;
 /// own. A call that raises changes nothing. It can be copied and pickled, with its random state.
 ///
 /// `seed` decides the players' choices among equal moves. Without one, each environment differs.
-/// `opponent` is a player's text or a policy
+/// `opponent` is a player's text, an `Mcts` or a policy
 /// that answers every action, so that only the learner's turns are shown. `colour` is then the
 /// learner's: "black", "white", "both" (Black in the even slots), or "mover", the side to move at the
 /// reset. `reward` is "win" for 1, 0 or -1, or "discs" for the final lead. With `auto_reset`, a

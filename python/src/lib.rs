@@ -9,6 +9,7 @@ mod drawing;
 mod environment;
 mod error;
 mod indexing;
+mod mcts;
 mod model;
 mod operations;
 mod options;
@@ -38,10 +39,11 @@ mod _native {
         board::Board,
         boards::{Boards, Children},
         environment::{State, VecEnv},
+        mcts::search,
         model::Model,
         operations::{
             analyse, compare, export, generate, import_games, improve, label, merge, play_match, rate,
-            select, train, verify,
+            select, store_games, train, verify,
         },
         options::options_of,
         reading::{Batches, dataset_arrays, dataset_contents, table_files},

@@ -6,17 +6,64 @@ use std::path::PathBuf;
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use selfplay::dataset::Split;
+use selfplay::mcts::ACTIONS;
 use selfplay::operations::{
-    self, GameTable, ImportRequest, MatchRequest, Predictions, RateRequest, TrainRequest,
+    self, GameTable, GenerateRequest, ImportRequest, MatchRequest, Predictions, RateRequest,
+    StoreGamesRequest, TrainRequest,
 };
 
+use crate::arrays::Expected;
 use crate::model::Model;
-use crate::options::{Options, to_json};
-use crate::policy::PlayerArg;
+use crate::options::{Options, convert, to_json};
+use crate::policy::{PlayerArg, player_lists};
+use crate::work;
+
+/// A function has no text, so `options` names a player who stands in for each list that is given: those of both
+/// colours, Black's and White's.
+#[pyfunction]
+pub fn generate(lists: [Option<Vec<Bound<'_, PyAny>>>; 3], options: Options) -> PyResult<String> {
+    let mut request: GenerateRequest = options.request()?;
+    let [players, black, white] = player_lists(&lists)?.try_into().expect("there is a list for each");
+    request.players = players;
+    request.black = black.unwrap_or(request.black);
+    request.white = white.unwrap_or(request.white);
+    options.perform(operations::generate, request)
+}
+
+/// The arguments of `Dataset.from_games`.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct GivenGames<'py> {
+    moves: Bound<'py, PyAny>,
+    players: Vec<[String; 2]>,
+    policy: Option<Bound<'py, PyAny>>,
+    search_value: Option<Bound<'py, PyAny>>,
+    out: PathBuf,
+    every: Bound<'py, PyAny>,
+    seed: Bound<'py, PyAny>,
+    force: bool,
+}
 
 #[pyfunction]
-pub fn generate(options: Options) -> PyResult<String> {
-    options.perform(operations::generate, options.request()?)
+pub fn store_games(py: Python<'_>, given: GivenGames) -> PyResult<()> {
+    const TURNS: usize = 60;
+    let moves =
+        Expected { name: "moves", kinds: b"iu", games: None, row: &[TURNS] }.read_rows(&given.moves)?;
+    let games = Some(moves.len());
+    let numbers = |name, row| Expected { name, kinds: b"fiu", games, row };
+    let mut request = StoreGamesRequest::new(moves, given.out);
+    if let Some(policy) = &given.policy {
+        let rows: Vec<[f32; ACTIONS]> = numbers("policy", &[TURNS, ACTIONS]).read_rows(policy)?;
+        request.policy = rows.as_chunks().0.to_vec();
+    }
+    if let Some(values) = &given.search_value {
+        request.search_value = numbers("search_value", &[TURNS]).read_rows(values)?;
+    }
+    request.players = given.players;
+    request.every = convert("every", &given.every)?;
+    request.seed = convert("seed", &given.seed)?;
+    request.force = given.force;
+    work::run(py, None, |control| operations::store_games(&request, control))
 }
 
 /// A `table` of names and rows takes the place of the files.

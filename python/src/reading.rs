@@ -18,6 +18,7 @@ pub struct Contents {
     games: u64,
     samples: u64,
     has_values: bool,
+    has_policies: bool,
 }
 
 #[pyfunction]
@@ -27,6 +28,7 @@ pub fn dataset_contents(py: Python<'_>, path: PathBuf) -> PyResult<Contents> {
         games: dataset.game_count(),
         samples: dataset.sample_count(),
         has_values: dataset.has_values(),
+        has_policies: dataset.has_policies(),
     })
 }
 

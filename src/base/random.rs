@@ -23,6 +23,7 @@ pub(crate) enum Purpose {
     Descent = 21,
     Ladder = 22,
     Playout = 23,
+    Search = 24,
 }
 
 /// The finaliser of SplitMix64: a bijection in which every input bit reaches every output bit.

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use super::defaults::with_defaults;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, check_range, message};
-use crate::data::generate::{MAX_GAMES, PairingSummary, Settings, Summary};
+use crate::data::generate::{BASIC_PLAYERS, GAMES_TOGETHER, MAX_GAMES, PairingSummary, Settings, Summary};
 use crate::data::store::{self, DEFAULT_PART_GAMES, Provenance, Run, Shard};
 use crate::play::player::Player;
 use crate::rules::notation::Openings;
@@ -16,8 +16,6 @@ use crate::rules::othello::Board;
 
 /// They give 24 million lines. The number cannot follow that of the games, as a dataset may be extended.
 const VARYING_MOVES: u8 = 10;
-
-const BASIC_PLAYERS: &str = "random,nhand,table,nleast,nmost";
 
 /// Under this name, clap takes the whole list for one value. An engine's command may hold commas.
 type PlayerList = Vec<Player>;
@@ -56,7 +54,7 @@ pub struct GenerateRequest {
     /// Add `exact_score` to the samples with at most this many empty squares, from 0 to 30.
     #[arg(long, value_name = "N")]
     pub exact_empties: Option<u8>,
-    /// The games in each file of the dataset.
+    /// The games in each file of the dataset. With `mcts` or a policy, whose games are slow, 100000 stands for 1024.
     #[arg(long, default_value_t = DEFAULT_PART_GAMES, value_name = "N")]
     pub part_games: u64,
     /// Play only the I-th of N equal shares of the games, counted from 1.
@@ -95,6 +93,7 @@ impl GenerateRequest {
         }
         run.check_settings()?;
         run.playable_settings()?.check_players()?;
+        run.playable_settings()?.check_names()?;
         run.workload().refuse_years()
     }
 
@@ -136,9 +135,10 @@ impl GenerateRequest {
     }
 
     fn run_of(&self, settings: Settings) -> Run {
+        let wants_small_parts = settings.plays_together() && self.part_games == DEFAULT_PART_GAMES;
         Run {
             games: self.games,
-            part_games: self.part_games,
+            part_games: if wants_small_parts { GAMES_TOGETHER as u64 } else { self.part_games },
             shard: self.shard.and_then(Shard::unless_whole),
             source: Provenance::Played(settings),
         }

@@ -224,6 +224,7 @@ pub fn import(request: &ImportRequest, control: &Control) -> Result<Imported> {
         every: data.sampling_interval(request.every)?,
         content_hash: data.content_hash(),
         occasions_hash: Some(data.occasions_hash()),
+        policies_hash: None,
         has_moves: data.has_moves(),
         split_by_moves: data.has_moves(),
         has_game_column: data.has_game_column(),
@@ -231,8 +232,12 @@ pub fn import(request: &ImportRequest, control: &Control) -> Result<Imported> {
     });
     let run = Run { games: data.roster.games(), part_games: DEFAULT_PART_GAMES, shard: None, source };
     if run.games > 0 {
-        let games =
-            store::ImportedGames { records: &data.records, samples: &data.samples, roster: &data.roster };
+        let games = store::ImportedGames {
+            records: &data.records,
+            samples: &data.samples,
+            policies: &[],
+            roster: &data.roster,
+        };
         store::write_imported(&run, games, &request.out, request.force, control)?;
     }
     Ok(Imported::of(data))

@@ -43,6 +43,8 @@ pub(crate) mod rate;
 #[cfg(feature = "dataset")]
 pub(crate) mod select;
 pub(crate) mod solve;
+#[cfg(feature = "dataset")]
+mod store_games;
 #[cfg(feature = "learn")]
 pub(crate) mod train;
 #[cfg(feature = "dataset")]
@@ -61,6 +63,7 @@ pub use self::{
     label::{LabelRequest, Labelled, label},
     merge::{MergeRequest, merge},
     select::{Condition, SelectRequest, Selected, select},
+    store_games::{StoreGamesRequest, store_games},
     verify::{Verified, VerifyRequest, verify},
 };
 #[cfg(feature = "learn")]

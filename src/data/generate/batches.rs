@@ -10,7 +10,7 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::random::{Purpose, Stream};
 use crate::base::simd::with_lanes;
-use crate::play::player::{GameEntry, Lineup};
+use crate::play::player::{GameEntry, Lineup, PolicyRow};
 use crate::rules::othello::Board;
 use crate::rules::othello::lockstep::{Lockstep, WIDEST_BLOCK};
 
@@ -20,11 +20,17 @@ const MOST_POSITIONS: f64 = 4e6;
 /// The blocks in a batch, at most, which keeps it in the second-level cache.
 const MOST_BLOCKS: usize = 5;
 
+/// The games in a batch, at most, of players who choose for all of them in one call.
+pub const GAMES_TOGETHER: usize = 1024;
+
 /// Fewer quick games than this are not worth another thread.
 const FEWEST_SHARED: usize = 128;
 
 /// The number of games in each batch of a run of `games`. It changes no game.
 pub fn batch_len(lineup: &Lineup, positions_per_game: f64, games: usize) -> usize {
+    if let Some(most) = lineup.games_at_once() {
+        return most.min(GAMES_TOGETHER);
+    }
     // Each search should get a block's worth of games at every step, and the random player has a
     // share too.
     let widest = WIDEST_BLOCK * (lineup.search_count() + 1).min(MOST_BLOCKS);
@@ -87,13 +93,13 @@ impl<'a> Batches<'a> {
         (0..self.count()).into_par_iter().map(|batch| self.games_of(batch))
     }
 
-    /// Plays one batch on this thread, and shows it to `read`.
+    /// Plays one batch on this thread, and shows it to `read`. It gives the policies of any searches.
     pub fn play(
         &self,
         games: Range<u64>,
         sample_every: Option<u8>,
         read: impl FnOnce(&Lockstep),
-    ) -> Result<()> {
+    ) -> Result<Vec<PolicyRow>> {
         self.control.stop_if_cancelled()?;
         let simd = self.control.simd();
         let seed = self.settings.seed;
@@ -101,13 +107,16 @@ impl<'a> Batches<'a> {
         let start = |index| (Board::START, Stream::new(Purpose::Game, seed, games.start + index as u64));
         Worker::with(|worker| {
             with_lanes!(simd, |_| worker.batch.set_up(len, start));
+            let mut policies = Vec::new();
             if self.is_all_random {
                 worker.batch.play(simd, sample_every, None)?;
             } else {
-                worker.play(&self.lineup, &self.entries(games.clone()), sample_every, self.control)?;
+                policies =
+                    worker.play(&self.lineup, &self.entries(games.clone()), sample_every, self.control)?;
+                policies.iter_mut().for_each(|row| row.game += games.start);
             }
             read(&worker.batch);
-            Ok(())
+            Ok(policies)
         })
     }
 

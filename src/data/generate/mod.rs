@@ -9,11 +9,12 @@ mod summary;
 mod tests;
 mod worker;
 
+pub(crate) use batches::GAMES_TOGETHER;
 pub(crate) use rollouts::{Rollout, rollouts};
 pub use summary::PairingSummary;
 pub(crate) use summary::Summary;
 
-use crate::base::error::{Error, Result, check_range};
+use crate::base::error::{Error, Result, check_range, quoted};
 use crate::data::record::Roster;
 use crate::play::player::{MOST_EMPTIES, POSITIONS_PER_SECOND, Pairing, Player};
 use crate::play::search::endgame::seconds_to_solve;
@@ -23,6 +24,8 @@ use crate::rules::othello::{Board, MAX_TURNS};
 
 /// The most games in a run: days of the fastest play, and hundreds of terabytes.
 pub(crate) const MAX_GAMES: u64 = 100_000_000_000;
+
+pub(crate) const BASIC_PLAYERS: &str = "random,nhand,table,nleast,nmost";
 
 const MAX_PLAYERS: usize = 100;
 
@@ -50,7 +53,7 @@ pub(crate) struct Settings {
 /// The five players in all 25 pairings, with seed 0 and a sample every ten turns.
 impl Default for Settings {
     fn default() -> Self {
-        let players = Player::list("random,nhand,table,nleast,nmost").expect("built-in names");
+        let players = Player::list(BASIC_PLAYERS).expect("built-in names");
         Self {
             seed: 0,
             black: players.clone(),
@@ -86,11 +89,35 @@ impl Settings {
         if let Some(openings) = self.openings.as_ref().filter(|openings| !openings.has_moves()) {
             return Err(Error::failed(format!("these games cannot be replayed without {}", openings.file)));
         }
-        for player in self.black.iter().chain(&self.white) {
+        for player in self.players() {
             player.check(&Board::START)?;
             player.check_repeatable()?;
         }
         Ok(())
+    }
+
+    /// A dataset tells players apart by their names.
+    pub(crate) fn check_names(&self) -> Result<()> {
+        match self.players().find(|player| self.players().any(|other| player.is_namesake_of(other))) {
+            Some(player) => Err(Error::invalid(format!(
+                "two different players are named {}",
+                quoted(&player.to_string())
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn players(&self) -> impl Iterator<Item = &Player> {
+        self.black.iter().chain(&self.white)
+    }
+
+    /// Whether a player chooses for a whole batch in one call, which must then be on the caller's thread.
+    pub(crate) fn plays_together(&self) -> bool {
+        self.players().any(Player::chooses_together)
+    }
+
+    pub(crate) fn has_policies(&self) -> bool {
+        self.players().any(Player::searches)
     }
 
     pub(crate) fn roster(&self) -> Roster {

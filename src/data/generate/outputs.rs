@@ -28,7 +28,7 @@ impl Settings {
 
         // Random games take little longer to play than to copy from another thread.
         let is_quick = batches.is_all_random && self.exact_empties.is_none();
-        if is_quick || rayon::current_num_threads() == 1 {
+        if is_quick || self.plays_together() || rayon::current_num_threads() == 1 {
             for batch in 0..batches.count() {
                 self.append_columns(&batches, batches.games_of(batch), columns, control)?;
             }
@@ -56,9 +56,10 @@ impl Settings {
         control: &Control,
     ) -> Result<()> {
         let count = games.end - games.start;
-        batches.play(games, Some(self.every), |batch| {
+        let policies = batches.play(games, Some(self.every), |batch| {
             with_lanes!(control.simd(), |_| columns.append_batch(batch, self.every));
         })?;
+        columns.policies.extend(policies);
         if let Some(empties) = self.exact_empties {
             label::solve_new_samples(&mut columns.samples, empties, control)?;
         }
@@ -109,6 +110,11 @@ impl Settings {
             control.advance(games.end - games.start);
             Ok(summary)
         };
+        if self.plays_together() {
+            return (0..batches.count())
+                .map(|batch| batches.games_of(batch))
+                .try_fold(Summary::new(self), add_batch);
+        }
         batches
             .par_iter()
             .try_fold(|| Summary::new(self), add_batch)

@@ -15,7 +15,7 @@ impl Settings {
     pub(crate) fn play(&self, games: Range<u64>, simd: Simd) -> Result<Games> {
         let mut columns = Columns::default();
         self.play_columns(games, &Control::default().with_simd(simd), &mut columns)?;
-        let Columns { first_game, games, samples } = columns;
+        let Columns { first_game, games, samples, policies } = columns;
         let mut moves = games.moves.as_slice();
         let record = |(&black, &white): (&u8, &u8)| {
             let with_length = moves.split_off(..size_of::<u32>() + usize::from(black + white - 4)).unwrap();
@@ -31,7 +31,7 @@ impl Settings {
             last_score: samples.last_score[row],
             exact_score: samples.exact_score.get(row).copied().flatten(),
         };
-        Ok(Games { first_game, records, samples: (0..samples.turn.len()).map(sample).collect() })
+        Ok(Games { first_game, records, samples: (0..samples.turn.len()).map(sample).collect(), policies })
     }
 }
 

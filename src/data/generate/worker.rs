@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::play::player::{Chooser, GameEntry, Lineup};
+use crate::play::player::{Chooser, GameEntry, Lineup, PolicyRow};
 use crate::rules::othello::lockstep::{Choice, Lockstep};
 
 #[derive(Default)]
@@ -24,17 +24,19 @@ impl Worker {
         result
     }
 
-    /// Plays the batch that has been set up, with an entry for each of its games.
+    /// Plays the batch that has been set up, with an entry for each of its games. It gives the policies of any
+    /// searches, with the games numbered from 0.
     pub fn play(
         &mut self,
         lineup: &Lineup,
         entries: &[GameEntry],
         sample_every: Option<u8>,
         control: &Control,
-    ) -> Result<()> {
+    ) -> Result<Vec<PolicyRow>> {
         debug_assert_eq!(entries.len(), self.batch.len());
         self.chooser.start_batch();
         let mut choose = |choice: Choice| self.chooser.choose(lineup, entries, choice, control);
-        self.batch.play(control.simd(), sample_every, Some(&mut choose))
+        self.batch.play(control.simd(), sample_every, Some(&mut choose))?;
+        Ok(self.chooser.take_policies())
     }
 }

@@ -9,7 +9,7 @@ use super::parsed::LeftOut;
 use super::sample_table::{SampleRow, SampleTable};
 use crate::base::error::{Error, Result, message};
 use crate::base::files::table::Columns;
-use crate::data::record::{GameRecord, Roster, Sample};
+use crate::data::record::{self, GameRecord, Roster, Sample};
 use crate::rules::othello::MAX_TURNS;
 
 /// The bad games past this many are counted, and not listed.
@@ -209,20 +209,6 @@ impl ImportedData {
 
     /// A checksum of the games and their players, whatever form the files had.
     pub fn content_hash(&self) -> String {
-        let mut hasher = Xxh3Default::new();
-        for record in &self.records {
-            hasher.update(&record.moves);
-        }
-        for sample in &self.samples {
-            let side = sample.to_move.map_or(2, |side| side as u64);
-            let fields =
-                [sample.game, side, sample.black_board, sample.white_board, sample.last_score as u64];
-            hasher.update(fields.map(u64::to_le_bytes).as_flattened());
-        }
-        for name in (0..self.roster.games()).flat_map(|game| self.roster.players(game)) {
-            hasher.update(name.as_bytes());
-            hasher.update(b"\0");
-        }
-        format!("{:016x}", hasher.digest())
+        record::content_hash(&self.records, &self.samples, &self.roster)
     }
 }

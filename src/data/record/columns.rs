@@ -1,6 +1,7 @@
 //! Games and their samples as columns, the form in which a dataset stores them.
 
 use super::Games;
+use crate::play::player::PolicyRow;
 use crate::rules::game::{Game, Side};
 use crate::rules::othello::MAX_TURNS;
 use crate::rules::othello::lockstep::Lockstep;
@@ -14,6 +15,7 @@ pub struct Columns {
     pub first_game: u64,
     pub games: GameColumns,
     pub samples: SampleColumns,
+    pub policies: Vec<PolicyRow>,
 }
 
 /// One entry for each game.
@@ -60,6 +62,7 @@ impl Columns {
         self.games.white_discs.clear();
         self.samples.resize(0);
         self.samples.exact_score.clear();
+        self.policies.clear();
     }
 
     /// Adds the games that come next.
@@ -76,6 +79,7 @@ impl Columns {
         self.samples.white_board.extend(&next.samples.white_board);
         self.samples.last_score.extend(&next.samples.last_score);
         self.samples.exact_score.extend(&next.samples.exact_score);
+        self.policies.extend(&next.policies);
     }
 
     /// Adds the games that come next from a batch, which was recorded from the standard start with a
@@ -149,6 +153,7 @@ impl Columns {
     /// Becomes these games.
     pub fn fill_from(&mut self, games: &Games) {
         self.clear(games.first_game);
+        self.policies.extend(&games.policies);
         for record in &games.records {
             let moves = record.indexes();
             self.games.moves.extend((moves.len() as u32).to_le_bytes());

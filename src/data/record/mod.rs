@@ -1,6 +1,7 @@
 //! Finished games, and the boards sampled from them.
 
 mod columns;
+mod policies;
 pub(crate) mod positions;
 mod replay;
 mod roster;
@@ -8,11 +9,15 @@ mod turns;
 
 use std::fmt;
 
+use xxhash_rust::xxh3::Xxh3Default;
+
 pub(crate) use columns::{Columns, SampleColumns};
+pub(crate) use policies::check_policies;
 pub(crate) use replay::replay;
 pub(crate) use roster::{Origin, Roster, RosterEntry, RosterRow, Texts};
 pub(crate) use turns::TurnSet;
 
+use crate::play::player::PolicyRow;
 use crate::rules::game::{Game, Side, Square};
 use crate::rules::othello::lockstep::Lockstep;
 use crate::rules::othello::{Board, MAX_TURNS};
@@ -149,7 +154,7 @@ impl Sample {
 }
 
 /// Consecutive games, and their samples in order of game and turn.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Games {
     /// The number of the first game.
     pub first_game: u64,
@@ -157,4 +162,24 @@ pub(crate) struct Games {
     pub records: Vec<GameRecord>,
     /// Their samples.
     pub samples: Vec<Sample>,
+    /// Those of the positions that were searched.
+    pub policies: Vec<PolicyRow>,
+}
+
+/// Of some games, or else of their samples, and of their players.
+pub(crate) fn content_hash(records: &[GameRecord], samples: &[Sample], roster: &Roster) -> String {
+    let mut hasher = Xxh3Default::new();
+    for record in records {
+        hasher.update(&record.moves);
+    }
+    for sample in samples {
+        let side = sample.to_move.map_or(2, |side| side as u64);
+        let fields = [sample.game, side, sample.black_board, sample.white_board, sample.last_score as u64];
+        hasher.update(fields.map(u64::to_le_bytes).as_flattened());
+    }
+    for name in (0..roster.games()).flat_map(|game| roster.players(game)) {
+        hasher.update(name.as_bytes());
+        hasher.update(b"\0");
+    }
+    format!("{:016x}", hasher.digest())
 }

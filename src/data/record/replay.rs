@@ -39,7 +39,7 @@ pub fn replay(first_game: u64, records: Vec<GameRecord>, every: u8, simd: Simd) 
             Ok(())
         })?;
     }
-    Ok(Games { first_game, records, samples })
+    Ok(Games { first_game, records, samples, policies: Vec::new() })
 }
 
 /// What is wrong with a record that differs from its replay.

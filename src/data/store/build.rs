@@ -23,6 +23,7 @@ use crate::base::error::{Error, Result, shown};
 use crate::base::files::Folder;
 use crate::data::generate::Summary;
 use crate::data::record::{self, GameRecord, Games, Roster, Sample};
+use crate::play::player::PolicyRow;
 
 /// Saving the manifest after every part would take quadratic time.
 const SAVE_INTERVAL: Duration = Duration::from_millis(250);
@@ -33,15 +34,20 @@ pub fn play_into(run: &Run, out: &Path, force: bool, control: &Control) -> Resul
     run.check()?;
     let build =
         Build { run, labelling: None, roster: &settings.roster(), out, force, stage: "Playing", control };
-    build.fill(|games, writer| {
-        let mut summary = run.empty_summary();
-        let part = writer.write(games, |games, GroupRows { columns, .. }| {
-            settings.play_columns(games, control, columns)?;
-            summary.add_all(columns.first_game, last_scores(columns).map(i32::from));
-            Ok(())
-        })?;
-        Ok(MadePart { part, summary })
-    })
+    let writers = if settings.plays_together() { Writers::ThisThread } else { Writers::AllThreads };
+    build.fill_on(
+        writers,
+        || (),
+        |(), games, writer| {
+            let mut summary = run.empty_summary();
+            let part = writer.write(games, |games, GroupRows { columns, .. }| {
+                settings.play_columns(games, control, columns)?;
+                summary.add_all(columns.first_game, last_scores(columns).map(i32::from));
+                Ok(())
+            })?;
+            Ok(MadePart { part, summary })
+        },
+    )
 }
 
 /// Games that were read from files: their records, or else the samples of a table.
@@ -50,6 +56,7 @@ pub struct ImportedGames<'a> {
     pub records: &'a [GameRecord],
     /// In order of game and turn.
     pub samples: &'a [Sample],
+    pub policies: &'a [PolicyRow],
     pub roster: &'a Roster,
 }
 
@@ -60,16 +67,19 @@ pub fn write_imported(
     force: bool,
     control: &Control,
 ) -> Result<()> {
-    let ImportedGames { records, samples, roster } = imported;
+    let ImportedGames { records, samples, policies, roster } = imported;
     let run = &existing::keeping_form(run, out, force);
     let games_of = |games: &Range<u64>| {
         if run.has_moves() {
             let records = records[games.start as usize..games.end as usize].to_vec();
-            return record::replay(games.start, records, run.every(), control.simd());
+            let before = |game| policies.partition_point(|row| row.game < game);
+            let policies = policies[before(games.start)..before(games.end)].to_vec();
+            return record::replay(games.start, records, run.every(), control.simd())
+                .map(|games| Games { policies, ..games });
         }
         let before = |game| samples.partition_point(|sample| sample.game < game);
         let samples = samples[before(games.start)..before(games.end)].to_vec();
-        Ok(Games { first_game: games.start, records: Vec::new(), samples })
+        Ok(Games { first_game: games.start, samples, ..Games::default() })
     };
     let build = Build { run, labelling: None, roster, out, force, stage: "Writing", control };
     build.fill(|games, writer| {
@@ -93,6 +103,12 @@ pub struct Build<'a> {
     /// The name of the work, for its progress.
     pub stage: &'a str,
     pub control: &'a Control,
+}
+
+#[derive(Clone, Copy)]
+enum Writers {
+    AllThreads,
+    ThisThread,
 }
 
 pub struct MadePart {
@@ -128,6 +144,15 @@ impl Build<'_> {
         new_state: impl Fn() -> State + Sync,
         make: impl Fn(&mut State, Range<u64>, &mut PartWriter) -> Result<MadePart> + Sync,
     ) -> Result<Summary> {
+        self.fill_on(Writers::AllThreads, new_state, make)
+    }
+
+    fn fill_on<State>(
+        &self,
+        writers: Writers,
+        new_state: impl Fn() -> State + Sync,
+        make: impl Fn(&mut State, Range<u64>, &mut PartWriter) -> Result<MadePart> + Sync,
+    ) -> Result<Summary> {
         let Self { run, control, .. } = *self;
         run.check()?;
         control.stop_if_cancelled()?;
@@ -149,16 +174,22 @@ impl Build<'_> {
         let queue = Mutex::new(queue);
         let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
         let wanted = self.empty_manifest();
-        rayon::broadcast(|thread| {
+        let write = || {
             let mut state = new_state();
             let mut writer = PartWriter::new(&folder, &wanted, self.roster, control);
-            // The other threads help the writers to play their games.
-            while thread.index() < MOST_WORKERS {
+            loop {
                 let Some(games) = lock().next_part() else { break };
                 let made = make(&mut state, games, &mut writer);
                 lock().record(made, &folder);
             }
-        });
+        };
+        match writers {
+            // The other threads help the writers to play their games.
+            Writers::AllThreads => {
+                drop(rayon::broadcast(|thread| (thread.index() < MOST_WORKERS).then(write)))
+            }
+            Writers::ThisThread => write(),
+        }
         let PartQueue { finished, failure, .. } = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
         // The parts that were finished before a failure are worth keeping.
         let saved = stored::write(&finished.manifest, &folder);

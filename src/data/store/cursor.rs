@@ -9,12 +9,14 @@ use super::manifest::Part;
 use super::reading::PartReader;
 use super::table::DatasetTable;
 use super::tables::games::{read_numbers, read_records};
+use super::tables::policies::read_policies;
 use super::tables::row_group::{RowGroup, damaged};
 use super::tables::samples::SampleReader;
 use super::tables::values::read_values;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::data::record::{self, GameRecord, Games, Sample};
+use crate::play::player::PolicyRow;
 use crate::rules::othello::MAX_TURNS;
 
 /// A part, and the dataset that holds it.
@@ -25,23 +27,24 @@ pub struct StoredPart<'a> {
 }
 
 impl StoredPart<'_> {
-    /// Visits each game of a labelled part with its number and its values, once it is found legal.
-    pub fn for_each_valued_game(
+    /// Visits each game with its number and its rows of one table, once it is found legal.
+    pub fn for_each_game_with<Row: GameRow>(
         self,
         control: &Control,
-        mut visit: impl FnMut(u64, &GameRecord, &[ValueRow]) -> Result<()>,
+        mut visit: impl FnMut(u64, &GameRecord, &[Row]) -> Result<()>,
     ) -> Result<()> {
         let parts = [self];
         let mut cursor = GameCursor::new(&parts, control);
+        let mut table = TableCursor::<Row>::new(&parts, control);
         let all = self.part.range();
         for first in all.clone().step_by(LABELLED_PART_GAMES as usize) {
             let games = first..all.end.min(first + LABELLED_PART_GAMES);
             let records = cursor.legal_records(games.clone())?;
-            let values = cursor.values(games.clone())?;
-            let mut later = values.as_slice();
+            let rows = table.take(&games)?;
+            let mut later = rows.as_slice();
             for (game, record) in games.zip(&records) {
                 let own;
-                (own, later) = later.split_at(later.partition_point(|row| row.game == game));
+                (own, later) = later.split_at(later.partition_point(|row| row.game() == game));
                 visit(game, record, own)?;
             }
         }
@@ -63,6 +66,7 @@ pub struct GameCursor<'a> {
     records: TableCursor<'a, NumberedRecord>,
     samples: TableCursor<'a, Sample>,
     values: TableCursor<'a, ValueRow>,
+    policies: TableCursor<'a, PolicyRow>,
 }
 
 impl<'a> GameCursor<'a> {
@@ -73,13 +77,19 @@ impl<'a> GameCursor<'a> {
             records: TableCursor::new(parts, control),
             samples: TableCursor::new(parts, control),
             values: TableCursor::new(parts, control),
+            policies: TableCursor::new(parts, control),
         }
     }
 
-    /// The games, once a replay has shown them to be legal, and their stored samples.
+    /// The games, once a replay has shown them to be legal, and their stored samples and policies.
     pub fn games(&mut self, games: Range<u64>) -> Result<Games> {
         let records = self.legal_records(games.clone())?;
-        Ok(Games { first_game: games.start, records, samples: self.samples.take(&games)? })
+        Ok(Games {
+            first_game: games.start,
+            records,
+            samples: self.samples.take(&games)?,
+            policies: self.policies(games)?,
+        })
     }
 
     pub fn legal_records(&mut self, games: Range<u64>) -> Result<Vec<GameRecord>> {
@@ -101,6 +111,12 @@ impl<'a> GameCursor<'a> {
 
     pub fn values(&mut self, games: Range<u64>) -> Result<Vec<ValueRow>> {
         self.values.take(&games)
+    }
+
+    /// None, in a dataset that has no such table.
+    pub fn policies(&mut self, games: Range<u64>) -> Result<Vec<PolicyRow>> {
+        let has_table = self.parts.iter().take(1).any(|stored| stored.part.policies.is_some());
+        if has_table { self.policies.take(&games) } else { Ok(Vec::new()) }
     }
 }
 
@@ -149,6 +165,18 @@ impl GameRow for ValueRow {
 
     fn read(group: &RowGroup) -> Result<Vec<Self>> {
         read_values(group)
+    }
+
+    fn game(&self) -> u64 {
+        self.game
+    }
+}
+
+impl GameRow for PolicyRow {
+    const TABLE: DatasetTable = DatasetTable::Policies;
+
+    fn read(group: &RowGroup) -> Result<Vec<Self>> {
+        read_policies(group)
     }
 
     fn game(&self) -> u64 {

@@ -79,6 +79,11 @@ impl Dataset {
         self.label_interval().is_some()
     }
 
+    /// Whether a tree search played in it, so that it has the table [`DatasetTable::Policies`].
+    pub fn has_policies(&self) -> bool {
+        self.run().has_policies()
+    }
+
     /// Whether its labelled positions have a value for each legal move.
     pub(crate) fn values_every_move(&self) -> bool {
         self.manifest.labelling.as_ref().is_some_and(|labelling| !labelling.best_only)

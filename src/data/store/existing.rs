@@ -96,7 +96,8 @@ pub fn check_room(out: &Path, manifest: &Manifest) -> Result<()> {
     let labelled = manifest.labelling.as_ref().map_or(0, |labelling| positions(labelling.every));
     let unlabelled_bytes =
         if run.has_moves() { BYTES_PER_GAME + BYTES_PER_SAMPLE * samples } else { BYTES_PER_SAMPLE };
-    let per_game = unlabelled_bytes + BYTES_PER_LABELLED_POSITION * labelled;
+    let searched = if run.has_policies() { positions(2) } else { 0 };
+    let per_game = unlabelled_bytes + BYTES_PER_LABELLED_POSITION * (labelled + searched);
     let size = |file: &String| out.join(file).metadata().map_or(0, |metadata| metadata.len());
     let reusable: u64 = part_files(out, manifest)?.iter().map(size).sum();
     let needed = (run.game_count() * per_game).saturating_sub(reusable);

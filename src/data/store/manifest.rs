@@ -27,6 +27,8 @@ pub struct Part {
     pub samples: PartFile,
     /// Only in a labelled dataset.
     pub values: Option<PartFile>,
+    /// Only in a dataset of a tree search.
+    pub policies: Option<PartFile>,
 }
 
 impl Part {
@@ -39,6 +41,7 @@ impl Part {
             DatasetTable::Games => Some(&self.games),
             DatasetTable::Samples => Some(&self.samples),
             DatasetTable::Values => self.values.as_ref(),
+            DatasetTable::Policies => self.policies.as_ref(),
         }
     }
 
@@ -57,17 +60,19 @@ pub struct Manifest {
 
 impl Manifest {
     /// The tables that this dataset has.
-    pub fn tables(&self) -> &'static [DatasetTable] {
-        match self.labelling {
-            Some(_) => &DatasetTable::ALL,
-            None => &[DatasetTable::Games, DatasetTable::Samples],
-        }
+    pub fn tables(&self) -> Vec<DatasetTable> {
+        let is_held = |table: &DatasetTable| match table {
+            DatasetTable::Games | DatasetTable::Samples => true,
+            DatasetTable::Values => self.labelling.is_some(),
+            DatasetTable::Policies => self.run.has_policies(),
+        };
+        DatasetTable::ALL.into_iter().filter(is_held).collect()
     }
 
     /// Whether `part` is one that this dataset has when it is finished.
     pub fn includes(&self, part: &Part) -> bool {
         let games = part.range();
-        let names = self.tables().iter().map(|&table| self.run.file_name(table, &games));
+        let names = self.tables().into_iter().map(|table| self.run.file_name(table, &games));
         self.run.has_part(&games) && names.eq(part.files().map(|file| file.file.as_str()))
     }
 

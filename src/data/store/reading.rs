@@ -32,7 +32,12 @@ impl<'a> PartReader<'a> {
     }
 
     pub fn file_of(self, part: &Part, table: DatasetTable) -> Result<&PartFile> {
-        part.file(table).ok_or_else(|| Error::file(self.folder, "has no values; selfplay label adds them"))
+        let source = if table == DatasetTable::Values {
+            "selfplay label adds them"
+        } else {
+            "only mcts plays with them"
+        };
+        part.file(table).ok_or_else(|| Error::file(self.folder, format_args!("has no {table}; {source}")))
     }
 
     /// Checks a file's size and checksum against the manifest, and shows `visit` each piece of it.
@@ -103,8 +108,8 @@ impl<'a> PartReader<'a> {
 
     /// A part's results. It fails unless all of its files are intact.
     pub fn summarise_intact(self, part: &Part, control: &Control) -> Result<Summary> {
-        if let Some(values) = &part.values {
-            self.check(values, control)?;
+        for file in part.values.iter().chain(&part.policies) {
+            self.check(file, control)?;
         }
         self.summarise(part, control)
     }

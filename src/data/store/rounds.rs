@@ -77,7 +77,7 @@ impl Dataset {
             let reader = self.reader();
             let path = reader.path_of(reader.file_of(part, DatasetTable::Values)?);
             let mut converted = Vec::new();
-            StoredPart { reader, part }.for_each_valued_game(control, |game, record, values| {
+            StoredPart { reader, part }.for_each_game_with::<ValueRow>(control, |game, record, values| {
                 let misfit =
                     || damaged(&path, format_args!("the values of game {game} do not fit its moves"));
                 converted.push(convert(record, values).ok_or_else(misfit)?);

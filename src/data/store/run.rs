@@ -60,6 +60,8 @@ pub struct Import {
     pub content_hash: String,
     /// Of the games' years and events. An import that was made without those columns has none.
     pub occasions_hash: Option<String>,
+    /// Of the policies that were given with the games, if any were.
+    pub policies_hash: Option<String>,
     /// A table of samples has none.
     pub has_moves: bool,
     /// Whether its games are split by their moves, and not by their numbers.
@@ -149,6 +151,12 @@ impl Run {
     /// Whether its games have the columns `year` and `event`.
     pub fn has_occasions(&self) -> bool {
         matches!(self.origin().source, Provenance::Imported(Import { occasions_hash: Some(_), .. }))
+    }
+
+    pub fn has_policies(&self) -> bool {
+        let origin = self.origin();
+        matches!(origin.source, Provenance::Imported(Import { policies_hash: Some(_), .. }))
+            || origin.settings().is_some_and(Settings::has_policies)
     }
 
     pub fn has_moves(&self) -> bool {
@@ -281,9 +289,10 @@ impl Run {
         let every = ("--every", self.every().to_string());
         let settings = match &self.source {
             Provenance::Played(settings) => settings,
-            Provenance::Imported(Import { content_hash, occasions_hash, .. }) => {
+            Provenance::Imported(Import { content_hash, occasions_hash, policies_hash, .. }) => {
                 flags.extend([every, ("imported content", content_hash.clone())]);
                 flags.extend(occasions_hash.clone().map(|hash| ("imported years and events", hash)));
+                flags.extend(policies_hash.clone().map(|hash| ("imported policies", hash)));
                 return [flags, self.cuts()].concat();
             }
             Provenance::Selected(Subset { content_hash, .. }) => {
@@ -294,7 +303,7 @@ impl Run {
                 return [flags, vec![every, ("round", content_hash.clone())], self.cuts()].concat();
             }
         };
-        let name = if hashes { Player::identity } else { Player::to_string };
+        let name = |player: &Player| if hashes { player.identity() } else { player.text().to_owned() };
         let names = |players: &[Player]| players.iter().map(name).collect::<Vec<_>>().join(",");
         flags.extend([
             ("--black", names(&settings.black)),

@@ -149,9 +149,11 @@ enum ProvenanceV1 {
         every: u8,
         content_hash: String,
         has_moves: bool,
-        /// Since version 3, as are the next two.
+        /// Since version 3, as are the next three.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         occasions_hash: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        policies_hash: Option<String>,
         #[serde(default)]
         split_by_moves: bool,
         #[serde(default)]
@@ -171,6 +173,8 @@ struct PartV3 {
     samples: PartFileV1,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     values: Option<PartFileV1>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    policies: Option<PartFileV1>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -201,6 +205,7 @@ impl From<Run> for RunV1 {
                 content_hash,
                 has_moves,
                 occasions_hash,
+                policies_hash,
                 split_by_moves,
                 has_game_column,
                 arguments,
@@ -210,6 +215,7 @@ impl From<Run> for RunV1 {
                 content_hash,
                 has_moves,
                 occasions_hash,
+                policies_hash,
                 split_by_moves,
                 has_game_column,
                 arguments,
@@ -246,6 +252,7 @@ impl From<RunV1> for Run {
                 content_hash,
                 has_moves,
                 occasions_hash,
+                policies_hash,
                 split_by_moves,
                 has_game_column,
                 arguments,
@@ -255,6 +262,7 @@ impl From<RunV1> for Run {
                 content_hash,
                 has_moves,
                 occasions_hash,
+                policies_hash,
                 split_by_moves,
                 has_game_column,
                 arguments,
@@ -272,14 +280,26 @@ impl From<RunV1> for Run {
 }
 
 impl From<Part> for PartV3 {
-    fn from(Part { first_game, games, samples, values }: Part) -> Self {
-        Self { first_game, games: games.into(), samples: samples.into(), values: values.map(Into::into) }
+    fn from(Part { first_game, games, samples, values, policies }: Part) -> Self {
+        Self {
+            first_game,
+            games: games.into(),
+            samples: samples.into(),
+            values: values.map(Into::into),
+            policies: policies.map(Into::into),
+        }
     }
 }
 
 impl From<PartV3> for Part {
-    fn from(PartV3 { first_game, games, samples, values }: PartV3) -> Self {
-        Self { first_game, games: games.into(), samples: samples.into(), values: values.map(Into::into) }
+    fn from(PartV3 { first_game, games, samples, values, policies }: PartV3) -> Self {
+        Self {
+            first_game,
+            games: games.into(),
+            samples: samples.into(),
+            values: values.map(Into::into),
+            policies: policies.map(Into::into),
+        }
     }
 }
 

@@ -15,6 +15,7 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::files::check_not_an_input;
 use crate::data::record::{GameRecord, Games, Roster, RosterEntry, Sample};
+use crate::play::player::PolicyRow;
 
 /// The most games of the source that are in memory at once, on each thread.
 const WINDOW_GAMES: u64 = 4096;
@@ -123,6 +124,8 @@ impl Dataset {
             }
             let sample = |row: Sample| Some(Sample { game: renumbered(row.game)?, ..row });
             gathered.samples.extend(cursor.samples(window.clone())?.into_iter().filter_map(sample));
+            let policy = |row: PolicyRow| Some(PolicyRow { game: renumbered(row.game)?, ..row });
+            gathered.policies.extend(cursor.policies(window.clone())?.into_iter().filter_map(policy));
             if self.has_values() {
                 let value = |row: ValueRow| Some(ValueRow { game: renumbered(row.game)?, ..row });
                 rows.values.extend(cursor.values(window)?.into_iter().filter_map(value));

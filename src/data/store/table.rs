@@ -18,16 +18,20 @@ pub enum DatasetTable {
     /// Only in a labelled dataset, a row for each legal move: `game`, `turn`, `square`, `value` and
     /// `exact`.
     Values,
+    /// Only in a dataset of a tree search, a row for each legal move of a searched position: `game`, `turn`,
+    /// `square`, `policy` and `search_value`.
+    Policies,
 }
 
 impl DatasetTable {
-    pub(crate) const ALL: [Self; 3] = [Self::Games, Self::Samples, Self::Values];
+    pub(crate) const ALL: [Self; 4] = [Self::Games, Self::Samples, Self::Values, Self::Policies];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Games => "games",
             Self::Samples => "samples",
             Self::Values => "values",
+            Self::Policies => "policies",
         }
     }
 }

@@ -13,6 +13,7 @@ use super::tables::column::GameBlock;
 use crate::base::control::Control;
 use crate::base::error::{IoContext, Result};
 use crate::base::files::{Checksummed, Folder, StagedFile};
+use crate::data::generate::GAMES_TOGETHER;
 use crate::data::record::{Columns, Roster};
 
 /// The most threads that write at once. Each holds a row group, so this bounds memory.
@@ -84,7 +85,8 @@ impl<'a> PartWriter<'a> {
         let mut entries = entries.into_iter();
         let games = entries.next().expect("every dataset has games");
         let samples = entries.next().expect("every dataset has samples");
-        Ok(Part { first_game, games, samples, values: entries.next() })
+        let values = self.manifest.labelling.as_ref().and_then(|_| entries.next());
+        Ok(Part { first_game, games, samples, values, policies: entries.next() })
     }
 }
 
@@ -92,6 +94,7 @@ impl<'a> PartWriter<'a> {
 /// default pairings a full batch of the kernel.
 fn group_games(manifest: &Manifest) -> u64 {
     match manifest.run.every() {
+        _ if manifest.run.has_policies() => GAMES_TOGETHER as u64,
         _ if manifest.labelling.is_some() => LABELLED_PART_GAMES,
         0..=2 => 2560,
         3..=4 => 6400,

@@ -9,6 +9,7 @@ use crate::base::error::Result;
 use crate::base::random::{Purpose, Stream, mix};
 use crate::play::player::{MoveError, Player};
 use crate::play::search::expert::GameTable;
+use crate::play::search::mcts::Tree;
 use crate::rules::game::{Next, Rules, Side, Square, Squares, symmetry};
 
 /// A game that has started. Forced passes are made at once.
@@ -27,6 +28,7 @@ pub struct GameInPlay<G> {
     stream: Stream,
     /// The first player's, and the second's.
     memories: [GameTable; 2],
+    pub trees: [Tree; 2],
     /// How long each has thought, on this thread.
     pub thinking: [Duration; 2],
     /// The first player's, once the game is over.
@@ -78,6 +80,7 @@ impl<G: Rules> GameInPlay<G> {
             colour,
             stream: Stream::new(Purpose::Match, seed, number),
             memories: Default::default(),
+            trees: Default::default(),
             thinking: Default::default(),
             score: None,
             forfeit: None,
@@ -130,6 +133,11 @@ impl<G: Rules> GameInPlay<G> {
             Err(MoveError::Fatal(cause)) => return Err(cause),
         }
         Ok(())
+    }
+
+    /// Whether the player moves at random this time.
+    pub fn explores(&mut self, player: &Player) -> bool {
+        player.explores(&mut self.stream)
     }
 
     /// Plays one of some legal moves, drawing from the stream as [`play_move`](Self::play_move) does.

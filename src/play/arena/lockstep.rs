@@ -8,37 +8,56 @@ use super::game::{GameInPlay, GameResult};
 use crate::base::control::Control;
 use crate::base::cpu_time::Stopwatch;
 use crate::base::error::Result;
-use crate::play::player::{Decision, Player};
+use crate::play::player::{Decision, Player, Turn};
 use crate::rules::game::Rules;
 use crate::rules::othello::{Board, as_othello};
 
-/// Plays the games of each opening. A policy is called on this thread alone.
-pub fn play<G: Rules>(
-    mut openings: Vec<Vec<GameInPlay<G>>>,
-    players: [&Player; 2],
-    control: &Control,
-) -> Result<Vec<Vec<GameResult>>> {
-    let mut unfinished: Vec<&mut GameInPlay<G>> = openings.iter_mut().flatten().collect();
-    while !unfinished.is_empty() {
-        for (seat, player) in players.into_iter().enumerate() {
-            let games = unfinished.iter_mut().map(|game| &mut **game);
-            let mut waiting: Vec<_> = games.filter(|game| game.seat_to_move() == Some(seat)).collect();
-            play_a_move(&mut waiting, seat, player, control)?;
-        }
-        let before = unfinished.len();
-        unfinished.retain(|game| game.seat_to_move().is_some());
-        control.advance((before - unfinished.len()) as u64);
+/// The games of some openings against one opponent.
+pub struct Fixture<'a, G> {
+    pub opponent: &'a Player,
+    pub openings: Vec<Vec<GameInPlay<G>>>,
+}
+
+impl<G: Rules> Fixture<'_, G> {
+    fn waiting_for(&mut self, seat: usize) -> impl Iterator<Item = &mut GameInPlay<G>> {
+        self.openings.iter_mut().flatten().filter(move |game| game.seat_to_move() == Some(seat))
     }
-    Ok(openings.into_iter().map(|games| games.into_iter().map(GameInPlay::result).collect()).collect())
+
+    /// Those of each opening, once it is played.
+    pub fn results(self) -> Vec<Vec<GameResult>> {
+        self.openings.into_iter().map(|games| games.into_iter().map(GameInPlay::result).collect()).collect()
+    }
+}
+
+/// Plays the games of one player. A policy is called on this thread alone.
+pub fn play<G: Rules>(player: &Player, fixtures: &mut [Fixture<G>], control: &Control) -> Result<()> {
+    let mut unreported: usize = fixtures.iter().flat_map(|fixture| &fixture.openings).map(Vec::len).sum();
+    while unreported > 0 {
+        play_a_move(
+            fixtures.iter_mut().flat_map(|fixture| fixture.waiting_for(0)).collect(),
+            0,
+            player,
+            control,
+        )?;
+        for fixture in fixtures.iter_mut() {
+            let opponent = fixture.opponent;
+            play_a_move(fixture.waiting_for(1).collect(), 1, opponent, control)?;
+        }
+        let games = fixtures.iter().flat_map(|fixture| fixture.openings.iter().flatten());
+        let unfinished = games.filter(|game| game.seat_to_move().is_some()).count();
+        control.advance((unreported - unfinished) as u64);
+        unreported = unfinished;
+    }
+    Ok(())
 }
 
 fn play_a_move<G: Rules>(
-    games: &mut [&mut GameInPlay<G>],
+    mut games: Vec<&mut GameInPlay<G>>,
     seat: usize,
     player: &Player,
     control: &Control,
 ) -> Result<()> {
-    if !player.is_policy() {
+    if !player.chooses_together() {
         let stopwatch = super::stopwatch_for(&[player], &Board::START);
         return games.par_iter_mut().try_for_each(|game| {
             let before = stopwatch.read();
@@ -49,14 +68,20 @@ fn play_a_move<G: Rules>(
             Ok(())
         });
     }
-    let decision = |game: &&mut GameInPlay<G>| {
+    for game in games.extract_if(.., |game| game.explores(player)) {
+        game.play_one_of(game.position.legal_moves());
+    }
+    let turns = games.iter_mut().map(|game| {
         let board = as_othello(&game.position).expect("a policy plays only Othello");
-        Decision::new(game.number as usize, *board)
-    };
-    let decisions: Vec<Decision> = games.iter().map(decision).collect();
+        Turn {
+            decision: Decision::new(game.number as usize, *board),
+            tree: &mut game.trees[seat],
+            noise: None,
+        }
+    });
     // A policy may work on other threads, as Python's do, and nothing else of the match runs meanwhile.
     let before = Stopwatch::Process.read();
-    let all_candidates = player.candidates_of_all(&decisions, control)?;
+    let all_candidates = player.choose_together(turns.collect(), &mut Vec::new(), control)?;
     let share = (Stopwatch::Process.read() - before) / games.len().max(1) as u32;
     for (game, candidates) in games.iter_mut().zip(all_candidates) {
         game.play_one_of(candidates);

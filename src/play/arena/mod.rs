@@ -9,8 +9,11 @@ mod ratings;
 mod round_robin;
 mod statistics;
 
+use std::slice;
+
 pub(crate) use game::GameResult;
 use game::{GameInPlay, fingerprint_of};
+use lockstep::Fixture;
 pub use outcome::Outcome;
 pub(crate) use ratings::Rating;
 use rayon::prelude::*;
@@ -44,6 +47,12 @@ fn stopwatch_for<G: Rules>(players: &[&Player], start: &G) -> Stopwatch {
     let is_quick =
         |player: &&Player| player.is_predictable() && player.seconds_per_game(start) < QUICK_SECONDS_PER_GAME;
     if players.iter().all(is_quick) { Stopwatch::Wall } else { Stopwatch::Thread }
+}
+
+/// Adds the games of one opening.
+fn record(sheet: &mut Scoresheet, games: &[GameResult], players: [&Player; 2]) {
+    let may_replay = !players.iter().any(|player| player.has_random_moves());
+    sheet.add(games.iter().map(|game| game.score), may_replay.then(|| fingerprint_of(games)));
 }
 
 pub(crate) fn check_games(games: u64) -> Result<()> {
@@ -132,9 +141,8 @@ impl Match {
             Some(moves) => moves,
             None => openings::default_length(&start, players, openings as u64),
         };
-        let may_replay = !players.iter().any(|player| player.has_random_moves());
-        let in_lockstep = players.iter().any(|player| player.is_policy());
-        let wave = self.wave(in_lockstep);
+        let games_at_once = players.iter().filter_map(|player| player.games_at_once()).min();
+        let wave = self.wave(games_at_once);
         let stopwatch = stopwatch_for(&players, &start);
 
         let mut outcome = Outcome {
@@ -148,8 +156,10 @@ impl Match {
         'waves: for first in (0..openings).step_by(wave) {
             let indexes = first..openings.min(first + wave);
             let set_up = |opening: usize| self.games_of(start, opening_moves, opening as u64);
-            let played = if in_lockstep {
-                lockstep::play(indexes.map(set_up).collect(), players, control)?
+            let played = if games_at_once.is_some() {
+                let mut fixture = Fixture { opponent: players[1], openings: indexes.map(set_up).collect() };
+                lockstep::play(players[0], slice::from_mut(&mut fixture), control)?;
+                fixture.results()
             } else {
                 let play = |games: Vec<GameInPlay<G>>| -> Result<Vec<GameResult>> {
                     games.into_iter().map(|game| game.play_to_end(players, stopwatch, control)).collect()
@@ -159,7 +169,7 @@ impl Match {
             for games in played {
                 games.iter().try_for_each(&mut *show)?;
                 distinct.extend(games.iter().map(GameResult::hash));
-                sheet.add(games.iter().map(|game| game.score), may_replay.then(|| fingerprint_of(&games)));
+                record(sheet, &games, players);
                 outcome.add_times_and_forfeits(games);
                 if self.sprt.is_some_and(|sprt| sprt.accepted(sheet.tally()).is_some()) {
                     break 'waves;
@@ -171,12 +181,13 @@ impl Match {
 
     /// The number of openings that are played before any is counted. A policy's batches do not
     /// depend on the threads, since its choices may depend on its batches.
-    fn wave(&self, in_lockstep: bool) -> usize {
-        match (in_lockstep, self.sprt) {
-            (true, Some(_)) => LOCKSTEP_SPRT_WAVE,
-            (true, None) => WAVE,
-            (false, Some(_)) => SPRT_WAVE * rayon::current_num_threads(),
-            (false, None) => WAVE * rayon::current_num_threads(),
+    fn wave(&self, games_at_once: Option<usize>) -> usize {
+        let openings_at_once = games_at_once.map(|games| games.div_ceil(self.colours().len()));
+        match (openings_at_once, self.sprt) {
+            (Some(most), Some(_)) => LOCKSTEP_SPRT_WAVE.min(most),
+            (Some(most), None) => WAVE.min(most),
+            (None, Some(_)) => SPRT_WAVE * rayon::current_num_threads(),
+            (None, None) => WAVE * rayon::current_num_threads(),
         }
     }
 

@@ -1,5 +1,6 @@
 //! A model for all its turns.
 
+pub(crate) mod guide;
 pub(crate) mod lookahead;
 pub(crate) mod outlook;
 pub(crate) mod playout;

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::chooser::{best_moves_of_all, has_several};
+use super::together::move_of;
 use super::{Player, Strategy};
 use crate::base::control::Control;
 use crate::base::error::Result;
@@ -35,7 +36,7 @@ impl Decision {
 }
 
 impl Player {
-    /// The moves that this player rates highest on each board. A policy, or a player that
+    /// The moves that this player rates highest on each board. A policy, a tree search, or a player that
     /// [is quick](Self::is_quick), works on this thread, and any other on rayon's.
     pub(crate) fn candidates_of_all(
         &self,
@@ -48,6 +49,10 @@ impl Player {
         }
         if let Strategy::Policy(policy) = &self.strategy {
             return policy.ask(&self.name, decisions);
+        }
+        if let Strategy::Mcts(mcts) = &self.strategy {
+            let boards: Vec<Board> = decisions.iter().map(|decision| decision.board).collect();
+            return Ok(mcts.search(&boards, None, control)?.iter().map(move_of).collect());
         }
         // A game that ended early has many empty squares, and yet costs nothing.
         let with_moves = decisions.iter().filter(|decision| !decision.moves.is_empty());
@@ -101,7 +106,11 @@ impl Player {
     /// Whether it chooses on this many boards in a few milliseconds, whatever they are.
     pub(crate) fn is_quick(&self, boards: usize) -> bool {
         match self.strategy {
-            Strategy::Perfect | Strategy::Book(_) | Strategy::Custom(_) | Strategy::Policy(_) => false,
+            Strategy::Perfect
+            | Strategy::Book(_)
+            | Strategy::Custom(_)
+            | Strategy::Policy(_)
+            | Strategy::Mcts(_) => false,
             _ => boards as f64 * self.seconds_per_move() < QUICK_SECONDS,
         }
     }

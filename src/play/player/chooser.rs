@@ -2,11 +2,12 @@
 
 use std::cell::RefCell;
 
-use super::{Player, Strategy};
+use super::{Decision, Player, PolicyRow, Strategy, Turn};
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::base::random::Stream;
+use crate::base::random::{Purpose, Stream};
 use crate::play::search::lookahead::{Lookahead, Root, Search};
+use crate::play::search::mcts::Tree;
 use crate::rules::game::{Rules, Side, Square, Squares};
 use crate::rules::othello::Board;
 use crate::rules::othello::lockstep::Choice;
@@ -33,6 +34,8 @@ enum Method {
     Random,
     /// Together with all the games that have this one of the lineup's searches.
     Lookahead(usize),
+    /// In one call of this one of the lineup's players who choose together.
+    Together(usize),
     OneBoard,
 }
 
@@ -59,6 +62,7 @@ pub struct Lineup<'a> {
     /// Black's and then White's for each pairing.
     seats: Vec<Seat<'a>>,
     searches: Vec<&'a Search>,
+    together: Vec<&'a Player>,
     needs_history: bool,
     /// Whether any move is left to chance by `epsilon` or `opening_moves`.
     has_random_moves: bool,
@@ -66,8 +70,13 @@ pub struct Lineup<'a> {
 
 impl<'a> Lineup<'a> {
     pub fn new(pairings: impl IntoIterator<Item = Pairing<'a>>) -> Self {
-        let mut lineup =
-            Self { seats: Vec::new(), searches: Vec::new(), needs_history: false, has_random_moves: false };
+        let mut lineup = Self {
+            seats: Vec::new(),
+            searches: Vec::new(),
+            together: Vec::new(),
+            needs_history: false,
+            has_random_moves: false,
+        };
         for Pairing { black, white, opening_moves } in pairings {
             for player in [black, white] {
                 let method = lineup.method_of(player);
@@ -81,13 +90,8 @@ impl<'a> Lineup<'a> {
 
     fn method_of(&mut self, player: &'a Player) -> Method {
         match &player.strategy {
-            Strategy::Average(search) => {
-                if let Some(known) = self.searches.iter().position(|&known| known == search) {
-                    return Method::Lookahead(known);
-                }
-                self.searches.push(search);
-                Method::Lookahead(self.searches.len() - 1)
-            }
+            Strategy::Average(search) => Method::Lookahead(place_among(&mut self.searches, search)),
+            _ if player.chooses_together() => Method::Together(place_among(&mut self.together, player)),
             _ if player.is_random() => Method::Random,
             _ => Method::OneBoard,
         }
@@ -106,6 +110,20 @@ impl<'a> Lineup<'a> {
     pub fn search_count(&self) -> usize {
         self.searches.len()
     }
+
+    /// The most games that its players who choose together can take, if it has any.
+    pub fn games_at_once(&self) -> Option<usize> {
+        let fewest = self.together.iter().filter_map(|player| player.games_at_once()).min()?;
+        Some((fewest / self.together.len()).max(1))
+    }
+}
+
+/// Adds the item if it is new.
+fn place_among<T: PartialEq>(known: &mut Vec<T>, item: T) -> usize {
+    known.iter().position(|other| *other == item).unwrap_or_else(|| {
+        known.push(item);
+        known.len() - 1
+    })
 }
 
 /// Who plays a game, and how it starts.
@@ -121,16 +139,29 @@ pub struct GameEntry<'a> {
 #[derive(Default)]
 pub struct Chooser {
     lookahead: Lookahead,
-    /// For each search, the games that wait for it.
+    /// For each search, and then for each player who chooses together, the games that wait for it.
     queues: Vec<Vec<usize>>,
     /// Each game's moves so far, if a player needs them.
     histories: Vec<Vec<Square>>,
+    /// For each of the players who choose together, its tree in each game.
+    trees: Vec<Vec<Tree>>,
+    /// Those of the batch so far, with its games numbered from 0.
+    policies: Vec<PolicyRow>,
 }
 
 impl Chooser {
     /// Forgets the games of the last batch.
     pub fn start_batch(&mut self) {
         self.histories.clear();
+        self.trees.clear();
+        self.policies.clear();
+    }
+
+    /// What the searches of a finished batch found, in order. Their memory is freed.
+    pub fn take_policies(&mut self) -> Vec<PolicyRow> {
+        self.trees.clear();
+        self.policies.sort_by_key(|row| row.game);
+        std::mem::take(&mut self.policies)
     }
 
     /// Narrows the moves of each game to those that the player to move would pick among.
@@ -153,7 +184,7 @@ impl Chooser {
             lineup.seat(entries[game].pairing, boards.to_move[game].opponent()).explores(&mut streams[game]);
         }
 
-        self.queues.resize_with(lineup.searches.len(), Vec::new);
+        self.queues.resize_with(lineup.searches.len() + lineup.together.len(), Vec::new);
         for queue in &mut self.queues {
             queue.clear();
         }
@@ -173,6 +204,9 @@ impl Chooser {
             }
             match seat.method {
                 Method::Lookahead(search) if has_several(*moves) => self.queues[search].push(game),
+                Method::Together(player) if *moves != 0 => {
+                    self.queues[lineup.searches.len() + player].push(game)
+                }
                 Method::OneBoard if *moves != 0 => {
                     let history = self.histories.get(game).map_or(&[][..], Vec::as_slice);
                     *moves = seat.player.candidates(&boards.board(game), history, control)?.0;
@@ -190,6 +224,27 @@ impl Chooser {
             let best = self.lookahead.best_moves(search, queue.iter().map(root), control)?;
             for (&game, &best) in queue.iter().zip(best) {
                 moves[game] = best;
+            }
+        }
+        self.choose_together(lineup, Choice { boards, moves, streams, passed }, control)
+    }
+
+    fn choose_together(&mut self, lineup: &Lineup, choice: Choice, control: &Control) -> Result<()> {
+        self.trees.resize_with(lineup.together.len(), Vec::new);
+        let queues = &self.queues[lineup.searches.len()..];
+        for ((player, queue), trees) in lineup.together.iter().zip(queues).zip(&mut self.trees) {
+            trees.resize_with(choice.moves.len(), Tree::default);
+            let waiting = trees.iter_mut().enumerate().filter(|(game, _)| queue.binary_search(game).is_ok());
+            // A game's stream moves on with every move, so its state is a fresh seed.
+            let turns = waiting.map(|(game, tree)| Turn {
+                decision: Decision::new(game, choice.boards.board(game)),
+                tree,
+                noise: Some(Stream::new(Purpose::Search, choice.streams[game], 0)),
+            });
+            for (&game, chosen) in
+                queue.iter().zip(player.choose_together(turns.collect(), &mut self.policies, control)?)
+            {
+                choice.moves[game] = chosen.0;
             }
         }
         Ok(())

@@ -13,18 +13,27 @@ use crate::base::files::{self, Loaded, Stored};
 use crate::play::eval::table::Table;
 use crate::play::model;
 use crate::play::model::Model;
+use crate::play::model::guide::Guide;
 use crate::play::model::tabular::StudyTable;
 use crate::play::search::any_game::Book;
 use crate::play::search::expert::Limit;
 use crate::play::search::lookahead::{Goal, Search};
+use crate::play::search::mcts::{Mcts, Method, Plan, SIMULATIONS, USUAL_SIMULATIONS};
 
 pub struct PlayerKind {
     pub name: &'static str,
     pub alias: Option<&'static str>,
-    /// In the order in which a player's one spelling lists them. Manifests hold that spelling.
+    /// Besides `name`, and in the order in which a player's one spelling lists them. Manifests hold that spelling.
     pub keys: &'static [PlayerKey],
     /// It may read the player's file, and must start nothing.
     pub build: fn(&PlayerSpec) -> Result<Built>,
+}
+
+impl PlayerKind {
+    /// Its own, and then the one that every kind takes.
+    pub fn all_keys(&self) -> impl Iterator<Item = &PlayerKey> {
+        self.keys.iter().chain([&PlayerKey::Name])
+    }
 }
 
 pub struct Built {
@@ -38,6 +47,8 @@ impl From<Strategy> for Built {
         Self { strategy, content_hash: None }
     }
 }
+
+pub const MCTS: &str = "mcts";
 
 const EPSILON: PlayerKey =
     PlayerKey::Real(NumberKey { name: "epsilon", default: 0.0, range: 0.0..=1.0, remark: "" });
@@ -115,6 +126,28 @@ pub static KINDS: &[PlayerKind] = &[
             let limit = expert_limit(spec)?;
             with_model(spec, Model::expert_hash, |model| {
                 Strategy::Expert(model::expert(model, limit).on_threads(spec.whole("threads")))
+            })
+        },
+    },
+    PlayerKind {
+        name: MCTS,
+        alias: None,
+        keys: &[
+            PlayerKey::Whole(NumberKey {
+                name: "simulations",
+                default: USUAL_SIMULATIONS as u64,
+                range: 1..=*SIMULATIONS.end() as u64,
+                remark: "",
+            }),
+            PlayerKey::Word { name: "method", words: &Method::NAMES },
+            EPSILON,
+            PlayerKey::OptionalFile,
+        ],
+        build: |spec| {
+            let method = spec.given("method").map_or(Ok(Method::default()), str::parse)?;
+            let plan = Plan { simulations: spec.whole("simulations"), method };
+            with_model(spec, Model::built_in_hash, |model| {
+                Strategy::Mcts(Mcts { evaluator: Arc::new(Guide::new(model)), plan })
             })
         },
     },

@@ -13,6 +13,7 @@ pub(crate) mod review;
 mod spec;
 mod stored;
 mod strategy;
+mod together;
 mod values;
 
 use std::sync::Arc;
@@ -24,6 +25,7 @@ pub(crate) use model::MOST_EMPTIES;
 pub(crate) use model::{RatedMove, Searcher};
 pub(crate) use outside::end_all as end_outside_engines;
 use strategy::{MoveRater, Strategy};
+pub(crate) use together::{PolicyRow, Turn};
 pub(crate) use values::MoveValuer;
 
 use crate::base::control::Control;
@@ -53,13 +55,19 @@ pub(crate) const POSITIONS_PER_SECOND: f64 = 2e8;
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 #[serde(into = "stored::PlayerV1", try_from = "stored::PlayerV1")]
 pub struct Player {
-    /// The one spelling of this player.
+    /// What results call it: its `name=`, or else its text.
     name: String,
+    /// The one spelling of this player.
+    text: String,
     /// Of what its file held, if it has one.
     content_hash: Option<String>,
     strategy: Strategy,
     /// The chance of a random move.
     epsilon: f64,
+    /// Whether it is a user's function, of which a manifest can hold only the name.
+    is_own: bool,
+    /// Whether it is a tree search, even if it is absent.
+    searches: bool,
 }
 
 /// Why a player gave no move.
@@ -88,7 +96,7 @@ impl MoveError {
 
 impl PartialEq for Player {
     fn eq(&self, other: &Self) -> bool {
-        self.name == other.name && self.content_hash == other.content_hash
+        self.text == other.text && self.content_hash == other.content_hash
     }
 }
 
@@ -103,7 +111,7 @@ impl Player {
     /// assert_eq!(tight.best_moves(&Board::START).len(), 4);
     /// ```
     pub fn from_fn(name: &str, rate: impl Fn(&Board, Square) -> f64 + Send + Sync + 'static) -> Self {
-        Self::with_strategy(name, Strategy::Custom(MoveRater(Arc::new(rate))))
+        Self::own(name, Strategy::Custom(MoveRater(Arc::new(rate))))
     }
 
     pub(crate) fn from_searcher(searcher: Searcher) -> Self {
@@ -120,7 +128,17 @@ impl Player {
     }
 
     fn with_strategy(name: &str, strategy: Strategy) -> Self {
-        Self { name: name.to_owned(), content_hash: None, strategy, epsilon: 0.0 }
+        let (name, text) = (name.to_owned(), name.to_owned());
+        Self { name, text, content_hash: None, strategy, epsilon: 0.0, is_own: false, searches: false }
+    }
+
+    fn own(name: &str, strategy: Strategy) -> Self {
+        Self { is_own: true, ..Self::with_strategy(name, strategy) }
+    }
+
+    /// Text that reads back as the same player, with default settings left out.
+    pub(crate) fn text(&self) -> &str {
+        &self.text
     }
 
     /// The strongest player of a game that answers at once.
@@ -220,9 +238,9 @@ impl Player {
     }
 
     /// Whether it plays one game, or a handful, against another such player. Averaging players draw
-    /// among equal moves too often for that.
+    /// among equal moves too often for that, and a tree search explores.
     pub(crate) fn repeats_itself(&self) -> bool {
-        !self.varies() && !matches!(self.strategy, Strategy::Average(_))
+        !self.varies() && !self.searches && !matches!(self.strategy, Strategy::Average(_))
     }
 
     /// Whether this player can play on by itself from a position.
@@ -251,9 +269,7 @@ impl Player {
 
     /// Whether we know that it always plays the same, and about how long it takes.
     pub(crate) fn is_predictable(&self) -> bool {
-        let is_foreign =
-            matches!(self.strategy, Strategy::Outside(_) | Strategy::Custom(_) | Strategy::Policy(_));
-        !is_foreign && self.check_repeatable().is_ok()
+        !self.is_own && !self.needs_history() && self.check_repeatable().is_ok()
     }
 
     fn needs_history(&self) -> bool {
@@ -299,11 +315,11 @@ impl Player {
         self.strategy.seconds_per_game(start)
     }
 
-    /// The name, and with it the content hash of any file. Players are the same when this is.
+    /// The text, and with it the content hash of any file. Players are the same when this is.
     pub(crate) fn identity(&self) -> String {
         match &self.content_hash {
-            Some(hash) => format!("{} (content {hash})", self.name),
-            None => self.name.clone(),
+            Some(hash) => format!("{} (content {hash})", self.text),
+            None => self.text.clone(),
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::rules::othello::actions::{is_legal, refusal};
 type ChooseActions = dyn Fn(&[Board]) -> Result<Vec<u8>> + Send + Sync;
 
 #[derive(Clone)]
-pub struct BatchPolicy(Arc<ChooseActions>);
+pub struct BatchPolicy(pub Arc<ChooseActions>);
 
 impl fmt::Debug for BatchPolicy {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -46,7 +46,7 @@ impl Player {
     /// gives an action for each board: a square's index, or [`PASS`](crate::environment::PASS) where
     /// there is no move.
     ///
-    /// A match or an [`Environment`](crate::environment::Environment) calls it with whole batches,
+    /// A match, `generate` or an [`Environment`](crate::environment::Environment) calls it with whole batches,
     /// on the caller's thread. Its error ends the work and comes through unchanged, and an illegal
     /// action is an [`Error::Invalid`] that names the game.
     ///
@@ -63,10 +63,6 @@ impl Player {
         name: &str,
         policy: impl Fn(&[Board]) -> Result<Vec<u8>> + Send + Sync + 'static,
     ) -> Self {
-        Self::with_strategy(name, Strategy::Policy(BatchPolicy(Arc::new(policy))))
-    }
-
-    pub(crate) fn is_policy(&self) -> bool {
-        matches!(self.strategy, Strategy::Policy(_))
+        Self::own(name, Strategy::Policy(BatchPolicy(Arc::new(policy))))
     }
 }

@@ -7,9 +7,11 @@ use std::str::FromStr;
 
 use super::Player;
 use super::Strategy;
-use super::kinds::{Built, KINDS, PlayerKind};
+use super::kinds::{Built, KINDS, MCTS, PlayerKind};
 use super::outside::EngineCommand;
 use crate::base::error::{Error, Result, find_named, quoted, unknown_name};
+
+const LONGEST_NAME: usize = 60;
 
 /// A setting that a kind of player takes.
 pub enum PlayerKey {
@@ -17,6 +19,12 @@ pub enum PlayerKey {
     Real(NumberKey<f64>),
     /// A whole number that has no default.
     Optional(NumberKey<u64, ()>),
+    /// One of some words, of which the first is the default.
+    Word {
+        name: &'static str,
+        words: &'static [&'static str],
+    },
+    Name,
     OptionalFile,
     RequiredFile,
     Command,
@@ -36,6 +44,8 @@ impl PlayerKey {
             Self::Whole(key) => key.name,
             Self::Real(key) => key.name,
             Self::Optional(key) => key.name,
+            Self::Word { name, .. } => name,
+            Self::Name => "name",
             Self::OptionalFile | Self::RequiredFile => "file",
             Self::Command => "cmd",
         }
@@ -52,6 +62,11 @@ impl PlayerKey {
             (Self::Whole(key), Some(text)) => key.respell(text),
             (Self::Real(key), Some(text)) => key.respell(text),
             (Self::Optional(key), Some(text)) => key.read(text).map(|value| Some(value.to_string())),
+            (Self::Word { words, .. }, Some(text)) if !words.contains(&text) => Err(words.join(" or ")),
+            (Self::Word { words, .. }, Some(text)) if text == words[0] => Ok(None),
+            (Self::Name, Some(text)) if !is_name(text) => Err(format!(
+                "up to {LONGEST_NAME} printable characters, with no comma and no space at either end"
+            )),
             (Self::OptionalFile | Self::RequiredFile, Some("")) | (Self::RequiredFile, None) => {
                 Err("a path".into())
             }
@@ -61,6 +76,12 @@ impl PlayerKey {
             _ => Ok(given.map(str::to_owned)),
         }
     }
+}
+
+fn is_name(text: &str) -> bool {
+    let is_plain =
+        text.trim() == text && !text.contains(|character: char| character.is_control() || character == ',');
+    is_plain && (1..=LONGEST_NAME).contains(&text.chars().count())
 }
 
 impl<T: FromStr + PartialOrd + fmt::Display, Default> NumberKey<T, Default> {
@@ -90,7 +111,7 @@ impl PlayerSpec {
         let (name, settings) = text.trim().split_once(':').unwrap_or((text.trim(), ""));
         let kind = kind_named(name)?;
         let mut values = Vec::new();
-        for (key, given) in kind.keys.iter().zip(split_settings(kind, settings)?) {
+        for (key, given) in kind.all_keys().zip(split_settings(kind, settings)?) {
             values.push(key.respell(given.as_deref()).map_err(|expected| {
                 let found = quoted(given.as_deref().unwrap_or(""));
                 Error::invalid(format!("{} of {} must be {expected}, not {found}", key.name(), kind.name))
@@ -100,10 +121,10 @@ impl PlayerSpec {
     }
 
     fn place_of(&self, name: &str) -> Option<usize> {
-        self.kind.keys.iter().position(|key| key.name() == name)
+        self.kind.all_keys().position(|key| key.name() == name)
     }
 
-    fn given(&self, name: &str) -> Option<&str> {
+    pub fn given(&self, name: &str) -> Option<&str> {
         self.values[self.place_of(name)?].as_deref()
     }
 
@@ -142,13 +163,15 @@ impl PlayerSpec {
     }
 
     pub fn player(&self, Built { strategy, content_hash }: Built) -> Player {
-        let mut name = self.kind.name.to_owned();
-        for (key, value) in self.kind.keys.iter().zip(&self.values) {
+        let mut text = self.kind.name.to_owned();
+        for (key, value) in self.kind.all_keys().zip(&self.values) {
             if let Some(value) = value {
-                name += &format!(":{}={value}", key.name());
+                text += &format!(":{}={value}", key.name());
             }
         }
-        Player { name, content_hash, strategy, epsilon: self.real("epsilon") }
+        let name = self.given("name").unwrap_or(&text).to_owned();
+        let searches = self.kind.name == MCTS;
+        Player { name, text, content_hash, strategy, epsilon: self.real("epsilon"), is_own: false, searches }
     }
 
     /// As near to the player as can be built without reading its file.
@@ -174,7 +197,7 @@ fn kind_named(name: &str) -> Result<&'static PlayerKind> {
 /// Splits `key=value:key=value` into a value for each of the kind's keys. Within a path or a
 /// command, a colon starts a new key only before one of the kind's own.
 fn split_settings(kind: &PlayerKind, text: &str) -> Result<Vec<Option<String>>> {
-    let names: Vec<&str> = kind.keys.iter().map(PlayerKey::name).collect();
+    let names: Vec<&str> = kind.all_keys().map(PlayerKey::name).collect();
     let mut values: Vec<Option<String>> = vec![None; names.len()];
     if text.is_empty() {
         return Ok(values);
@@ -195,7 +218,7 @@ fn split_settings(kind: &PlayerKind, text: &str) -> Result<Vec<Option<String>>> 
         if values[place].replace(value.to_owned()).is_some() {
             return Err(Error::invalid(format!("{name} of {} is given twice", kind.name)));
         }
-        open_text = kind.keys[place].takes_text().then_some(place);
+        open_text = kind.keys.get(place).is_some_and(PlayerKey::takes_text).then_some(place);
     }
     Ok(values)
 }
@@ -258,7 +281,8 @@ impl FromStr for Player {
     }
 }
 
-/// Writes text that reads back as the same player, with default settings left out.
+/// Writes its `name=`. Without one, it writes text that reads back as the same player, with default settings
+/// left out.
 impl fmt::Display for Player {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(&self.name)
@@ -333,7 +357,7 @@ mod tests {
     fn every_kind_and_key_is_in_the_manual() {
         let manual = std::fs::read_to_string("docs/04-players.md").unwrap();
         for kind in KINDS {
-            for word in kind.keys.iter().map(PlayerKey::name).chain([kind.name]).chain(kind.alias) {
+            for word in kind.all_keys().map(PlayerKey::name).chain([kind.name]).chain(kind.alias) {
                 assert!(manual.contains(&format!("`{word}`")), "{word}");
             }
         }

@@ -20,10 +20,20 @@ pub enum PlayerV1 {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         weights: Vec<i64>,
     },
+    /// Since version 3 of a manifest: a user's function, and the settings of any search with it.
+    Own {
+        own: String,
+        name: String,
+        searches: bool,
+    },
 }
 
 impl From<Player> for PlayerV1 {
-    fn from(Player { name, content_hash, strategy, .. }: Player) -> Self {
+    fn from(player: Player) -> Self {
+        if player.is_own {
+            return Self::Own { own: player.text, name: player.name, searches: player.searches };
+        }
+        let Player { text: name, content_hash, strategy, .. } = player;
         let weights = match strategy {
             Strategy::Average(Search { goal: Goal::Weights(table), .. }) => table.weights().to_vec(),
             _ => Vec::new(),
@@ -43,6 +53,9 @@ impl TryFrom<PlayerV1> for Player {
         let (name, content_hash, weights) = match stored {
             PlayerV1::Name(name) => (name, String::new(), Vec::new()),
             PlayerV1::WithFile { name, content_hash, weights } => (name, content_hash, weights),
+            PlayerV1::Own { own, name, searches } => {
+                return Ok(Self { text: own, searches, ..Self::own(&name, Strategy::Absent) });
+            }
         };
         let spec = PlayerSpec::parse(&name)?;
         let absent = Built { strategy: Strategy::Absent, content_hash: Some(content_hash) };

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::model::Searcher;
 use super::outside::OutsideEngine;
 use super::policy::BatchPolicy;
+use super::together::move_of;
 use super::{Decision, MoveError, POSITIONS_PER_SECOND, average, chooser};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
@@ -13,6 +14,7 @@ use crate::play::model::tabular::StudyTable;
 use crate::play::search::any_game::{self, Book};
 use crate::play::search::expert::{self, Expert, GameTable};
 use crate::play::search::lookahead::Search;
+use crate::play::search::mcts::Mcts;
 use crate::rules::game::{Rules, Square, Squares, estimate_lines, until_cancelled};
 use crate::rules::othello::{Board, MAX_TURNS, as_othello};
 
@@ -35,6 +37,7 @@ pub enum Strategy {
     Outside(Arc<OutsideEngine>),
     Custom(MoveRater),
     Policy(BatchPolicy),
+    Mcts(Mcts),
     Human,
     /// Named in a manifest, which holds no large file and never starts a program.
     Absent,
@@ -91,11 +94,8 @@ impl Strategy {
                 any_game::highest(moves, |square| rate(board, square))
             }
             (Self::Policy(policy), Some(&board)) => policy.ask(name, &[Decision::new(0, board)])?[0],
-            (Self::Random | Self::Human | Self::Absent, _) => moves,
-            (
-                Self::Model(_) | Self::Expert(_) | Self::Outside(_) | Self::Custom(_) | Self::Policy(_),
-                None,
-            ) => moves,
+            (Self::Mcts(mcts), Some(&board)) => move_of(&mcts.search(&[board], None, control)?[0]),
+            (Self::Random | Self::Human | Self::Absent, _) | (_, None) => moves,
         })
     }
 
@@ -122,7 +122,12 @@ impl Strategy {
             Self::Average(search) if search.plies > position.deepest(AVERAGE_LIMIT) => {
                 refuse(format!("would never finish in {rules}; lower its depth"))
             }
-            Self::Model(_) | Self::Expert(_) | Self::Outside(_) | Self::Custom(_) | Self::Policy(_)
+            Self::Model(_)
+            | Self::Expert(_)
+            | Self::Outside(_)
+            | Self::Custom(_)
+            | Self::Policy(_)
+            | Self::Mcts(_)
                 if as_othello(position).is_none() =>
             {
                 refuse(format!("plays only othello, not {rules}"))
@@ -142,6 +147,7 @@ impl Strategy {
             Self::Model(searcher) => return searcher.seconds_per_game() * POSITIONS_PER_SECOND,
             Self::Expert(expert) => return expert.seconds_per_game() * POSITIONS_PER_SECOND,
             Self::Outside(_) => 1e5,
+            Self::Mcts(mcts) => 500.0 * f64::from(mcts.plan.simulations),
             _ => 1.0,
         };
         (MAX_TURNS / 2) as f64 * per_move

@@ -4,6 +4,7 @@ pub mod any_game;
 pub mod endgame;
 pub mod expert;
 pub(crate) mod lookahead;
+pub mod mcts;
 pub mod midgame;
 pub mod selective;
 pub mod transposition;

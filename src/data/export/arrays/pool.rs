@@ -37,7 +37,7 @@ impl ChunkPool {
         self.top_up(stream)?;
         let Some(chunk) = take_any(&mut self.chunks, stream) else { return Ok(None) };
         self.games -= chunk.span;
-        self.values -= chunk.values.len();
+        self.values -= chunk.values.len() + chunk.policies.len();
         Ok(Some(chunk))
     }
 
@@ -54,7 +54,7 @@ impl ChunkPool {
             self.open.push_back(part);
             for chunk in chunks {
                 self.games += chunk.span;
-                self.values += chunk.values.len();
+                self.values += chunk.values.len() + chunk.policies.len();
                 self.chunks.push(chunk);
             }
         }

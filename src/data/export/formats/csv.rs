@@ -59,7 +59,7 @@ fn put_cell(cells: &Cells, row: usize, quoted: &[String], text: &mut Vec<u8>) {
             text.extend(disc_cells(boards[row]).iter().flat_map(|cell| [b'0' + cell, b',']));
             text.pop();
         }
-        Cells::MoveValues { .. } => unreachable!("the planes are not written as CSV"),
+        Cells::Reals(_) | Cells::MoveValues { .. } => unreachable!("the planes are not written as CSV"),
     }
 }
 

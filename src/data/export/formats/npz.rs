@@ -82,7 +82,7 @@ impl RowType {
                 let width = labels.iter().map(|label| label.chars().count()).fold(1, usize::max);
                 Self { dtype: format!("<U{width}"), shape: &[], bytes: 4 * width }
             }
-            Cells::Bitboards(_) | Cells::MoveValues { .. } => {
+            Cells::Bitboards(_) | Cells::Reals(_) | Cells::MoveValues { .. } => {
                 unreachable!("the planes have arrays of their own")
             }
         }
@@ -123,7 +123,9 @@ fn lay_out(cells: Cells, row_bytes: usize) -> Vec<u8> {
             }
             bytes
         }
-        Cells::Bitboards(_) | Cells::MoveValues { .. } => unreachable!("the planes have arrays of their own"),
+        Cells::Bitboards(_) | Cells::Reals(_) | Cells::MoveValues { .. } => {
+            unreachable!("the planes have arrays of their own")
+        }
     }
 }
 

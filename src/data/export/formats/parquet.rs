@@ -48,7 +48,7 @@ fn fields(names: Vec<String>, cells: &Cells) -> Vec<Field> {
         Cells::Squares(_) | Cells::Scores(_) => (ValueType::Int32, true),
         Cells::Labels { .. } => (ValueType::Text, true),
         Cells::Discs(_) => (ValueType::Int8, false),
-        Cells::MoveValues { .. } => (ValueType::Float32, true),
+        Cells::Reals(_) | Cells::MoveValues { .. } => (ValueType::Float32, true),
     };
     names.into_iter().map(|name| Field { name, value_type, nullable }).collect()
 }
@@ -72,7 +72,11 @@ fn encode(cells: Cells, group: &mut RowGroupEncoder) {
                 group.flags(white);
             }
         }
-        Cells::MoveValues { valued, by_square } => {
+        Cells::Reals(reals) => group.optional_floats(
+            reals.iter().map(Option::is_some),
+            &Vec::from_iter(reals.iter().flatten().copied()),
+        ),
+        Cells::MoveValues { valued, by_square, .. } => {
             for (square, values) in by_square.iter().enumerate() {
                 group.optional_floats(valued.iter().map(|squares| squares >> square & 1 == 1), values);
             }

@@ -14,6 +14,7 @@ pub enum Cells {
     Bitboards(Vec<u64>),
     Squares(Vec<Option<i8>>),
     Scores(Vec<Option<i8>>),
+    Reals(Vec<Option<f32>>),
     /// Each row's text is one of a few, unless it has none.
     Labels {
         labels: Arc<[String]>,
@@ -23,6 +24,8 @@ pub enum Cells {
     Discs(Vec<[u64; 2]>),
     /// They become a column for each square, which is null where the move has no value.
     MoveValues {
+        /// It starts their names.
+        letter: char,
         /// For each row, the squares that have a value.
         valued: Vec<u64>,
         by_square: Vec<Vec<f32>>,
@@ -54,7 +57,7 @@ impl<'a, R> Column<'a, R> {
             Cells::Discs(_) => {
                 (0..64).flat_map(|square| [format!("b{square}"), format!("w{square}")]).collect()
             }
-            Cells::MoveValues { .. } => (0..64).map(|square| format!("v{square}")).collect(),
+            Cells::MoveValues { letter, .. } => (0..64).map(|square| format!("{letter}{square}")).collect(),
             _ => vec![self.name.into()],
         }
     }

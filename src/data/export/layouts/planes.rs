@@ -16,8 +16,8 @@ use crate::rules::game::{Game, Side, Squares};
 use crate::rules::othello::MAX_TURNS;
 use crate::rules::othello::actions::{mask_of, observation_of};
 
-/// In place of where a position's values start, if it has none.
-const UNLABELLED: u32 = u32::MAX;
+/// In place of where a position's values or its policy start, if it has none.
+const ABSENT: u32 = u32::MAX;
 
 /// A position, the move that was played in it, and how the game ended for the mover.
 #[derive(Clone, Copy)]
@@ -28,6 +28,8 @@ pub struct PlayedPosition {
     game: u64,
     /// Where the values of the legal moves start. They are in square order.
     first_value: u32,
+    /// Where its search value is, which the shares of its legal moves follow.
+    search_value: u32,
     turn: u8,
     action: u8,
     outcome: i8,
@@ -69,6 +71,12 @@ impl ArrayRow for PlayedPosition {
         if dataset.values_every_move() {
             arrays.push(array("move_values", &[65], move_values).joining(Joined::MoveValues));
         }
+        if dataset.has_policies() {
+            arrays.push(array("policy", &[65], policies).joining(Joined::MoveValues));
+            arrays.push(array("search_value", &[], |images, values| {
+                Elements::F32(each(images, |image| image.search_value(values).unwrap_or(f32::NAN)))
+            }));
+        }
         if with.contains(&ExportColumn::Fold) {
             arrays.push(ArrayOf::of_sides("fold", &[], sides, |images: &[Image<Self>], sides| {
                 Elements::I32(each(images, |image| image.row.fold(sides).into()))
@@ -98,14 +106,22 @@ impl Row for PlayedPosition {
     fn read(chunk: &GameChunk, values: &mut Vec<f32>, mut visit: impl FnMut(Self)) -> Result<()> {
         let mut next_value = values.len();
         values.extend(&chunk.values);
+        let first_policy = values.len();
+        let mut next_policy = first_policy;
+        values.extend(&chunk.policies);
         for game in &chunk.games {
             for position in positions(&game.record).filter(|position| game.kept_turns.contains(position.turn))
             {
                 let Some(square) = position.played else { break };
-                let mut first_value = UNLABELLED;
+                let mut first_value = ABSENT;
                 if game.labelled_turns.contains(position.turn) {
                     first_value = next_value as u32;
                     next_value += position.legal_moves.len();
+                }
+                let mut search_value = ABSENT;
+                if game.searched_turns.contains(position.turn) {
+                    search_value = next_policy as u32;
+                    next_policy += 1 + position.legal_moves.len();
                 }
                 let board = position.board;
                 visit(Self {
@@ -114,6 +130,7 @@ impl Row for PlayedPosition {
                     legal_moves: position.legal_moves.0,
                     game: game.number,
                     first_value,
+                    search_value,
                     turn: position.turn,
                     action: square.index(),
                     outcome: board.to_move().sign() as i8 * game.record.last_score(),
@@ -121,7 +138,11 @@ impl Row for PlayedPosition {
                 });
             }
         }
-        if next_value == values.len() { Ok(()) } else { Err(chunk.false_values()) }
+        if next_value == first_policy && next_policy == values.len() {
+            Ok(())
+        } else {
+            Err(chunk.false_values())
+        }
     }
 }
 
@@ -129,9 +150,23 @@ impl Image<PlayedPosition> {
     /// Each legal move's square and value, or nothing if the position has no values.
     #[inline]
     fn move_values<'a>(&'a self, values: &'a [f32]) -> impl Iterator<Item = (usize, f32)> {
-        let own = values.get(self.row.first_value as usize..).unwrap_or_default();
+        self.of_moves(values, self.row.first_value)
+    }
+
+    /// Each legal move's square and share, or nothing if the position was not searched.
+    #[inline]
+    fn policy<'a>(&'a self, values: &'a [f32]) -> impl Iterator<Item = (usize, f32)> {
+        self.of_moves(values, self.row.search_value.saturating_add(1))
+    }
+
+    #[inline]
+    fn of_moves<'a>(&'a self, values: &'a [f32], first: u32) -> impl Iterator<Item = (usize, f32)> {
         let squares = Squares(self.row.legal_moves).map(|square| usize::from(self.square(square.index())));
-        squares.zip(own.iter().copied())
+        squares.zip(values.get(first as usize..).unwrap_or_default().iter().copied())
+    }
+
+    fn search_value(&self, values: &[f32]) -> Option<f32> {
+        values.get(self.row.search_value as usize).copied().filter(|value| !value.is_nan())
     }
 }
 
@@ -148,9 +183,21 @@ fn masks(images: &[Image<PlayedPosition>], _: &[f32]) -> Elements {
 
 fn move_values(images: &[Image<PlayedPosition>], values: &[f32]) -> Elements {
     prefetch_values(images, values);
-    let mut rows = vec![[f32::NAN; 65]; images.len()];
-    for (by_action, image) in rows.iter_mut().zip(images) {
-        for (square, value) in image.move_values(values) {
+    by_action(f32::NAN, images.iter().map(|image| image.move_values(values)))
+}
+
+fn policies(images: &[Image<PlayedPosition>], values: &[f32]) -> Elements {
+    by_action(0.0, images.iter().map(|image| image.policy(values)))
+}
+
+/// The actions that a position does not list have `blank`.
+fn by_action(
+    blank: f32,
+    positions: impl ExactSizeIterator<Item = impl Iterator<Item = (usize, f32)>>,
+) -> Elements {
+    let mut rows = vec![[blank; 65]; positions.len()];
+    for (by_action, moves) in rows.iter_mut().zip(positions) {
+        for (square, value) in moves {
             by_action[square] = value;
         }
     }
@@ -208,7 +255,21 @@ pub fn columns(
         columns.push(Column {
             name: "move_values",
             joined: Joined::MoveValues,
-            cells: Box::new(values_by_square),
+            cells: Box::new(|images, values| {
+                by_square('v', images.iter().map(|image| image.move_values(values)))
+            }),
+        });
+    }
+    if dataset.has_policies() {
+        columns.push(Column {
+            name: "search_value",
+            joined: Joined::MoveValues,
+            cells: Box::new(|images, values| Cells::Reals(each(images, |image| image.search_value(values)))),
+        });
+        columns.push(Column {
+            name: "policy",
+            joined: Joined::MoveValues,
+            cells: Box::new(|images, values| by_square('p', images.iter().map(|image| image.policy(values)))),
         });
     }
     columns
@@ -222,14 +283,17 @@ fn small(name: &'static str, cell: fn(&Image<PlayedPosition>) -> i8) -> Column<'
     Column::new(name, move |images| Cells::Small(each(images, cell)))
 }
 
-fn values_by_square(images: &[Image<PlayedPosition>], values: &[f32]) -> Cells {
+fn by_square(
+    letter: char,
+    positions: impl ExactSizeIterator<Item = impl Iterator<Item = (usize, f32)>>,
+) -> Cells {
     let mut by_square = vec![Vec::new(); 64];
-    let mut valued = vec![0; images.len()];
-    for (squares, image) in valued.iter_mut().zip(images) {
-        for (square, value) in image.move_values(values) {
+    let mut valued = vec![0; positions.len()];
+    for (squares, moves) in valued.iter_mut().zip(positions) {
+        for (square, value) in moves {
             by_square[square].push(value);
             *squares |= 1 << square;
         }
     }
-    Cells::MoveValues { valued, by_square }
+    Cells::MoveValues { letter, valued, by_square }
 }

@@ -15,7 +15,7 @@ use crate::data::store::Dataset;
 pub enum ArrayLayout {
     /// `planes`: a row for each position where a move was played. The arrays are `observation`,
     /// `legal_action_mask`, `action`, `outcome`, `game`, `turn` and `current_player`, and from a
-    /// labelled dataset `move_values`.
+    /// labelled dataset `move_values`, and from a tree search's `policy` and `search_value`.
     Planes,
     /// `tokens`: a row for each game. The arrays are `tokens`, `game` and `last_score`.
     Tokens,

@@ -15,6 +15,7 @@ use crate::data::store::reading::PartReader;
 use crate::data::store::tables::games::read_records;
 use crate::data::store::tables::row_group::{RowGroup, damaged};
 use crate::data::store::{Dataset, Part, Run, ValueRow};
+use crate::play::player::PolicyRow;
 use crate::rules::othello::MAX_TURNS;
 
 /// The stored games that a chunk spans. With every turn and symmetry, they give 30,720 rows.
@@ -25,6 +26,7 @@ const CHUNK_GAMES: usize = 64;
 pub enum Joined {
     Nothing,
     ExactScores,
+    /// And policies.
     MoveValues,
 }
 
@@ -43,6 +45,8 @@ pub struct KeptGame {
     pub kept_turns: TurnSet,
     /// The kept turns whose moves have values in the chunk.
     pub labelled_turns: TurnSet,
+    /// The kept turns that have a policy there.
+    pub searched_turns: TurnSet,
 }
 
 /// The games that are kept of some consecutive ones.
@@ -52,6 +56,8 @@ pub struct GameChunk {
     pub solved: Vec<Sample>,
     /// The move values of the kept turns, in order of game, turn and square.
     pub values: Vec<f32>,
+    /// For each searched turn: its search value, and then the shares of its legal moves.
+    pub policies: Vec<f32>,
     /// How many games there were before any was left out.
     pub span: u64,
     folder: Arc<Path>,
@@ -63,11 +69,15 @@ impl GameChunk {
         self.games.extend(next.games);
         self.solved.extend(next.solved);
         self.values.extend(next.values);
+        self.policies.extend(next.policies);
         self.span += next.span;
     }
 
     pub fn false_values(&self) -> Error {
-        damaged(&self.folder, "its values do not fit its games' legal moves; verify names the file")
+        damaged(
+            &self.folder,
+            "its values or policies do not fit its games' legal moves; verify names the file",
+        )
     }
 }
 
@@ -89,6 +99,7 @@ pub struct OpenPart {
     game_groups: vec::IntoIter<RowGroup>,
     samples: PartCursor<Sample>,
     values: PartCursor<ValueRow>,
+    policies: PartCursor<PolicyRow>,
 }
 
 impl GameReader {
@@ -116,11 +127,13 @@ impl GameReader {
             |file: Option<_>| file.map_or(Ok(Vec::new()), |file| reader.row_groups(file, &self.control));
         let samples = Some(&part.samples).filter(|_| self.joined == Joined::ExactScores);
         let values = part.values.as_ref().filter(|_| self.joined == Joined::MoveValues);
+        let policies = part.policies.as_ref().filter(|_| self.joined == Joined::MoveValues);
         Ok(OpenPart {
             next_game: part.first_game,
             game_groups: reader.row_groups(&part.games, &self.control)?.into_iter(),
             samples: PartCursor::new(groups_of(samples)?),
             values: PartCursor::new(groups_of(values)?),
+            policies: PartCursor::new(groups_of(policies)?),
         })
     }
 
@@ -145,6 +158,7 @@ impl GameReader {
             games: Vec::new(),
             solved: Vec::new(),
             values: Vec::new(),
+            policies: Vec::new(),
             span: records.len() as u64,
             folder: self.folder.clone(),
         };
@@ -161,7 +175,14 @@ impl GameReader {
                 labelled_turns.insert(row.turn);
                 chunk.values.push(row.value);
             }
-            chunk.games.push(KeptGame { number, record, kept_turns, labelled_turns });
+            let mut searched_turns = TurnSet::default();
+            let positions = part.policies.rows_of(number)?.chunk_by(|a, b| a.turn == b.turn);
+            for moves in positions.filter(|moves| kept_turns.contains(moves[0].turn)) {
+                searched_turns.insert(moves[0].turn);
+                chunk.policies.push(moves[0].search_value);
+                chunk.policies.extend(moves.iter().map(|row| row.policy));
+            }
+            chunk.games.push(KeptGame { number, record, kept_turns, labelled_turns, searched_turns });
         }
         Ok(chunk)
     }

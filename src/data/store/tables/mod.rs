@@ -3,6 +3,7 @@
 
 pub mod column;
 pub mod games;
+pub mod policies;
 pub mod row_group;
 pub mod samples;
 pub mod values;
@@ -17,6 +18,7 @@ pub fn columns(table: DatasetTable, run: &Run) -> Vec<&'static StoredColumn> {
         DatasetTable::Games => games::columns(run),
         DatasetTable::Samples => samples::columns(run).map(|column| &column.stored).collect(),
         DatasetTable::Values => values::COLUMNS.into(),
+        DatasetTable::Policies => policies::COLUMNS.into(),
     }
 }
 
@@ -25,5 +27,6 @@ pub fn row_count(table: DatasetTable, block: &GameBlock) -> usize {
         DatasetTable::Games => block.game_count,
         DatasetTable::Samples => block.columns.samples.turn.len(),
         DatasetTable::Values => block.values.len(),
+        DatasetTable::Policies => block.columns.policies.len(),
     }
 }

@@ -21,7 +21,7 @@ use super::tables::samples::SampleReader;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::data::generate::Settings;
-use crate::data::record::{Columns, GameRecord, Roster};
+use crate::data::record::{Columns, GameRecord, Roster, check_policies};
 
 /// Something wrong with one file of a dataset. It is displayed and serialised as one line of text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -83,14 +83,14 @@ struct CheckedFiles {
 }
 
 impl Dataset {
-    /// Checks every checksum, replays every game, and recomputes its score and samples, and checks its values.
+    /// Checks every checksum, replays every game, and recomputes its score and samples, and checks its values and policies.
     /// Gives the first fault of each damaged part, and then the files that are not listed.
     pub(crate) fn faults(&self, control: &Control) -> Result<Vec<Fault>> {
         control.start("Verifying", self.game_count());
         let of_parts = self.parts().par_iter().map(|part| self.first_fault(part, control));
         let mut faults: Vec<Fault> = of_parts.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
         let listed = self.manifest.files();
-        for &table in self.manifest.tables() {
+        for table in self.manifest.tables() {
             for file in existing::table_files(&self.path, table)? {
                 if file.ends_with(".parquet") && !listed.contains(file.as_str()) {
                     let cause = "is not in the manifest, yet other programs would read it".into();
@@ -116,8 +116,8 @@ impl Dataset {
     fn check_files(&self, part: &Part, control: &Control) -> Result<CheckedFiles> {
         let samples = self.reader().check(&part.samples, control)?;
         let games = self.reader().check(&part.games, control)?;
-        if let Some(values) = &part.values {
-            self.reader().check(values, control)?;
+        for file in part.values.iter().chain(&part.policies) {
+            self.reader().check(file, control)?;
         }
         Ok(CheckedFiles { games, samples })
     }
@@ -129,8 +129,16 @@ impl Dataset {
             return check_samples(&games, samples, control);
         }
         self.check_games(part, games, samples, control)?;
-        let Some(labelling) = &self.manifest.labelling else { return Ok(()) };
-        values::check(StoredPart { reader: self.reader(), part }, labelling, control)
+        let stored = StoredPart { reader: self.reader(), part };
+        if let Some(file) = &part.policies {
+            stored.for_each_game_with(control, |game, record, rows| {
+                let path = || self.reader().path_of(file);
+                check_policies(record, rows).map_err(|(turn, fault)| {
+                    damaged(&path(), format_args!("game {game}, turn {turn}: {fault}"))
+                })
+            })?;
+        }
+        self.manifest.labelling.as_ref().map_or(Ok(()), |labelling| values::check(stored, labelling, control))
     }
 
     fn check_games(

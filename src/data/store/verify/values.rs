@@ -17,7 +17,7 @@ pub fn check(stored: StoredPart, labelling: &Labelling, control: &Control) -> Re
     let StoredPart { reader, part } = stored;
     let path = reader.path_of(reader.file_of(part, DatasetTable::Values)?);
     let can_search = labelling.workload(1).is_ok();
-    stored.for_each_valued_game(control, |game, record, rows| {
+    stored.for_each_game_with::<ValueRow>(control, |game, record, rows| {
         let wrong = |problem| damaged(&path, format_args!("the values of game {game} {problem}"));
         check_game(record, rows, labelling).map_err(wrong)?;
         let is_searched = can_search && game == part.first_game;

@@ -9,7 +9,8 @@ pub use estimate::LadderRating;
 pub use rungs::RUNGS;
 
 use self::estimate::{Evidence, estimate};
-use super::{Match, Scoresheet, Tally};
+use super::lockstep::{self, Fixture};
+use super::{Match, Scoresheet, Tally, record};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::random::{Purpose, hash};
@@ -22,6 +23,12 @@ pub const OPENING_MOVES: u8 = 6;
 /// Each match has this many games, and this share of those before it, so the first ones find the level.
 pub const FEWEST_IN_A_MATCH: u64 = 4;
 const GROWTH: f64 = 0.25;
+
+/// A player who chooses for many games at once finds its level in one round, against all these rungs. That round
+/// has at most a fifth of the games, and the later ones are as large as they can be.
+const SPREAD: [usize; 5] = [5, 3, 7, 1, 9];
+const MOST_IN_SPREAD: u64 = 100;
+const MOST_AT_ONCE: usize = 1024;
 
 /// With no number of games given: how long to play, on how many cores, and the most games.
 const USUAL_SECONDS: f64 = 55.0;
@@ -43,7 +50,8 @@ pub struct Placement {
 
 /// Plays `games` games, or else as many as take about a minute.
 pub fn place(player: &Player, games: Option<u64>, seed: u64, control: &Control) -> Result<Placement> {
-    let mut budget = Budget { games, played: 0, seconds: 0.0, latest_seconds_per_game: 0.0 };
+    let games_at_once = player.games_at_once().map(|games| games.min(MOST_AT_ONCE) as u64);
+    let mut budget = Budget { games, games_at_once, played: 0, seconds: 0.0, latest_seconds_per_game: 0.0 };
     let middle = RUNGS[RUNGS.len() / 2].elo;
     let mut placement = Placement {
         rating: LadderRating { elo: middle, low: middle, high: middle },
@@ -54,45 +62,106 @@ pub fn place(player: &Player, games: Option<u64>, seed: u64, control: &Control) 
     let mut sheets: [Scoresheet; RUNGS.len()] = Default::default();
     control.start("Rating", PROGRESS_STEPS as u64);
     let quiet = control.without_progress();
-    for number in 0.. {
-        let Some(games) = budget.next_match() else { break };
-        let rung = placement.next_rung();
-        let opponent: Player = RUNGS[rung].player.parse()?;
-        let terms = Match {
-            seed: hash(Purpose::Ladder, seed, number),
-            opening_moves: Some(OPENING_MOVES),
-            ..Match::new(games)
+    let mut seeds = (0..).map(|number| hash(Purpose::Ladder, seed, number));
+    while let Some(games) = budget.next_round() {
+        let rungs = match games_at_once {
+            None => placement.neighbours()[..1].to_vec(),
+            Some(_) if budget.played == 0 => SPREAD.to_vec(),
+            Some(_) => placement.neighbours().to_vec(),
         };
+        let bouts = Bout::share(games, &rungs, &mut seeds)?;
         let started = Instant::now();
-        let outcome =
-            terms.play_onto(&mut sheets[rung], Board::START, [player, &opponent], &quiet, &mut |_| Ok(()))?;
+        if games_at_once.is_some() {
+            play_together(player, &bouts, &mut sheets, &quiet)?;
+        } else {
+            placement.play(player, &bouts[0], &mut sheets, &quiet)?;
+        }
 
         // Going by an estimate, where there is one, lets a seed name the same games on any machine.
         let seconds = if player.is_predictable() {
-            games as f64 * (player.seconds_per_game(&Board::START) + opponent.seconds_per_game(&Board::START))
-                / USUAL_CORES
+            bouts.iter().map(|bout| bout.cpu_seconds(player)).sum::<f64>() / USUAL_CORES
         } else {
             started.elapsed().as_secs_f64()
         };
         let steps_before = budget.steps_done();
         budget.spend(games, seconds);
         control.advance(budget.steps_done() - steps_before);
-
-        let [forfeits, _] = outcome.forfeits;
-        placement.forfeits += forfeits.games;
-        placement.first_forfeit = placement.first_forfeit.or(forfeits.first_reason);
-        placement.tallies[rung] = outcome.tally;
+        placement.tallies = sheets.each_ref().map(|sheet| sheet.tally().clone());
         placement.rating = estimate(&placement.evidence());
     }
     Ok(placement)
 }
 
+/// A match against one rung.
+struct Bout {
+    rung: usize,
+    opponent: Player,
+    terms: Match,
+}
+
+impl Bout {
+    /// Deals the games among the rungs, in pairs.
+    fn share(mut games: u64, rungs: &[usize], seeds: &mut impl Iterator<Item = u64>) -> Result<Vec<Self>> {
+        let each = games.div_ceil(rungs.len() as u64).next_multiple_of(2);
+        let mut bouts = Vec::new();
+        for (&rung, seed) in rungs.iter().take(games.div_ceil(each) as usize).zip(seeds) {
+            let terms = Match { seed, opening_moves: Some(OPENING_MOVES), ..Match::new(each.min(games)) };
+            games -= terms.games;
+            bouts.push(Self { rung, opponent: RUNGS[rung].player.parse()?, terms });
+        }
+        Ok(bouts)
+    }
+
+    fn cpu_seconds(&self, player: &Player) -> f64 {
+        self.terms.games as f64
+            * (player.seconds_per_game(&Board::START) + self.opponent.seconds_per_game(&Board::START))
+    }
+}
+
+/// So that the player is asked about the games of all the bouts in one batch.
+fn play_together(
+    player: &Player,
+    bouts: &[Bout],
+    sheets: &mut [Scoresheet],
+    control: &Control,
+) -> Result<()> {
+    let fixtures = bouts.iter().map(|Bout { opponent, terms, .. }| {
+        let games_of = |opening| terms.games_of(Board::START, OPENING_MOVES, opening);
+        Fixture { opponent, openings: (0..terms.games.div_ceil(2)).map(games_of).collect() }
+    });
+    let mut fixtures: Vec<_> = fixtures.collect();
+    lockstep::play(player, &mut fixtures, control)?;
+    for (bout, fixture) in bouts.iter().zip(fixtures) {
+        for games in fixture.results() {
+            record(&mut sheets[bout.rung], &games, [player, &bout.opponent]);
+        }
+    }
+    Ok(())
+}
+
 impl Placement {
-    /// Of the rungs just below and just above its rating so far, the one that it has played less.
-    fn next_rung(&self) -> usize {
+    fn play(
+        &mut self,
+        player: &Player,
+        bout: &Bout,
+        sheets: &mut [Scoresheet],
+        control: &Control,
+    ) -> Result<()> {
+        let players = [player, &bout.opponent];
+        let outcome =
+            bout.terms.play_onto(&mut sheets[bout.rung], Board::START, players, control, &mut |_| Ok(()))?;
+        let [forfeits, _] = outcome.forfeits;
+        self.forfeits += forfeits.games;
+        self.first_forfeit = self.first_forfeit.take().or(forfeits.first_reason);
+        Ok(())
+    }
+
+    /// The rungs just below and just above its rating so far. The one that it has played less comes first.
+    fn neighbours(&self) -> [usize; 2] {
         let above = RUNGS.partition_point(|rung| rung.elo < self.rating.elo);
-        let neighbours = [above.min(RUNGS.len() - 1), above.saturating_sub(1)];
-        neighbours.into_iter().min_by_key(|&rung| self.tallies[rung].games()).expect("there are two")
+        let mut neighbours = [above.min(RUNGS.len() - 1), above.saturating_sub(1)];
+        neighbours.sort_by_key(|&rung| self.tallies[rung].games());
+        neighbours
     }
 
     fn evidence(&self) -> Vec<Evidence> {
@@ -104,15 +173,22 @@ impl Placement {
 struct Budget {
     /// With `None`, time decides.
     games: Option<u64>,
+    games_at_once: Option<u64>,
     played: u64,
     seconds: f64,
     latest_seconds_per_game: f64,
 }
 
 impl Budget {
-    /// The games of the next match, unless it is time to stop.
-    fn next_match(&self) -> Option<u64> {
-        let mut wanted = FEWEST_IN_A_MATCH + (self.played as f64 * GROWTH) as u64;
+    /// The games of the next round, unless it is time to stop.
+    fn next_round(&self) -> Option<u64> {
+        let mut wanted = match self.games_at_once {
+            None => FEWEST_IN_A_MATCH + (self.played as f64 * GROWTH) as u64,
+            Some(most) if self.played == 0 => {
+                (self.most_games() / 5).clamp(FEWEST_IN_A_MATCH, MOST_IN_SPREAD).min(most)
+            }
+            Some(most) => most,
+        };
         if self.games.is_none() && self.played > 0 {
             wanted = wanted.min(((USUAL_SECONDS - self.seconds) / self.latest_seconds_per_game) as u64);
         }

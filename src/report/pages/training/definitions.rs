@@ -18,7 +18,9 @@ pub fn players(report: &TrainingReport) -> Option<TextTable> {
     for settings in report.experiment.datasets.iter().filter_map(|run| run.origin().settings()) {
         for player in settings.black.iter().chain(&settings.white) {
             let name = player.to_string();
-            let Some(manner) = manner_of_play(name.split(':').next().unwrap_or_default()) else { continue };
+            let Some(manner) = manner_of_play(player.text().split(':').next().unwrap_or_default()) else {
+                continue;
+            };
             let row = vec![name, manner.to_owned()];
             if !rows.contains(&row) {
                 rows.push(row);
@@ -37,6 +39,7 @@ fn manner_of_play(kind: &str) -> Option<&'static str> {
         "nmost" => "To keep the most moves for itself",
         "model" => "By a search on a trained model's predictions",
         "expert" => "By a deep, selective search, and perfectly near the end",
+        "mcts" => "By a Monte Carlo tree search, which explores",
         "search" => "By an alpha-beta search with a simple evaluation",
         "perfect" => "By solving the game",
         "book" => "From an opening book",

@@ -118,7 +118,11 @@ fn an_unknown_player_leaves_the_board_alone() {
 #[test]
 fn a_stored_network_is_read_back_whole() {
     let calibration = Calibration { slope: 0.1, intercept: 0.0 };
-    for predictor in [TRAINED.clone(), Predictor::Network(TRAINED.network().unwrap().board_alone()), Predictor::Network(Network::blank())] {
+    for predictor in [
+        TRAINED.clone(),
+        Predictor::Network(TRAINED.network().unwrap().board_alone()),
+        Predictor::Network(Network::blank()),
+    ] {
         let turns = vec![TrainedTurn::new(10, 0, calibration)];
         let model = Model::new("network".into(), turns, vec![predictor]).unwrap();
         assert!(Model::from_bytes(&model.to_bytes()).unwrap() == model);
