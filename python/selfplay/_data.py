@@ -104,7 +104,9 @@ def generate(
 def _listed(players: Player | Iterable[Player] | None) -> list[Player] | None:
     if players is None:
         return None
-    return [players] if isinstance(players, str) or callable(players) or not isinstance(players, Iterable) else [*players]
+    return (
+        [players] if isinstance(players, str) or callable(players) or not isinstance(players, Iterable) else [*players]
+    )
 
 
 @with_options

@@ -64,7 +64,12 @@ class Dataset:
         names = [[given] * games if isinstance(given, str) else list(given) for given in (black, white)]
         if any(len(listed) != games for listed in names):
             raise ValueError(f"black and white must each be one name, or a name for each of the {games} games")
-        given = {"moves": moves, "players": list(zip(*names, strict=True)), "policy": policy, "search_value": search_value}
+        given = {
+            "moves": moves,
+            "players": list(zip(*names, strict=True)),
+            "policy": policy,
+            "search_value": search_value,
+        }
         _native.store_games(dict(given, out=out, every=every, seed=seed, force=force))
         return Dataset(out)
 

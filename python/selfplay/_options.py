@@ -66,9 +66,6 @@ class ExportOptions(TypedDict, total=False):
 
 
 class GenerateOptions(TypedDict, total=False):
-    players: str | Iterable[str] | None
-    black: str | Iterable[str]
-    white: str | Iterable[str]
     every: int
     opening_moves: int | None
     openings: StrPath | None
@@ -139,7 +136,10 @@ class RateOptions(TypedDict, total=False):
 
 
 class SelectOptions(TypedDict, total=False):
-    pass
+    where: str | Iterable[str] | None
+    games: int | Iterable[int] | None
+    force: bool
+    threads: int | None
 
 
 class SolveOptions(TypedDict, total=False):

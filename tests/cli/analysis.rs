@@ -48,7 +48,7 @@ fn games_come_in_order_on_any_threads_and_names_stay_text_on_the_page() {
     let games: Vec<Value> = one.lines().map(|line| line.parse().unwrap()).collect();
     assert!(one == three && games[0]["exact_score"] == 64 && games[1]["exact_score"].is_null(), "{one}");
     let page = workspace.read("page/index.html");
-    assert!(page.contains("&lt;script&gt;x") && !page.contains("<script>") && page.contains("image/svg+xml"));
+    assert!(page.contains("&lt;script&gt;x") && !page.contains("<script>x") && page.contains("<svg"));
     workspace.refuses(&format!("analyse --moves f5 {QUICK} --out page"), 1, "--force");
 }
 

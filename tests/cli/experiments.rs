@@ -284,7 +284,7 @@ fn the_page_says_why() {
     let (_, stderr) =
         workspace.run("--games 2000 --players table --turns 10,50,60 --models ridge,knn,floor --report r");
     assert!(stderr.contains("the games repeat"), "{stderr}");
-    workspace.run("--games 300 --every 30 --models ridge,knn,features,floor --report mix");
+    workspace.run("--games 300 --turns 20,30,60 --models ridge,knn,features,floor --report mix");
     let page = workspace.read("mix/report.md");
     for expected in [
         "knn is a classifier",

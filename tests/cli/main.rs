@@ -22,13 +22,16 @@ mod models;
 #[cfg(unix)]
 mod outside_engines;
 mod pipelines;
+mod playouts;
 mod released;
 mod reports;
+mod selecting;
 mod shards;
 mod small_games;
 mod solving;
 mod splits;
 mod stored_formats;
+mod tree_search;
 #[cfg(unix)]
 mod tutorial;
 mod workspace;

@@ -44,7 +44,7 @@ fn the_main_job_writes_a_whole_report_that_its_command_reproduces() {
     assert_all_finite(&workspace, report);
 
     let metrics = workspace.csv(&format!("{report}/metrics.csv"));
-    assert_eq!(metrics.len(), 6 * (12 * 3 + 1));
+    assert_eq!(metrics.len(), 6 * (13 * 3 + 1));
     let page = workspace.read(&format!("{report}/index.html"));
     for model in ["linear", "ridge", "logistic", "tree", "knn", "svm"] {
         assert!(
@@ -324,7 +324,7 @@ fn a_csv_file_holds_the_rows_of_its_commands_json() {
                     Value::Null => assert_eq!(cell, ""),
                     Value::String(text) => assert_eq!(cell, text),
                     Value::Bool(flag) => assert_eq!(*cell, flag.to_string()),
-                    value => assert!((number(record, column) - value.as_f64().unwrap()).abs() < 1e-9),
+                    value => assert!((number(record, column) - value.as_f64().unwrap()).abs() < 1e-9, "{column}: {cell}, {value}"),
                 }
             }
         }
@@ -363,4 +363,34 @@ fn unprintable_characters_in_a_name_reach_no_page_or_chart() {
         }
     }
     assert!(workspace.read("c/index.html").contains(r"a\u{1b}\u{7}\u{ffff}z"));
+}
+
+#[test]
+fn paired_differences_part_close_models_and_call_equal_ones_level() {
+    let workspace = Workspace::new();
+    workspace.run("--games 3000 --turns 50 --models ridge,ridge:alpha=1.01:name=twin,ridge:alpha=400:name=stiff --report r");
+    let differences = workspace.csv("r/differences.csv");
+    let verdict = |model: &str| differences.iter().find(|row| row["model"] == model).map(|row| row["verdict"].as_str());
+    assert_eq!(verdict("stiff"), Some("worse"));
+    assert_eq!(verdict("ridge").or(verdict("twin")), Some("unclear"));
+    let metrics = workspace.csv("r/metrics.csv");
+    let [ridge, stiff] = ["ridge", "stiff"].map(|model| metric(&metrics, model, 50, "test"));
+    assert!(number(stiff, "mae_low") < number(ridge, "mae_high"), "their own intervals overlap");
+    let page = workspace.read("r/report.md");
+    assert!(page.contains("ridge and twin are level") && !page.contains("the best model is ridge"), "{page}");
+    assert_eq!(workspace.files("r/charts").keys().filter(|name| name.starts_with("miss")).count(), 10);
+}
+
+#[test]
+fn a_report_of_win_alone_or_of_full_boards_reads_true() {
+    let workspace = Workspace::new();
+    for (options, expected) in [
+        ("--models win", "win tells whether Black wins in"),
+        ("--models ridge,tree --turns 60", "so no model is called best. It is read exactly by"),
+    ] {
+        workspace.run(&format!("--games 2000 {options} --report r --force"));
+        let page = workspace.read("r/report.md");
+        assert!(page.contains(expected) && !page.contains("No model clearly beats"), "{page}");
+        assert!(page.contains("| mean |") && workspace.csv("r/metrics.csv").iter().any(|row| row["model"] == "mean"));
+    }
 }

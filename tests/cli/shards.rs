@@ -7,7 +7,7 @@ fn the_four_steps_give_the_report_of_train_and_refuse_files_that_do_not_fit() {
     let workspace = Workspace::new();
     let (run, options) = (
         "generate --games 1500 --part-games 400 --every 20",
-        "--models mean,linear,ridge,features,floor --alpha auto",
+        "--models mean,linear,ridge,features,network,playout:rollouts=4:games=600,floor --alpha auto",
     );
     for shard in 1..=3 {
         workspace.run(&format!("{run} --shard {shard}/3 --out {shard}"));
@@ -21,7 +21,10 @@ fn the_four_steps_give_the_report_of_train_and_refuse_files_that_do_not_fit() {
     workspace.run("stats report 3.errors 1.errors 2.errors --sums all.sums --out apart");
     workspace.run(&format!("{run} --out whole"));
     workspace.run(&format!("train whole {options} --out together"));
-    assert_eq!(workspace.read("apart/metrics.csv"), workspace.read("together/metrics.csv"));
+    let (apart, together) = (workspace.files("apart"), workspace.files("together"));
+    for file in ["metrics.csv", "differences.csv", "slices.csv", "predictions.parquet"] {
+        assert!(apart[file] == together[file], "{file}");
+    }
     workspace.assert_same_files("apart/models", "together/models");
 
     workspace.run("stats gather 2 --models ridge --out other.sums");

@@ -288,7 +288,9 @@ fn no_fit_spans_the_turns_of_a_table_whose_games_are_unknown() {
             request.turns = turns.iter().map(|turn| turn.parse().unwrap()).collect();
         })
     };
-    assert_eq!(network(&["30", "32"])[..3], network(&["30"]));
+    let mut both = network(&["30", "32"]);
+    both.retain(|row| row.turn == 30);
+    assert_eq!(both, network(&["30"]));
 }
 
 #[test]
@@ -340,7 +342,8 @@ fn compare_leaves_out_training_games_even_when_their_dataset_is_gone() {
         // What is left of the samples is the report's own test side.
         let own = workspace.csv(&format!("{name}/metrics.csv"));
         let scored = workspace.csv("c/comparison.csv");
-        assert!((number(&own[1], "mae") - number(&scored[0], "mae")).abs() < 1e-6, "{name}");
+        let own = own.iter().find(|row| row["model"] == scored[0]["model"] && row["split"] == "test").unwrap();
+ assert!((number(own, "mae") - number(&scored[0], "mae")).abs() < 1e-6, "{name}");
 
         workspace.run("import trained.txt --out on --force");
         workspace.refuses(&format!("compare {name} {name} --on on --out c --force"), 1, "no game left");

@@ -3,16 +3,19 @@
 import json
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from selenium import webdriver
 
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLE = ROOT / "data" / "example"
 PACKAGE_COMMAND = [sys.executable, "-m", "selfplay"]
+OFFLINE = "--disable-background-networking --disable-component-update --disable-quic --disable-sync --no-first-run --no-proxy-server"
 
 # A shell's background job ignores Ctrl-C, and the calls that the tests interrupt would run for hours.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -22,6 +25,20 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def workspace(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{ROOT / 'target' / 'debug'}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
+    for flag in ["--headless", "--disable-gpu", "--disable-dev-shm-usage", *OFFLINE.split()]:
+        options.add_argument(flag)
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")  # Chromium will not start as root otherwise.
+    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as browser:
+        yield browser
 
 
 def printed(arguments):

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import struct
 import subprocess
 from contextlib import contextmanager
@@ -12,7 +11,6 @@ from urllib.parse import parse_qs
 
 import pytest
 from conftest import ROOT
-from selenium import webdriver
 from selenium.webdriver import Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
@@ -26,7 +24,6 @@ WHOLE_GAME = (
 # Its last twelve moves, which are quick to analyse.
 ENDING_FROM = 2 * 48
 DESKTOP, PHONE = 1140, 390
-OFFLINE = "--disable-background-networking --disable-component-update --disable-quic --disable-sync --no-first-run --no-proxy-server"
 
 
 class Page:
@@ -114,20 +111,6 @@ class Page:
     def photograph(self, name):
         if folder := os.environ.get("SCREENSHOTS"):
             self.browser.save_screenshot(Path(folder) / f"{name}.png")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-    for flag in ["--headless", "--disable-gpu", "--disable-dev-shm-usage", *OFFLINE.split()]:
-        options.add_argument(flag)
-    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-    if os.geteuid() == 0:
-        options.add_argument("--no-sandbox")  # Chromium will not start as root otherwise.
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as browser:
-        yield browser
 
 
 @pytest.fixture

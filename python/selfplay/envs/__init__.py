@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from selfplay.envs._shared import ENTRY_POINT, GYMNASIUM_ID
 
 if TYPE_CHECKING:
-    from selfplay._native import _Policy
+    from selfplay._mcts import Player
     from selfplay.envs._gymnasium import GymnasiumEnv
     from selfplay.envs._pettingzoo import PettingZooEnv
 
@@ -32,7 +32,7 @@ def pettingzoo_env(*, reward: str = "win", render_mode: str | None = None) -> Pe
 
 
 def gymnasium_env(
-    opponent: str | _Policy = "random",
+    opponent: Player = "random",
     *,
     colour: str = "mover",
     reward: str = "win",

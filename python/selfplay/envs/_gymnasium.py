@@ -24,7 +24,7 @@ from selfplay.envs._shared import (
 )
 
 if TYPE_CHECKING:
-    from selfplay._native import _Policy
+    from selfplay._mcts import Player
 
 _WORST_REWARD = {"win": -1.0, "discs": -64.0}
 
@@ -35,7 +35,7 @@ class GymnasiumEnv(gymnasium.Env):  # type: ignore[misc]
     metadata: ClassVar[dict[str, Any]] = {"render_modes": RENDER_MODES, "render_fps": 2}
 
     def __init__(
-        self, opponent: str | _Policy, *, colour: str, reward: str, illegal: str, render_mode: str | None
+        self, opponent: Player, *, colour: str, reward: str, illegal: str, render_mode: str | None
     ) -> None:
         check_choice("illegal", illegal, ["lose", "raise"])
         check_choice("render_mode", render_mode, [None, *RENDER_MODES])

@@ -186,8 +186,10 @@ impl LeastMargins {
     }
 }
 
-/// Groups predicted chances by tenth. Gives each group's mean chance and its share of wins.
+/// Groups predicted chances by tenth. Gives each group's mean chance and its share of wins, unless it has
+/// only a handful of rows.
 pub fn reliability(forecasts: &[Forecast], calibration: Calibration) -> Vec<(f64, Estimate)> {
+    const FEWEST_ROWS: u64 = 10;
     let mut chances = [Sums::default(); 10];
     let mut wins = [Sums::default(); 10];
     for forecast in forecasts {
@@ -196,7 +198,8 @@ pub fn reliability(forecasts: &[Forecast], calibration: Calibration) -> Vec<(f64
         chances[tenth].add(chance);
         wins[tenth].add(forecast.black_won().into());
     }
-    chances.iter().zip(&wins).filter_map(|(chances, wins)| chances.mean().zip(wins.estimate())).collect()
+    let groups = chances.iter().zip(&wins).filter(|(chances, _)| chances.count >= FEWEST_ROWS);
+    groups.filter_map(|(chances, wins)| chances.mean().zip(wins.estimate())).collect()
 }
 
 #[cfg(test)]

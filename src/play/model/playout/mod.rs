@@ -33,6 +33,9 @@ const DISCS_PER_LOGIT: f64 = 8.0;
 /// An end of the playouts' own interval is their mean within this share of its quantile.
 const QUANTILE_REACH: f64 = 0.05;
 
+/// Sums of such steps are exact, so the interval of a settled game holds its score, and does not just miss it.
+const STEPS_PER_DISC: f64 = 1024.0;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Playout {
     pub network: Network,
@@ -139,10 +142,11 @@ fn blend(by_network: f64, endings: &Endings, weight: f64) -> Outlook {
     let middle = endings.middle();
     let quantile = |share: f64| endings.mean_between(share - QUANTILE_REACH, share + QUANTILE_REACH);
     let tail = (1.0 - INTERVAL_LEVEL) / 2.0;
+    let rounded = |discs: f64| (discs * STEPS_PER_DISC).round() / STEPS_PER_DISC;
     Outlook {
-        score: weight * middle + (1.0 - weight) * by_network,
-        below: (weight * (middle - quantile(tail))) as f32,
-        above: (weight * (quantile(1.0 - tail) - middle)) as f32,
+        score: rounded(weight * middle + (1.0 - weight) * by_network),
+        below: rounded(weight * (middle - quantile(tail))) as f32,
+        above: rounded(weight * (quantile(1.0 - tail) - middle)) as f32,
         lean: (weight * (DISCS_PER_LOGIT * endings.win_logit() - middle)) as f32,
     }
 }

@@ -111,7 +111,7 @@ pub fn legend(entries: &[LegendEntry], top: f64) -> (Markup, f64) {
             (text_lines(&lines, x + SWATCH_WIDTH + 6.0, middle, "start"))
         };
         keys.push(style.group(name, false, key(swatch, x, y, width, height)));
-        x += width + GAP;
+        x += width + 1.5 * GAP;
         row_height = f64::max(row_height, height);
     }
     (html! { @for key in keys { (key) } }, y + row_height - top)

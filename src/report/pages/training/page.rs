@@ -126,7 +126,9 @@ impl Page<'_> {
         let figures: Vec<Figure> =
             charts::overview(report, Metric::Mae).into_iter().chain(charts::above_floor(report)).collect();
         if !figures.is_empty() {
-            self.blocks.push(Block::Figures(figures));
+            let figures = Block::Figures(figures);
+            // The baseline's error alone is no answer.
+            self.blocks.push(if self.has_contender() { figures } else { Block::More("The baseline's error", vec![figures]) });
         }
         if self.has_contest() {
             self.table(tables::best_models(report, report.telling_turns()));
