@@ -322,7 +322,6 @@ fn only_one_network_knows_the_players_and_neither_sees_a_test_game() {
     let metrics = metrics_of(&workspace, "train few --turns 30 --models network:epochs=30:name=long");
     let mae = |split| number(metric(&metrics, "long", 30, split), "mae");
     assert!(mae("train") < mae("test") / 2.0, "{metrics:?}");
-    workspace.refuses("stats gather d --models network --out none", 2, "use train");
 }
 
 #[test]

@@ -79,7 +79,11 @@ fn thousands_of_names_stay_text_and_leave_a_short_report() {
         .map(|command| workspace.run(command));
     assert!(printed.iter().all(|(stdout, stderr)| !stdout.contains('\u{1b}') && !stderr.contains('\u{1b}')));
     let page = workspace.read("report/index.html");
-    assert!(page.contains("&lt;script&gt;") && page.matches("<script>").count() == 1 && page.contains("(all others)"));
+    assert!(
+        page.contains("&lt;script&gt;")
+            && page.matches("<script>").count() == 1
+            && page.contains("(all others)")
+    );
     assert!(page.matches("<tr>").count() < 100);
 
     workspace.run("export data --with black,white --out table.csv");

@@ -154,7 +154,8 @@ fn compare_gives_differences_that_are_paired_on_shared_games() {
     let trained = rows_at(&workspace, "large", 10).iter().filter(|row| row["split"] == "train").count();
     let (text, _) = workspace.run("compare a b --on large --out own");
     assert!(
-        text.contains(&format!("leaves out {trained} games that")) && text.contains(&format!("All {} were scored", 900 - trained)),
+        text.contains(&format!("leaves out {trained} games that"))
+            && text.contains(&format!("{} were scored", 900 - trained)),
         "{text}"
     );
     workspace.refuses("compare b a --out plain", 1, "--force");

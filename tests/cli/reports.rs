@@ -324,7 +324,11 @@ fn a_csv_file_holds_the_rows_of_its_commands_json() {
                     Value::Null => assert_eq!(cell, ""),
                     Value::String(text) => assert_eq!(cell, text),
                     Value::Bool(flag) => assert_eq!(*cell, flag.to_string()),
-                    value => assert!((number(record, column) - value.as_f64().unwrap()).abs() < 1e-9, "{column}: {cell}, {value}"),
+                    value => assert!(
+                        cell.parse::<f64>()
+                            .is_ok_and(|number| (number - value.as_f64().unwrap()).abs() < 1e-9),
+                        "{command}: {column}: {cell}, {value}"
+                    ),
                 }
             }
         }
@@ -368,9 +372,10 @@ fn unprintable_characters_in_a_name_reach_no_page_or_chart() {
 #[test]
 fn paired_differences_part_close_models_and_call_equal_ones_level() {
     let workspace = Workspace::new();
-    workspace.run("--games 3000 --turns 50 --models ridge,ridge:alpha=1.01:name=twin,ridge:alpha=400:name=stiff --report r");
+    workspace.run("--games 3000 --turns 50 --models ridge,ridge:alpha=1.01:name=twin,ridge:alpha=1000:name=stiff --report r");
     let differences = workspace.csv("r/differences.csv");
-    let verdict = |model: &str| differences.iter().find(|row| row["model"] == model).map(|row| row["verdict"].as_str());
+    let verdict =
+        |model: &str| differences.iter().find(|row| row["model"] == model).map(|row| row["verdict"].as_str());
     assert_eq!(verdict("stiff"), Some("worse"));
     assert_eq!(verdict("ridge").or(verdict("twin")), Some("unclear"));
     let metrics = workspace.csv("r/metrics.csv");
@@ -391,6 +396,9 @@ fn a_report_of_win_alone_or_of_full_boards_reads_true() {
         workspace.run(&format!("--games 2000 {options} --report r --force"));
         let page = workspace.read("r/report.md");
         assert!(page.contains(expected) && !page.contains("No model clearly beats"), "{page}");
-        assert!(page.contains("| mean |") && workspace.csv("r/metrics.csv").iter().any(|row| row["model"] == "mean"));
+        assert!(
+            page.contains("| mean |")
+                && workspace.csv("r/metrics.csv").iter().any(|row| row["model"] == "mean")
+        );
     }
 }

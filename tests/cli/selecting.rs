@@ -30,14 +30,19 @@ fn every_game_stays_on_its_side_of_the_split() {
     workspace.run("generate --games 500 --part-games 120 --out mix");
     let is_table = |row: &Record| row["black"] == "table" || row["white"] == "table";
     let is_person = |row: &Record| row["black"] == "Ada Byron";
-    for (data, condition, is_wanted) in [("mix", "player=table", &is_table as &dyn Fn(&Record) -> bool), ("real", "player!~(", &is_person)] {
+    for (data, condition, is_wanted) in
+        [("mix", "player=table", &is_table as &dyn Fn(&Record) -> bool), ("real", "player!~(", &is_person)]
+    {
         workspace.run(&format!("select {data} --where '{condition}' --out some --force"));
         workspace.run("select some --where 'last_score>=-64' --out again --force");
         workspace.run("verify again");
         for options in ["", "--split-seed 3", "--folds 4 --with fold", "--split validation"] {
             let mut expected = rows(&workspace, data, options);
             expected.retain(is_wanted);
-            assert!(!expected.is_empty() && rows(&workspace, "again", options) == expected, "{data} {options}");
+            assert!(
+                !expected.is_empty() && rows(&workspace, "again", options) == expected,
+                "{data} {options}"
+            );
         }
     }
     // A report knows its training games in a subset, and pooling the two would count games twice.
@@ -45,7 +50,7 @@ fn every_game_stays_on_its_side_of_the_split() {
     workspace.run("train mix --models ridge --out report");
     let trained = rows(&workspace, "some", "--split train").iter().filter(|row| row["turn"] == "10").count();
     assert_eq!(workspace.json("compare report --on some --out scored")["left_out"], trained);
-    workspace.refuses("train mix some --models ridge --out none", 1, "same games");
+    workspace.refuses("train mix some --models ridge --out none", 1, "repeats games of mix");
 }
 
 #[test]
@@ -91,10 +96,14 @@ fn a_report_on_imported_games_says_only_what_they_support() {
     let workspace = with_tournaments();
     workspace.run("train real --models ridge,features,floor --out report");
     let slices = workspace.csv("report/slices.csv");
-    let groups: BTreeSet<&str> = slices.iter().filter(|row| row["by"] != "margin").map(|row| row["group"].as_str()).collect();
+    let groups: BTreeSet<&str> =
+        slices.iter().filter(|row| row["by"] != "margin").map(|row| row["group"].as_str()).collect();
     assert_eq!(groups, ["2001", "2002", "2003"].into());
     let page = workspace.read("report/report.md");
-    assert!(page.contains("imported from games.csv") && page.contains("No pair of named players has 30"), "{page}");
+    assert!(
+        page.contains("imported from games.csv") && page.contains("No pair of named players has 30"),
+        "{page}"
+    );
     assert!(!page.contains("The noise floor is") && !page.contains("Above the floor"), "{page}");
 }
 
@@ -103,8 +112,12 @@ fn the_people_of_a_wthor_file_can_be_told_from_its_programs() {
     let Some(file) = public_data("wthor/WTH_2001.wtb") else { return };
     let workspace = Workspace::new();
     let games = workspace.json(&format!("import '{}' --out all", file.display()))["games"].as_u64().unwrap();
-    let count = |condition: &str| workspace.json(&format!("select all --where '{condition}' --out some --force"))["games"].as_u64().unwrap();
+    let count = |condition: &str| {
+        workspace.json(&format!("select all --where '{condition}' --out some --force"))["games"]
+            .as_u64()
+            .unwrap()
+    };
     assert_eq!(count("year=2001"), games);
     assert_eq!(count("player~(") + count("player!~("), games);
-    assert!((100..games / 2).contains(&count("event~Championnat du Monde")));
+    assert!((100..games / 2).contains(&count("event~World Championship")));
 }

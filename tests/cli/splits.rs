@@ -342,8 +342,9 @@ fn compare_leaves_out_training_games_even_when_their_dataset_is_gone() {
         // What is left of the samples is the report's own test side.
         let own = workspace.csv(&format!("{name}/metrics.csv"));
         let scored = workspace.csv("c/comparison.csv");
-        let own = own.iter().find(|row| row["model"] == scored[0]["model"] && row["split"] == "test").unwrap();
- assert!((number(own, "mae") - number(&scored[0], "mae")).abs() < 1e-6, "{name}");
+        let own =
+            own.iter().find(|row| row["model"] == scored[0]["model"] && row["split"] == "test").unwrap();
+        assert!((number(own, "mae") - number(&scored[0], "mae")).abs() < 1e-6, "{name}");
 
         workspace.run("import trained.txt --out on --force");
         workspace.refuses(&format!("compare {name} {name} --on on --out c --force"), 1, "no game left");

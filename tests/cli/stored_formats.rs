@@ -1,5 +1,7 @@
 //! Files written by a released version must open in every later one. Never rewrite a fixture.
 
+use selfplay::dataset::{Dataset, DatasetTable};
+
 use crate::labels::{MoveKey, MoveValue, stored_values};
 use crate::workspace::{Workspace, number};
 
@@ -161,5 +163,45 @@ fn version_3_sums_hold_their_distinct_and_their_training_games() {
     let stored = workspace.json("stats report now.errors --sums exact-v3.sums --out stored");
     let direct = workspace.json("train exact-v1 --models mean --turns 30 --out direct");
     assert!(stored["distinct_games"].is_u64() && stored["distinct_games"] == direct["distinct_games"]);
+    workspace.assert_same_files("stored/models", "direct/models");
+}
+
+#[test]
+fn a_version_3_playout_model_predicts_what_it_did() {
+    let workspace = Workspace::with_copy_of("tests/fixtures");
+    let moves = "c4c3d3e3f3c5c6c7b7g3c8a8a6g2h1a7a5c2b3a4a3f2e2g1b5e1c1g4h3h4h5b4d1f1d2b1a1b2a2f4f5b6d6d7e6e7e8d8b8g5";
+    let answer = workspace.json(&format!("predict playout-v3.model --moves {moves}"));
+    let figures = ["black_score_low", "black_score", "black_score_high"].map(|key| &answer[key]);
+    assert_eq!(figures, [-35.25, -33.833_007_812_5, -14.0]);
+    assert_eq!(answer["inferred_players"]["white"]["name"], "table:epsilon=0.1");
+}
+
+#[test]
+fn a_version_3_selection_keeps_its_years_and_its_split() {
+    let workspace = Workspace::with_copy_of("tests/fixtures");
+    workspace.run("verify selected-v3");
+    assert_eq!(
+        workspace.json("select selected-v3 --where year=2003 --where event=Open --out one")["games"],
+        1
+    );
+    assert_eq!(workspace.json("export one --split test --out test.txt")["rows"], 1);
+    assert_eq!(workspace.json("export selected-v3 --split train --out train.txt")["rows"], 3);
+}
+
+#[test]
+fn a_version_3_dataset_of_a_users_search_opens_with_its_policies() {
+    let workspace = Workspace::with_copy_of("tests/fixtures");
+    workspace.run("verify searched-v3");
+    let dataset = Dataset::open(workspace.path("searched-v3")).unwrap();
+    let policies = dataset.frame(DatasetTable::Policies).unwrap();
+    assert_eq!((policies.height(), policies["policy"].f32().unwrap().get(0)), (450, Some(0.25)));
+}
+
+#[test]
+fn version_4_sums_hold_the_games_of_a_network() {
+    let workspace = Workspace::with_copy_of("tests/fixtures");
+    workspace.run("stats measure dataset-v1 --sums whole-v4.sums --out now.errors");
+    workspace.run("stats report now.errors --sums whole-v4.sums --out stored");
+    workspace.run("train dataset-v1 --models network --turns 30 --out direct");
     workspace.assert_same_files("stored/models", "direct/models");
 }

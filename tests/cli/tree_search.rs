@@ -14,7 +14,8 @@ fn a_search_beats_its_own_model_by_either_method() {
 #[test]
 fn its_datasets_hold_policies_that_verify_checks_and_that_a_rerun_mends() {
     let workspace = Workspace::new();
-    let run = "generate --games 40 --part-games 25 --players mcts:simulations=8:method=puct:epsilon=0.1,table";
+    let run =
+        "generate --games 40 --part-games 25 --players mcts:simulations=8:method=puct:epsilon=0.1,table";
     workspace.run(&format!("{run} --out one --threads 1 --simd portable"));
     workspace.run(&format!("{run} --out two"));
     workspace.assert_same_files("one", "two");
@@ -40,7 +41,11 @@ fn every_player_takes_a_name_which_results_show_and_commands_keep() {
     assert_eq!(workspace.json("select named --where black=t --out some")["games"], 26);
     assert!(workspace.read("r/report.md").contains("table:name=t,random"));
 
-    workspace.refuses("generate --games 5 --players table:name=a,random:name=a --out none", 2, "two different players are named 'a'");
+    workspace.refuses(
+        "generate --games 5 --players table:name=a,random:name=a --out none",
+        2,
+        "two different players are named 'a'",
+    );
     workspace.refuses("match table:name= random --games 2", 2, "name of table must be");
     workspace.refuses("match mcts:method=uct random --games 2", 2, "gumbel or puct");
 }

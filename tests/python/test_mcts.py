@@ -127,7 +127,9 @@ def test_arrays_hold_the_tables_policies_and_turn_them_with_the_board():
 
     sp.export(data, "planes.npz", layout="planes")
     sp.export(data, "planes.parquet", layout="planes")
-    assert (np.load("planes.npz")["policy"] == expected).all()
+    for name, array in np.load("planes.npz").items():
+        np.testing.assert_array_equal(array, arrays[name])
+    np.testing.assert_array_equal(pl.read_parquet("planes.parquet")["search_value"].to_numpy(), arrays["search_value"])
     assert (pl.read_parquet("planes.parquet").select(r"^p\d+$").fill_null(0).to_numpy() == expected[:, :64]).all()
 
     labelled = sp.label(sp.select(data, "some", games=[3, 17]), "model", "labelled")

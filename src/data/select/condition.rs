@@ -162,7 +162,8 @@ impl FromStr for Condition {
             Some((text[..at].trim(), operator, text[at + operator.symbol.len()..].trim()))
         };
         let Some((name, operator, value)) = text.find(['=', '!', '<', '>', '~']).and_then(split) else {
-            return Err(Error::invalid("a condition is a column, one of = != < <= > >= ~ !~, and a value"));
+            let form = "a column, one of = != < <= > >= ~ !~, and a value";
+            return Err(Error::invalid(format!("{} is not a condition, which is {form}", quoted(text))));
         };
         let (name, column) = find_named("column", name, COLUMNS.map(|column| (column.0, column)))?;
         let symbol = operator.symbol;

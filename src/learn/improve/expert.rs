@@ -96,8 +96,8 @@ impl Agent for ExpertAgent<'_> {
     fn fit(&self, latest: &RoundGames, earlier: &[RoundGames]) -> Result<Model> {
         let RoundStart { settings, seed, best, control, .. } = self.round;
         let start = best.expert_weights().map(|weights| &weights.network);
-        let games = iter::once(latest).chain(earlier).flat_map(RoundGames::training_games).collect();
-        let network = fit_network(start, games, |game| game.examples(ALL_TURNS, false), seed, control)?;
+        let games: Vec<_> = iter::once(latest).chain(earlier).flat_map(RoundGames::training_games).collect();
+        let network = fit_network(start, &games, |game, turns| game.examples(turns, false), seed, control)?;
 
         let outcomes: Vec<_> = latest.outcomes(Role::Calibrating, ALL_TURNS).collect();
         let measured_games = (latest.0.len() / GAMES_PER_MEASURED_GAME).min(MOST_MEASURED_GAMES);

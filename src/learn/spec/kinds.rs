@@ -60,7 +60,7 @@ const KINDS: &[Description] = &[
         name: "ridge",
         keys: &[ModelKey::Alpha],
         summary: "Least squares on the discs, with a penalty on large weights",
-        colour: "#0047b3",
+        colour: "#006edb",
         method: FitMethod::Streamed(fit::least_squares::ridge),
         scoring: ModelScoring::Regression,
         caps: RowCaps::NONE,

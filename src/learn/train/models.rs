@@ -38,24 +38,25 @@ pub fn train_model(
     own: &[PredictionTable],
 ) -> Result<TrainedModel> {
     let groups = groups(corpus, model, buckets);
-    let train = |group: &[TurnBucket]| {
-        let fit = match group[0].streamed(model) {
-            Some(streamed) => Ok(streamed.fit.clone()),
-            None => fit_with_twin(corpus, model, group).map_err(|cause| cause.to_string()),
-        };
-        assess_group(corpus, model, group, fit)
+    let fit = |group: &[TurnBucket]| match group[0].streamed(model) {
+        Some(streamed) => Ok(streamed.fit.clone()),
+        None => fit_with_twin(corpus, model, group).map_err(|cause| cause.to_string()),
     };
+    let assess = |(group, fit)| assess_group(corpus, model, group, fit);
     let trained_groups: Vec<TrainedGroup> = match model.kind.method() {
         FitMethod::Rollouts => return measure_floor(corpus, model, buckets),
         FitMethod::Own => return measure_own(corpus, model, buckets, own),
         FitMethod::Network => {
-            let assess =
-                |(index, group)| assess_group(corpus, model, group, networks.fit_of(corpus, model, index));
-            groups.into_iter().enumerate().map(assess).collect::<Result<_>>()?
+            let fits = (0..groups.len()).map(|index| networks.fit_of(corpus, model, index));
+            groups.into_iter().zip(fits).map(assess).collect::<Result<_>>()?
         }
-        FitMethod::ByPhase(_) => groups.into_iter().map(train).collect::<Result<_>>()?,
+        FitMethod::ByPhase(_) => {
+            // One at a time, since each takes every thread and much memory.
+            let fits: Vec<_> = groups.iter().map(|group| fit(group)).collect();
+            groups.into_par_iter().zip(fits).map(assess).collect::<Result<_>>()?
+        }
         FitMethod::Baseline | FitMethod::Streamed(_) | FitMethod::ByTurn(_) => {
-            groups.into_par_iter().map(train).collect::<Result<_>>()?
+            groups.into_par_iter().map(|group| assess((group, fit(group)))).collect::<Result<_>>()?
         }
     };
 
@@ -147,7 +148,7 @@ fn assess_group(
         Ok(fit) => assess(corpus, model, fit, bucket).map_err(|cause| cause.to_string()),
         Err(cause) => Err(cause.clone()),
     };
-    let assessments = group.iter().map(assess_bucket).collect();
+    let assessments = group.par_iter().map(assess_bucket).collect();
     control.stop_if_cancelled()?;
     control.advance(group.len() as u64);
     Ok(TrainedGroup { predictor: fit.ok().map(|fit| fit.predictor), assessments })

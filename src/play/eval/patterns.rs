@@ -1,11 +1,12 @@
 //! N-tuple patterns: a weight for each way that a small set of squares can be filled, shared by
 //! all the set's images under the symmetries. Stored models depend on the shapes and their order.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::features::{self, Features, PER_SIDE};
 use crate::rules::game::symmetry::images;
-use crate::rules::game::{Game, Next, Square};
+use crate::rules::game::{Game, Next, Side, Square};
 use crate::rules::othello::{Board, bits};
 
 const SHAPES: [&str; 13] = [
@@ -127,6 +128,13 @@ fn mirrored(mut code: usize, powers: &[usize]) -> usize {
 /// The number of sparse weights.
 pub fn weight_count() -> usize {
     LAYOUT.pattern_weights + PAIRS * PAIRED_VALUES * PAIRED_VALUES
+}
+
+/// For each of a position's slots, the range of weights that it is in. The placements of a shape share one.
+pub fn slot_ranges() -> [Range<usize>; ACTIVE] {
+    // A board with no discs uses the first slot of every shape.
+    let firsts = PatternInputs::new(&Board::from_discs(0, 0, Side::Black)).slots.map(|slot| slot as usize);
+    firsts.map(|first| first..firsts.into_iter().find(|&next| next > first).unwrap_or_else(weight_count))
 }
 
 /// What a disc on each square adds to each placement's code.
@@ -259,7 +267,6 @@ impl PatternWeights {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::game::Side;
     use crate::rules::othello::naive::scattered_boards;
 
     fn sorted_slots(black: u64, white: u64) -> [u32; ACTIVE] {

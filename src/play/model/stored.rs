@@ -18,6 +18,7 @@ use crate::play::eval::patterns::{PatternWeights, TurnWeights, from_steps, to_st
 use crate::play::eval::probcut::{Cut, ProbCut};
 use crate::play::eval::tree::{DecisionTree, TreeNode};
 use crate::play::eval::views::ExpertWeights;
+use crate::play::eval::views::stages::StagedNetwork;
 use crate::play::eval::views::stored::ViewNetworkV1;
 
 impl Stored for Model {
@@ -26,10 +27,10 @@ impl Stored for Model {
     /// In the oldest version that can hold it, so that a model keeps the checksum by which manifests name it.
     fn to_file_bytes(&self) -> Vec<u8> {
         let has_intervals = self.trained_turns().iter().any(|trained| trained.interval_margin.is_some());
-        if has_intervals || self.playout().is_some() {
+        let version = self.predictors().iter().map(first_version).max().unwrap_or(1);
+        if has_intervals || version == 3 {
             return Self::FORMAT.frame(&self.encode());
         }
-        let version = if self.predictors().iter().any(needs_version_2) { 2 } else { 1 };
         FileFormat { version, ..Self::FORMAT }.frame(&to_postcard(&ModelV1::new(self)))
     }
 
@@ -52,12 +53,15 @@ impl Stored for Model {
     }
 }
 
-fn needs_version_2(predictor: &Predictor) -> bool {
+/// The oldest version of the file that can hold it.
+fn first_version(predictor: &Predictor) -> u32 {
     match predictor {
-        Predictor::Tree(tree) => tree.nodes.iter().any(|node| matches!(node, TreeNode::Mean(_))),
-        Predictor::Neighbours(rows) => rows.poll() != Poll::default(),
-        Predictor::Network(_) | Predictor::Expert(_) | Predictor::Lookahead(_) => true,
-        _ => false,
+        Predictor::Playout(_) => 3,
+        Predictor::Expert(weights) if !weights.network.is_uniform() => 3,
+        Predictor::Network(_) | Predictor::Expert(_) | Predictor::Lookahead(_) => 2,
+        Predictor::Tree(tree) if tree.nodes.iter().any(|node| matches!(node, TreeNode::Mean(_))) => 2,
+        Predictor::Neighbours(rows) if rows.poll() != Poll::default() => 2,
+        _ => 1,
     }
 }
 
@@ -137,6 +141,11 @@ enum PredictorV1 {
     },
     /// From version 3.
     Playout(PlayoutV3),
+    /// From version 3.
+    StagedExpert {
+        stages: Vec<ViewNetworkV1>,
+        cuts: Vec<CutV1>,
+    },
 }
 
 impl PredictorV1 {
@@ -157,10 +166,17 @@ impl PredictorV1 {
             Predictor::Patterns(weights) => Self::Patterns(PatternsV1::new(weights, |weight| weight)),
             Predictor::Rounded(weights) => Self::Rounded(PatternsV1::new(weights, to_steps)),
             Predictor::Network(network) => Self::Network(NetworkV1::new(network)),
-            Predictor::Expert(weights) => Self::Expert {
-                network: ViewNetworkV1::new(&weights.network),
-                cuts: weights.probcut.cuts().iter().map(CutV1::new).collect(),
-            },
+            Predictor::Expert(weights) => {
+                let networks = &weights.network.0;
+                let cuts = weights.probcut.cuts().iter().map(CutV1::new).collect();
+                if weights.network.is_uniform() {
+                    return Self::Expert { network: ViewNetworkV1::new(&networks[0]), cuts };
+                }
+                Self::StagedExpert {
+                    stages: networks.iter().map(|stage| ViewNetworkV1::new(stage)).collect(),
+                    cuts,
+                }
+            }
             Predictor::Lookahead(lookahead) => Self::Lookahead {
                 patterns: PatternsV1::new(&lookahead.patterns, |weight| weight),
                 blends: lookahead.blends.iter().map(BlendV1::new).collect(),
@@ -185,9 +201,11 @@ impl PredictorV1 {
             Self::Patterns(weights) => Predictor::Patterns(weights.read(|weight| weight)),
             Self::Rounded(weights) => Predictor::Rounded(weights.read(from_steps)),
             Self::Network(network) => Predictor::Network(network.read()?),
-            Self::Expert { network, cuts } => {
-                let probcut = ProbCut::new(cuts.into_iter().map(CutV1::read).collect())?;
-                Predictor::Expert(Arc::new(ExpertWeights { network: network.read()?, probcut }))
+            Self::Expert { network, cuts } => read_expert(StagedNetwork::uniform(network.read()?), cuts)?,
+            Self::StagedExpert { stages, cuts } => {
+                let networks: Option<Vec<_>> =
+                    stages.into_iter().map(|stage| stage.read().map(Arc::new)).collect();
+                read_expert(StagedNetwork(networks?.try_into().ok()?), cuts)?
             }
             Self::Lookahead { patterns, blends } => Predictor::Lookahead(Lookahead {
                 patterns: patterns.read(|weight| weight),
@@ -196,6 +214,11 @@ impl PredictorV1 {
             Self::Playout(playout) => Predictor::Playout(Arc::new(playout.read()?)),
         })
     }
+}
+
+fn read_expert(network: StagedNetwork, cuts: Vec<CutV1>) -> Option<Predictor> {
+    let probcut = ProbCut::new(cuts.into_iter().map(CutV1::read).collect())?;
+    Some(Predictor::Expert(Arc::new(ExpertWeights { network, probcut })))
 }
 
 #[derive(Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::base::random::{Purpose, Stream};
 use crate::play::search::lookahead::{Lookahead, Root, Search};
 use crate::play::search::mcts::Tree;
-use crate::rules::game::{Rules, Side, Square, Squares};
+use crate::rules::game::{Game, Rules, Side, Square, Squares};
 use crate::rules::othello::Board;
 use crate::rules::othello::lockstep::Choice;
 
@@ -39,10 +39,22 @@ enum Method {
     OneBoard,
 }
 
+impl Method {
+    /// No one serves the first.
+    fn queue(self) -> usize {
+        match self {
+            Self::Random | Self::OneBoard => 0,
+            Self::Lookahead(search) => 1 + 2 * search,
+            Self::Together(player) => 2 + 2 * player,
+        }
+    }
+}
+
 /// One side of a pairing.
 struct Seat<'a> {
     player: &'a Player,
     method: Method,
+    queue: usize,
     opening_moves: u8,
 }
 
@@ -64,8 +76,8 @@ pub struct Lineup<'a> {
     searches: Vec<&'a Search>,
     together: Vec<&'a Player>,
     needs_history: bool,
-    /// Whether any move is left to chance by `epsilon` or `opening_moves`.
-    has_random_moves: bool,
+    /// Whether no player takes one board at a time, and no move is left to `epsilon` or `opening_moves`.
+    is_plain: bool,
 }
 
 impl<'a> Lineup<'a> {
@@ -75,14 +87,14 @@ impl<'a> Lineup<'a> {
             searches: Vec::new(),
             together: Vec::new(),
             needs_history: false,
-            has_random_moves: false,
+            is_plain: true,
         };
         for Pairing { black, white, opening_moves } in pairings {
             for player in [black, white] {
                 let method = lineup.method_of(player);
-                lineup.seats.push(Seat { player, method, opening_moves });
+                lineup.seats.push(Seat { player, method, queue: method.queue(), opening_moves });
                 lineup.needs_history |= player.needs_history();
-                lineup.has_random_moves |= player.epsilon > 0.0 || opening_moves > 0;
+                lineup.is_plain &= method != Method::OneBoard && player.epsilon == 0.0 && opening_moves == 0;
             }
         }
         lineup
@@ -135,12 +147,42 @@ pub struct GameEntry<'a> {
     pub opening: &'a [Square],
 }
 
+/// The games that wait for each search, and for each player who chooses together.
+#[derive(Default)]
+struct Queues {
+    /// Each queue has room for every game.
+    games: Vec<usize>,
+    room: usize,
+    ends: Vec<usize>,
+}
+
+impl Queues {
+    fn fill(&mut self, lineup: &Lineup, entries: &[GameEntry], to_move: &[Side], moves: &[u64]) {
+        let count = lineup.seats.iter().map(|seat| seat.queue + 1).max().unwrap_or(0);
+        self.room = moves.len();
+        self.games.resize(count * self.room, 0);
+        self.ends.clear();
+        self.ends.extend((0..count).map(|queue| queue * self.room));
+        for (game, ((entry, &side), &moves)) in entries.iter().zip(to_move).zip(moves).enumerate() {
+            // Every game is written, and kept or not with no branch. Only a lookahead skips a forced move.
+            let seat = lineup.seat(entry.pairing, side);
+            let forced = u64::from(matches!(seat.method, Method::Lookahead(_)));
+            let end = &mut self.ends[seat.queue];
+            self.games[*end] = game;
+            *end += usize::from(moves & moves.wrapping_sub(forced) != 0);
+        }
+    }
+
+    fn of(&self, method: Method) -> &[usize] {
+        &self.games[method.queue() * self.room..self.ends[method.queue()]]
+    }
+}
+
 /// Holds the working memory of the searches from one batch to the next.
 #[derive(Default)]
 pub struct Chooser {
     lookahead: Lookahead,
-    /// For each search, and then for each player who chooses together, the games that wait for it.
-    queues: Vec<Vec<usize>>,
+    queues: Queues,
     /// Each game's moves so far, if a player needs them.
     histories: Vec<Vec<Square>>,
     /// For each of the players who choose together, its tree in each game.
@@ -184,38 +226,31 @@ impl Chooser {
             lineup.seat(entries[game].pairing, boards.to_move[game].opponent()).explores(&mut streams[game]);
         }
 
-        self.queues.resize_with(lineup.searches.len() + lineup.together.len(), Vec::new);
-        for queue in &mut self.queues {
-            queue.clear();
-        }
-        for (game, ((entry, &side), moves)) in
-            entries.iter().zip(&boards.to_move).zip(&mut *moves).enumerate()
-        {
-            let seat = lineup.seat(entry.pairing, side);
-            if lineup.has_random_moves || !entry.opening.is_empty() {
+        let is_plain = lineup.is_plain && entries.iter().all(|entry| entry.opening.is_empty());
+        if is_plain {
+            self.queues.fill(lineup, entries, &boards.to_move, moves);
+        } else {
+            let mut waiting = moves.to_vec();
+            for (game, entry) in entries.iter().enumerate() {
+                let board = boards.board(game);
+                let seat = lineup.seat(entry.pairing, board.to_move());
                 let explores = seat.explores(&mut streams[game]);
-                let turn = usize::from(boards.board(game).turn());
+                let turn = usize::from(board.turn());
                 if let Some(square) = entry.opening.get(turn) {
-                    *moves &= square.bit();
+                    moves[game] &= square.bit();
                 }
                 if explores || turn < entry.opening.len() + usize::from(seat.opening_moves) {
-                    continue;
-                }
-            }
-            match seat.method {
-                Method::Lookahead(search) if has_several(*moves) => self.queues[search].push(game),
-                Method::Together(player) if *moves != 0 => {
-                    self.queues[lineup.searches.len() + player].push(game)
-                }
-                Method::OneBoard if *moves != 0 => {
+                    waiting[game] = 0;
+                } else if seat.method == Method::OneBoard && moves[game] != 0 {
                     let history = self.histories.get(game).map_or(&[][..], Vec::as_slice);
-                    *moves = seat.player.candidates(&boards.board(game), history, control)?.0;
+                    moves[game] = seat.player.candidates(&board, history, control)?.0;
                 }
-                _ => {}
             }
+            self.queues.fill(lineup, entries, &boards.to_move, &waiting);
         }
 
-        for (search, queue) in lineup.searches.iter().zip(&self.queues) {
+        for (index, search) in lineup.searches.iter().enumerate() {
+            let queue = self.queues.of(Method::Lookahead(index));
             if queue.is_empty() {
                 continue;
             }
@@ -231,8 +266,8 @@ impl Chooser {
 
     fn choose_together(&mut self, lineup: &Lineup, choice: Choice, control: &Control) -> Result<()> {
         self.trees.resize_with(lineup.together.len(), Vec::new);
-        let queues = &self.queues[lineup.searches.len()..];
-        for ((player, queue), trees) in lineup.together.iter().zip(queues).zip(&mut self.trees) {
+        for (index, (player, trees)) in lineup.together.iter().zip(&mut self.trees).enumerate() {
+            let queue = self.queues.of(Method::Together(index));
             trees.resize_with(choice.moves.len(), Tree::default);
             let waiting = trees.iter_mut().enumerate().filter(|(game, _)| queue.binary_search(game).is_ok());
             // A game's stream moves on with every move, so its state is a fresh seed.

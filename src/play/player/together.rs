@@ -51,8 +51,9 @@ impl Player {
     /// An evaluator cannot be compared with another, so a dataset knows this player by `name` and by the
     /// search's settings alone.
     pub fn from_mcts(name: &str, mcts: Mcts) -> Self {
+        // No kind has this name, so a report's commands cannot pass it off as the built-in search.
         let text =
-            format!("mcts:simulations={}:method={}:name={name}", mcts.plan.simulations, mcts.plan.method);
+            format!("own-mcts:simulations={}:method={}:name={name}", mcts.plan.simulations, mcts.plan.method);
         Self { text, searches: true, ..Self::own(name, Strategy::Mcts(mcts)) }
     }
 

@@ -73,9 +73,7 @@ impl ArrayRow for PlayedPosition {
         }
         if dataset.has_policies() {
             arrays.push(array("policy", &[65], policies).joining(Joined::MoveValues));
-            arrays.push(array("search_value", &[], |images, values| {
-                Elements::F32(each(images, |image| image.search_value(values).unwrap_or(f32::NAN)))
-            }));
+            arrays.push(array("search_value", &[], search_values).joining(Joined::MoveValues));
         }
         if with.contains(&ExportColumn::Fold) {
             arrays.push(ArrayOf::of_sides("fold", &[], sides, |images: &[Image<Self>], sides| {
@@ -188,6 +186,10 @@ fn move_values(images: &[Image<PlayedPosition>], values: &[f32]) -> Elements {
 
 fn policies(images: &[Image<PlayedPosition>], values: &[f32]) -> Elements {
     by_action(0.0, images.iter().map(|image| image.policy(values)))
+}
+
+fn search_values(images: &[Image<PlayedPosition>], values: &[f32]) -> Elements {
+    Elements::F32(each(images, |image| image.search_value(values).unwrap_or(f32::NAN)))
 }
 
 /// The actions that a position does not list have `blank`.

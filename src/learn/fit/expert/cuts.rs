@@ -10,7 +10,7 @@ use crate::play::eval::DISC;
 use crate::play::eval::position::Discs;
 use crate::play::eval::probcut::{Cut, ProbCut};
 use crate::play::eval::views::ExpertWeights;
-use crate::play::eval::views::ViewNetwork;
+use crate::play::eval::views::stages::StagedNetwork;
 use crate::play::search::endgame::PROBCUT_FROM;
 use crate::play::search::selective::{LeafEvaluator, SelectiveSearch};
 use crate::play::search::transposition::{INFINITY, Memory};
@@ -20,7 +20,7 @@ use crate::rules::game::until_cancelled;
 /// The empty squares at which searches that stop short of the end are compared.
 const MIDGAME_EMPTIES: [u8; 7] = [52, 44, 36, 30, 24, 19, 14];
 /// The searches that are measured go this much further than those of the games, up to a limit.
-const FURTHER: u8 = 4;
+const FURTHER: u8 = 5;
 const DEEPEST: u8 = 10;
 const MOST_EMPTIES: u8 = 18;
 
@@ -40,7 +40,7 @@ impl CutPlan {
     /// Each depth is measured with the cuts of those before it, as it will be searched.
     pub(super) fn measure(
         self,
-        network: &ViewNetwork,
+        network: &StagedNetwork,
         positions: &[Discs],
         control: &Control,
     ) -> Result<ProbCut> {
@@ -75,7 +75,7 @@ fn sound(cuts: Vec<Cut>) -> ProbCut {
     ProbCut::new(cuts).expect("every probe is shallower than its search")
 }
 
-fn evaluator_with(network: &ViewNetwork, cuts: &[Cut]) -> LeafEvaluator {
+fn evaluator_with(network: &StagedNetwork, cuts: &[Cut]) -> LeafEvaluator {
     LeafEvaluator::of(Arc::new(ExpertWeights { network: network.clone(), probcut: sound(cuts.to_vec()) }))
 }
 

@@ -3,7 +3,10 @@
 mod cuts;
 mod descent;
 
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
+
+use rayon::prelude::*;
 
 pub use self::cuts::CutPlan;
 use self::descent::{Descent, Example};
@@ -17,36 +20,61 @@ use crate::play::eval::DISC;
 use crate::play::eval::position::Discs;
 use crate::play::eval::views::ExpertWeights;
 use crate::play::eval::views::ViewNetwork;
+use crate::play::eval::views::stages::{STAGES, StagedNetwork, stage_of};
 use crate::play::model::predictor::Predictor;
 use crate::play::model::{Model, TrainedTurn};
 use crate::rules::othello::MAX_TURNS;
 
 const EPOCHS: usize = 3;
-/// A few games are gone over more often, until about this many have been.
-const FEWEST_GAMES_SEEN: usize = 2000;
+/// Few games are gone over more often, and many less often, to see about this many in all.
+const GAMES_SEEN: RangeInclusive<usize> = 2000..=6_000_000;
+/// With few games, a stage also learns from some turns on either side of its own.
+const FEW_GAMES: usize = 32_000;
+const OVERLAP_TURNS: u8 = 4;
 /// The positions of this many games are shuffled together.
-const SHUFFLED_GAMES: usize = 8192;
+const SHUFFLED_GAMES: usize = 16_384;
 /// The positions between two looks at the control, and two changes of the learning rate.
 const STRIDE: usize = 4096;
 
-/// Trains a network by stochastic gradient descent, on one thread so that a seed decides it.
-/// `examples_of` gives the labelled positions of one of `games`.
-pub fn fit_network<G, E: Iterator<Item = LabelledBoard>>(
-    start: Option<&ViewNetwork>,
-    mut games: Vec<G>,
-    examples_of: impl Fn(&G) -> E,
+/// Trains each stage's network by stochastic gradient descent. Each has one thread, so that a seed decides it.
+/// `examples_of` gives the labelled positions of some turns in one of `games`.
+pub fn fit_network<G: Copy + Sync, E: Iterator<Item = LabelledBoard>>(
+    start: Option<&StagedNetwork>,
+    games: &[G],
+    examples_of: impl Fn(G, Range<u8>) -> E + Sync,
     seed: u64,
     control: &Control,
+) -> Result<StagedNetwork> {
+    let count = games.len().max(1);
+    let epochs = EPOCHS.min(GAMES_SEEN.end() / count).max(GAMES_SEEN.start() / count).max(1);
+    let overlap = if count < FEW_GAMES { OVERLAP_TURNS } else { 0 };
+    control.start("Fitting", (STAGES.len() * epochs * games.len()) as u64);
+    let fit = |stage: usize| {
+        let start = start.map(|network| &*network.0[stage]);
+        let turns = STAGES[stage].start.saturating_sub(overlap)..STAGES[stage].end + overlap;
+        let examples_of = |game| examples_of(game, turns.clone());
+        let stream = Stream::new(Purpose::Descent, seed, stage as u64);
+        fit_stage(start, games.to_vec(), examples_of, epochs, stream, control).map(Arc::new)
+    };
+    let networks: Vec<_> = (0..STAGES.len()).into_par_iter().map(fit).collect::<Result<_>>()?;
+    Ok(StagedNetwork(networks.try_into().expect("there is one for each stage")))
+}
+
+fn fit_stage<G: Copy, E: Iterator<Item = LabelledBoard>>(
+    start: Option<&ViewNetwork>,
+    mut games: Vec<G>,
+    examples_of: impl Fn(G) -> E,
+    epochs: usize,
+    mut stream: Stream,
+    control: &Control,
 ) -> Result<ViewNetwork> {
-    let mut stream = Stream::new(Purpose::Descent, seed, 0);
-    let epochs = EPOCHS.max(FEWEST_GAMES_SEEN / games.len().max(1));
     let total = epochs * games.len();
     let shuffled_examples = |games: &[G], stream: &mut Stream| {
-        let mut shuffled: Vec<Example> = games.iter().flat_map(&examples_of).map(Example::from).collect();
+        let examples = games.iter().copied().flat_map(&examples_of);
+        let mut shuffled: Vec<Example> = examples.map(Example::from).collect();
         stream.shuffle(&mut shuffled);
         shuffled
     };
-    control.start("Fitting", total as u64);
     stream.shuffle(&mut games);
     let sample = shuffled_examples(&games[..games.len().min(SHUFFLED_GAMES)], &mut stream);
     let mut descent = Descent::new(start, &sample, &mut stream, control.simd());
@@ -71,16 +99,14 @@ pub fn fit_network<G, E: Iterator<Item = LabelledBoard>>(
 /// Makes a model of a network. `outcomes` has positions with the scores that their games ended on,
 /// and `positions` those on which the searches are compared.
 pub fn finish_model(
-    mut network: ViewNetwork,
+    mut network: StagedNetwork,
     outcomes: &[LabelledBoard],
     positions: &[Discs],
     plan: CutPlan,
     control: &Control,
 ) -> Result<Model> {
     let first_turn = outcomes.iter().map(|outcome| outcome.board.turn()).min().unwrap_or(0);
-    let mut trained_turns = Vec::new();
-    let mut drifts = Vec::new();
-    for turn in 0..MAX_TURNS as u8 {
+    let calibrated = |turn: u8| {
         control.stop_if_cancelled()?;
         let forecast = |outcome: &LabelledBoard| {
             Forecast::new(network.predict(&outcome.board, control.simd()), outcome.black_score)
@@ -92,11 +118,13 @@ pub fn finish_model(
         for forecast in &mut forecasts {
             forecast.outlook.score -= drift;
         }
-        drifts.push(drift);
-        trained_turns.push(TrainedTurn::new(turn, 0, calibrate(&forecasts).curve));
-    }
+        Ok((TrainedTurn::new(turn, 0, calibrate(&forecasts).curve), drift))
+    };
+    let turns = (0..MAX_TURNS as u8).into_par_iter();
+    let (trained_turns, drifts): (Vec<_>, Vec<_>) = turns.map(calibrated).collect::<Result<_>>()?;
     // Labels drift towards one colour. The network knows no colours, but Black nearly always has the even turns.
-    for (turn, (bias, drift)) in network.biases.iter_mut().zip(drifts).enumerate() {
+    for (turn, drift) in drifts.into_iter().enumerate() {
+        let bias = &mut Arc::make_mut(&mut network.0[stage_of(turn)]).biases[turn];
         let for_mover = if turn % 2 == 0 { drift } else { -drift };
         *bias = bias.saturating_sub((for_mover * f64::from(DISC)).round() as i16);
     }

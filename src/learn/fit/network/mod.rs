@@ -80,7 +80,7 @@ fn train<T: Trajectory>(
     let vocabulary = PlayerVocabulary::new(pairings);
     let mut stream = Stream::new(Purpose::Network, options.seed, u64::MAX);
     let network = FloatNetwork::new(plan.tiles, vocabulary.layout(), buffer.shuffled(0, 0)?, &mut stream);
-    let mut trainer = Trainer::new(network, &vocabulary, options.seed, control.simd());
+    let mut trainer = Trainer::new(network, &vocabulary, plan.pace, options.seed, control.simd());
 
     let total = buffer.size.trajectories * u64::from(plan.epochs);
     control.start("Training the network", total);

@@ -8,9 +8,7 @@ use super::matrix::Matrix;
 use super::trace::Tracer;
 use crate::play::eval::network::layers::input_bias;
 use crate::play::eval::network::tile::Tile;
-use crate::play::eval::patterns::{self, PatternInputs};
-use crate::rules::game::Side;
-use crate::rules::othello::Board;
+use crate::play::eval::patterns;
 
 const MEAN_DECAY: f32 = 0.9;
 const SQUARE_DECAY: f32 = 0.999;
@@ -18,9 +16,6 @@ const EPSILON: f32 = 1e-3;
 
 /// Keeps the running means of an unused weight from decaying into subnormal numbers, which are slow.
 const TINY: f32 = 1e-20;
-
-/// Adagrad starts as if each pattern had been seen this often, so that a rare one moves little.
-const PRIOR_SIGHTINGS: f32 = 10.0;
 
 /// Adam, for one matrix.
 pub struct Adam {
@@ -77,18 +72,12 @@ pub struct AdagradRate {
 
 impl Adagrad {
     /// One for each shape, in the order of their slots.
-    pub fn for_each_shape() -> Vec<Self> {
-        // A board with no discs uses the first slot of every shape.
-        let first_slots = PatternInputs::new(&Board::from_discs(0, 0, Side::Black)).slots;
-        let mut shapes = Vec::new();
-        let mut start = 0;
-        for placements in first_slots.chunk_by(|a, b| a == b) {
-            let end = start + placements.len();
-            let first_slot = placements[0] as usize;
-            let end_slot = first_slots.get(end).map_or(patterns::weight_count(), |&slot| slot as usize);
-            let squares = vec![PRIOR_SIGHTINGS; end_slot - first_slot];
-            shapes.push(Self { placements: start..end, first_slot, squares });
-            start = end;
+    pub fn for_each_shape(prior_sightings: f32) -> Vec<Self> {
+        let mut shapes: Vec<Self> = Vec::new();
+        for alike in patterns::slot_ranges().chunk_by(|a, b| a == b) {
+            let start = shapes.last().map_or(0, |shape| shape.placements.end);
+            let squares = vec![prior_sightings; alike[0].len()];
+            shapes.push(Self { placements: start..start + alike.len(), first_slot: alike[0].start, squares });
         }
         shapes
     }

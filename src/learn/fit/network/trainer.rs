@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::float::FloatNetwork;
 use super::matrix::Matrix;
 use super::optimiser::{Adagrad, AdagradRate, Adam};
+use super::options::Pace;
 use super::trace::{Tracer, TrajectoryFacts, Transposed};
 use super::trajectory::Trajectory;
 use super::vocabulary::PlayerVocabulary;
@@ -16,10 +17,6 @@ use crate::base::random::{Purpose, Stream};
 use crate::base::simd::Simd;
 use crate::play::eval::network::Network;
 use crate::play::eval::network::tile::{Tile, with_floats};
-
-/// The learning rates at the start. They fall in a straight line to zero.
-const LAYER_RATE: f32 = 0.003;
-const EMBEDDING_RATE: f32 = 0.03;
 
 /// A batch's trajectories are traced in at most this many parts.
 const TRACERS: usize = 16;
@@ -32,6 +29,8 @@ pub struct Trainer<'a> {
     vocabulary: &'a PlayerVocabulary,
     /// The trajectories trained on so far, counting each epoch's again.
     trajectories_done: u64,
+    /// Its rates fall in a straight line to zero.
+    pace: Pace,
     seed: u64,
     simd: Simd,
     tracers: Vec<Tracer>,
@@ -47,12 +46,18 @@ enum Update<'a> {
 }
 
 impl<'a> Trainer<'a> {
-    pub fn new(mut network: FloatNetwork, vocabulary: &'a PlayerVocabulary, seed: u64, simd: Simd) -> Self {
+    pub fn new(
+        mut network: FloatNetwork,
+        vocabulary: &'a PlayerVocabulary,
+        pace: Pace,
+        seed: u64,
+        simd: Simd,
+    ) -> Self {
         let weights = Matrix::ALL.into_iter().zip(Matrix::all_of(&mut network.layers));
         let matrices = weights.map(|(matrix, weights)| Adam::new(matrix, weights)).collect();
         let tracers = (0..TRACERS).map(|_| Tracer::default()).collect();
-        let shapes = Adagrad::for_each_shape();
-        Self { network, vocabulary, trajectories_done: 0, seed, simd, tracers, matrices, shapes }
+        let shapes = Adagrad::for_each_shape(pace.prior_sightings);
+        Self { network, vocabulary, trajectories_done: 0, pace, seed, simd, tracers, matrices, shapes }
     }
 
     /// `total` is the number of trajectories in the whole training, counting each epoch's again.
@@ -85,6 +90,7 @@ impl<'a> Trainer<'a> {
                 };
                 let stream = Stream::new(Purpose::Network, self.seed, index);
                 trajectory.write_boards(&mut tracer.boards);
+                tracer.boards.retain(|board| self.pace.takes(index, board.turn()));
                 tracer.add_trajectory(self.simd, &self.network, &transposed, facts, stream);
             }
         });
@@ -95,8 +101,8 @@ impl<'a> Trainer<'a> {
         let batch = &self.tracers;
         let squares = batch.iter().flat_map(Tracer::traces).map(|trace| trace.squared_delta);
         let typical_square = (squares.clone().sum::<f32>() / squares.count().max(1) as f32).max(LEAST_SQUARE);
-        let embedding_rate = AdagradRate { rate: EMBEDDING_RATE * share_left, typical_square };
-        let layer_rate = LAYER_RATE * share_left;
+        let embedding_rate = AdagradRate { rate: self.pace.embedding_rate * share_left, typical_square };
+        let layer_rate = self.pace.layer_rate * share_left;
 
         let tiles = self.network.layers.tiles;
         let mut updates = Vec::new();

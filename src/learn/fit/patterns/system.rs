@@ -1,76 +1,41 @@
 //! The normal equations of a pattern fit, solved by preconditioned conjugate gradients.
 
+use std::iter;
+
 use ndarray::{Array1, Array2};
 use rayon::prelude::*;
 
+use super::rows::{Design, EncodedRow};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::simd::{Simd, with_lanes};
 use crate::learn::fit::cholesky::Cholesky;
 use crate::learn::fit::features;
 use crate::play::eval::features::{COUNT, SIDE};
-use crate::play::eval::patterns::{ACTIVE, PatternInputs};
+use crate::play::eval::network::tile::with_floats;
 
 const MAX_STEPS: usize = 300;
-/// A step that lowers the squared error by less than this share ends a fit.
-const TOLERANCE: f64 = 1e-4;
-/// The rows of one task. It does not depend on the threads, so neither does the rounding.
-pub const TASK_ROWS: usize = 1 << 15;
+/// The rows are cut into tasks without regard to the threads, so these do not change the rounding.
+const MOST_TASKS: usize = 16;
+const FEWEST_TASK_ROWS: usize = 4096;
+/// The weights whose sums one thread gathers from the tasks at a time.
+const GATHERED_WEIGHTS: usize = 4096;
+/// The preconditioner need not be exact, so it takes a sample of a turn that has many times these rows.
+const GRAM_ROWS: usize = 20_000;
 const BLOCK_ROWS: usize = 256;
 /// Black's edge is the intercept, and is all but free.
 const INTERCEPT_PENALTY: f32 = 1.0;
 
-const _: () = assert!(COUNT.is_multiple_of(8) && ACTIVE.is_multiple_of(4), "`predict` reads whole chunks");
-
-pub struct EncodedRow {
-    /// Its slots are indexes into the solver's vector.
-    pub inputs: PatternInputs,
-    /// Where its turn's feature weights start in that vector.
-    pub dense_start: u32,
-    /// The final score, from the side to move.
-    pub target: i8,
-}
-
-impl EncodedRow {
-    #[inline(always)]
-    fn predict(&self, weights: &[f32]) -> f32 {
-        // Several partial sums, so that each addition need not wait for the one before.
-        let mut sums = [0.0; 8];
-        let dense = weights[self.dense_start as usize..][..COUNT].as_chunks::<8>().0;
-        for (features, weights) in self.inputs.features.as_chunks::<8>().0.iter().zip(dense) {
-            for lane in 0..8 {
-                sums[lane] += f32::from(features[lane]) * weights[lane];
-            }
-        }
-        let mut sparse = 0.0;
-        for slots in self.inputs.slots.as_chunks::<4>().0 {
-            let [a, b, c, d] = slots.map(|slot| weights[slot as usize]);
-            sparse += (a + b) + (c + d);
-        }
-        sparse + sums.iter().sum::<f32>()
-    }
-
-    #[inline(always)]
-    fn add_to(&self, sums: &mut [f32], factor: f32) {
-        for &slot in &self.inputs.slots {
-            sums[slot as usize] += factor;
-        }
-        let dense = &mut sums[self.dense_start as usize..][..COUNT];
-        for (sum, &feature) in dense.iter_mut().zip(&self.inputs.features) {
-            *sum += factor * f32::from(feature);
-        }
-    }
-}
-
-pub fn absolute_error(rows: &[EncodedRow], weights: &[f32], simd: Simd) -> f64 {
+/// The summed error on the validation rows.
+pub fn absolute_error(design: &Design, weights: &[f32], simd: Simd) -> f64 {
     let task = |rows: &[EncodedRow]| {
         let mut error = 0.0;
-        with_lanes!(simd, |_| for row in rows {
-            error += f64::from((row.predict(weights) - f32::from(row.target)).abs());
+        with_floats!(simd, |cpu| for row in rows {
+            error += f64::from((design.predict(cpu, row, weights) - row.target).abs());
         });
         error
     };
-    rows.par_chunks(TASK_ROWS).map(task).collect::<Vec<_>>().iter().sum()
+    design.rows[design.fitting..].par_chunks(FEWEST_TASK_ROWS).map(task).collect::<Vec<_>>().iter().sum()
 }
 
 /// What one pass over the rows finds, for some residuals r.
@@ -82,22 +47,19 @@ struct Sweep {
 }
 
 impl Sweep {
-    fn zero(length: usize) -> Self {
-        Self { sums: vec![0.0; length], squares: 0.0 }
-    }
-
     /// The residuals are X·`vector` - `target_share`·y.
-    fn of(rows: &[EncodedRow], vector: &[f32], target_share: f32, simd: Simd) -> Self {
-        let Self { mut sums, mut squares } = Self::zero(vector.len());
+    fn of(design: &Design, rows: &[EncodedRow], vector: &[f32], target_share: f32, simd: Simd) -> Self {
+        let mut sums = vec![0.0; vector.len()];
+        let mut squares = 0.0;
         // Reading and writing take turns by block, so that each has the cache to itself.
         for block in rows.chunks(BLOCK_ROWS) {
             let mut residuals = [0.0; BLOCK_ROWS];
-            with_lanes!(simd, |_| for (residual, row) in residuals.iter_mut().zip(block) {
-                *residual = row.predict(vector) - target_share * f32::from(row.target);
+            with_floats!(simd, |cpu| for (residual, row) in residuals.iter_mut().zip(block) {
+                *residual = design.predict(cpu, row, vector) - target_share * row.target;
             });
             with_lanes!(simd, |_| for (&residual, row) in residuals.iter().zip(block) {
-                row.add_to(&mut sums, residual);
-                squares += f64::from(residual * residual);
+                design.add_to(row, &mut sums, row.copies * residual);
+                squares += f64::from(row.copies * residual * residual);
             });
         }
         Self { sums, squares }
@@ -106,6 +68,7 @@ impl Sweep {
 
 /// The normal equations of some rows, with what is needed to precondition them.
 pub struct NormalEquations<'a> {
+    design: &'a Design,
     rows: &'a [EncodedRow],
     /// XᵀX of each turn's features. They are strongly correlated, so these are inverted whole.
     grams: Vec<Array2<f64>>,
@@ -116,37 +79,44 @@ pub struct NormalEquations<'a> {
 
 impl<'a> NormalEquations<'a> {
     /// Those of no rows.
-    pub fn new(turns: usize, weights: usize, control: &'a Control) -> Self {
-        Self {
-            rows: &[],
-            grams: vec![Array2::zeros((COUNT, COUNT)); turns],
-            uses: vec![0.0; weights],
-            control,
-        }
+    pub fn new(design: &'a Design, control: &'a Control) -> Self {
+        let grams = vec![Array2::zeros((COUNT, COUNT)); design.turns.len()];
+        Self { design, rows: &[], grams, uses: vec![0.0; design.weight_count()], control }
     }
 
-    /// `rows` must start with those that the equations have.
-    pub fn extend_to(&mut self, rows: &'a [EncodedRow]) -> Result<()> {
-        let simd = self.control.simd();
-        for added in rows[self.rows.len()..].chunks(TASK_ROWS) {
-            self.control.stop_if_cancelled()?;
-            let add_gram = |(turn, gram): (usize, &mut Array2<f64>)| {
-                let of_turn = added.iter().filter(|row| row.dense_start as usize == turn * COUNT);
-                *gram += &with_lanes!(simd, |_| features::gram(of_turn.map(|row| &row.inputs.features)));
+    /// The number of observations that its rows stand for.
+    pub fn observations(&self) -> usize {
+        self.rows.len() + self.design.merged
+    }
+
+    /// Takes in the design's rows up to `end`.
+    pub fn extend_to(&mut self, end: usize) -> Result<()> {
+        let Self { design, control, .. } = *self;
+        let stride = (design.rows.len() / design.turns.len() / GRAM_ROWS).max(1);
+        let task = |rows: &[EncodedRow]| {
+            control.stop_if_cancelled()?;
+            let gram = |turn: usize| {
+                let of_turn = rows.iter().filter(|row| usize::from(row.turn_index) == turn);
+                let all = of_turn.flat_map(|row| iter::repeat_n(&row.features, row.copies as usize));
+                with_lanes!(control.simd(), |_| features::gram(all.step_by(stride))) * stride as f64
             };
-            let add_uses = || {
-                for &slot in added.iter().flat_map(|row| &row.inputs.slots) {
-                    self.uses[slot as usize] += 1.0;
-                }
-            };
-            rayon::join(|| self.grams.par_iter_mut().enumerate().for_each(add_gram), add_uses);
+            let mut uses = vec![0.0; design.weight_count()];
+            rows.iter().for_each(|row| design.add_to(row, &mut uses, row.copies));
+            Ok((Vec::from_iter((0..design.turns.len()).map(gram)), uses))
+        };
+        for (grams, uses) in
+            tasks(&design.rows[self.rows.len()..end]).map(task).collect::<Result<Vec<_>>>()?
+        {
+            self.grams.iter_mut().zip(&grams).for_each(|(total, gram)| *total += gram);
+            add_scaled(&mut self.uses, 1.0, &uses);
         }
-        self.rows = rows;
+        self.rows = &design.rows[..end];
         Ok(())
     }
 
-    /// Moves `weights` to the ridge solution, and says whether they got there.
-    pub fn solve(&self, penalty: f32, weights: &mut [f32]) -> Result<bool> {
+    /// Moves `weights` to the ridge solution, and says whether they got there: to a step that lowers
+    /// the squared error by a smaller share than `tolerance`.
+    pub fn solve(&self, penalty: f32, tolerance: f64, weights: &mut [f32]) -> Result<bool> {
         let mut penalties = vec![penalty; weights.len()];
         for turn in 0..self.grams.len() {
             penalties[turn * COUNT + SIDE] = INTERCEPT_PENALTY;
@@ -156,8 +126,8 @@ impl<'a> NormalEquations<'a> {
         let factors: Vec<Cholesky> =
             self.grams.iter().map(|gram| Cholesky::new(&(gram + &diagonal))).collect();
 
-        let Sweep { sums: mut gradient, squares: mut squared_error } =
-            self.sweep(weights, 1.0, &penalties)?;
+        let Sweep { sums: mut gradient, squares } = self.sweep(weights, 1.0, &penalties)?;
+        let mut squared_error = squares + self.design.squares_within_rows;
         let mut direction = vec![0.0; weights.len()];
         let mut last_size = f64::INFINITY;
         for _ in 0..MAX_STEPS {
@@ -176,7 +146,7 @@ impl<'a> NormalEquations<'a> {
             add_scaled(&mut gradient, -step as f32, &curved);
             squared_error -= step * size;
             // A floor of one disc a row stops a perfect fit from chasing rounding errors.
-            if step * size < TOLERANCE * squared_error.max(self.rows.len() as f64) {
+            if step * size < tolerance * squared_error.max(self.observations() as f64) {
                 return Ok(true);
             }
         }
@@ -187,18 +157,17 @@ impl<'a> NormalEquations<'a> {
     fn sweep(&self, vector: &[f32], target_share: f32, penalties: &[f32]) -> Result<Sweep> {
         let task = |rows| {
             self.control.stop_if_cancelled()?;
-            Ok(Sweep::of(rows, vector, target_share, self.control.simd()))
+            Ok(Sweep::of(self.design, rows, vector, target_share, self.control.simd()))
         };
-        let parts: Vec<Sweep> = self.rows.par_chunks(TASK_ROWS).map(task).collect::<Result<_>>()?;
-        let mut total = Sweep::zero(vector.len());
-        for part in parts {
-            add_scaled(&mut total.sums, 1.0, &part.sums);
-            total.squares += part.squares;
-        }
-        for ((sum, value), penalty) in total.sums.iter_mut().zip(vector).zip(penalties) {
-            *sum += value * penalty;
-        }
-        Ok(total)
+        let parts: Vec<Sweep> = tasks(self.rows).map(task).collect::<Result<_>>()?;
+        let mut sums: Vec<f32> =
+            vector.iter().zip(penalties).map(|(value, penalty)| value * penalty).collect();
+        sums.par_chunks_mut(GATHERED_WEIGHTS).enumerate().for_each(|(chunk, sums)| {
+            for part in &parts {
+                add_scaled(sums, 1.0, &part.sums[chunk * GATHERED_WEIGHTS..]);
+            }
+        });
+        Ok(Sweep { sums, squares: parts.iter().map(|part| part.squares).sum() })
     }
 
     /// Solves each turn's features exactly, and divides each sparse weight by its diagonal entry.
@@ -214,8 +183,21 @@ impl<'a> NormalEquations<'a> {
     }
 }
 
+fn tasks(rows: &[EncodedRow]) -> impl IndexedParallelIterator<Item = &[EncodedRow]> {
+    // A power of two shares out evenly on most machines.
+    let count = 1 << (rows.len() / FEWEST_TASK_ROWS).clamp(1, MOST_TASKS).ilog2();
+    rows.par_chunks(rows.len().div_ceil(count).max(1))
+}
+
 fn dot(a: &[f32], b: &[f32]) -> f64 {
-    a.iter().zip(b).map(|(&a, &b)| f64::from(a) * f64::from(b)).sum()
+    // Several partial sums, so that each addition need not wait for the one before.
+    let mut sums = [0.0; 8];
+    for (a, b) in a.chunks(8).zip(b.chunks(8)) {
+        for ((sum, &a), &b) in sums.iter_mut().zip(a).zip(b) {
+            *sum += f64::from(a) * f64::from(b);
+        }
+    }
+    sums.iter().sum()
 }
 
 fn add_scaled(values: &mut [f32], factor: f32, other: &[f32]) {

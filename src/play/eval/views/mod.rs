@@ -1,4 +1,4 @@
-//! The evaluation of `expert`: one small network, applied to each of the board's eight symmetries.
+//! The evaluation of `expert`: a small network, applied to each of the board's eight symmetries.
 //!
 //! In each such view, a few patterns of discs and of legal moves select rows of weights. The rows are
 //! added, clipped and squared, which lets the patterns of one view interact. The views are then added
@@ -6,18 +6,19 @@
 //! has exactly one value, on every instruction set.
 
 pub mod inputs;
+pub mod stages;
 pub mod stored;
 
 use std::fmt;
 
 use self::inputs::{Encoder, Inputs, ROWS, VIEWS};
+use self::stages::StagedNetwork;
 use super::DISC;
 use super::probcut::ProbCut;
-use crate::base::simd::{Lanes, Simd, with_lanes};
+use crate::base::simd::Lanes;
 use crate::play::eval::directions;
 use crate::play::eval::position::Discs;
-use crate::rules::game::Game;
-use crate::rules::othello::{Board, MAX_TURNS};
+use crate::rules::othello::MAX_TURNS;
 
 /// The hidden units of a view. A row of them fills one cache line.
 pub const UNITS: usize = 32;
@@ -76,15 +77,9 @@ impl ViewNetwork {
         &mut self.rows[..ROWS]
     }
 
-    /// Black's final score, with the empty squares given to the winner.
-    pub fn predict(&self, board: &Board, simd: Simd) -> f64 {
-        let value = with_lanes!(simd, |lanes| self.value(lanes, Discs::of(board)));
-        f64::from(board.to_move().sign() * value) / f64::from(DISC)
-    }
-
     /// The mover's expected final lead, in 256ths of a disc.
     #[inline(always)]
-    pub(crate) fn value(&self, lanes: impl Lanes, mut discs: Discs) -> i32 {
+    fn value(&self, lanes: impl Lanes, mut discs: Discs) -> i32 {
         let mut moves =
             Discs { mover: directions::moves(lanes, discs), waiter: directions::moves(lanes, discs.pass()) };
         let mut sign = 1;
@@ -136,13 +131,14 @@ impl ViewNetwork {
 /// All that `improve` fits for the `expert` player.
 #[derive(Debug, PartialEq)]
 pub struct ExpertWeights {
-    pub network: ViewNetwork,
+    pub network: StagedNetwork,
     pub probcut: ProbCut,
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::simd::{Simd, with_lanes};
     use crate::play::model::Model;
     use crate::rules::game::symmetry::images;
     use crate::rules::othello::naive::scattered_boards;

@@ -4,11 +4,13 @@
 //! which share a vector run out of moves together. Inner plies are expanded and stored as bitboards.
 //! The last ply, which has nine tenths of the positions, is scored bit-sliced and never stored.
 
+mod known;
 mod last_ply;
 mod positions;
 
 use std::ops::Range;
 
+use known::KnownMoves;
 use positions::{Positions, Sorted};
 
 use crate::base::control::Control;
@@ -19,6 +21,10 @@ use crate::rules::othello::{Board, bits};
 
 /// Positions are expanded this many at a time, which keeps each ply's arrays in the cache.
 const CHUNK: usize = 768;
+
+/// That of `nmost`. A shallower search costs little more than a look-up. A deeper one adds floats in the order of the
+/// squares, so a position's images may differ.
+const REMEMBERED: Search = Search { goal: Goal::Mobility, plies: 2 };
 
 /// What is scored at the end of a line, for the side to move there.
 #[derive(Clone, Debug, PartialEq)]
@@ -100,8 +106,8 @@ struct Ply {
 /// The working memory of a search, which serves one search after another.
 #[derive(Default)]
 pub struct Lookahead {
-    plies: Vec<Ply>,
-    best_moves: Vec<u64>,
+    plies: Plies,
+    known: KnownMoves,
 }
 
 impl Lookahead {
@@ -112,8 +118,43 @@ impl Lookahead {
         roots: impl ExactSizeIterator<Item = Root>,
         control: &Control,
     ) -> Result<&[u64]> {
-        let (top, below) =
-            first_plies(&mut self.plies, search).split_first_mut().expect("a search has a ply");
+        let plies = &mut self.plies;
+        if *search != REMEMBERED {
+            return plies.best_moves(search, roots, control);
+        }
+        self.known.best_moves(roots, control.simd(), |unknown| {
+            plies.best_moves(search, unknown.iter().copied(), control)
+        })
+    }
+
+    /// The mean score of the lines from each root, in order.
+    pub fn mean_scores(
+        &mut self,
+        search: &Search,
+        roots: impl ExactSizeIterator<Item = Root>,
+        control: &Control,
+    ) -> Result<&[f64]> {
+        let plies = first_plies(&mut self.plies.all, search);
+        with_lanes!(control.simd(), |_| plies[0].positions.set_to_roots(roots));
+        evaluate(&search.goal, plies, control)?;
+        Ok(&plies[0].values)
+    }
+}
+
+#[derive(Default)]
+struct Plies {
+    all: Vec<Ply>,
+    best_moves: Vec<u64>,
+}
+
+impl Plies {
+    fn best_moves(
+        &mut self,
+        search: &Search,
+        roots: impl ExactSizeIterator<Item = Root>,
+        control: &Control,
+    ) -> Result<&[u64]> {
+        let (top, below) = first_plies(&mut self.all, search).split_first_mut().expect("a search has a ply");
         with_lanes!(control.simd(), |_| top.positions.set_to_roots(roots));
         top.sorted.sort(&top.positions);
         top.results.reset(top.sorted.padded_len());
@@ -134,19 +175,6 @@ impl Lookahead {
         self.best_moves.clear();
         self.best_moves.extend(top.sorted.places.iter().map(|&place| results[place as usize]));
         Ok(&self.best_moves)
-    }
-
-    /// The mean score of the lines from each root, in order.
-    pub fn mean_scores(
-        &mut self,
-        search: &Search,
-        roots: impl ExactSizeIterator<Item = Root>,
-        control: &Control,
-    ) -> Result<&[f64]> {
-        let plies = first_plies(&mut self.plies, search);
-        with_lanes!(control.simd(), |_| plies[0].positions.set_to_roots(roots));
-        evaluate(&search.goal, plies, control)?;
-        Ok(&plies[0].values)
     }
 }
 

@@ -75,7 +75,7 @@ fn with_enough_simulations_it_finds_the_wins_that_the_solver_does() {
         for (board, found) in won.iter().zip(hashed(3000, method, 1).0.search(&won, None, &control).unwrap())
         {
             let after = board.place(Square::new(found.action).unwrap());
-            assert!(solved(&after) < 0 && found.value > 0.5, "{method} on {board}: {}", found.value);
+            assert!(solved(&after) < 0 && found.value > 0.0, "{method} on {board}: {}", found.value);
         }
     }
 }

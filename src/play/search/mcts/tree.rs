@@ -14,6 +14,9 @@ const ROOT: usize = 0;
 /// The root is no node's child.
 const NO_CHILD: u32 = 0;
 
+/// Of a node.
+const USUAL_EDGES: usize = 10;
+
 /// The simulations that are tried for each leaf that is to be guessed.
 const TRIES_PER_GUESS: usize = 2;
 
@@ -90,6 +93,8 @@ impl Tree {
             Some(node) => self.keep_subtree(node),
             None => {
                 self.forget();
+                self.nodes.reserve(plan.simulations as usize + 1);
+                self.edges.reserve(USUAL_EDGES * plan.simulations as usize);
                 self.add_node(board);
             }
         }

@@ -39,7 +39,7 @@ fn manner_of_play(kind: &str) -> Option<&'static str> {
         "nmost" => "To keep the most moves for itself",
         "model" => "By a search on a trained model's predictions",
         "expert" => "By a deep, selective search, and perfectly near the end",
-        "mcts" => "By a Monte Carlo tree search, which explores",
+        "mcts" | "own-mcts" => "By a Monte Carlo tree search, which explores",
         "search" => "By an alpha-beta search with a simple evaluation",
         "perfect" => "By solving the game",
         "book" => "From an opening book",

@@ -128,7 +128,11 @@ impl Page<'_> {
         if !figures.is_empty() {
             let figures = Block::Figures(figures);
             // The baseline's error alone is no answer.
-            self.blocks.push(if self.has_contender() { figures } else { Block::More("The baseline's error", vec![figures]) });
+            self.blocks.push(if self.has_contender() {
+                figures
+            } else {
+                Block::More("The baseline's error", vec![figures])
+            });
         }
         if self.has_contest() {
             self.table(tables::best_models(report, report.telling_turns()));
