@@ -43,7 +43,9 @@ def floor_at(turn: int, fresh: sp.Dataset) -> tuple[float, float]:
 
 
 def measure(players: str, fresh_games: int, folder: Path) -> None:
-    models = sp.train(sp.generate(GAMES, folder / "data", players=players), models=["network-players", "playout"]).models
+    models = sp.train(
+        sp.generate(GAMES, folder / "data", players=players), models=["network-players", "playout"]
+    ).models
     started = time.process_time()
     fresh = sp.generate(fresh_games, folder / "fresh", players=players, seed=1)
     games = fresh_games / (time.process_time() - started)

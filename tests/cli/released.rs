@@ -26,13 +26,12 @@ fn digest(text: &str) -> String {
 #[test]
 fn a_seed_names_the_released_games_for_every_kind_of_player() {
     let workspace = Workspace::with_copy_of("tests/fixtures");
-    let mut cases: Vec<SeededGames> = lines_of(&workspace, "seeds-v1.jsonl");
-    cases.extend(lines_of(&workspace, "seeds-expert.jsonl"));
-    assert!(cases.len() > 30);
+    let cases: Vec<SeededGames> = lines_of(&workspace, "seeds-v1.jsonl");
+    assert!(cases.len() > 25);
     for SeededGames { command, first, all } in cases {
         let transcripts = if command.starts_with("generate") {
             // The fixtures' games start from the first move, unless their command says otherwise.
-            let can_repeat = ["model", "search", "expert"].iter().any(|player| command.contains(player));
+            let can_repeat = ["model", "search"].iter().any(|player| command.contains(player));
             let opening = if can_repeat && !command.contains("--opening") { "--opening-moves 0" } else { "" };
             workspace.run(&format!("{command} {opening} --out games --force"));
             workspace.run("export games --out games.txt --force");

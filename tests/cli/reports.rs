@@ -314,8 +314,10 @@ fn a_csv_file_holds_the_rows_of_its_commands_json() {
     ] {
         let workspace = with_report_of(command);
         let printed = workspace.json(command);
-        let printed = printed[key].as_array().unwrap();
-        let written = workspace.csv(&format!("r/{file}"));
+        let mut printed = printed[key].as_array().unwrap().clone();
+        let mut written = workspace.csv(&format!("r/{file}"));
+        printed.sort_by_key(|row| row["model"].as_str().map(str::to_owned));
+        written.sort_by_key(|record| record.get("model").cloned());
         assert!(!written.is_empty() && written.len() == printed.len());
         for (record, row) in written.iter().zip(printed) {
             assert_eq!(record.len(), row.as_object().unwrap().len());

@@ -88,7 +88,7 @@ fn a_bad_condition_or_one_that_leaves_no_game_writes_nothing() {
     ] {
         workspace.refuses(&format!("select {arguments} --out none"), code, expected);
     }
-    workspace.refuses("select real --where year=2002 --out real --force", 2, "real");
+    workspace.refuses("select real --where year=2002 --out real --force", 1, "real");
 }
 
 #[test]

@@ -205,3 +205,23 @@ fn version_4_sums_hold_the_games_of_a_network() {
     workspace.run("train dataset-v1 --models network --turns 30 --out direct");
     workspace.assert_same_files("stored/models", "direct/models");
 }
+
+#[test]
+fn the_games_of_an_earlier_expert_open_and_verify_and_are_not_extended() {
+    let workspace = Workspace::with_copy_of("tests/fixtures");
+    assert_eq!(workspace.json("verify old-expert-v2")["games"], 4);
+    assert_eq!(workspace.json("export old-expert-v2 --out games.txt")["rows"], 4);
+    let extend = "generate --games 8 --players expert:depth=1:epsilon=0.1 --out old-expert-v2";
+    workspace.refuses(extend, 1, "the built-in model of another release");
+}
+
+#[test]
+fn a_version_3_expert_has_a_network_for_each_stage() {
+    let workspace = Workspace::with_copy_of("tests/fixtures");
+    let moves = "c4c3d3e3f3c5c6c7b7g3c8a8a6g2h1a7a5c2b3a4a3f2e2g1b5e1c1g4h3h4h5b4d1f1d2b1a1b2a2f4f5b6d6d7e6e7e8d8b8g5";
+    let score = |turn: usize| {
+        workspace.json(&format!("predict expert-v3.model --moves {}", &moves[..2 * turn]))["black_score"]
+            .clone()
+    };
+    assert_eq!([10, 30, 40, 50].map(score), [-1.292_968_75, 1.988_281_25, 1.5625, -10.851_562_5]);
+}

@@ -71,7 +71,7 @@ def test_playouts_are_sure_where_the_game_is_settled_and_their_chances_come_true
     chances, won = model.predict_win(boards_of(rows), **names), rows["actual"].to_numpy() > 0
     for low, high in [(0, 0.2), (0.2, 0.8), (0.8, 1)]:
         group = (low <= chances) & (chances <= high)
-        assert chances[group].mean() == pytest.approx(won[group].mean(), abs=0.07)
+        assert chances[group].mean() == pytest.approx(won[group].mean(), abs=3 * 0.5 / group.sum() ** 0.5)
 
     shares = model.predict_distribution(boards_of(rows), **names)
     assert np.allclose(shares.sum(axis=1), 1) and np.corrcoef(shares @ np.arange(-64, 65), rows["actual"])[0, 1] > 0.85

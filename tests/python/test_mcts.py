@@ -252,3 +252,12 @@ def test_the_recipe_runs_a_round_and_goes_on_from_it():
         [line] = subprocess.check_output(command, text=True).splitlines()
         assert line.startswith(f"Round {rounds}: ")
     assert sp.Dataset("data/alphazero/round-2").frame("games")["black"][0] == "round-2"
+
+
+def test_a_policy_that_starts_badly_is_still_rated_on_two_rungs():
+    def last_move(observation, legal):
+        return 64 - np.argmax(legal[:, ::-1], axis=1)
+
+    for seed in range(6):
+        games = {row["player"]: row["games"] for row in sp.rate(last_move, games=400, seed=seed).opponents}
+        assert games["random"] > 100 and games["table"] > 100

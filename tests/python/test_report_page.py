@@ -100,5 +100,5 @@ def test_the_first_chart_tells_the_story_and_each_model_has_one_colour_of_its_ow
         for group in ElementTree.parse(folder / "main" / "charts" / "mae.svg").iter()
         if "data-name" in group.attrib
     ]
-    faint = {one.get("data-name") for one in series if "faint" in one.get("class")}
+    faint = {one.get("data-name") for one in series if one.get("opacity")}
     assert {one.get("data-name") for one in series} - faint == {"features", "mean", "noise floor"} and len(faint) == 4

@@ -34,9 +34,7 @@ class GymnasiumEnv(gymnasium.Env):  # type: ignore[misc]
 
     metadata: ClassVar[dict[str, Any]] = {"render_modes": RENDER_MODES, "render_fps": 2}
 
-    def __init__(
-        self, opponent: Player, *, colour: str, reward: str, illegal: str, render_mode: str | None
-    ) -> None:
+    def __init__(self, opponent: Player, *, colour: str, reward: str, illegal: str, render_mode: str | None) -> None:
         check_choice("illegal", illegal, ["lose", "raise"])
         check_choice("render_mode", render_mode, [None, *RENDER_MODES])
         self.render_mode = render_mode

@@ -9,7 +9,7 @@ use super::manifest::{Manifest, Part};
 use super::run::{Provenance, Run};
 use super::table::DatasetTable;
 use super::{parquet, stored};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Message, Result};
 use crate::base::files::{self, Folder};
 use crate::rules::othello::MAX_TURNS;
 
@@ -30,7 +30,9 @@ pub fn parts(out: &Path, wanted: &Manifest, force: bool) -> Result<Vec<Part>> {
             let keeps_all = found.parts.last().is_none_or(|last| last.range().end <= run.games);
             let games = if keeps_all { run.games } else { found.run.games };
             match found.begun_for(Run { games, ..found.run.clone() }).differences(wanted) {
-                Some(differences) => files::another_run(differences),
+                Some(differences) => {
+                    outdated_player(&found).unwrap_or_else(|| files::another_run(differences))
+                }
                 None => return Ok(found.parts),
             }
         }
@@ -39,6 +41,16 @@ pub fn parts(out: &Path, wanted: &Manifest, force: bool) -> Result<Vec<Part>> {
         Err(_) => "holds the parts of a dataset with no manifest".into(),
     };
     if force { Ok(Vec::new()) } else { Err(files::occupied(out, conflict)) }
+}
+
+/// What a folder holds, if one of its players no longer exists.
+fn outdated_player(found: &Manifest) -> Option<Message> {
+    let playing =
+        found.run.settings().into_iter().flat_map(|settings| settings.black.iter().chain(&settings.white));
+    let is_round = matches!(found.run.source, Provenance::Round(_));
+    let labelling = found.labelling.iter().filter(|_| !is_round).map(|labelling| &labelling.player);
+    let player = playing.chain(labelling).find(|player| player.had_another_built_in_model())?;
+    Some(format!("cannot be extended, since its {player} had the built-in model of another release").into())
 }
 
 /// An import, in the form of the same import if the folder has that. A stored game never changes sides, and an

@@ -7,7 +7,7 @@ use crate::play::search::expert::{GameTable, Limit, Query};
 use crate::rules::game::{Game, NEVER, Next, Rules};
 use crate::rules::othello::Board;
 
-/// A stored model's predictions depend on this, so it never changes.
+/// A stored model's weights were fitted to this search, so it never changes.
 const SEARCH: Limit = Limit::depth(8, 12);
 
 #[derive(Clone, Debug, PartialEq)]

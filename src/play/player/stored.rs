@@ -73,3 +73,11 @@ impl TryFrom<PlayerV1> for Player {
         Ok(player)
     }
 }
+
+impl Player {
+    /// Whether it was read from a manifest, and played by the built-in model of another release.
+    pub(crate) fn had_another_built_in_model(&self) -> bool {
+        let had_model = matches!(self.strategy, Strategy::Absent) && self.content_hash.is_some();
+        had_model && PlayerSpec::parse(&self.text).is_ok_and(|spec| spec.file().is_none())
+    }
+}

@@ -17,10 +17,11 @@ use crate::play::model::predictor::Predictor;
 /// In tables, and in the files of its models.
 pub const NAME: &str = "patterns";
 
-/// Tried from the first, each fit starting from the last, until the validation error rises.
-const PENALTIES: [f32; 8] = [3000.0, 1000.0, 400.0, 150.0, 60.0, 25.0, 10.0, 3.0];
-/// With more rows than this, the two strongest penalties are not worth their time.
-const MANY_ROWS: usize = 50_000;
+/// From the usual one, weaker ones are tried until the validation error rises, or stronger ones if it rises at once.
+/// Each fit starts from the best so far.
+const USUAL_PENALTY: f32 = 400.0;
+const WEAKER_PENALTIES: [f32; 5] = [150.0, 60.0, 25.0, 10.0, 3.0];
+const STRONGER_PENALTIES: [f32; 2] = [1000.0, 3000.0];
 
 /// How closely the last fit is solved, and those that only choose its penalty.
 const TOLERANCE: f64 = 1e-4;
@@ -52,27 +53,42 @@ pub fn fit_weights(rows: &[Observation], control: &Control) -> Result<PatternFit
         return Ok(PatternFit { held_out_weights: weights.clone(), weights, penalty: None, converged: true });
     }
     let design = Design::new(&rows, turns, control)?;
-    let mut weights = vec![0.0; design.weight_count()];
     let mut equations = NormalEquations::new(&design, control);
     equations.extend_to(design.fitting)?;
-    let mut penalty = PENALTIES[0];
-    let mut least_error = f64::INFINITY;
-    let candidates = if equations.observations() > MANY_ROWS { &PENALTIES[2..] } else { &PENALTIES };
-    for &candidate in candidates {
-        let mut trial = weights.clone();
-        equations.solve(candidate, TRIAL_TOLERANCE, &mut trial)?;
-        let error = absolute_error(&design, &trial, control.simd());
-        if error >= least_error {
-            break;
-        }
-        penalty = candidate;
-        least_error = error;
-        weights = trial;
-    }
+    let Trial { penalty, mut weights, .. } = best_trial(&design, &equations, control)?;
     let held_out_weights = design.unpack(&weights);
     equations.extend_to(design.rows.len())?;
     let converged = equations.solve(penalty, TOLERANCE, &mut weights)?;
 
     let weights = design.unpack(&weights);
     Ok(PatternFit { weights, held_out_weights, penalty: Some(penalty.into()), converged })
+}
+
+/// A fit without the validation rows, and its error on them.
+struct Trial {
+    penalty: f32,
+    weights: Vec<f32>,
+    error: f64,
+}
+
+fn best_trial(design: &Design, equations: &NormalEquations, control: &Control) -> Result<Trial> {
+    let trial = |penalty, mut weights: Vec<f32>| -> Result<Trial> {
+        equations.solve(penalty, TRIAL_TOLERANCE, &mut weights)?;
+        Ok(Trial { penalty, error: absolute_error(design, &weights, control.simd()), weights })
+    };
+    let mut best = trial(USUAL_PENALTY, vec![0.0; design.weight_count()])?;
+    for penalties in [&WEAKER_PENALTIES[..], &STRONGER_PENALTIES] {
+        for &penalty in penalties {
+            let next = trial(penalty, best.weights.clone())?;
+            // With no validation rows every error is zero, and the strongest penalty is the safest.
+            if next.error > best.error || (next.error == best.error && penalty < best.penalty) {
+                break;
+            }
+            best = next;
+        }
+        if best.penalty != USUAL_PENALTY {
+            break;
+        }
+    }
+    Ok(best)
 }

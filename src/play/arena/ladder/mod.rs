@@ -67,7 +67,11 @@ pub fn place(player: &Player, games: Option<u64>, seed: u64, control: &Control) 
         let rungs = match games_at_once {
             None => placement.neighbours()[..1].to_vec(),
             Some(_) if budget.played == 0 => SPREAD.to_vec(),
-            Some(_) => placement.neighbours().to_vec(),
+            // Such a round may be the last, so it has two rungs even at an end of the ladder.
+            Some(_) => {
+                let lower = placement.neighbours().into_iter().fold(RUNGS.len() - 2, usize::min);
+                vec![lower, lower + 1]
+            }
         };
         let bouts = Bout::share(games, &rungs, &mut seeds)?;
         let started = Instant::now();

@@ -7,7 +7,7 @@ pub struct Rung {
 }
 
 /// Weakest first. Each rating is the one before plus the lead that `pipelines/ladder.toml` measures.
-/// They define the scale, so they never change.
+/// They define the scale, so one changes only with its player.
 pub const RUNGS: [Rung; 12] = [
     Rung { player: "random", elo: 0.0 },
     Rung { player: "table", elo: 249.0 },

@@ -72,11 +72,15 @@ fn with_enough_simulations_it_finds_the_wins_that_the_solver_does() {
     let won: Vec<Board> = boards.filter(|board| !board.moves().is_empty() && solved(board) > 0).collect();
     assert!(won.len() > 40);
     for method in METHODS {
-        for (board, found) in won.iter().zip(hashed(3000, method, 1).0.search(&won, None, &control).unwrap())
-        {
-            let after = board.place(Square::new(found.action).unwrap());
-            assert!(solved(&after) < 0 && found.value > 0.0, "{method} on {board}: {}", found.value);
-        }
+        let misses = |simulations| {
+            let found = hashed(simulations, method, 1).0.search(&won, None, &control).unwrap();
+            let after =
+                won.iter().zip(found).map(|(board, found)| board.place(Square::new(found.action).unwrap()));
+            after.filter(|board| solved(board) >= 0).count()
+        };
+        // Below the root, Gumbel search may never return to a move that began badly.
+        let allowed = usize::from(method == Method::Gumbel);
+        assert!(misses(8) > 5 && misses(10_000) <= allowed, "{method}: {}", misses(10_000));
     }
 }
 
