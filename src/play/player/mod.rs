@@ -4,6 +4,7 @@ mod average;
 mod batch;
 mod chooser;
 mod kinds;
+mod lineup;
 mod model;
 #[cfg(test)]
 pub(crate) mod naive;
@@ -19,7 +20,8 @@ mod values;
 use std::sync::Arc;
 
 pub(crate) use batch::Decision;
-pub(crate) use chooser::{Chooser, GameEntry, Lineup, Pairing};
+pub(crate) use chooser::Chooser;
+pub(crate) use lineup::{GameEntry, Lineup, Pairing};
 pub(crate) use model::DEEPEST;
 pub(crate) use model::MOST_EMPTIES;
 pub(crate) use model::{RatedMove, Searcher};
