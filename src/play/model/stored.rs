@@ -19,7 +19,7 @@ use crate::play::eval::probcut::{Cut, ProbCut};
 use crate::play::eval::tree::{DecisionTree, TreeNode};
 use crate::play::eval::views::ExpertWeights;
 use crate::play::eval::views::stages::StagedNetwork;
-use crate::play::eval::views::stored::ViewNetworkV1;
+use crate::play::eval::views::stored::{ViewNetworkV1, ViewNetworkV3};
 
 impl Stored for Model {
     const FORMAT: FileFormat = FileFormat { name: "selfplay model", version: 3 };
@@ -143,7 +143,7 @@ enum PredictorV1 {
     Playout(PlayoutV3),
     /// From version 3.
     StagedExpert {
-        stages: Vec<ViewNetworkV1>,
+        stages: Vec<ViewNetworkV3>,
         cuts: Vec<CutV1>,
     },
 }
@@ -173,7 +173,7 @@ impl PredictorV1 {
                     return Self::Expert { network: ViewNetworkV1::new(&networks[0]), cuts };
                 }
                 Self::StagedExpert {
-                    stages: networks.iter().map(|stage| ViewNetworkV1::new(stage)).collect(),
+                    stages: networks.iter().map(|stage| ViewNetworkV3::new(stage)).collect(),
                     cuts,
                 }
             }

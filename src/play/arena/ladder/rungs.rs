@@ -6,7 +6,7 @@ pub struct Rung {
     pub elo: f64,
 }
 
-/// Weakest first. Each rating is the one before plus the lead that `pipelines/ladder.toml` measures.
+/// Weakest first. docs/09-speed.md says how each rating follows from `pipelines/ladder.toml`.
 /// They define the scale, so one changes only with its player.
 pub const RUNGS: [Rung; 12] = [
     Rung { player: "random", elo: 0.0 },
@@ -17,8 +17,8 @@ pub const RUNGS: [Rung; 12] = [
     Rung { player: "model:depth=2:exact=4", elo: 1151.0 },
     Rung { player: "model:depth=3:exact=6", elo: 1371.0 },
     Rung { player: "model:depth=4:exact=12", elo: 1560.0 },
-    Rung { player: "expert:depth=4:exact=12", elo: 1673.0 },
-    Rung { player: "expert:depth=6:exact=12", elo: 1858.0 },
-    Rung { player: "expert:depth=9:exact=14", elo: 2087.0 },
-    Rung { player: "expert", elo: 2335.0 },
+    Rung { player: "expert:depth=4:exact=12", elo: 1733.0 },
+    Rung { player: "expert:depth=6:exact=12", elo: 1915.0 },
+    Rung { player: "expert:depth=9:exact=14", elo: 2137.0 },
+    Rung { player: "expert", elo: 2365.0 },
 ];
