@@ -31,13 +31,22 @@ class Work:
 WORKS = [
     Work("Random games, summary only", "random", False, 10_000_000, 300_000),
     Work("Random games, written to disk", "random", True, 4_000_000, 300_000),
-    Work("Five-player mix, written to disk", "mix", True, 400_000, 15_000),
+    Work("Five-player mix, written to disk", "mix", True, 1_000_000, 15_000),
 ]
 
 SELF_PLAY_GAMES = {"nhand": 500_000, "table": 500_000, "nleast": 500_000, "nmost": 60_000}
 
 
+def claim_memory(games: int) -> None:
+    """A virtual machine is slow to supply pages that it has not used lately, so a larger file goes before a write."""
+    with tempfile.TemporaryFile() as file:
+        for _ in range(games // 4000):
+            file.write(bytes(1 << 20))
+
+
 def generate(binary: Path, work: Work, level: str, threads: int = 1) -> Timing:
+    if work.to_disk:
+        claim_memory(work.games)
     with tempfile.TemporaryDirectory() as folder:
         players = [] if work.players == "mix" else ["--players", work.players]
         output = ["--out", folder] if work.to_disk else ["--summary-only"]

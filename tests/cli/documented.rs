@@ -44,10 +44,11 @@ fn furnished() -> Workspace {
     }
     workspace.run("export data/example --out games.txt");
     let games = workspace.read("games.txt");
-    for (name, share) in
-        ["games.pgn", "wthor/WTH_2001.wtb", "wthor/WTH_2010.wtb", "wthor/WTH_2014.wtb"].iter().zip(0..)
-    {
-        workspace.write(name, games.lines().skip(200 * share).take(200).collect::<Vec<_>>().join("\n"));
+    workspace.write("games.pgn", games.lines().take(200).collect::<Vec<_>>().join("\n"));
+    for (year, share) in [2001, 2010, 2014].into_iter().zip(1..) {
+        let rows: String =
+            games.lines().skip(200 * share).take(200).map(|moves| format!("{year},{moves}\n")).collect();
+        workspace.write(&format!("wthor/WTH_{year}.wtb"), format!("year,moves\n{rows}"));
     }
     workspace.write("xot.txt", "f5d6c4d3c2b3b4b5\n");
     workspace.write("endgames.obf", "--OX-OO---OOOO-X-OOOO-OX-OOOOOXXXOOXXOXX-OOOOOOXXOXX-O-XO--XXXXX X;");
