@@ -1,4 +1,4 @@
-"""Counts how often `compare` gives a verdict between runs that differ only in their seed. It takes some minutes."""
+"""Counts how often `compare` gives a verdict between runs that differ only in their seed."""
 
 import tempfile
 from pathlib import Path

@@ -39,11 +39,8 @@ impl Pace {
     /// late ones have more to teach: thinning keeps a third of the early turns, and two thirds of the late.
     pub fn takes(self, game: u64, turn: u8) -> bool {
         const FIRST_LATE_TURN: u8 = 36;
-        match (game + u64::from(turn)) % 3 {
-            0 => true,
-            1 => !self.thins_games,
-            _ => !self.thins_games || turn >= FIRST_LATE_TURN,
-        }
+        let third = (game + u64::from(turn)) % 3;
+        !self.thins_games || third == 0 || (third == 2 && turn >= FIRST_LATE_TURN)
     }
 }
 

@@ -85,7 +85,7 @@ impl<'a> NormalEquations<'a> {
     }
 
     /// The number of observations that its rows stand for.
-    pub fn observations(&self) -> usize {
+    fn observations(&self) -> usize {
         self.rows.len() + self.design.merged
     }
 
