@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Stdio};
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -198,14 +199,21 @@ fn only_games_with_discs_offer_players_that_count_them() {
 #[test]
 fn a_search_that_a_later_view_cancels_is_no_error() {
     let server = Server::start("");
-    std::thread::scope(|scope| {
-        let deep =
-            scope.spawn(|| server.send("GET /api/view?moves=f5d6c3d3c4&effort=3 HTTP/1.1\r\nHost: HERE"));
-        while !deep.is_finished() {
-            server.get("/api/view?rules=othello4&moves=b1c1");
-        }
-        assert_eq!(deep.join().unwrap(), (204, String::new()));
-    });
+    let view = |query: &str| server.send(&format!("GET /api/view?{query} HTTP/1.1\r\nHost: HERE"));
+    let interrupted_search = || {
+        std::thread::scope(|scope| {
+            let deep = scope.spawn(|| view("moves=f5d6c3d3c4&effort=3"));
+            while !deep.is_finished() {
+                // A view that overtakes the search waits behind it, so the next must not wait for its answer.
+                scope.spawn(|| view("rules=othello4&moves=b1c1"));
+                std::thread::sleep(Duration::from_millis(50));
+            }
+            deep.join().unwrap()
+        })
+    };
+    // On a busy machine, a search may end before any later view has arrived.
+    let mut answers = std::iter::repeat_with(interrupted_search).take(10);
+    assert_eq!(answers.find(|(status, _)| *status != 200), Some((204, String::new())));
 }
 
 #[cfg(unix)]

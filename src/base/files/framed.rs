@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use crate::base::error::{Error, Result};
 
@@ -36,8 +36,14 @@ impl FileFormat {
     }
 
     pub fn frame(&self, body: &[u8]) -> Vec<u8> {
-        [self.name.as_bytes(), b"\n", &self.version.to_le_bytes(), &xxh3_64(body).to_le_bytes(), body]
-            .concat()
+        [
+            self.name.as_bytes(),
+            b"\n",
+            &self.version.to_le_bytes(),
+            &XxHash3_64::oneshot(body).to_le_bytes(),
+            body,
+        ]
+        .concat()
     }
 
     pub(super) fn unframe<'a>(&self, bytes: &'a [u8], path: &Path) -> Result<Contents<'a>> {
@@ -54,7 +60,7 @@ impl FileFormat {
         let version = u32::from_le_bytes(*version);
         super::check_version(path, version.into(), self.version.into())?;
         let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
-        let intact = u64::from_le_bytes(*checksum) == xxh3_64(body);
+        let intact = u64::from_le_bytes(*checksum) == XxHash3_64::oneshot(body);
         if intact { Ok(Contents { version, body }) } else { Err(damaged()) }
     }
 }

@@ -1,11 +1,12 @@
 //! Our JSON files: an object with a `format`, a `version` and a `checksum` of the rest.
 
+use std::hash::Hasher;
 use std::path::Path;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
-use xxhash_rust::xxh3::Xxh3Default;
+use twox_hash::XxHash3_64;
 
 use super::{check_version, hexadecimal, read_text};
 use crate::base::error::{Error, Result};
@@ -72,13 +73,13 @@ fn damaged(path: &Path, format: &str, cause: &serde_json::Error) -> Error {
 
 /// It is of the values and not the text, so line endings, spacing and the order of keys may change.
 fn checksum_of(value: &Value) -> String {
-    let mut hasher = Xxh3Default::new();
+    let mut hasher = XxHash3_64::new();
     hash_value(value, &mut hasher);
-    hexadecimal(hasher.digest())
+    hexadecimal(hasher.finish())
 }
 
 /// Stored checksums depend on every byte of this encoding, so it must never change.
-fn hash_value(value: &Value, hasher: &mut Xxh3Default) {
+fn hash_value(value: &Value, hasher: &mut XxHash3_64) {
     match value {
         Value::Null => hash_tag(b'n', 0, hasher),
         Value::Bool(flag) => hash_tag(b'b', u64::from(*flag), hasher),
@@ -98,7 +99,7 @@ fn hash_value(value: &Value, hasher: &mut Xxh3Default) {
     }
 }
 
-fn hash_object(object: &Map<String, Value>, hasher: &mut Xxh3Default) {
+fn hash_object(object: &Map<String, Value>, hasher: &mut XxHash3_64) {
     hash_tag(b'o', object.len() as u64, hasher);
     let mut keys: Vec<&String> = object.keys().collect();
     keys.sort();
@@ -108,14 +109,14 @@ fn hash_object(object: &Map<String, Value>, hasher: &mut Xxh3Default) {
     }
 }
 
-fn hash_text(text: &str, hasher: &mut Xxh3Default) {
+fn hash_text(text: &str, hasher: &mut XxHash3_64) {
     hash_tag(b's', text.len() as u64, hasher);
-    hasher.update(text.as_bytes());
+    hasher.write(text.as_bytes());
 }
 
-fn hash_tag(tag: u8, number: u64, hasher: &mut Xxh3Default) {
-    hasher.update(&[tag]);
-    hasher.update(&number.to_le_bytes());
+fn hash_tag(tag: u8, number: u64, hasher: &mut XxHash3_64) {
+    hasher.write(&[tag]);
+    hasher.write(&number.to_le_bytes());
 }
 
 #[cfg(test)]

@@ -35,7 +35,7 @@ use super::error::{Error, Result};
 
 /// The checksum of stored content: XXH3, 64 bits, in hexadecimal, as `xxhsum -H3` gives it.
 pub fn checksum(bytes: &[u8]) -> String {
-    hexadecimal(xxhash_rust::xxh3::xxh3_64(bytes))
+    hexadecimal(twox_hash::XxHash3_64::oneshot(bytes))
 }
 
 /// A short hash of some settings, to name an output after them.

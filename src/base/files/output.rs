@@ -1,11 +1,12 @@
 //! Guards for outputs: nothing different is replaced without `--force`.
 
 use std::fs::File;
+use std::hash::Hasher;
 use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::path::PathBuf;
 
-use xxhash_rust::xxh3::Xxh3Default;
+use twox_hash::XxHash3_64;
 
 use super::lock::OutputLock;
 use super::staged::StagedFile;
@@ -181,23 +182,27 @@ impl Write for OutputFile {
 pub struct Checksummed<W> {
     inner: W,
     bytes: u64,
-    hasher: Xxh3Default,
+    hasher: XxHash3_64,
 }
 
 impl<W> Checksummed<W> {
     pub fn new(inner: W) -> Self {
-        Self { inner, bytes: 0, hasher: Xxh3Default::new() }
+        Self { inner, bytes: 0, hasher: XxHash3_64::new() }
+    }
+
+    pub fn inner(&self) -> &W {
+        &self.inner
     }
 
     pub fn finish(self) -> (W, u64, String) {
-        (self.inner, self.bytes, super::hexadecimal(self.hasher.digest()))
+        (self.inner, self.bytes, super::hexadecimal(self.hasher.finish()))
     }
 }
 
 impl<W: Write> Write for Checksummed<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let written = self.inner.write(bytes)?;
-        self.hasher.update(&bytes[..written]);
+        self.hasher.write(&bytes[..written]);
         self.bytes += written as u64;
         Ok(written)
     }

@@ -65,7 +65,7 @@ pub struct StagedFile {
     path: PathBuf,
     /// Closed before it is removed.
     file: Option<BufWriter<File>>,
-    written_in_block: usize,
+    written: u64,
     hidden: TempPath,
     _listed: InProgress,
 }
@@ -97,7 +97,7 @@ impl StagedFile {
         }
         let file = Some(BufWriter::with_capacity(BLOCK_BYTES, file));
         let _listed = InProgress(hidden.to_path_buf());
-        Ok(Self { path: path.to_owned(), file, written_in_block: 0, hidden, _listed })
+        Ok(Self { path: path.to_owned(), file, written: 0, hidden, _listed })
     }
 
     /// A staged file that holds `bytes`, closed, so that any number can wait to be committed.
@@ -106,6 +106,18 @@ impl StagedFile {
         staged.write_all(bytes).writing(path)?;
         staged.close()?;
         Ok(staged)
+    }
+
+    /// Has the disk make room for the next bytes at once. ext4 would otherwise account for each 4 KiB
+    /// apart, which is a third of the time of a write. If it fails, the write reports any real fault.
+    pub fn reserve(&self, bytes: usize) {
+        #[cfg(target_os = "linux")]
+        if let Some(file) = &self.file {
+            let flags = rustix::fs::FallocateFlags::KEEP_SIZE;
+            let _ = rustix::fs::fallocate(file.get_ref(), flags, self.written, bytes as u64);
+        }
+        #[cfg(not(target_os = "linux"))]
+        let _ = bytes;
     }
 
     /// Renames the file into place.
@@ -145,9 +157,9 @@ impl StagedFile {
 impl Write for StagedFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let file = self.file.as_mut().ok_or_else(|| io::Error::other("the file is closed"))?;
-        let room = BLOCK_BYTES - self.written_in_block;
+        let room = BLOCK_BYTES - (self.written % BLOCK_BYTES as u64) as usize;
         let written = file.write(&bytes[..bytes.len().min(room)])?;
-        self.written_in_block = (self.written_in_block + written) % BLOCK_BYTES;
+        self.written += written as u64;
         Ok(written)
     }
 

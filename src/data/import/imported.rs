@@ -1,8 +1,9 @@
 //! What an import has gathered so far.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::Hasher;
 
-use xxhash_rust::xxh3::Xxh3Default;
+use twox_hash::XxHash3_64;
 
 use super::header::GameHeader;
 use super::parsed::LeftOut;
@@ -198,13 +199,13 @@ impl ImportedData {
 
     /// A checksum of the games' years and events.
     pub fn occasions_hash(&self) -> String {
-        let mut hasher = Xxh3Default::new();
+        let mut hasher = XxHash3_64::new();
         for entry in (0..self.roster.games()).map(|game| self.roster.entry(game)) {
-            hasher.update(&entry.year.unwrap_or(0).to_le_bytes());
-            hasher.update(entry.event.as_bytes());
-            hasher.update(b"\0");
+            hasher.write(&entry.year.unwrap_or(0).to_le_bytes());
+            hasher.write(entry.event.as_bytes());
+            hasher.write(b"\0");
         }
-        format!("{:016x}", hasher.digest())
+        format!("{:016x}", hasher.finish())
     }
 
     /// A checksum of the games and their players, whatever form the files had.

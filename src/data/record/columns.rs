@@ -4,10 +4,14 @@ use super::Games;
 use crate::play::player::PolicyRow;
 use crate::rules::game::{Game, Side};
 use crate::rules::othello::MAX_TURNS;
-use crate::rules::othello::lockstep::Lockstep;
+use crate::rules::othello::lockstep::{Lockstep, Snapshot};
 
 /// The bytes that give a game's number of moves.
 const LENGTH_BYTES: usize = size_of::<u32>();
+/// Moves are copied eight at a time.
+const SPARE_BYTES: usize = MAX_TURNS.next_multiple_of(8) - MAX_TURNS;
+/// The samples of a game that are given their number, turn and score at once.
+const RUN: usize = 8;
 
 /// Consecutive games and their samples. Filling it again reuses its memory.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -50,6 +54,60 @@ impl SampleColumns {
         self.black_board.resize(len, 0);
         self.white_board.resize(len, 0);
         self.last_score.resize(len, 0);
+    }
+
+    /// Fills [`RUN`] rows of each game, from `offset` past its first, with all but the positions.
+    #[inline(always)]
+    fn number_rows(
+        &mut self,
+        offset: usize,
+        first_rows: &[usize],
+        first_game: u32,
+        turns: &[u8],
+        scores: &[i8],
+    ) {
+        let mut run = [0; RUN];
+        run[..turns.len()].copy_from_slice(turns);
+        let games = &mut self.game[offset..];
+        let turns = &mut self.turn[offset..][..games.len()];
+        let last_scores = &mut self.last_score[offset..][..games.len()];
+        for (game, (&row, &score)) in (first_game..).zip(first_rows.iter().zip(scores)) {
+            games[row..row + RUN].copy_from_slice(&[game; RUN]);
+            turns[row..row + RUN].copy_from_slice(&run);
+            last_scores[row..row + RUN].copy_from_slice(&[score; RUN]);
+        }
+    }
+
+    /// Gives each game its position at `turn`, in the row that is `offset` past its first.
+    #[inline(always)]
+    fn place_boards(
+        &mut self,
+        offset: usize,
+        first_rows: &[usize],
+        boards: &Snapshot,
+        turn: u8,
+        last_turns: &[u8],
+    ) {
+        const BLOCK: usize = 128;
+        let to_move = &mut self.to_move[offset..];
+        let black_boards = &mut self.black_board[offset..][..to_move.len()];
+        let white_boards = &mut self.white_board[offset..][..to_move.len()];
+        let (mut sides, mut blacks, mut whites) = ([None; BLOCK], [0; BLOCK], [0; BLOCK]);
+        for (first, rows) in (0..).step_by(BLOCK).zip(first_rows.chunks(BLOCK)) {
+            // Apart from the scattering, this loop is vectorised.
+            for (at, (board, &last_turn)) in
+                (0..BLOCK).zip(boards.boards_from(first).zip(&last_turns[first..]))
+            {
+                sides[at] = (turn < last_turn).then_some(board.to_move());
+                blacks[at] = board.discs(Side::Black).0;
+                whites[at] = board.discs(Side::White).0;
+            }
+            for (at, &row) in (0..BLOCK).zip(rows) {
+                to_move[row] = sides[at];
+                black_boards[row] = blacks[at];
+                white_boards[row] = whites[at];
+            }
+        }
     }
 }
 
@@ -97,57 +155,59 @@ impl Columns {
         let earlier = black_discs.len();
         black_discs.resize(earlier + batch.len(), 0);
         white_discs.resize(earlier + batch.len(), 0);
+        let black_discs = &mut black_discs[earlier..];
+        let white_discs = &mut white_discs[earlier..];
+        for ((black, white), end) in
+            black_discs.iter_mut().zip(&mut *white_discs).zip(batch.ends().boards_from(0))
+        {
+            *black = end.discs(Side::Black).len() as u8;
+            *white = end.discs(Side::White).len() as u8;
+        }
+
         // Every game is written at full length, and the next overwrites what it did not use.
         let mut end = moves.len();
-        moves.resize(end + batch.len() * (LENGTH_BYTES + MAX_TURNS), 0);
-        let discs = black_discs[earlier..].iter_mut().zip(&mut white_discs[earlier..]);
-        for (game, (black, white)) in discs.enumerate() {
-            let board = batch.ends().board(game);
-            *black = board.discs(Side::Black).len() as u8;
-            *white = board.discs(Side::White).len() as u8;
-            let turns = *black + *white - 4;
-            let (length, squares) = moves[end..][..LENGTH_BYTES + MAX_TURNS].split_at_mut(LENGTH_BYTES);
+        moves.resize(end + batch.len() * (LENGTH_BYTES + MAX_TURNS) + SPARE_BYTES, 0);
+        let room = moves.as_mut_slice();
+        let recorded = batch.recorded_moves();
+        for (game, (black, white)) in black_discs.iter().zip(&*white_discs).enumerate() {
+            let turns = black + white - 4;
+            let entry = &mut room[end..][..LENGTH_BYTES + MAX_TURNS + SPARE_BYTES];
+            let (length, squares) = entry.split_at_mut(LENGTH_BYTES);
             length.copy_from_slice(&u32::from(turns).to_le_bytes());
-            squares.copy_from_slice(&batch.moves(game));
+            for (squares, words) in squares.as_chunks_mut().0.iter_mut().zip(&recorded) {
+                *squares = words[game].to_le_bytes();
+            }
             end += LENGTH_BYTES + usize::from(turns);
         }
         moves.truncate(end);
     }
 
     /// The batch's games are already in the columns, after `earlier` others.
+    ///
+    /// Every game is written as if it had all its samples, in an order in which the true ones come last.
     #[inline(always)]
     fn append_samples(&mut self, batch: &Lockstep, earlier: usize, every: u8) {
-        let samples = &mut self.samples;
-        let mut end = samples.game.len();
-        let room = end + batch.len() * (MAX_TURNS / usize::from(every));
-        samples.resize(room);
-        let games = &mut samples.game[..room];
-        let turns = &mut samples.turn[..room];
-        let to_move = &mut samples.to_move[..room];
-        let black_boards = &mut samples.black_board[..room];
-        let white_boards = &mut samples.white_board[..room];
-        let last_scores = &mut samples.last_score[..room];
-
+        let turns: Vec<u8> = (every..=MAX_TURNS as u8).step_by(every.into()).collect();
         let discs = self.games.black_discs[earlier..].iter().zip(&self.games.white_discs[earlier..]);
-        for (game, (&black, &white)) in discs.enumerate() {
-            let last_turn = black + white - 4;
-            let mut turn = every;
-            for snapshot in batch.samples() {
-                if turn > last_turn {
-                    break;
-                }
-                let board = snapshot.board(game);
-                games[end] = (earlier + game) as u32;
-                turns[end] = turn;
-                to_move[end] = (turn < last_turn).then_some(board.to_move());
-                black_boards[end] = board.discs(Side::Black).0;
-                white_boards[end] = board.discs(Side::White).0;
-                last_scores[end] = black as i8 - white as i8;
-                end += 1;
-                turn += every;
-            }
+        let last_turns: Vec<u8> = discs.clone().map(|(black, white)| black + white - 4).collect();
+        let last_scores: Vec<i8> = discs.map(|(&black, &white)| black as i8 - white as i8).collect();
+
+        let counts: [u8; MAX_TURNS + 1] = std::array::from_fn(|last_turn| last_turn as u8 / every);
+        let mut end = self.samples.game.len();
+        let mut first_rows = vec![0; batch.len()];
+        for (first_row, &last_turn) in first_rows.iter_mut().zip(&last_turns) {
+            *first_row = end;
+            end += usize::from(counts[usize::from(last_turn)]);
         }
-        samples.resize(end);
+
+        self.samples.resize(end + turns.len() + RUN);
+        for (run, turns) in turns.chunks(RUN).enumerate().rev() {
+            self.samples.number_rows(run * RUN, &first_rows, earlier as u32, turns, &last_scores);
+        }
+        for (index, (snapshot, &turn)) in batch.samples().iter().zip(&turns).enumerate().rev() {
+            self.samples.place_boards(index, &first_rows, snapshot, turn, &last_turns);
+        }
+        self.samples.resize(end);
     }
 
     /// Becomes these games.

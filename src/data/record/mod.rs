@@ -8,8 +8,9 @@ mod roster;
 mod turns;
 
 use std::fmt;
+use std::hash::Hasher;
 
-use xxhash_rust::xxh3::Xxh3Default;
+use twox_hash::XxHash3_64;
 
 pub(crate) use columns::{Columns, SampleColumns};
 pub(crate) use policies::check_policies;
@@ -168,18 +169,18 @@ pub(crate) struct Games {
 
 /// Of some games, or else of their samples, and of their players.
 pub(crate) fn content_hash(records: &[GameRecord], samples: &[Sample], roster: &Roster) -> String {
-    let mut hasher = Xxh3Default::new();
+    let mut hasher = XxHash3_64::new();
     for record in records {
-        hasher.update(&record.moves);
+        hasher.write(&record.moves);
     }
     for sample in samples {
         let side = sample.to_move.map_or(2, |side| side as u64);
         let fields = [sample.game, side, sample.black_board, sample.white_board, sample.last_score as u64];
-        hasher.update(fields.map(u64::to_le_bytes).as_flattened());
+        hasher.write(fields.map(u64::to_le_bytes).as_flattened());
     }
     for name in (0..roster.games()).flat_map(|game| roster.players(game)) {
-        hasher.update(name.as_bytes());
-        hasher.update(b"\0");
+        hasher.write(name.as_bytes());
+        hasher.write(b"\0");
     }
-    format!("{:016x}", hasher.digest())
+    format!("{:016x}", hasher.finish())
 }

@@ -98,9 +98,14 @@ impl Roster {
         &self.rows[(game % self.games()) as usize]
     }
 
-    /// The rows of the games from `first` on.
-    pub fn rows_from(&self, first: u64) -> impl Iterator<Item = &RosterRow> + Clone {
-        self.rows[(first % self.games()) as usize..].iter().chain(self.rows.iter().cycle())
+    /// The rows of `count` games, from `first` on.
+    pub fn rows_from(&self, first: u64, count: usize) -> impl Iterator<Item = &RosterRow> + Clone {
+        let mut next = (first % self.games()) as usize;
+        (0..count).map(move |_| {
+            let row = &self.rows[next];
+            next = if next + 1 == self.rows.len() { 0 } else { next + 1 };
+            row
+        })
     }
 
     pub fn entry(&self, game: u64) -> RosterEntry<'_> {

@@ -3,7 +3,9 @@
 mod condition;
 
 pub use self::condition::Condition;
-use xxhash_rust::xxh3::Xxh3Default;
+use std::hash::Hasher;
+
+use twox_hash::XxHash3_64;
 
 use crate::base::control::Control;
 use crate::base::error::{Error, Result, message, quoted};
@@ -63,12 +65,12 @@ impl ChosenGames {
     /// The run of a dataset of these games. `arguments` are those of the command that chose them.
     pub fn run(&self, source: &Run, arguments: Vec<String>) -> Run {
         let from = source.origin().clone();
-        let mut hasher = Xxh3Default::new();
-        hasher.update(fingerprint(&from.flags()).as_bytes());
+        let mut hasher = XxHash3_64::new();
+        hasher.write(fingerprint(&from.flags()).as_bytes());
         for game in 0..self.roster.games() {
-            hasher.update(&self.roster.row(game).origin.game.to_le_bytes());
+            hasher.write(&self.roster.row(game).origin.game.to_le_bytes());
         }
-        let content_hash = format!("{:016x}", hasher.digest());
+        let content_hash = format!("{:016x}", hasher.finish());
         Run {
             games: self.roster.games(),
             part_games: source.part_games,

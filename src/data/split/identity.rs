@@ -3,7 +3,7 @@
 //! Splits and reports depend on every bit of these hashes, so they must never change.
 
 use rayon::prelude::*;
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 use crate::base::control::Control;
 use crate::base::error::Result;
@@ -77,7 +77,7 @@ impl Identity {
     /// `None` if the game is over before the first turn that would tell it.
     #[inline]
     pub fn key_of(self, record: &GameRecord) -> Option<u64> {
-        let Self::Samples(turns) = self else { return Some(xxh3_64(&record.moves_from_f5())) };
+        let Self::Samples(turns) = self else { return Some(XxHash3_64::oneshot(&record.moves_from_f5())) };
         let boards = positions(record).filter(|position| turns.contains(position.turn)).map(|at| at.board);
         let keys = boards.map(|board| position_key(board.discs(Side::Black).0, board.discs(Side::White).0));
         key_of_positions(keys, record.last_score())

@@ -27,7 +27,6 @@ pub struct PartWriter<'a> {
     roster: &'a Roster,
     control: &'a Control,
     rows: GroupRows,
-    group: RowGroupEncoder,
 }
 
 /// What one row group of each table is made of.
@@ -41,14 +40,7 @@ pub struct GroupRows {
 impl<'a> PartWriter<'a> {
     /// Only the settings of `manifest` matter.
     pub fn new(folder: &'a Folder, manifest: &'a Manifest, roster: &'a Roster, control: &'a Control) -> Self {
-        Self {
-            folder,
-            manifest,
-            roster,
-            control,
-            rows: GroupRows::default(),
-            group: RowGroupEncoder::default(),
-        }
+        Self { folder, manifest, roster, control, rows: GroupRows::default() }
     }
 
     /// Writes a part, asking `fill` for one row group of games at a time.
@@ -70,8 +62,9 @@ impl<'a> PartWriter<'a> {
             let GroupRows { columns, values } = &self.rows;
             let block =
                 GameBlock { run, roster: self.roster, columns, values, game_count: (end - first) as usize };
+            let mut group = RowGroupEncoder::new(self.control.simd());
             for file in &mut files {
-                file.append(&block, &mut self.group)?;
+                file.append(&block, &mut group)?;
             }
         }
         self.commit(games.start, files)
@@ -121,7 +114,7 @@ impl TableFile {
         Ok(Self { table, name, path, writer })
     }
 
-    fn append(&mut self, block: &GameBlock, group: &mut RowGroupEncoder) -> Result<()> {
+    fn append<'a>(&mut self, block: &GameBlock<'a>, group: &mut RowGroupEncoder<'a>) -> Result<()> {
         let rows = tables::row_count(self.table, block);
         if rows == 0 {
             return Ok(());
@@ -130,6 +123,7 @@ impl TableFile {
         for column in tables::columns(self.table, block.run) {
             column.encode(block, group);
         }
+        self.writer.sink().inner().reserve(group.byte_count());
         self.writer.write(group).writing(&self.path)
     }
 

@@ -32,6 +32,15 @@ impl Snapshot {
         Board::from_mover(self.mover[game], self.waiter[game], self.to_move[game])
     }
 
+    /// The boards from one game on, if it has so many.
+    #[inline(always)]
+    pub fn boards_from(&self, game: usize) -> impl Iterator<Item = Board> {
+        let first = game.min(self.to_move.len());
+        let discs = self.mover[first..].iter().zip(&self.waiter[first..]);
+        let games = discs.zip(&self.to_move[first..]);
+        games.map(|((&mover, &waiter), &side)| Board::from_mover(mover, waiter, side))
+    }
+
     #[inline(always)]
     fn take<V: Lanes>(&mut self, blocks: &[GameBlock<V>], to_move: &[Side]) {
         self.mover.reset(to_move.len());
@@ -276,6 +285,12 @@ impl Lockstep {
     /// The recorded positions, after any forced pass. Those past a game's end are arbitrary.
     pub fn samples(&self) -> &[Snapshot] {
         &self.samples
+    }
+
+    /// For each eight moves, a word for each game: their square indexes, lowest byte first.
+    #[inline(always)]
+    pub fn recorded_moves(&self) -> [&[u64]; MAX_TURNS.div_ceil(MOVES_PER_WORD)] {
+        self.recorded_moves.each_ref().map(|words| &words[..self.len])
     }
 
     /// The square indexes of a game's recorded moves. Those past its end are arbitrary.

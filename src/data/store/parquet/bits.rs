@@ -20,25 +20,29 @@ pub fn put_zigzag(value: u64, out: &mut Vec<u8>) {
 }
 
 /// Packs values of `width` bits, at most 8, padded with zeros to a multiple of eight values.
+#[inline(always)]
 pub fn pack(values: &[u8], width: u32, out: &mut Vec<u8>) {
+    /// So many values are packed in a loop of their own, which the compiler can vectorise.
+    const BLOCK: usize = 256;
     debug_assert!(width <= 8 && values.iter().all(|&value| width_of(value.into()) <= width));
-    let (whole, rest) = values.as_chunks::<8>();
-    let mut last = [0; 8];
+    let (blocks, rest) = values.as_chunks::<BLOCK>();
+    let mut last = [0; BLOCK];
     last[..rest.len()].copy_from_slice(rest);
+    let last = (!rest.is_empty()).then_some(&last);
 
-    // Each store is of eight bytes, and the next overwrites those that were not needed.
-    let mut end = out.len();
-    out.resize(end + values.len().div_ceil(8) * width as usize + 8, 0);
-    let room = out.as_mut_slice();
-    let mut store = |eight: [u8; 8]| {
-        room[end..end + 8].copy_from_slice(&pack_eight(eight, width).to_le_bytes());
-        end += width as usize;
-    };
-    for &eight in whole {
-        store(eight);
-    }
-    if !rest.is_empty() {
-        store(last);
+    let step = width as usize;
+    let end = out.len() + values.len().div_ceil(8) * step;
+    let mut packed = [0; BLOCK + 8];
+    for block in blocks.iter().chain(last) {
+        let mut words = [0; BLOCK / 8];
+        for (word, &eight) in words.iter_mut().zip(block.as_chunks::<8>().0) {
+            *word = pack_eight(eight, width);
+        }
+        // Each store is of eight bytes, and the next overwrites those that were not needed.
+        for (index, word) in words.into_iter().enumerate() {
+            packed[index * step.min(8)..][..8].copy_from_slice(&word.to_le_bytes());
+        }
+        out.extend_from_slice(&packed[..words.len() * step]);
     }
     out.truncate(end);
 }
@@ -59,10 +63,11 @@ pub fn put_packed_run_header(count: usize, out: &mut Vec<u8>) {
 }
 
 /// Values in the hybrid encoding, as a single run: repeated if they are all alike, or else packed.
+#[inline(always)]
 pub fn put_run(values: &[u8], width: u32, out: &mut Vec<u8>) {
     debug_assert!(width > 0);
     match values.first() {
-        Some(&first) if values.iter().all(|&value| value == first) => {
+        Some(&first) if values[1..] == values[..values.len() - 1] => {
             put_varint((values.len() as u64) << 1, out);
             out.push(first);
         }

@@ -1,9 +1,12 @@
 //! Encodes the columns of a row group.
 
+use std::io::{self, Write};
+
 use polars_parquet_format::thrift::protocol::TCompactOutputProtocol;
 use polars_parquet_format::{DataPageHeader, DictionaryPageHeader, Encoding, PageHeader, PageType};
 
 use super::bits::{pack, put_packed_run_header, put_run, put_varint, put_zigzag, width_of};
+use crate::base::simd::{Simd, with_lanes};
 
 /// The differences that share a width in the delta encoding.
 const DELTA_BLOCK: usize = 256;
@@ -23,11 +26,21 @@ pub(super) struct Chunk {
     pub nulls: Option<usize>,
 }
 
+/// A page that is already in its plain encoding, and is written from where it is.
+struct BorrowedPage<'a> {
+    /// How many of the encoder's own bytes come before it.
+    after: usize,
+    bytes: &'a [u8],
+}
+
 /// A row group. Each method after [`start`](Self::start) adds the next column, as one page.
 #[derive(Default)]
-pub struct RowGroupEncoder {
+pub struct RowGroupEncoder<'a> {
+    simd: Simd,
     pub(super) rows: usize,
-    pub(super) bytes: Vec<u8>,
+    /// All but the borrowed pages.
+    bytes: Vec<u8>,
+    borrowed: Vec<BorrowedPage<'a>>,
     pub(super) chunks: Vec<Chunk>,
     /// The page being made, whose header must give its size.
     page: Vec<u8>,
@@ -39,11 +52,31 @@ pub struct RowGroupEncoder {
     nulls: Option<usize>,
 }
 
-impl RowGroupEncoder {
+impl<'a> RowGroupEncoder<'a> {
+    pub fn new(simd: Simd) -> Self {
+        Self { simd, ..Self::default() }
+    }
+
+    /// The size of the columns so far.
+    pub fn byte_count(&self) -> usize {
+        self.bytes.len() + self.borrowed.iter().map(|page| page.bytes.len()).sum::<usize>()
+    }
+
+    pub(super) fn write_to(&self, sink: &mut impl Write) -> io::Result<()> {
+        let mut written = 0;
+        for page in &self.borrowed {
+            sink.write_all(&self.bytes[written..page.after])?;
+            sink.write_all(page.bytes)?;
+            written = page.after;
+        }
+        sink.write_all(&self.bytes[written..])
+    }
+
     /// Begins a new group in the memory of the last.
     pub fn start(&mut self, rows: usize) {
         self.rows = rows;
         self.bytes.clear();
+        self.borrowed.clear();
         self.chunks.clear();
     }
 
@@ -55,16 +88,26 @@ impl RowGroupEncoder {
         put_varint(1, page); // One miniblock in a block.
         put_varint(offsets.len() as u64, page);
         put_zigzag(base + u64::from(offsets[0]), page);
-        for (after, before) in offsets[1..].chunks(DELTA_BLOCK).zip(offsets.chunks(DELTA_BLOCK)) {
+        let blocks = offsets[1..].chunks(DELTA_BLOCK).zip(offsets.chunks(DELTA_BLOCK));
+        with_lanes!(self.simd, |_| for (after, before) in blocks {
             put_delta_block(before, after, page);
-        }
-        self.finish_column(self.bytes.len(), Encoding::DELTA_BINARY_PACKED);
+        });
+        self.finish_column(self.byte_count(), Encoding::DELTA_BINARY_PACKED);
     }
 
     /// `UInt64`s, or `Int64`s that are not negative, which are stored as they are.
     pub fn words(&mut self, words: &[u64]) {
         debug_assert_eq!(words.len(), self.rows);
         self.plain(size_of_val(words), |out| out.extend(words.iter().flat_map(|word| word.to_le_bytes())));
+    }
+
+    /// As [`words`](Self::words), with no copy.
+    pub fn borrowed_words(&mut self, words: &'a [u64]) {
+        if cfg!(target_endian = "little") {
+            self.borrow(bytemuck::cast_slice(words))
+        } else {
+            self.words(words)
+        }
     }
 
     /// `Float32`s, which are stored as they are.
@@ -93,7 +136,7 @@ impl RowGroupEncoder {
         self.nulls = Some(self.present.iter().filter(|&&present| present == 0).count());
         self.put_levels();
         self.page.extend(values.flatten());
-        self.finish_column(self.bytes.len(), Encoding::PLAIN);
+        self.finish_column(self.byte_count(), Encoding::PLAIN);
     }
 
     /// `Boolean`s, at a bit each.
@@ -102,12 +145,12 @@ impl RowGroupEncoder {
         self.indexes.extend(values.map(u8::from));
         debug_assert_eq!(self.indexes.len(), self.rows);
         pack(&self.indexes, 1, &mut self.page);
-        self.finish_column(self.bytes.len(), Encoding::PLAIN);
+        self.finish_column(self.byte_count(), Encoding::PLAIN);
     }
 
     /// `Binary` values, each after its length in four bytes.
-    pub fn byte_strings(&mut self, encoded: &[u8]) {
-        self.plain(encoded.len(), |out| out.extend_from_slice(encoded));
+    pub fn byte_strings(&mut self, encoded: &'a [u8]) {
+        self.borrow(encoded);
     }
 
     /// Small `Int32`s. Their dictionary is the whole range that they span, so nothing is hashed.
@@ -126,7 +169,7 @@ impl RowGroupEncoder {
     /// `Int8`s that are 0 or 1, given as the bits of `words`, lowest first.
     pub fn flags(&mut self, words: &[u64]) {
         debug_assert_eq!(words.len(), self.rows.div_ceil(64));
-        let start = self.bytes.len();
+        let start = self.byte_count();
         self.put_range_dictionary(0, 1);
         self.page.push(1);
         put_packed_run_header(self.rows, &mut self.page);
@@ -138,7 +181,7 @@ impl RowGroupEncoder {
 
     /// Nullable `Text`, given as indexes into `labels`. Only a short list becomes a dictionary.
     pub fn labels(&mut self, labels: &[impl AsRef<str>], rows: impl Iterator<Item = Option<u32>> + Clone) {
-        let start = self.bytes.len();
+        let start = self.byte_count();
         self.split_off_nulls(rows.clone().map(|index| index.map(|index| index as u8)));
         if labels.len() > MOST_ENTRIES || self.indexes.is_empty() {
             self.put_levels();
@@ -164,30 +207,24 @@ impl RowGroupEncoder {
         self.present.clear();
         self.present.resize(self.rows, 0);
         self.indexes.resize(self.rows, 0);
-        let indexes = self.indexes.as_mut_slice();
-        let mut count = 0;
-        for (present, value) in self.present.iter_mut().zip(values) {
-            // A null's slot is written too, and used again, which spares a branch.
-            indexes[count] = value.unwrap_or(0);
-            *present = u8::from(value.is_some());
-            count += usize::from(value.is_some());
-        }
+        with_lanes!(self.simd, |_| {
+            for ((present, index), value) in self.present.iter_mut().zip(&mut self.indexes).zip(values) {
+                *index = value.unwrap_or(0);
+                *present = u8::from(value.is_some());
+            }
+        });
+        let count = close_gaps(&mut self.indexes, &self.present);
         self.indexes.truncate(count);
         self.nulls = Some(self.rows - count);
     }
 
     fn finish_small(&mut self) {
-        let start = self.bytes.len();
+        let start = self.byte_count();
         if self.indexes.is_empty() {
             self.put_levels();
             return self.finish_column(start, Encoding::PLAIN);
         }
-        let values = self.indexes.iter().map(|value| value.cast_signed());
-        let lowest = values.clone().fold(i8::MAX, i8::min);
-        let highest = values.fold(i8::MIN, i8::max);
-        for index in &mut self.indexes {
-            *index = index.wrapping_sub(lowest.cast_unsigned());
-        }
+        let (lowest, highest) = with_lanes!(self.simd, |_| count_from_lowest(&mut self.indexes));
         self.put_range_dictionary(lowest, highest);
         self.finish_indexes(start, (lowest..=highest).len());
     }
@@ -208,7 +245,7 @@ impl RowGroupEncoder {
         let width = width_of(entries as u32 - 1).max(1);
         self.put_levels();
         self.page.push(width as u8);
-        put_run(&self.indexes, width, &mut self.page);
+        with_lanes!(self.simd, |_| put_run(&self.indexes, width, &mut self.page));
         self.finish_column(start, Encoding::RLE_DICTIONARY);
     }
 
@@ -217,7 +254,7 @@ impl RowGroupEncoder {
         if self.nulls.is_some() {
             debug_assert!(self.page.is_empty());
             self.page.extend([0; 4]);
-            put_run(&self.present, 1, &mut self.page);
+            with_lanes!(self.simd, |_| put_run(&self.present, 1, &mut self.page));
             let length = self.page.len() as u32 - 4;
             self.page[..4].copy_from_slice(&length.to_le_bytes());
         }
@@ -225,8 +262,13 @@ impl RowGroupEncoder {
 
     /// The size is known beforehand, so these large pages skip the copy through `page`.
     fn plain(&mut self, size: usize, append: impl FnOnce(&mut Vec<u8>)) {
-        self.put_data_header(self.bytes.len(), Encoding::PLAIN, size);
+        self.put_data_header(self.byte_count(), Encoding::PLAIN, size);
         append(&mut self.bytes);
+    }
+
+    fn borrow(&mut self, bytes: &'a [u8]) {
+        self.put_data_header(self.byte_count(), Encoding::PLAIN, bytes.len());
+        self.borrowed.push(BorrowedPage { after: self.bytes.len(), bytes });
     }
 
     fn finish_column(&mut self, start: usize, encoding: Encoding) {
@@ -235,13 +277,13 @@ impl RowGroupEncoder {
     }
 
     fn put_data_header(&mut self, start: usize, encoding: Encoding, size: usize) {
-        let data_start = self.bytes.len();
+        let data_start = self.byte_count();
         let data = DataPageHeader::new(self.rows as i32, encoding, Encoding::RLE, Encoding::RLE, None);
         self.put_header(&PageHeader {
             data_page_header: Some(data),
             ..page_header(PageType::DATA_PAGE, size)
         });
-        let end = self.bytes.len() + size;
+        let end = self.byte_count() + size;
         self.chunks.push(Chunk { start, data_start, end, encoding, nulls: self.nulls.take() });
     }
 
@@ -249,6 +291,45 @@ impl RowGroupEncoder {
         let mut protocol = TCompactOutputProtocol::new(&mut self.bytes);
         header.write_to_out_protocol(&mut protocol).expect("writing to memory cannot fail");
     }
+}
+
+/// Makes signed bytes their excess over the lowest. It gives the lowest and the highest.
+#[inline(always)]
+fn count_from_lowest(values: &mut [u8]) -> (i8, i8) {
+    let mut lowest = i8::MAX;
+    let mut highest = i8::MIN;
+    for value in &*values {
+        lowest = lowest.min(value.cast_signed());
+        highest = highest.max(value.cast_signed());
+    }
+    for value in values {
+        *value = value.wrapping_sub(lowest.cast_unsigned());
+    }
+    (lowest, highest)
+}
+
+/// Moves the values that are present to the front, eight at a time, and counts them.
+fn close_gaps(values: &mut [u8], present: &[u8]) -> usize {
+    let mut count = 0;
+    let (eights, rest) = present.as_chunks::<8>();
+    for (first, &eight) in (0..).step_by(8).zip(eights) {
+        let mut word = u64::from_le_bytes(*values[first..].first_chunk().expect("each row has a value"));
+        let mut gaps = u64::from_le_bytes(eight) ^ 0x0101_0101_0101_0101;
+        let mut kept = 8;
+        while gaps != 0 {
+            let below = (1 << gaps.ilog2()) - 1;
+            word = word & below | word >> 8 & !below;
+            gaps &= below;
+            kept -= 1;
+        }
+        values[count..count + 8].copy_from_slice(&word.to_le_bytes());
+        count += kept;
+    }
+    for (row, &present) in (8 * eights.len()..).zip(rest) {
+        values[count] = values[row];
+        count += usize::from(present);
+    }
+    count
 }
 
 fn page_header(page_type: PageType, size: usize) -> PageHeader {
@@ -261,6 +342,7 @@ fn put_text(text: &str, out: &mut Vec<u8>) {
 }
 
 /// The least difference, and then each one's excess over it, padded to a whole block.
+#[inline(always)]
 fn put_delta_block(before: &[u32], after: &[u32], out: &mut Vec<u8>) {
     let deltas = after.iter().zip(before).map(|(after, before)| after.wrapping_sub(*before));
     let least = deltas.clone().fold(u32::MAX, u32::min);
@@ -272,7 +354,11 @@ fn put_delta_block(before: &[u32], after: &[u32], out: &mut Vec<u8>) {
     put_zigzag(least.into(), out);
     if width <= 8 {
         out.push(width as u8);
-        pack(&excesses.map(|excess| excess as u8), width, out);
+        let mut narrow = [0; DELTA_BLOCK];
+        for (narrow, &excess) in narrow.iter_mut().zip(&excesses) {
+            *narrow = excess as u8;
+        }
+        pack(&narrow, width, out);
         return;
     }
     // Hundreds of games in a row with no sample are rare, so whole bytes will do.

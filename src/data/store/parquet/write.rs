@@ -30,6 +30,10 @@ impl<W: Write> ParquetWriter<W> {
         Ok(Self { sink, fields, groups: Vec::new(), length: MAGIC.len() as u64 })
     }
 
+    pub fn sink(&self) -> &W {
+        &self.sink
+    }
+
     pub fn rows(&self) -> u64 {
         self.groups.iter().map(|group| group.rows as u64).sum()
     }
@@ -37,13 +41,13 @@ impl<W: Write> ParquetWriter<W> {
     pub fn write(&mut self, group: &RowGroupEncoder) -> io::Result<()> {
         let nullable = group.chunks.iter().map(|chunk| chunk.nulls.is_some());
         debug_assert!(nullable.eq(self.fields.iter().map(|field| field.nullable)));
-        self.sink.write_all(&group.bytes)?;
+        group.write_to(&mut self.sink)?;
         self.groups.push(WrittenGroup {
             offset: self.length,
             rows: group.rows,
             chunks: group.chunks.clone(),
         });
-        self.length += group.bytes.len() as u64;
+        self.length += group.byte_count() as u64;
         Ok(())
     }
 

@@ -16,7 +16,7 @@ pub struct GameBlock<'a> {
 
 impl GameBlock<'_> {
     pub fn roster_rows(&self) -> impl Iterator<Item = &RosterRow> + Clone {
-        self.roster.rows_from(self.columns.first_game).take(self.game_count)
+        self.roster.rows_from(self.columns.first_game, self.game_count)
     }
 }
 
@@ -24,7 +24,7 @@ pub struct StoredColumn {
     pub name: &'static str,
     pub value_type: ValueType,
     pub nulls: Nulls,
-    pub write: fn(&GameBlock, &mut RowGroupEncoder),
+    pub write: for<'a> fn(&GameBlock<'a>, &mut RowGroupEncoder<'a>),
 }
 
 /// Whether a column may hold nulls.
@@ -45,7 +45,7 @@ impl StoredColumn {
         matches!(self.nulls, Nulls::Possible) || self.is_all_null(run)
     }
 
-    pub fn encode(&self, block: &GameBlock, group: &mut RowGroupEncoder) {
+    pub fn encode<'a>(&self, block: &GameBlock<'a>, group: &mut RowGroupEncoder<'a>) {
         if self.is_all_null(block.run) { group.nulls() } else { (self.write)(block, group) }
     }
 
