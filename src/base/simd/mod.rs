@@ -6,6 +6,7 @@
 //! tens of times slower with no warning.
 
 mod lanes;
+mod prefetch;
 mod words;
 
 use std::fmt;
@@ -13,6 +14,7 @@ use std::str::FromStr;
 use std::sync::LazyLock;
 
 pub(crate) use lanes::{Lanes, WIDEST};
+pub(crate) use prefetch::prefetch;
 pub(crate) use words::Words;
 
 use crate::base::error::{Error, Result, unknown_name};

@@ -36,6 +36,11 @@ const OPEN_WITHIN: i8 = 24;
 const GAMES_PER_MEASURED_GAME: usize = 10;
 const MOST_MEASURED_GAMES: usize = 2000;
 
+/// Games this deep are too dear to outnumber those that a given model has learnt from. At the usual
+/// learning rates they would undo more than they add, so they are learnt at this share of those.
+const REFINING_DEPTH: u8 = 6;
+const REFINING_PACE: f32 = 0.2;
+
 pub struct ExpertAgent<'a> {
     round: RoundStart<'a>,
     expert: Expert,
@@ -97,7 +102,10 @@ impl Agent for ExpertAgent<'_> {
         let RoundStart { settings, seed, best, control, .. } = self.round;
         let start = best.expert_weights().map(|weights| &weights.network);
         let games: Vec<_> = iter::once(latest).chain(earlier).flat_map(RoundGames::training_games).collect();
-        let network = fit_network(start, &games, |game, turns| game.examples(turns, false), seed, control)?;
+        let is_refining = settings.from.is_some() && settings.depth >= REFINING_DEPTH;
+        let pace = if is_refining { REFINING_PACE } else { 1.0 };
+        let network =
+            fit_network(start, &games, |game, turns| game.examples(turns, false), pace, seed, control)?;
 
         let outcomes: Vec<_> = latest.outcomes(Role::Calibrating, ALL_TURNS).collect();
         let measured_games = (latest.0.len() / GAMES_PER_MEASURED_GAME).min(MOST_MEASURED_GAMES);

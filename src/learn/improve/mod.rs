@@ -14,6 +14,8 @@ mod stored;
 use std::path::Path;
 use std::time::Instant;
 
+use rayon::prelude::*;
+
 use self::agent::{Agent, RoundStart};
 use self::expert::ExpertAgent;
 use self::games::{Role, RoundGames};
@@ -29,6 +31,7 @@ use crate::base::error::Result;
 use crate::base::files::{self, Flags};
 use crate::base::random::{Purpose, hash};
 use crate::data::store::{LABELLED_PART_GAMES, Labelling, LoopRound, Provenance, RoundOutput, Run};
+use crate::learn::fit::every_turn::LabelledBoard;
 use crate::learn::stats::estimate::Estimate;
 use crate::learn::stats::sums::Sums;
 use crate::play::arena::{Match, ladder};
@@ -148,10 +151,13 @@ impl<'a> Improver<'a> {
 
     fn test_errors(&self, model: &Model, games: &RoundGames) -> Result<TestErrors> {
         let mut errors = TestErrors { overall: Sums::default(), by_turn: [Sums::default(); MAX_TURNS] };
-        for example in games.outcomes(Role::Testing, 0..MAX_TURNS as u8) {
+        let examples: Vec<_> = games.outcomes(Role::Testing, 0..MAX_TURNS as u8).collect();
+        let error = |example: &LabelledBoard| {
             self.control.stop_if_cancelled()?;
-            let predicted = model.predict(&example.board).black_score;
-            let error = (predicted - f64::from(example.black_score)).abs();
+            Ok((model.predict(&example.board).black_score - f64::from(example.black_score)).abs())
+        };
+        let absolute_errors: Vec<f64> = examples.par_iter().map(error).collect::<Result<_>>()?;
+        for (example, error) in examples.iter().zip(absolute_errors) {
             errors.overall.add(error);
             errors.by_turn[usize::from(example.board.turn())].add(error);
         }

@@ -76,7 +76,7 @@ impl Fold {
         }
 
         let mut turns: Vec<TurnScores> =
-            buckets.iter().map(|bucket| TurnScores::new(corpus, bucket)).collect::<Result<_>>()?;
+            buckets.par_iter().map(|bucket| TurnScores::new(corpus, bucket)).collect::<Result<_>>()?;
         let mut models = Vec::new();
         for TrainedModel { scores, model } in trained {
             models.extend(model);
@@ -91,7 +91,7 @@ impl Fold {
                 turn.columns().map(|scored| mem::take(&mut scored.predictions)).collect(),
             )
         };
-        let test_rows = turns.iter_mut().zip(buckets).map(block).collect();
+        let test_rows = turns.par_iter_mut().zip(buckets).map(block).collect();
         Ok(Self { turns, test_rows, models })
     }
 

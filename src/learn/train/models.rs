@@ -22,6 +22,10 @@ use crate::learn::stats::observation::{Observation, first_games, subsample};
 use crate::play::model::predictor::Predictor;
 use crate::play::model::{Model, TrainedTurn};
 
+/// The phases of a model are fitted together while they have no more rows than this. A large one takes
+/// much memory, and keeps every thread busy by itself.
+const ROWS_FITTED_AT_ONCE: usize = 1_000_000;
+
 /// One model at every range of turns.
 pub struct TrainedModel {
     /// One for each bucket.
@@ -51,9 +55,13 @@ pub fn train_model(
             groups.into_iter().zip(fits).map(assess).collect::<Result<_>>()?
         }
         FitMethod::ByPhase(_) => {
-            // One at a time, since each takes every thread and much memory.
-            let fits: Vec<_> = groups.iter().map(|group| fit(group)).collect();
-            groups.into_par_iter().zip(fits).map(assess).collect::<Result<_>>()?
+            let rows = |group: &&[TurnBucket]| group.iter().map(|bucket| bucket.pool.train.len()).sum();
+            let at_once = (ROWS_FITTED_AT_ONCE / groups.iter().map(rows).fold(1, usize::max)).max(1);
+            let mut trained = Vec::new();
+            for wave in groups.chunks(at_once) {
+                trained.par_extend(wave.par_iter().map(|&group| assess((group, fit(group)))));
+            }
+            trained.into_iter().collect::<Result<_>>()?
         }
         FitMethod::Baseline | FitMethod::Streamed(_) | FitMethod::ByTurn(_) => {
             groups.into_par_iter().map(|group| assess((group, fit(group)))).collect::<Result<_>>()?

@@ -6,7 +6,7 @@ use super::features::{self, COUNT, MOBILITY, PER_SIDE};
 use super::patterns::{self, PLACEMENTS, PatternWeights};
 use crate::base::simd::Simd;
 use crate::rules::game::{Game, Next, Rules, Squares};
-use crate::rules::othello::{Board, MAX_TURNS};
+use crate::rules::othello::{Board, MAX_TURNS, bits};
 
 /// The value of one disc.
 pub const DISC: i32 = 256;
@@ -172,7 +172,7 @@ impl Evaluator {
         for (code, start) in codes.iter().zip(&table.starts) {
             sum += i32::from(table.weights[(start + u32::from(*code)) as usize % UNFOLDED_SIZE]);
         }
-        for slot in patterns::paired_slots(board, &features) {
+        for slot in patterns::paired_slots(board, &features, bits::can_wipe_out(board.mover, board.waiter)) {
             sum += i32::from(table.weights[(table.first_paired + slot) % UNFOLDED_SIZE]);
         }
         let mut fine = 0;

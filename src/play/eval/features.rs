@@ -1,5 +1,6 @@
 //! Board features that no symmetry changes. Stored models depend on their order.
 
+use crate::base::simd::{Lanes, WIDEST};
 use crate::rules::game::symmetry::images;
 use crate::rules::game::{Game, Side};
 use crate::rules::othello::Board;
@@ -52,43 +53,78 @@ pub type Features = [i8; COUNT];
 
 /// Edge discs that can never flip: those joined to their own corner, and those on a full edge.
 #[inline(always)]
-fn stable_edges(discs: u64, occupied: u64) -> u64 {
-    let full =
-        [0xff, 0xff << 56, COLUMN_A, COLUMN_H].map(|edge| if occupied & edge == edge { edge } else { 0 });
+fn stable_edges<V: Lanes>(discs: V, empty: V) -> V {
     let mut stable = discs & CORNERS;
     for _ in 0..6 {
-        stable |= discs & (sideways(stable) & TOP_AND_BOTTOM | up_and_down(stable) & SIDES);
+        stable = stable | discs & (sideways(stable) & TOP_AND_BOTTOM | up_and_down(stable) & SIDES);
     }
-    stable | discs & (full[0] | full[1] | full[2] | full[3])
+    for edge in [0xff, 0xff << 56, COLUMN_A, COLUMN_H] {
+        stable = stable | discs & (empty & edge).zero_mask() & edge;
+    }
+    stable
 }
 
-/// The features of `ours`, then of `theirs`, then of the whole board.
+/// Gives `set` each feature's place and value, up to the constant: those of `ours`, then of `theirs`,
+/// then of the whole board.
 #[inline(always)]
-pub fn features(ours: u64, theirs: u64, side: i8) -> Features {
+fn count<V: Lanes>(ours: V, theirs: V, mut set: impl FnMut(usize, V)) {
     let empty = !(ours | theirs);
     let by_open_corner = neighbours(empty & CORNERS);
-    let count = |bits: u64| bits.count_ones() as i8;
-    let mut all = [0; COUNT];
-    for (features, (own, other)) in all.chunks_exact_mut(PER_SIDE).zip([(ours, theirs), (theirs, ours)]) {
-        for (feature, class) in features.iter_mut().zip(SQUARE_CLASSES) {
-            *feature = count(own & class);
+    for (first, own, other) in [(0, ours, theirs), (PER_SIDE, theirs, ours)] {
+        for (class, squares) in SQUARE_CLASSES.into_iter().enumerate() {
+            set(first + class, (own & squares).popcount());
         }
         let moves = bits::moves(own, other);
-        features[MOBILITY] = count(moves);
-        features[SAFE_MOBILITY] = count(moves & !by_open_corner);
-        features[CORNER_MOVES] = count(moves & CORNERS);
-        features[POTENTIAL_MOBILITY] = count(empty & neighbours(other));
-        features[FRONTIER] = count(own & neighbours(empty));
-        features[RISKY_X_SQUARES] = count(own & by_open_corner & X_SQUARES);
-        features[RISKY_C_SQUARES] = count(own & by_open_corner & C_SQUARES);
-        features[STABLE_EDGES] = count(stable_edges(own, !empty));
+        set(first + MOBILITY, moves.popcount());
+        set(first + SAFE_MOBILITY, (moves & !by_open_corner).popcount());
+        set(first + CORNER_MOVES, (moves & CORNERS).popcount());
+        set(first + POTENTIAL_MOBILITY, (empty & neighbours(other)).popcount());
+        set(first + FRONTIER, (own & neighbours(empty)).popcount());
+        set(first + RISKY_X_SQUARES, (own & by_open_corner & X_SQUARES).popcount());
+        set(first + RISKY_C_SQUARES, (own & by_open_corner & C_SQUARES).popcount());
+        set(first + STABLE_EDGES, stable_edges(own, empty).popcount());
     }
+    let mut odd_quadrants = empty.splat(0);
     for quadrant in QUADRANTS {
-        all[ODD_QUADRANTS] += count(empty & quadrant) % 2;
+        odd_quadrants = odd_quadrants + ((empty & quadrant).popcount() & 1);
     }
-    all[LONE_EMPTIES] = count(empty & !neighbours(empty));
-    all[CONSTANT] = 1;
-    all[SIDE] = side;
+    set(ODD_QUADRANTS, odd_quadrants);
+    set(LONE_EMPTIES, (empty & !neighbours(empty)).popcount());
+    set(CONSTANT, empty.splat(1));
+}
+
+/// The features of one position. `side` is the last.
+#[inline(always)]
+pub fn features(ours: u64, theirs: u64, side: i8) -> Features {
+    let mut all = [side; COUNT];
+    count(
+        ours,
+        theirs,
+        #[inline(always)]
+        |place, value| all[place] = value as i8,
+    );
+    all
+}
+
+/// The features of the position in each lane, with a side feature of zero.
+#[inline(always)]
+pub fn of_each_lane<V: Lanes>(ours: V, theirs: V) -> [Features; WIDEST] {
+    // Eight features share a word, so that a lane is taken apart in few steps.
+    let mut words = [ours.splat(0); COUNT / 8];
+    count(
+        ours,
+        theirs,
+        #[inline(always)]
+        |place, value| words[place / 8] = words[place / 8] | value << (place % 8 * 8) as u32,
+    );
+    let mut all = [[0; COUNT]; WIDEST];
+    for (eighth, word) in words.into_iter().enumerate() {
+        let mut lanes = [0; WIDEST];
+        word.store(&mut lanes);
+        for (features, lane) in all.iter_mut().zip(lanes).take(V::WIDTH) {
+            features.as_chunks_mut().0[eighth] = lane.to_le_bytes().map(u8::cast_signed);
+        }
+    }
     all
 }
 

@@ -5,8 +5,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::features::{self, Features, PER_SIDE};
+use crate::base::simd::{Lanes, WIDEST};
 use crate::rules::game::symmetry::images;
-use crate::rules::game::{Game, Next, Side, Square};
+use crate::rules::game::{Game, Side, Square};
 use crate::rules::othello::{Board, bits};
 
 const SHAPES: [&str; 13] = [
@@ -46,15 +47,20 @@ pub const ACTIVE: usize = PLACEMENTS + PAIRS;
 /// Rounded weights are whole numbers of these steps. Most then take one byte in a file, and not four.
 const STEPS_PER_DISC: f32 = 64.0;
 
-type Codes = [u16; PLACEMENTS.next_multiple_of(8)];
+/// A code for each placement, padded to whole cache lines.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Codes([u16; PLACEMENTS.next_multiple_of(32)]);
 
 struct PatternLayout {
     /// What the discs of one row add to each placement's code, which is in base 3.
     row_codes: Vec<[Codes; 256]>,
     /// Where each placement's shape starts in `slots`.
     starts: [usize; PLACEMENTS],
-    /// The weight of each code. A code and its mirror images share one.
-    slots: Vec<u32>,
+    /// The first weight of each placement's shape.
+    first_weights: [u32; PLACEMENTS],
+    /// The weight of each code, counted from the first of its shape. A code and its mirror images share one.
+    slots: Vec<u16>,
     pattern_weights: usize,
 }
 
@@ -62,8 +68,14 @@ static LAYOUT: LazyLock<PatternLayout> = LazyLock::new(PatternLayout::new);
 
 impl PatternLayout {
     fn new() -> Self {
-        let row_codes = vec![[[0; _]; 256]; 8];
-        let mut layout = Self { row_codes, starts: [0; PLACEMENTS], slots: Vec::new(), pattern_weights: 0 };
+        let row_codes = vec![[Codes([0; _]); 256]; 8];
+        let mut layout = Self {
+            row_codes,
+            starts: [0; PLACEMENTS],
+            first_weights: [0; PLACEMENTS],
+            slots: Vec::new(),
+            pattern_weights: 0,
+        };
         let mut placed = 0;
         for shape in SHAPES {
             let bits: Vec<u64> =
@@ -87,11 +99,12 @@ impl PatternLayout {
 
     fn place(&mut self, placement: usize, squares: &[u64]) {
         self.starts[placement] = self.slots.len();
+        self.first_weights[placement] = self.pattern_weights as u32;
         for (digit, bit) in (0..).zip(squares) {
             let row = bit.trailing_zeros() as usize / 8;
             let column = bit.trailing_zeros() % 8;
             for byte in (0..256).filter(|byte| byte >> column & 1 == 1) {
-                self.row_codes[row][byte][placement] += 3u16.pow(digit);
+                self.row_codes[row][byte].0[placement] += 3u16.pow(digit);
             }
         }
     }
@@ -103,11 +116,12 @@ impl PatternLayout {
         let powers: Vec<Vec<usize>> =
             mirrors.iter().map(|mirror| mirror.iter().map(power).collect()).collect();
         let start = self.slots.len();
+        let first_weight = self.pattern_weights;
         for code in 0..3usize.pow(squares.len() as u32) {
             match powers.iter().map(|powers| mirrored(code, powers)).find(|&twin| twin < code) {
                 Some(twin) => self.slots.push(self.slots[start + twin]),
                 None => {
-                    self.slots.push(self.pattern_weights as u32);
+                    self.slots.push((self.pattern_weights - first_weight) as u16);
                     self.pattern_weights += 1;
                 }
             }
@@ -139,7 +153,7 @@ pub fn slot_ranges() -> [Range<usize>; ACTIVE] {
 
 /// What a disc on each square adds to each placement's code.
 pub(super) fn square_codes(square: usize) -> &'static [u16] {
-    &LAYOUT.row_codes[square / 8][1 << (square % 8)][..PLACEMENTS]
+    &LAYOUT.row_codes[square / 8][1 << (square % 8)].0[..PLACEMENTS]
 }
 
 /// Where each placement's codes start among [`unfolded_slots`].
@@ -149,7 +163,12 @@ pub(super) fn starts() -> [usize; PLACEMENTS] {
 
 /// The weight of every code, mirror images repeated, and then those of the paired features.
 pub(super) fn unfolded_slots() -> impl Iterator<Item = usize> {
-    let of_codes = LAYOUT.slots.iter().map(|&slot| slot as usize);
+    let PatternLayout { starts, first_weights, slots, .. } = &*LAYOUT;
+    // Only the last placement of a shape has any codes before the next one's.
+    let ends = starts[1..].iter().copied().chain([slots.len()]);
+    let of_codes = starts.iter().zip(ends).zip(first_weights).flat_map(|((&start, end), &first)| {
+        slots[start..end].iter().map(move |&slot| first as usize + usize::from(slot))
+    });
     of_codes.chain(LAYOUT.pattern_weights..weight_count())
 }
 
@@ -160,12 +179,12 @@ pub(super) fn paired_start() -> usize {
 
 /// The weights that the paired features use, counted from the first such weight.
 #[inline(always)]
-pub(super) fn paired_slots(board: &Board, features: &Features) -> [usize; PAIRS] {
+pub(super) fn paired_slots(board: &Board, features: &Features, can_wipe_out: bool) -> [usize; PAIRS] {
     let slot = |table: usize, ours: usize, theirs: usize| {
         (table * PAIRED_VALUES + ours.min(PAIRED_VALUES - 1)) * PAIRED_VALUES + theirs.min(PAIRED_VALUES - 1)
     };
     // Discs that one move can take all of count as none.
-    let theirs = if bits::can_wipe_out(board.mover, board.waiter) { 0 } else { board.waiter.count_ones() };
+    let theirs = if can_wipe_out { 0 } else { board.waiter.count_ones() };
     let mut slots = [slot(PAIRED.len(), board.mover.count_ones() as usize, theirs as usize); PAIRS];
     for (table, feature) in PAIRED.into_iter().enumerate() {
         slots[table] = slot(table, features[feature] as usize, features[PER_SIDE + feature] as usize);
@@ -175,6 +194,7 @@ pub(super) fn paired_slots(board: &Board, features: &Features) -> [usize; PAIRS]
 
 /// A position as the model sees it, from the side to move. One set of weights thus serves both
 /// colours, and neighbouring turns.
+#[derive(Debug, PartialEq)]
 pub struct PatternInputs {
     pub slots: [u32; ACTIVE],
     /// The side feature is 1 with Black to move and -1 with White, so its weight is Black's edge.
@@ -184,21 +204,52 @@ pub struct PatternInputs {
 impl PatternInputs {
     #[inline(always)]
     pub fn new(board: &Board) -> Self {
+        let features = features::features(board.mover, board.waiter, board.to_move().sign() as i8);
+        Self::with_features(board, features, bits::can_wipe_out(board.mover, board.waiter))
+    }
+
+    /// Visits the index and the inputs of each board. Their features are counted a vector at a time.
+    #[inline(always)]
+    pub fn for_each<V: Lanes>(lanes: V, boards: &[Board], mut visit: impl FnMut(usize, Self)) {
+        for (first, boards) in (0..).step_by(V::WIDTH).zip(boards.chunks(V::WIDTH)) {
+            let mut movers = [0; WIDEST];
+            let mut waiters = [0; WIDEST];
+            for (lane, board) in boards.iter().enumerate() {
+                movers[lane] = board.mover;
+                waiters[lane] = board.waiter;
+            }
+            let mover = lanes.load(&movers);
+            let waiter = lanes.load(&waiters);
+            let all_features = features::of_each_lane(mover, waiter);
+            let mut safe_discs = [0; WIDEST];
+            bits::outside_runs(mover, waiter).store(&mut safe_discs);
+            for (lane, board) in boards.iter().enumerate() {
+                let mut features = all_features[lane];
+                features[features::SIDE] = board.to_move().sign() as i8;
+                let can_wipe_out = safe_discs[lane] == 0 && bits::can_wipe_out(board.mover, board.waiter);
+                visit(first + lane, Self::with_features(board, features, can_wipe_out));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn with_features(board: &Board, features: Features, can_wipe_out: bool) -> Self {
         let layout = &*LAYOUT;
-        let mut codes: Codes = [0; _];
-        for (row, row_codes) in layout.row_codes.iter().enumerate() {
-            let ours = &row_codes[usize::from(board.mover.to_le_bytes()[row])];
-            let theirs = &row_codes[usize::from(board.waiter.to_le_bytes()[row])];
+        let Codes(mut codes) = Codes([0; _]);
+        for (row, row_codes) in layout.row_codes[..8].iter().enumerate() {
+            let ours = &row_codes[usize::from(board.mover.to_le_bytes()[row])].0;
+            let theirs = &row_codes[usize::from(board.waiter.to_le_bytes()[row])].0;
             for (placement, code) in codes.iter_mut().enumerate() {
                 *code = code.wrapping_add(ours[placement]).wrapping_add(theirs[placement] << 1);
             }
         }
-        let features = features::features(board.mover, board.waiter, board.to_move().sign() as i8);
         let mut slots = [0; ACTIVE];
         for (placement, start) in layout.starts.iter().enumerate() {
-            slots[placement] = layout.slots[start + usize::from(codes[placement])];
+            let slot = layout.slots[start + usize::from(codes[placement])];
+            slots[placement] = layout.first_weights[placement] + u32::from(slot);
         }
-        for (slot, paired) in slots[PLACEMENTS..].iter_mut().zip(paired_slots(board, &features)) {
+        for (slot, paired) in slots[PLACEMENTS..].iter_mut().zip(paired_slots(board, &features, can_wipe_out))
+        {
             *slot = (layout.pattern_weights + paired) as u32;
         }
         Self { slots, features }
@@ -232,11 +283,17 @@ impl PatternWeights {
     /// Black's final score. A finished game needs no weights: its board is the answer.
     #[inline(always)]
     pub fn predict(&self, board: &Board) -> f64 {
-        if matches!(board.next(), Next::Over { .. }) {
+        self.predict_from(board, &PatternInputs::new(board))
+    }
+
+    /// As [`predict`](Self::predict), with the board's inputs at hand.
+    #[inline(always)]
+    pub fn predict_from(&self, board: &Board, inputs: &PatternInputs) -> f64 {
+        let PatternInputs { slots, features } = inputs;
+        let is_over = features[features::MOBILITY] == 0 && features[PER_SIDE + features::MOBILITY] == 0;
+        let Some(dense) = self.dense(board.turn()).filter(|_| !is_over) else {
             return board.black_lead().into();
-        }
-        let Some(dense) = self.dense(board.turn()) else { return board.black_lead().into() };
-        let PatternInputs { slots, features } = PatternInputs::new(board);
+        };
         let sparse: f32 = slots.iter().map(|&slot| self.sparse[slot as usize]).sum();
         let dense: f32 =
             features.iter().zip(dense).map(|(&feature, weight)| f32::from(feature) * weight).sum();
@@ -267,6 +324,7 @@ impl PatternWeights {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::simd::{Simd, with_lanes};
     use crate::rules::othello::naive::scattered_boards;
 
     fn sorted_slots(black: u64, white: u64) -> [u32; ACTIVE] {
@@ -283,6 +341,19 @@ mod tests {
             for (black, white) in images(board.mover).into_iter().zip(images(board.waiter)) {
                 assert_eq!(sorted_slots(black, white), slots, "{board}");
             }
+        }
+    }
+
+    #[test]
+    fn boards_have_the_same_inputs_together_as_alone_at_every_level() {
+        let mut boards = scattered_boards(301);
+        // Black can take White's only disc.
+        boards.push(Board::from_discs(1, 2, Side::Black));
+        for simd in Simd::available() {
+            let mut together = Vec::new();
+            with_lanes!(simd, |lanes| PatternInputs::for_each(lanes, &boards, |_, inputs| together
+                .push(inputs)));
+            assert_eq!(together, Vec::from_iter(boards.iter().map(PatternInputs::new)), "{simd}");
         }
     }
 

@@ -13,7 +13,7 @@ use crate::play::eval::discs::DiscWeights;
 use crate::play::eval::features::{self, black_features};
 use crate::play::eval::neighbours::Neighbours;
 use crate::play::eval::network::Network;
-use crate::play::eval::patterns::PatternWeights;
+use crate::play::eval::patterns::{PatternInputs, PatternWeights};
 use crate::play::eval::tree::DecisionTree;
 use crate::play::eval::views::ExpertWeights;
 use crate::rules::othello::Board;
@@ -101,6 +101,17 @@ impl Predictor {
             return playout
                 .outlooks(questions, control)
                 .unwrap_or_else(|_| vec![Outlook::default(); questions.len()]);
+        }
+        if let Self::Patterns(weights) = self {
+            let boards: Vec<Board> = questions.iter().map(|question| question.board).collect();
+            let mut outlooks = Vec::with_capacity(boards.len());
+            with_lanes!(control.simd(), |lanes| PatternInputs::for_each(
+                lanes,
+                &boards,
+                #[inline(always)]
+                |index, inputs| outlooks.push(weights.predict_from(&boards[index], &inputs).into())
+            ));
+            return outlooks;
         }
         let score =
             |question: &Question| self.predict_between(&question.board, question.players, control.simd());

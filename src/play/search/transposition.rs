@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
 
 use crate::base::random::mix;
+use crate::base::simd::prefetch;
 use crate::play::eval::DISC;
 use crate::play::eval::position::Discs;
 use crate::play::eval::probcut::Confidence;
@@ -137,10 +138,21 @@ impl TranspositionTable {
     }
 
     #[inline(always)]
-    pub fn place(&self, discs: Discs) -> Place<'_> {
+    fn bucket(&self, discs: Discs) -> &Bucket {
         let index = ((discs.hash() >> 32) * self.buckets.len() as u64) >> 32;
+        &self.buckets[index as usize]
+    }
+
+    /// For a position that may be looked up soon.
+    #[inline(always)]
+    pub fn prefetch(&self, discs: Discs) {
+        prefetch(self.bucket(discs));
+    }
+
+    #[inline(always)]
+    pub fn place(&self, discs: Discs) -> Place<'_> {
         Place {
-            bucket: &self.buckets[index as usize],
+            bucket: self.bucket(discs),
             key: discs.mover ^ mix(discs.waiter),
             age: self.age.load(Relaxed),
         }

@@ -106,14 +106,20 @@ pub fn moves<V: Lanes>(mover: V, waiter: V) -> V {
     moves_and_runs(mover, waiter).0
 }
 
+/// The waiting side's discs that are in none of the [`Runs`], so that no move can flip them.
+#[inline(always)]
+pub fn outside_runs<V: Lanes>(mover: V, waiter: V) -> V {
+    let runs = moves_and_runs(mover, waiter).1;
+    let down = runs.down[0] | runs.down[1] | runs.down[2];
+    let up = (runs.up_reversed[0] | runs.up_reversed[1] | runs.up_reversed[2]).swap_bytes();
+    waiter & !(runs.right | runs.left | down | up)
+}
+
 /// Whether one move can flip all of the waiting side's discs.
 #[inline(always)]
 pub fn can_wipe_out(mover: u64, waiter: u64) -> bool {
     let (moves, runs) = moves_and_runs(mover, waiter);
-    let down = runs.down[0] | runs.down[1] | runs.down[2];
-    let up = (runs.up_reversed[0] | runs.up_reversed[1] | runs.up_reversed[2]).swap_bytes();
-    let in_runs = runs.right | runs.left | down | up;
-    in_runs == waiter
+    outside_runs(mover, waiter) == 0
         && Squares(moves).any(|square| runs.flips(square.index().into(), square.bit()) == waiter)
 }
 

@@ -36,12 +36,20 @@ const SHUFFLED_GAMES: usize = 16_384;
 /// The positions between two looks at the control, and two changes of the learning rate.
 const STRIDE: usize = 4096;
 
-/// Trains each stage's network by stochastic gradient descent. Each has one thread, so that a seed decides it.
+#[derive(Clone, Copy)]
+struct Schedule {
+    epochs: usize,
+    /// The share of the usual learning rates at the start.
+    first_pace: f32,
+}
+
+/// Trains each stage's network by stochastic gradient descent, in an order that the seed decides.
 /// `examples_of` gives the labelled positions of some turns in one of `games`.
 pub fn fit_network<G: Copy + Sync, E: Iterator<Item = LabelledBoard>>(
     start: Option<&StagedNetwork>,
     games: &[G],
     examples_of: impl Fn(G, Range<u8>) -> E + Sync,
+    first_pace: f32,
     seed: u64,
     control: &Control,
 ) -> Result<StagedNetwork> {
@@ -54,24 +62,26 @@ pub fn fit_network<G: Copy + Sync, E: Iterator<Item = LabelledBoard>>(
         let turns = STAGES[stage].start.saturating_sub(overlap)..STAGES[stage].end + overlap;
         let examples_of = |game| examples_of(game, turns.clone());
         let stream = Stream::new(Purpose::Descent, seed, stage as u64);
-        fit_stage(start, games.to_vec(), examples_of, epochs, stream, control).map(Arc::new)
+        fit_stage(start, games.to_vec(), examples_of, Schedule { epochs, first_pace }, stream, control)
+            .map(Arc::new)
     };
     let networks: Vec<_> = (0..STAGES.len()).into_par_iter().map(fit).collect::<Result<_>>()?;
     Ok(StagedNetwork(networks.try_into().expect("there is one for each stage")))
 }
 
-fn fit_stage<G: Copy, E: Iterator<Item = LabelledBoard>>(
+/// While one thread descends, the others make its next examples.
+fn fit_stage<G: Copy + Sync, E: Iterator<Item = LabelledBoard>>(
     start: Option<&ViewNetwork>,
     mut games: Vec<G>,
-    examples_of: impl Fn(G) -> E,
-    epochs: usize,
+    examples_of: impl Fn(G) -> E + Sync,
+    schedule: Schedule,
     mut stream: Stream,
     control: &Control,
 ) -> Result<ViewNetwork> {
-    let total = epochs * games.len();
+    let total = schedule.epochs * games.len();
     let shuffled_examples = |games: &[G], stream: &mut Stream| {
-        let examples = games.iter().copied().flat_map(&examples_of);
-        let mut shuffled: Vec<Example> = examples.map(Example::from).collect();
+        let examples = games.par_iter().flat_map_iter(|&game| examples_of(game).map(Example::from));
+        let mut shuffled: Vec<Example> = examples.collect();
         stream.shuffle(&mut shuffled);
         shuffled
     };
@@ -80,19 +90,30 @@ fn fit_stage<G: Copy, E: Iterator<Item = LabelledBoard>>(
     let mut descent = Descent::new(start, &sample, &mut stream, control.simd());
 
     let mut done = 0;
-    for _ in 0..epochs {
+    let mut learn = |shuffled: &[Example], games: usize| {
+        for (index, examples) in shuffled.chunks(STRIDE).enumerate() {
+            control.stop_if_cancelled()?;
+            let games_seen = done + games * index * STRIDE / shuffled.len();
+            let pace = schedule.first_pace * (1.0 - games_seen as f32 / total as f32);
+            descent.learn(examples, pace, control.simd());
+        }
+        done += games;
+        control.advance(games as u64);
+        Ok(())
+    };
+    let mut ready = Vec::new();
+    let mut ready_games = 0;
+    for _ in 0..schedule.epochs {
         stream.shuffle(&mut games);
         for chunk in games.chunks(SHUFFLED_GAMES) {
-            let shuffled = shuffled_examples(chunk, &mut stream);
-            for (index, examples) in shuffled.chunks(STRIDE).enumerate() {
-                control.stop_if_cancelled()?;
-                let games_seen = done + chunk.len() * index * STRIDE / shuffled.len();
-                descent.learn(examples, 1.0 - games_seen as f32 / total as f32, control.simd());
-            }
-            done += chunk.len();
-            control.advance(chunk.len() as u64);
+            let (learnt, next): (Result<()>, _) =
+                rayon::join(|| learn(&ready, ready_games), || shuffled_examples(chunk, &mut stream));
+            learnt?;
+            ready = next;
+            ready_games = chunk.len();
         }
     }
+    learn(&ready, ready_games)?;
     Ok(descent.quantised())
 }
 

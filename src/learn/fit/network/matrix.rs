@@ -3,6 +3,7 @@
 use fearless_simd::Simd;
 
 use super::trace::Trace;
+use super::tracer::Gradients;
 use crate::play::eval::features;
 use crate::play::eval::network::layers::{FIRST_BIAS, Layers, SECOND_BIAS, context_tiles, input_bias};
 use crate::play::eval::network::tile::{Floats, TILE, Tile};
@@ -18,24 +19,26 @@ pub enum Matrix {
 
 impl Matrix {
     pub const ALL: [Self; 4] = [Self::Features, Self::First, Self::Second, Self::Contexts];
+    /// The first of those, which every position uses whole.
+    pub const DENSE: [Self; 3] = [Self::Features, Self::First, Self::Second];
 
     /// In the order of [`ALL`](Self::ALL).
     pub fn all_of(layers: &mut Layers) -> [&mut [Tile]; 4] {
         [&mut layers.features, &mut layers.first, &mut layers.second, &mut layers.contexts]
     }
 
-    /// Adds each trace's gradient, in order.
+    /// Sets the gradient of one of the [`DENSE`](Self::DENSE) matrices, summed over `traces` in order.
     #[inline(always)]
-    pub fn add_gradient(self, cpu: impl Simd, tiles: usize, traces: &[Trace], gradient: &mut [Tile]) {
+    pub fn sum_products(self, cpu: impl Simd, traces: &[Trace], gradient: &mut [Tile]) {
         match self {
             Self::Features => {
                 for (tile, block) in gradient.chunks_exact_mut(features::COUNT).enumerate() {
-                    add_outer_products(cpu, traces, |trace| &trace.features, input_bias(tile), block);
+                    sum_outer_products(cpu, traces, |trace| &trace.features, input_bias(tile), block);
                 }
             }
             Self::First => {
                 for (tile, block) in gradient.chunks_exact_mut(TILE).enumerate() {
-                    add_outer_products(
+                    sum_outer_products(
                         cpu,
                         traces,
                         |trace| &trace.values.rectified[tile].0,
@@ -45,26 +48,35 @@ impl Matrix {
                 }
             }
             Self::Second => {
-                add_outer_products(cpu, traces, |trace| &trace.values.first.0, SECOND_BIAS, gradient)
+                sum_outer_products(cpu, traces, |trace| &trace.values.first.0, SECOND_BIAS, gradient)
             }
-            Self::Contexts => {
-                let length = context_tiles(tiles);
-                for trace in traces {
-                    for (part, delta) in trace.deltas[..length].iter().enumerate() {
-                        let delta = delta.load(cpu);
-                        for row in trace.context_rows {
-                            gradient[row * length + part].increase(delta);
-                        }
-                    }
+            Self::Contexts => unreachable!("a position uses few of its rows"),
+        }
+    }
+
+    /// Adds this matrix's share of `part`.
+    #[inline(always)]
+    pub fn add_gradient(self, cpu: impl Simd, tiles: usize, part: &Gradients, gradient: &mut [Tile]) {
+        if let Some(sums) = part.dense.get(self as usize) {
+            for (total, sum) in gradient.iter_mut().zip(sums) {
+                total.increase(sum.load(cpu));
+            }
+            return;
+        }
+        let length = context_tiles(tiles);
+        for (rows, deltas) in part.context_rows.iter().zip(part.deltas.chunks_exact(length)) {
+            for row in rows {
+                for (total, delta) in gradient[row * length..][..length].iter_mut().zip(deltas) {
+                    total.increase(delta.load(cpu));
                 }
             }
         }
     }
 }
 
-/// Adds each trace's inputs times one tile of its deltas.
+/// Sums each trace's inputs times one tile of its deltas.
 #[inline(always)]
-fn add_outer_products(
+fn sum_outer_products(
     cpu: impl Simd,
     traces: &[Trace],
     inputs: impl Fn(&Trace) -> &[f32],
@@ -76,9 +88,6 @@ fn add_outer_products(
     debug_assert!(gradient.len().is_multiple_of(GROUP));
     for (group, tiles) in gradient.as_chunks_mut::<GROUP>().0.iter_mut().enumerate() {
         let mut sums = [Floats::splat(cpu, 0.0); GROUP];
-        for (sum, tile) in sums.iter_mut().zip(&*tiles) {
-            *sum = tile.load(cpu);
-        }
         for trace in traces {
             let delta = trace.deltas[delta_index].load(cpu);
             for (sum, &input) in sums.iter_mut().zip(&inputs(trace)[group * GROUP..][..GROUP]) {

@@ -9,6 +9,7 @@ mod optimiser;
 mod options;
 mod shuffle;
 mod trace;
+mod tracer;
 mod trainer;
 mod trajectory;
 mod vocabulary;

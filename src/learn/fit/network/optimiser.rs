@@ -5,8 +5,8 @@ use std::ops::Range;
 use fearless_simd::Simd;
 
 use super::matrix::Matrix;
-use super::trace::Tracer;
-use crate::play::eval::network::layers::input_bias;
+use super::tracer::Gradients;
+use crate::play::eval::network::layers::{context_tiles, input_bias};
 use crate::play::eval::network::tile::Tile;
 use crate::play::eval::patterns;
 
@@ -34,10 +34,17 @@ impl Adam {
     }
 
     #[inline(always)]
-    pub fn step(&mut self, cpu: impl Simd, tiles: usize, batch: &[Tracer], rate: f32, weights: &mut [Tile]) {
+    pub fn step(
+        &mut self,
+        cpu: impl Simd,
+        tiles: usize,
+        batch: &[Gradients],
+        rate: f32,
+        weights: &mut [Tile],
+    ) {
         self.gradient.fill(Tile::default());
-        for tracer in batch {
-            self.matrix.add_gradient(cpu, tiles, tracer.traces(), &mut self.gradient);
+        for part in batch {
+            self.matrix.add_gradient(cpu, tiles, part, &mut self.gradient);
         }
         self.unfilled = self.unfilled * SQUARE_DECAY + TINY;
         let correction = 1.0 / (1.0 - self.unfilled);
@@ -60,6 +67,8 @@ pub struct Adagrad {
     first_slot: usize,
     /// For each embedding, the sum of its squared gradients, in units of a typical one.
     squares: Vec<f32>,
+    /// For each use of an embedding in one part of a batch.
+    steps: Vec<f32>,
 }
 
 /// What sets the size of Adagrad's steps in one batch.
@@ -77,7 +86,12 @@ impl Adagrad {
         for alike in patterns::slot_ranges().chunk_by(|a, b| a == b) {
             let start = shapes.last().map_or(0, |shape| shape.placements.end);
             let squares = vec![prior_sightings; alike[0].len()];
-            shapes.push(Self { placements: start..start + alike.len(), first_slot: alike[0].start, squares });
+            shapes.push(Self {
+                placements: start..start + alike.len(),
+                first_slot: alike[0].start,
+                squares,
+                steps: Vec::new(),
+            });
         }
         shapes
     }
@@ -92,21 +106,35 @@ impl Adagrad {
         &mut self,
         cpu: impl Simd,
         tiles: usize,
-        batch: &[Tracer],
+        batch: &[Gradients],
         size: AdagradRate,
         embeddings: &mut [Tile],
     ) {
         let rate = size.rate / size.typical_square.sqrt();
         let per_typical = 1.0 / size.typical_square;
-        for tracer in batch {
-            for trace in tracer.traces() {
-                let square = trace.squared_delta * per_typical;
-                for &slot in &trace.slots[self.placements.clone()] {
-                    let index = slot as usize - self.first_slot;
-                    self.squares[index] += square;
-                    let step = -rate / self.squares[index].sqrt();
-                    for (tile, embedding) in embeddings[index * tiles..][..tiles].iter_mut().enumerate() {
-                        embedding.increase(trace.deltas[input_bias(tile)].load(cpu) * step);
+        let Self { placements, first_slot, squares, steps } = self;
+        let (first_slot, squares) = (*first_slot, &mut squares[..]);
+        for part in batch {
+            // Each loop does one thing, so that the roots are vectorised and the look-ups overlap.
+            steps.resize(part.slots.len() * placements.len(), 0.0);
+            let rows = part.slots.iter().zip(&part.squared_deltas);
+            for ((slots, square), steps) in rows.zip(steps.chunks_exact_mut(placements.len())) {
+                let square = square * per_typical;
+                for (&slot, step) in slots[placements.clone()].iter().zip(steps) {
+                    let sum = &mut squares[slot as usize - first_slot];
+                    *sum += square;
+                    *step = *sum;
+                }
+            }
+            for step in steps.iter_mut() {
+                *step = -rate / step.sqrt();
+            }
+            for tile in 0..tiles {
+                let rows = part.slots.iter().zip(part.deltas.chunks_exact(context_tiles(tiles)));
+                for ((slots, deltas), steps) in rows.zip(steps.chunks_exact(placements.len())) {
+                    let delta = deltas[input_bias(tile)].load(cpu);
+                    for (&slot, &step) in slots[placements.clone()].iter().zip(steps) {
+                        embeddings[(slot as usize - first_slot) * tiles + tile].increase(delta * step);
                     }
                 }
             }

@@ -1,23 +1,17 @@
-//! The forward and backward passes over some trajectories.
+//! The forward and backward passes over one position.
 
 use fearless_simd::Simd;
 
 use super::float::FloatNetwork;
-use super::loss::Targets;
-use crate::base::random::Stream;
-use crate::base::simd;
 use crate::play::eval::features;
 use crate::play::eval::network::context::{ContextRows, KnownPlayers};
 use crate::play::eval::network::layers::{
     Activations, Context, FIRST_BIAS, Layers, OUTPUT, SECOND_BIAS, input_bias, shortcut,
 };
-use crate::play::eval::network::tile::{Floats, TILE, Tile, weighted_sum, with_floats};
+use crate::play::eval::network::tile::{Floats, TILE, Tile, weighted_sum};
 use crate::play::eval::patterns::{ACTIVE, PatternInputs};
 use crate::rules::game::Game;
 use crate::rules::othello::Board;
-
-/// The share of rows whose players are hidden, so that the network learns to do without them.
-const HIDDEN_SHARE: f64 = 0.25;
 
 /// One position on its way through the network and back.
 #[derive(Clone)]
@@ -29,7 +23,7 @@ pub struct Trace {
     /// The mover's expected final lead.
     pub output: f32,
     /// Whether the network was told all that is known of the players.
-    is_informed: bool,
+    pub is_informed: bool,
     /// The gradient by the context. That by a bias is also the gradient by what it is added to.
     pub deltas: Context,
     /// The squared length of the gradient by each of the embeddings.
@@ -53,8 +47,13 @@ impl Default for Trace {
 
 impl Trace {
     #[inline(always)]
-    pub fn read_board(&mut self, network: &FloatNetwork, board: &Board, players: Option<KnownPlayers>) {
-        let inputs = PatternInputs::new(board);
+    pub fn read_board(
+        &mut self,
+        network: &FloatNetwork,
+        board: &Board,
+        inputs: &PatternInputs,
+        players: Option<KnownPlayers>,
+    ) {
         self.slots = inputs.slots;
         self.features = network.scaled_features(&inputs.features, board.turn());
         self.context_rows = network.layout.rows(board.turn(), board.to_move(), players);
@@ -117,87 +116,5 @@ impl Transposed {
             (0..matrix.len()).map(column).collect()
         };
         Self { first: transpose(&layers.first), second: transpose(&layers.second) }
-    }
-}
-
-/// What all the positions of a trajectory share.
-#[derive(Clone, Copy)]
-pub struct TrajectoryFacts {
-    /// Black's score.
-    pub label: i8,
-    pub players: Option<KnownPlayers>,
-}
-
-/// The traces of the trajectories that one thread takes. Its buffers are used again for each batch.
-#[derive(Default)]
-pub struct Tracer {
-    /// The positions of the current trajectory.
-    pub boards: Vec<Board>,
-    traces: Vec<Trace>,
-    used: usize,
-    /// A bit for each turn that it has ever traced.
-    pub turns: u64,
-}
-
-impl Tracer {
-    pub fn traces(&self) -> &[Trace] {
-        &self.traces[..self.used]
-    }
-
-    pub fn clear(&mut self) {
-        self.used = 0;
-    }
-
-    /// Traces [`boards`](Self::boards). `stream` chooses the rows whose players are hidden.
-    pub fn add_trajectory(
-        &mut self,
-        simd: simd::Simd,
-        network: &FloatNetwork,
-        transposed: &Transposed,
-        facts: TrajectoryFacts,
-        stream: Stream,
-    ) {
-        with_floats!(simd, |cpu| self.trace_boards(cpu, network, transposed, facts, stream));
-    }
-
-    #[inline(always)]
-    fn trace_boards(
-        &mut self,
-        cpu: impl Simd,
-        network: &FloatNetwork,
-        transposed: &Transposed,
-        facts: TrajectoryFacts,
-        mut stream: Stream,
-    ) {
-        let start = self.used;
-        self.used += self.boards.len();
-        if self.traces.len() < self.used {
-            self.traces.resize(self.used, Trace::default());
-        }
-        let traces = &mut self.traces[start..self.used];
-
-        for (trace, board) in traces.iter_mut().zip(&self.boards) {
-            let players = if stream.happens(HIDDEN_SHARE) { None } else { facts.players };
-            trace.read_board(network, board, players);
-            trace.is_informed = players == facts.players;
-            self.turns |= 1 << board.turn();
-        }
-        // In a loop of their own, the look-ups wait for memory together and not in turn.
-        for trace in &mut *traces {
-            trace.embed(cpu, network);
-        }
-        for trace in &mut *traces {
-            trace.forward(cpu, &network.layers);
-        }
-
-        let mut targets = Targets::of_label(facts.label);
-        for (trace, board) in traces.iter_mut().zip(&self.boards).rev() {
-            let sign = board.to_move().sign() as f32;
-            let black_score = sign * trace.output;
-            trace.backward(cpu, transposed, sign * targets.slope(cpu, black_score));
-            if trace.is_informed {
-                targets.add_prediction(cpu, board.turn(), black_score);
-            }
-        }
     }
 }

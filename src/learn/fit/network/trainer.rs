@@ -1,8 +1,8 @@
 //! One batch of training, on every thread.
 //!
 //! First the threads share out the trajectories, and only read the weights. Then they share out the
-//! weights, and each goes through all the batch's rows in order. No sum is ever split between
-//! threads, so the result does not depend on them.
+//! weights, and each goes through all the batch's parts in order. The parts are cut without regard to
+//! the threads, so the result does not depend on them.
 
 use rayon::prelude::*;
 
@@ -10,7 +10,8 @@ use super::float::FloatNetwork;
 use super::matrix::Matrix;
 use super::optimiser::{Adagrad, AdagradRate, Adam};
 use super::options::Pace;
-use super::trace::{Tracer, TrajectoryFacts, Transposed};
+use super::trace::Transposed;
+use super::tracer::{Gradients, Tracer, TrajectoryFacts};
 use super::trajectory::Trajectory;
 use super::vocabulary::PlayerVocabulary;
 use crate::base::random::{Purpose, Stream};
@@ -19,7 +20,7 @@ use crate::play::eval::network::Network;
 use crate::play::eval::network::tile::{Tile, with_floats};
 
 /// A batch's trajectories are traced in at most this many parts.
-const TRACERS: usize = 16;
+const MOST_PARTS: usize = 16;
 
 /// Stands in for the typical squared gradient of a batch that has none.
 const LEAST_SQUARE: f32 = 1e-6;
@@ -33,7 +34,10 @@ pub struct Trainer<'a> {
     pace: Pace,
     seed: u64,
     simd: Simd,
-    tracers: Vec<Tracer>,
+    /// Of each part of the latest batch.
+    parts: Vec<Gradients>,
+    /// A bit for each turn that it has ever traced.
+    turns: u64,
     /// In the order of [`Matrix::ALL`].
     matrices: Vec<Adam>,
     shapes: Vec<Adagrad>,
@@ -55,9 +59,19 @@ impl<'a> Trainer<'a> {
     ) -> Self {
         let weights = Matrix::ALL.into_iter().zip(Matrix::all_of(&mut network.layers));
         let matrices = weights.map(|(matrix, weights)| Adam::new(matrix, weights)).collect();
-        let tracers = (0..TRACERS).map(|_| Tracer::default()).collect();
         let shapes = Adagrad::for_each_shape(pace.prior_sightings);
-        Self { network, vocabulary, trajectories_done: 0, pace, seed, simd, tracers, matrices, shapes }
+        Self {
+            network,
+            vocabulary,
+            trajectories_done: 0,
+            pace,
+            seed,
+            simd,
+            parts: Vec::new(),
+            turns: 0,
+            matrices,
+            shapes,
+        }
     }
 
     /// `total` is the number of trajectories in the whole training, counting each epoch's again.
@@ -69,37 +83,40 @@ impl<'a> Trainer<'a> {
 
     /// `None` if the weights have diverged.
     pub fn finish(self) -> Option<Network> {
-        let turns = self.tracers.iter().fold(0, |turns, tracer| turns | tracer.turns);
-        self.network.quantised(turns, self.vocabulary.names.clone())
+        self.network.quantised(self.turns, self.vocabulary.names.clone())
     }
 
     fn trace(&mut self, trajectories: &[impl Trajectory]) {
         let transposed = Transposed::new(&self.network.layers);
-        let part_length = trajectories.len().div_ceil(TRACERS);
-        for tracer in &mut self.tracers {
-            tracer.clear();
-        }
-        let parts = self.tracers.par_iter_mut().zip(trajectories.par_chunks(part_length));
-        parts.enumerate().for_each(|(part, (tracer, trajectories))| {
-            for (index, trajectory) in
-                (self.trajectories_done + (part * part_length) as u64..).zip(trajectories)
-            {
-                let facts = TrajectoryFacts {
-                    label: trajectory.label(),
-                    players: self.vocabulary.players(trajectory.pairing()),
-                };
-                let stream = Stream::new(Purpose::Network, self.seed, index);
-                trajectory.write_boards(&mut tracer.boards);
-                tracer.boards.retain(|board| self.pace.takes(index, board.turn()));
-                tracer.add_trajectory(self.simd, &self.network, &transposed, facts, stream);
-            }
+        let part_length = trajectories.len().div_ceil(MOST_PARTS);
+        self.parts.resize_with(trajectories.len().div_ceil(part_length), Gradients::default);
+        let parts = self.parts.par_iter_mut().zip(trajectories.par_chunks(part_length));
+        let turns = parts.enumerate().with_max_len(1).map(|(part, (gradients, trajectories))| {
+            let first = self.trajectories_done + (part * part_length) as u64;
+            let mut turns = 0;
+            Tracer::with(|tracer| {
+                for (index, trajectory) in (first..).zip(trajectories) {
+                    let facts = TrajectoryFacts {
+                        label: trajectory.label(),
+                        players: self.vocabulary.players(trajectory.pairing()),
+                    };
+                    let stream = Stream::new(Purpose::Network, self.seed, index);
+                    trajectory.write_boards(&mut tracer.boards);
+                    tracer.boards.retain(|board| self.pace.takes(index, board.turn()));
+                    tracer.boards.iter().for_each(|board| turns |= 1 << board.turn());
+                    tracer.add_trajectory(self.simd, &self.network, &transposed, facts, stream);
+                }
+                with_floats!(self.simd, |cpu| gradients.set(cpu, &self.network.layers, tracer.traces()));
+            });
+            turns
         });
+        self.turns |= turns.reduce(|| 0, |some, others| some | others);
     }
 
     /// `share_left` is the share of the whole training that is still to come.
     fn update(&mut self, share_left: f32) {
-        let batch = &self.tracers;
-        let squares = batch.iter().flat_map(Tracer::traces).map(|trace| trace.squared_delta);
+        let batch = &self.parts;
+        let squares = batch.iter().flat_map(|part| &part.squared_deltas);
         let typical_square = (squares.clone().sum::<f32>() / squares.count().max(1) as f32).max(LEAST_SQUARE);
         let embedding_rate = AdagradRate { rate: self.pace.embedding_rate * share_left, typical_square };
         let layer_rate = self.pace.layer_rate * share_left;

@@ -2,7 +2,9 @@
 
 use crate::data::record::GameRecord;
 use crate::learn::stats::observation::Observation;
-use crate::rules::game::Game;
+use crate::play::eval::flips::flips;
+use crate::play::eval::position::Discs;
+use crate::rules::game::{Game, Rules};
 use crate::rules::othello::Board;
 
 /// Positions of one game that each have a move, and the score to predict for them all.
@@ -37,17 +39,23 @@ impl Trajectory for TrainingGame {
         boards.clear();
         let mut board = Board::START;
         for (turn, square) in (0..).zip(self.record.moves()) {
-            if !board.moves().contains(square) {
+            // Only a forged file has an illegal move, and `verify` names it.
+            if !board.empties().contains(square) {
+                return;
+            }
+            let mut flipped = flips(board.mover, board.waiter, square.index().into());
+            if flipped == 0 {
                 board = board.pass();
-                // Only a forged file has an illegal move, and `verify` names it.
-                if !board.moves().contains(square) {
-                    return;
-                }
+                flipped = flips(board.mover, board.waiter, square.index().into());
+            }
+            if flipped == 0 {
+                return;
             }
             if turn >= self.first_turn {
                 boards.push(board);
             }
-            board = board.place(square);
+            let Discs { mover, waiter } = Discs::of(&board).after(square.bit(), flipped);
+            board = Board::from_mover(mover, waiter, board.to_move().opponent());
         }
     }
 

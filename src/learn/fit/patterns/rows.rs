@@ -1,5 +1,6 @@
 //! The rows of a pattern fit. A fit streams them from memory dozens of times, so they are few and short.
 
+use std::cell::Cell;
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -9,17 +10,25 @@ use rayon::prelude::*;
 
 use crate::base::control::Control;
 use crate::base::error::Result;
-use crate::base::simd::with_lanes;
+use crate::base::simd::{self, prefetch, with_lanes};
 use crate::learn::stats::observation::Observation;
 use crate::play::eval::features::{COUNT, Features};
 use crate::play::eval::patterns::{self, ACTIVE, PatternInputs, PatternWeights, TurnWeights};
 use crate::rules::game::Game;
 use crate::rules::game::symmetry::canonical;
+use crate::rules::othello::Board;
 
 /// The rows between two looks at the control.
 const STRIDE: usize = 1 << 16;
 
-const _: () = assert!(COUNT.is_multiple_of(8) && ACTIVE.is_multiple_of(4), "`predict` reads whole chunks");
+const TASK_ROWS: usize = 1024;
+
+/// Any slot is an index into this many weights, so none needs checking.
+const TABLE: usize = 1 << u16::BITS;
+/// The slots of a row that are read in one loop, each with its table in a register.
+const GROUP: usize = 10;
+const _: () =
+    assert!(COUNT.is_multiple_of(8) && ACTIVE.is_multiple_of(GROUP), "rows are read in whole chunks");
 
 /// A position, with all its copies and their images.
 pub struct EncodedRow {
@@ -61,11 +70,9 @@ impl Design {
         let mut rows = Vec::with_capacity(groups.len());
         for groups in groups.chunks(STRIDE) {
             control.stop_if_cancelled()?;
-            rows.par_extend(
-                groups
-                    .par_iter()
-                    .map(|copies| with_lanes!(control.simd(), |_| encode(copies, &turns, &ranges))),
-            );
+            let encode = |groups| encode_all(groups, &turns, &ranges, control.simd());
+            let encoded: Vec<_> = groups.par_chunks(TASK_ROWS).map(encode).collect();
+            rows.extend(encoded.into_iter().flatten());
         }
         let squares = |(copies, row): (&&[&Observation], &EncodedRow)| {
             copies.iter().map(|copy| f64::from(movers_score(copy) - row.target).powi(2)).sum::<f64>()
@@ -117,32 +124,61 @@ impl Design {
         self.turns.len() * COUNT + self.used_slots.len()
     }
 
-    #[inline(always)]
-    pub fn predict(&self, cpu: impl Simd, row: &EncodedRow, weights: &[f32]) -> f32 {
-        let mut sums = f32x8::splat(cpu, 0.0);
-        let dense = &weights[usize::from(row.turn_index) * COUNT..][..COUNT];
-        for (features, weights) in row.features.as_chunks::<8>().0.iter().zip(dense.chunks_exact(8)) {
-            sums += f32x8::from_fn(cpu, |lane| features[lane].into()) * f32x8::from_slice(cpu, weights);
-        }
-        let (low, high) = sums.split();
-        let mut sums: [f32; 4] = (low + high).into();
-        // Several partial sums, so that each addition need not wait for the one before.
-        for (starts, slots) in self.starts.as_chunks::<4>().0.iter().zip(row.slots.as_chunks::<4>().0) {
-            for lane in 0..4 {
-                sums[lane] += weights[starts[lane] + usize::from(slots[lane])];
-            }
-        }
-        (sums[0] + sums[2]) + (sums[1] + sums[3])
+    /// The length of the vectors that rows are multiplied by: the weights, and then padding.
+    pub fn padded_count(&self) -> usize {
+        self.starts[ACTIVE - 1] + TABLE
     }
 
+    /// Sets a prediction for each of a few rows.
     #[inline(always)]
-    pub fn add_to(&self, row: &EncodedRow, sums: &mut [f32], factor: f32) {
-        for (start, &slot) in self.starts.iter().zip(&row.slots) {
-            sums[start + usize::from(slot)] += factor;
+    pub fn predict(&self, cpu: impl Simd, rows: &[EncodedRow], weights: &[f32], predictions: &mut [f32]) {
+        for (prediction, row) in predictions.iter_mut().zip(rows) {
+            let mut sums = f32x8::splat(cpu, 0.0);
+            let dense = &weights[usize::from(row.turn_index) * COUNT..][..COUNT];
+            for (features, weights) in row.features.as_chunks::<8>().0.iter().zip(dense.chunks_exact(8)) {
+                sums += f32x8::from_fn(cpu, |lane| features[lane].into()) * f32x8::from_slice(cpu, weights);
+            }
+            let (low, high) = sums.split();
+            let four = low + high;
+            *prediction = (four[0] + four[2]) + (four[1] + four[3]);
         }
-        let dense = &mut sums[usize::from(row.turn_index) * COUNT..][..COUNT];
-        for (sum, &feature) in dense.iter_mut().zip(&row.features) {
-            *sum += factor * f32::from(feature);
+        self.add_sparse(rows, weights, predictions);
+    }
+
+    /// Outside the vector kernels, where the compiler would use gathers, which are slower.
+    #[inline(never)]
+    fn add_sparse(&self, rows: &[EncodedRow], weights: &[f32], predictions: &mut [f32]) {
+        for (group, starts) in self.starts.as_chunks::<GROUP>().0.iter().enumerate() {
+            let tables = starts.map(|start| table_from(weights, start));
+            for (prediction, row) in predictions.iter_mut().zip(rows) {
+                for (table, slot) in tables.iter().zip(&row.slots.as_chunks::<GROUP>().0[group]) {
+                    *prediction += table[usize::from(*slot)];
+                }
+            }
+        }
+    }
+
+    /// Adds each of a few rows, times its factor, to `sums`. Meanwhile the `next` rows are prefetched.
+    #[inline(always)]
+    pub fn add_to(&self, rows: &[EncodedRow], factors: &[f32], sums: &mut [f32], next: &[EncodedRow]) {
+        for (row, factor) in rows.iter().zip(factors) {
+            let dense = &mut sums[usize::from(row.turn_index) * COUNT..][..COUNT];
+            for (sum, &feature) in dense.iter_mut().zip(&row.features) {
+                *sum += factor * f32::from(feature);
+            }
+        }
+        // The placements of a shape share a table.
+        let sums = Cell::from_mut(sums).as_slice_of_cells();
+        for (group, starts) in self.starts.as_chunks::<GROUP>().0.iter().enumerate() {
+            let tables = starts.map(|start| table_from(sums, start));
+            for (index, (row, &factor)) in rows.iter().zip(factors).enumerate() {
+                if let Some(next) = next.get(index) {
+                    prefetch(&next.slots[group * GROUP]);
+                }
+                for (table, slot) in tables.iter().zip(&row.slots.as_chunks::<GROUP>().0[group]) {
+                    table[usize::from(*slot)].update(|sum| sum + factor);
+                }
+            }
         }
     }
 
@@ -155,6 +191,11 @@ impl Design {
         let of_turn = |(&turn, dense): (&u8, &[f32])| TurnWeights { turn, dense: dense.to_vec() };
         PatternWeights { sparse, turns: self.turns.iter().zip(dense.chunks(COUNT)).map(of_turn).collect() }
     }
+}
+
+#[inline(always)]
+fn table_from<T>(vector: &[T], start: usize) -> &[T; TABLE] {
+    vector[start..].first_chunk().expect("the vector is padded")
 }
 
 /// Gives the number of rows in each run of one position. Like positions end up near one another, and share
@@ -174,15 +215,29 @@ fn movers_score(row: &Observation) -> f32 {
     f32::from(row.label) * row.board().to_move().sign() as f32
 }
 
-#[inline(always)]
-fn encode(copies: &[&Observation], turns: &[u8], ranges: &[Range<usize>; ACTIVE]) -> EncodedRow {
-    let PatternInputs { slots, features } = PatternInputs::new(&copies[0].board());
-    let total: f64 = copies.iter().map(|copy| f64::from(movers_score(copy))).sum();
-    EncodedRow {
-        slots: std::array::from_fn(|at| (slots[at] as usize - ranges[at].start) as u16),
-        features,
-        turn_index: turns.partition_point(|&turn| turn < copies[0].turn()) as u8,
-        copies: copies.len() as f32,
-        target: (total / copies.len() as f64) as f32,
-    }
+fn encode_all(
+    groups: &[&[&Observation]],
+    turns: &[u8],
+    ranges: &[Range<usize>; ACTIVE],
+    simd: simd::Simd,
+) -> Vec<EncodedRow> {
+    let boards: Vec<Board> = groups.iter().map(|copies| copies[0].board()).collect();
+    let mut rows = Vec::with_capacity(boards.len());
+    with_lanes!(simd, |lanes| PatternInputs::for_each(
+        lanes,
+        &boards,
+        #[inline(always)]
+        |index, PatternInputs { slots, features }| {
+            let copies = groups[index];
+            let total: f64 = copies.iter().map(|copy| f64::from(movers_score(copy))).sum();
+            rows.push(EncodedRow {
+                slots: std::array::from_fn(|at| (slots[at] as usize - ranges[at].start) as u16),
+                features,
+                turn_index: turns.partition_point(|&turn| turn < copies[0].turn()) as u8,
+                copies: copies.len() as f32,
+                target: (total / copies.len() as f64) as f32,
+            });
+        }
+    ));
+    rows
 }

@@ -22,20 +22,33 @@ const FEWEST_TASK_ROWS: usize = 4096;
 const GATHERED_WEIGHTS: usize = 4096;
 /// The preconditioner need not be exact, so it takes a sample of a turn that has many times these rows.
 const GRAM_ROWS: usize = 20_000;
-const BLOCK_ROWS: usize = 256;
+/// So many rows stay in the first-level cache while each group of their slots is read.
+const BLOCK_ROWS: usize = 128;
 /// Black's edge is the intercept, and is all but free.
 const INTERCEPT_PENALTY: f32 = 1.0;
 
 /// The summed error on the validation rows.
 pub fn absolute_error(design: &Design, weights: &[f32], simd: Simd) -> f64 {
+    let weights = &padded(design, weights);
     let task = |rows: &[EncodedRow]| {
         let mut error = 0.0;
-        with_floats!(simd, |cpu| for row in rows {
-            error += f64::from((design.predict(cpu, row, weights) - row.target).abs());
-        });
+        let mut predictions = [0.0; BLOCK_ROWS];
+        for block in rows.chunks(BLOCK_ROWS) {
+            with_floats!(simd, |cpu| design.predict(cpu, block, weights, &mut predictions));
+            for (row, prediction) in block.iter().zip(predictions) {
+                error += f64::from((prediction - row.target).abs());
+            }
+        }
         error
     };
     design.rows[design.fitting..].par_chunks(FEWEST_TASK_ROWS).map(task).collect::<Vec<_>>().iter().sum()
+}
+
+fn padded(design: &Design, vector: &[f32]) -> Vec<f32> {
+    let mut padded = Vec::with_capacity(design.padded_count());
+    padded.extend(vector);
+    padded.resize(design.padded_count(), 0.0);
+    padded
 }
 
 /// What one pass over the rows finds, for some residuals r.
@@ -47,20 +60,21 @@ struct Sweep {
 }
 
 impl Sweep {
-    /// The residuals are X·`vector` - `target_share`·y.
+    /// The residuals are X·`vector` - `target_share`·y. `vector` is [`padded`].
     fn of(design: &Design, rows: &[EncodedRow], vector: &[f32], target_share: f32, simd: Simd) -> Self {
         let mut sums = vec![0.0; vector.len()];
         let mut squares = 0.0;
-        // Reading and writing take turns by block, so that each has the cache to itself.
-        for block in rows.chunks(BLOCK_ROWS) {
-            let mut residuals = [0.0; BLOCK_ROWS];
-            with_floats!(simd, |cpu| for (residual, row) in residuals.iter_mut().zip(block) {
-                *residual = design.predict(cpu, row, vector) - target_share * row.target;
-            });
-            with_lanes!(simd, |_| for (&residual, row) in residuals.iter().zip(block) {
-                design.add_to(row, &mut sums, row.copies * residual);
-                squares += f64::from(row.copies * residual * residual);
-            });
+        let mut factors = [0.0; BLOCK_ROWS];
+        let mut blocks = rows.chunks(BLOCK_ROWS).peekable();
+        while let Some(block) = blocks.next() {
+            with_floats!(simd, |cpu| design.predict(cpu, block, vector, &mut factors));
+            for (factor, row) in factors.iter_mut().zip(block) {
+                let residual = *factor - target_share * row.target;
+                *factor = row.copies * residual;
+                squares += f64::from(*factor * residual);
+            }
+            let next = blocks.peek().copied().unwrap_or_default();
+            with_lanes!(simd, |_| design.add_to(block, &factors, &mut sums, next));
         }
         Self { sums, squares }
     }
@@ -100,8 +114,10 @@ impl<'a> NormalEquations<'a> {
                 let all = of_turn.flat_map(|row| iter::repeat_n(&row.features, row.copies as usize));
                 with_lanes!(control.simd(), |_| features::gram(all.step_by(stride))) * stride as f64
             };
-            let mut uses = vec![0.0; design.weight_count()];
-            rows.iter().for_each(|row| design.add_to(row, &mut uses, row.copies));
+            let mut uses = vec![0.0; design.padded_count()];
+            for block in rows.chunks(BLOCK_ROWS) {
+                design.add_to(block, &Vec::from_iter(block.iter().map(|row| row.copies)), &mut uses, &[]);
+            }
             Ok((Vec::from_iter((0..design.turns.len()).map(gram)), uses))
         };
         for (grams, uses) in
@@ -155,9 +171,10 @@ impl<'a> NormalEquations<'a> {
 
     /// The [`Sweep`] of all the rows, with the penalties' gradient added to its sums.
     fn sweep(&self, vector: &[f32], target_share: f32, penalties: &[f32]) -> Result<Sweep> {
+        let padded = padded(self.design, vector);
         let task = |rows| {
             self.control.stop_if_cancelled()?;
-            Ok(Sweep::of(self.design, rows, vector, target_share, self.control.simd()))
+            Ok(Sweep::of(self.design, rows, &padded, target_share, self.control.simd()))
         };
         let parts: Vec<Sweep> = tasks(self.rows).map(task).collect::<Result<_>>()?;
         let mut sums: Vec<f32> =

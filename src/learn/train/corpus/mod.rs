@@ -248,27 +248,34 @@ impl<'a> Corpus<'a> {
         Ok(totals)
     }
 
-    fn scan_part<T: Default>(
+    /// One thread reads the part, and all share its ranges of turns.
+    fn scan_part<T: Default + Send>(
         &self,
         member: &Member,
         part: &Part,
-        add: &impl Fn(&mut T, RowBlock),
+        add: &(impl Fn(&mut T, RowBlock) + Sync),
     ) -> Result<Vec<T>> {
         let mut totals: Vec<T> = self.turns.iter().map(|_| T::default()).collect();
         let mut waiting = vec![Pool::default(); self.turns.len()];
-        let mut add_row = |turn_index: usize, is_test: bool, row: Observation| {
-            let rows = waiting[turn_index].side(is_test);
-            rows.push(row);
-            if rows.len() == BLOCK_ROWS {
-                add(&mut totals[turn_index], RowBlock { turn_index, is_test, rows });
-                rows.clear();
-            }
+        // The blocks are cut without regard to the row groups, and so is the rounding of their sums.
+        let mut add_blocks = |waiting: &mut [Pool], are_last: bool| {
+            totals.par_iter_mut().zip(waiting).enumerate().for_each(|(turn_index, (total, waiting))| {
+                for is_test in [false, true] {
+                    let rows = waiting.side(is_test);
+                    let whole = rows.len() - rows.len() % BLOCK_ROWS;
+                    for rows in rows[..whole].chunks(BLOCK_ROWS).chain(are_last.then(|| &rows[whole..])) {
+                        add(total, RowBlock { turn_index, is_test, rows });
+                    }
+                    rows.drain(..whole);
+                }
+            });
         };
         let add_samples = |samples: &[Sample]| {
             let games = samples.chunk_by(|a, b| a.game == b.game);
             for game in games.take_while(|_| !self.control.is_cancelled()) {
-                self.for_each_row(member, game, &mut add_row);
+                self.for_each_row(member, game, |range, is_test, row| waiting[range].side(is_test).push(row));
             }
+            add_blocks(&mut waiting, false);
         };
         let exact = self.options.target == Target::ExactScore;
         member.dataset.visit_samples(
@@ -278,11 +285,7 @@ impl<'a> Corpus<'a> {
             add_samples,
         )?;
         self.control.stop_if_cancelled()?;
-
-        for (turn_index, (total, left)) in totals.iter_mut().zip(&waiting).enumerate() {
-            add(total, RowBlock { turn_index, is_test: false, rows: &left.train });
-            add(total, RowBlock { turn_index, is_test: true, rows: &left.test });
-        }
+        add_blocks(&mut waiting, true);
         self.control.advance(part.games.rows);
         Ok(totals)
     }

@@ -20,10 +20,10 @@ use crate::rules::game::Squares;
 // From these numbers of empty squares up, each technique saves more than it costs.
 const CACHE_FROM: u32 = 6;
 const TABLE_FROM: u32 = 9;
-const JUDGE_FROM: u32 = 11;
+const JUDGE_FROM: u32 = 12;
 pub const PROBCUT_FROM: u32 = 11;
 const ENHANCED_CUTOFF_FROM: u32 = 11;
-const SEARCH_TO_ORDER_FROM: u32 = 16;
+const SEARCH_TO_ORDER_FROM: u32 = 18;
 const THREADS_FROM: u32 = 16;
 
 /// The search that orders the moves is a ply deeper for each further empty square, up to this.
@@ -197,10 +197,16 @@ impl<'a> NullWindowSearch<'a> {
                 theirs => Some(-self.deep(discs.pass(), theirs, -alpha - 1)?),
             };
         }
-        let place = self.midgame.memory.table.place(discs);
-        let mut known = place.get();
-        // These are made before the entry is used, while its cache line is still on its way.
+        let table = &self.midgame.memory.table;
+        let place = table.place(discs);
+        // These are made before the entry is read, while its cache line is still on its way.
         let mut successors = Successors::<ROOM>::new(lanes, discs, moves);
+        if discs.empty_count() > TABLE_FROM {
+            for at in 0..successors.len {
+                table.prefetch(successors.get(at).discs);
+            }
+        }
+        let mut known = place.get();
         let effort = self.effort(discs);
         if let Some(bound) = known.cutoff(effort, alpha * DISC, (alpha + 1) * DISC) {
             return Some(bound / DISC);

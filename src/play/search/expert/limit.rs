@@ -10,7 +10,7 @@ use crate::play::search::transposition::Effort;
 /// A round figure for one core.
 const NODES_PER_SECOND: f64 = 1e7;
 /// A search that can reach the end stops deepening this many plies short of it, and solves instead.
-const SOLVING_GAP: u8 = 10;
+const SOLVING_GAP: u8 = 9;
 
 /// A search ends at the first of these that it meets.
 #[derive(Clone, Copy, Debug, PartialEq)]

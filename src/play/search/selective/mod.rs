@@ -1,5 +1,5 @@
-//! Principal variation search with a transposition table and Multi-ProbCut, to a depth short of the
-//! end of the game.
+//! Principal variation search with a transposition table, Multi-ProbCut and late move reductions,
+//! to a depth short of the end of the game.
 //!
 //! Values are the mover's, in 256ths of a disc. They are fail-soft: one outside the window is a bound.
 //! Every search gives `None` if it was stopped.
@@ -26,6 +26,16 @@ const PLIES_PER_ORDERING_PLY: u8 = 3;
 /// A move that seems to fall this far short is ordered with no search.
 const HOPELESS: i32 = 8 * DISC;
 
+/// From this depth up, the positions after the moves are looked up in the table.
+const CHILDREN_IN_TABLE_FROM: u8 = 3;
+
+/// Late move reductions: after the first moves, one that seems too weak is searched fewer plies deep, and
+/// left at that if it still falls short by a margin. The plies are even, since values swing with their parity.
+const UNREDUCED_MOVES: u8 = 2;
+const REDUCTION: u8 = 2;
+const REDUCE_FROM: u8 = 4;
+const REDUCTION_MARGIN: i32 = DISC;
+
 /// A position, and the evaluator's value of it.
 #[derive(Clone, Copy)]
 pub struct Node {
@@ -50,6 +60,15 @@ pub struct SelectiveSearch<'a> {
 struct Best {
     value: i32,
     square: u8,
+}
+
+impl Best {
+    #[inline(always)]
+    fn raise(&mut self, value: i32, square: u8) {
+        if value > self.value {
+            *self = Self { value, square };
+        }
+    }
 }
 
 impl<'a> SelectiveSearch<'a> {
@@ -112,8 +131,12 @@ impl<'a> SelectiveSearch<'a> {
     /// A likely bound on a deep search's value, if the probe shows it to be on one side of `beta`.
     /// The outer `None` means that it was stopped.
     pub fn probable_bound(&mut self, node: Node, probe: Probe, beta: i32) -> Option<Option<i32>> {
-        // Only the side that the estimate points to is worth a try.
-        let seems_high = node.estimate + probe.bias >= beta;
+        // Only the side that the estimate points to is worth a try, and only if it points well that way.
+        let lead = node.estimate + probe.bias - beta;
+        if probe.depth > 0 && lead.abs() < probe.margin / 2 {
+            return Some(None);
+        }
+        let seems_high = lead >= 0;
         let needed = if seems_high { beta + probe.margin } else { beta - probe.margin };
         let probe_beta = needed - probe.bias;
         if probe_beta.abs() >= INFINITY - 1 {
@@ -214,7 +237,7 @@ impl<'a> SelectiveSearch<'a> {
         let mut best = Best { value: -INFINITY, square: NO_MOVE };
         if hash_move != NO_MOVE && moves >> hash_move & 1 == 1 {
             moves ^= 1 << hash_move;
-            let child = self.node(directions::after(lanes, discs, hash_move.into()));
+            let child = self.child(directions::after(lanes, discs, hash_move.into()), depth);
             best = Best { value: -self.search(child, depth - 1, -beta, -alpha)?, square: hash_move };
             if best.value >= beta {
                 return Some(best);
@@ -223,7 +246,7 @@ impl<'a> SelectiveSearch<'a> {
 
         let mut ranked = RankedMoves::new();
         for square in Squares(moves) {
-            let node = self.node(directions::after(lanes, discs, square.index().into()));
+            let node = self.child(directions::after(lanes, discs, square.index().into()), depth);
             let value = if depth < SEARCH_TO_ORDER_FROM {
                 node.estimate
             } else {
@@ -232,9 +255,20 @@ impl<'a> SelectiveSearch<'a> {
             let replies = directions::moves(lanes, node.discs);
             ranked.push(RankedMove { square: square.index(), estimate: node.estimate }, value, replies);
         }
+        let probe = self.evaluator.probcut().probe(discs.empty_count(), depth, self.confidence);
+        let may_reduce = depth >= REDUCE_FROM && alpha + 1 == beta && probe.is_some();
+        let mut tried = u8::from(best.square != NO_MOVE);
         while best.value < beta {
             let Some(RankedMove { square, estimate }) = ranked.take_best() else { break };
             let node = Node { discs: directions::after(lanes, discs, square.into()), estimate };
+            tried += 1;
+            if may_reduce
+                && tried > UNREDUCED_MOVES
+                && let Some(value) = self.reduced_bound(node, depth - 1, alpha)?
+            {
+                best.raise(value, square);
+                continue;
+            }
             let floor = alpha.max(best.value);
             // After the first move, a null window is enough to show that a move is no better.
             let ceiling = if best.square == NO_MOVE { beta } else { floor + 1 };
@@ -242,11 +276,30 @@ impl<'a> SelectiveSearch<'a> {
             if ceiling <= value && value < beta {
                 value = self.search_again(node, depth - 1, floor, beta)?;
             }
-            if value > best.value {
-                best = Best { value, square };
-            }
+            best.raise(value, square);
         }
         Some(best)
+    }
+
+    /// Values the position after a move, in a search of this depth.
+    #[inline(always)]
+    fn child(&mut self, discs: Discs, depth: u8) -> Node {
+        if depth >= CHILDREN_IN_TABLE_FROM {
+            self.memory.table.prefetch(discs);
+        }
+        self.node(discs)
+    }
+
+    /// A likely bound on a late move's value, if it seems to be no more than `alpha`. The outer `None`
+    /// means that it was stopped.
+    #[inline(always)]
+    fn reduced_bound(&mut self, child: Node, depth: u8, alpha: i32) -> Option<Option<i32>> {
+        let needed = alpha - REDUCTION_MARGIN;
+        if -child.estimate >= alpha || needed <= -INFINITY {
+            return Some(None);
+        }
+        let value = self.search_again(child, depth - REDUCTION, needed, needed + 1)?;
+        Some((value <= needed).then_some(value + REDUCTION_MARGIN))
     }
 
     #[inline(never)]

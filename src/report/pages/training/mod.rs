@@ -32,6 +32,7 @@ use crate::learn::train::results::{Results, TurnResults};
 use crate::play::model::Model;
 use crate::report::draw::index::{Index, Inventory};
 use crate::report::draw::{CommandLine, ReportFile, ReportFolder};
+use rayon::prelude::*;
 
 /// What a report's index holds.
 pub struct TrainingReport {
@@ -113,13 +114,19 @@ impl TrainingReport {
         attachments: Attachments,
         control: &Control,
     ) -> Result<()> {
-        let mut files = page::document(self, attachments.commands).files(attachments.png, control)?;
+        let fitted: Vec<_> =
+            self.models().filter_map(|model| Some((model, attachments.models.get(model.name())?))).collect();
+        let stored = fitted
+            .par_iter()
+            .map(|(model, fitted)| ReportFile::new(model_file(model), fitted.to_file_bytes()));
+        let (pages, model_files) = rayon::join(
+            || page::document(self, attachments.commands).files(attachments.png, control),
+            || stored.collect::<Vec<_>>(),
+        );
+        let mut files = pages?;
         files.extend(attachments.tables);
         files.extend(curves::csv(self));
-        for model in self.models() {
-            let fitted = attachments.models.get(model.name());
-            files.extend(fitted.map(|fitted| ReportFile::new(model_file(model), fitted.to_file_bytes())));
-        }
+        files.extend(model_files);
         if !attachments.training_games.0.is_empty() {
             files.push(ReportFile::new(TRAINING_GAMES, attachments.training_games.to_file_bytes()));
         }

@@ -6,12 +6,14 @@ use crate::learn::fit::network::float::randomise;
 use crate::learn::fit::network::loss::{self, Targets};
 use crate::learn::fit::network::matrix::Matrix;
 use crate::learn::fit::network::trace::{Trace, Transposed};
+use crate::learn::fit::network::tracer::Gradients;
 use crate::play::eval::features;
 use crate::play::eval::network::context::{ContextLayout, KnownPlayers};
 use crate::play::eval::network::layers::{
     FIRST_BIAS, OUTPUT, OUTPUT_DISCS, SECOND_BIAS, context_tiles, input_bias, shortcut,
 };
 use crate::play::eval::network::tile::{TILE, Tile, with_floats};
+use crate::play::eval::patterns::PatternInputs;
 
 const TILES: usize = 2;
 const STEP: f64 = 1e-6;
@@ -94,7 +96,7 @@ fn random_network() -> FloatNetwork {
 
 fn trace(network: &FloatNetwork, board: &Board, players: Option<KnownPlayers>, slope: f32) -> Trace {
     let mut trace = Trace::default();
-    trace.read_board(network, board, players);
+    trace.read_board(network, board, &PatternInputs::new(board), players);
     with_floats!(Simd::default(), |cpu| {
         trace.embed(cpu, network);
         trace.forward(cpu, &network.layers);
@@ -123,10 +125,12 @@ fn the_gradient_of_every_layer_weight_is_its_finite_difference() {
     for trace in &traces {
         assert_close(trace.output / OUTPUT_DISCS, plain.output(trace), "the output");
     }
+    let mut part = Gradients::default();
+    with_floats!(Simd::default(), |cpu| part.set(cpu, &network.layers, &traces));
     for (index, weights) in Matrix::all_of(&mut network.layers).into_iter().enumerate() {
         let matrix = Matrix::ALL[index];
         let mut gradient = vec![Tile::default(); weights.len()];
-        with_floats!(Simd::default(), |cpu| matrix.add_gradient(cpu, TILES, &traces, &mut gradient));
+        with_floats!(Simd::default(), |cpu| matrix.add_gradient(cpu, TILES, &part, &mut gradient));
         let gradient: Vec<f32> = gradient.iter().flat_map(|tile| tile.0).collect();
         assert!(gradient.iter().any(|slope| slope.abs() > 0.01), "{matrix:?}");
         for (at, &ours) in gradient.iter().enumerate() {
