@@ -1,6 +1,6 @@
 //! What is known of each game besides its moves.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 /// One game of a [`Roster`]. An unknown name or event is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -31,7 +31,7 @@ pub struct Origin {
 #[derive(Default)]
 pub struct Texts {
     pub all: Vec<String>,
-    indexes: HashMap<String, u32>,
+    indexes: FxHashMap<String, u32>,
 }
 
 impl Texts {

@@ -1,5 +1,7 @@
 //! How many different hashes there are among very many, in bounded memory.
 
+use rayon::prelude::*;
+
 /// Up to this many are counted exactly. An estimate of more has a standard error of 0.1% or less.
 const MOST_HELD: usize = 1 << 21;
 
@@ -36,7 +38,7 @@ impl<const MOST: usize> DistinctHashes<MOST> {
     }
 
     pub fn compact(&mut self) {
-        self.held.sort_unstable();
+        self.held.par_sort_unstable();
         self.held.dedup();
         loop {
             let level = self.level.into();

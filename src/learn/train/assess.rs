@@ -55,10 +55,11 @@ pub fn assess(corpus: &Corpus, model: &ModelSpec, fit: &Fit, bucket: &TurnBucket
     let on_test = forecast(&fit.predictor, &test)?;
     let tallies = match bucket.streamed(model) {
         Some(streamed) => streamed.tallies.clone(),
-        None => TrainTest {
-            train: ErrorTally::of(criterion, &train, &on_train, |_| true),
-            test: ErrorTally::of(criterion, &test, &on_test, |_| true),
-        },
+        None => {
+            let tally = |rows, forecasts| ErrorTally::of(criterion, rows, forecasts, |_| true);
+            let (train, test) = rayon::join(|| tally(&train, &on_train), || tally(&test, &on_test));
+            TrainTest { train, test }
+        }
     };
     let tested = Tested { places: &places, rows: &test, forecasts: &on_test };
     let mut scored = Scored::new(model, bucket, criterion, tallies, tested);

@@ -218,7 +218,8 @@ pub fn measure(corpus: &Corpus, buckets: &[TurnBucket]) -> Result<Vec<Measured>>
     let mut measured = corpus.scan("Measuring", add, Measured::merge)?;
 
     measured.par_iter_mut().enumerate().try_for_each(|(index, measured)| {
-        measured.seen = buckets[index].pool.test.iter().map(|row| positions[index].is_seen(row)).collect();
+        measured.seen =
+            buckets[index].pool.test.par_iter().map(|row| positions[index].is_seen(row)).collect();
         control.stop_if_cancelled()
     })?;
     Ok(measured)

@@ -160,9 +160,14 @@ impl EndgameSolver {
     fn analyse_moves(&self, board: &Board, all_moves: bool, simd: Simd, stop: Stop) -> Analysis {
         debug_assert!(!board.moves().is_empty());
         self.memory.table.next_position();
-        let Guess { mut moves, nodes: guess_nodes } = Guess::new(board, simd, stop);
-        let mut search = self.search(simd, stop);
-        let mut score = first_target(&mut search.midgame, board).unwrap_or(moves[0].value);
+        let guess = || Guess::new(board, simd, stop);
+        let begin = || {
+            let mut search = self.search(simd, stop);
+            (first_target(&mut search.midgame, board), search)
+        };
+        let (Guess { mut moves, nodes: guess_nodes }, (target, mut search)) =
+            if self.parallel { rayon::join(guess, begin) } else { (guess(), begin()) };
+        let mut score = target.unwrap_or(moves[0].value);
         let mut best = moves[0].square;
         score.narrow(|target| {
             let mut highest = -MAX_SCORE;

@@ -49,12 +49,15 @@ impl<'a> Publisher<'a> {
         for model in report.baseline_and_models() {
             metrics.extend(trained.metrics.iter().filter(|row| row.model == model.name()));
         }
-        let tables = vec![
-            ReportFile::csv("metrics.csv", metrics),
-            ReportFile::csv("differences.csv", &trained.differences),
-            ReportFile::csv("slices.csv", &trained.slices),
-            ReportFile::new("predictions.parquet", trained.predictions_parquet()),
-        ];
+        let csv_files = || {
+            vec![
+                ReportFile::csv("metrics.csv", metrics),
+                ReportFile::csv("differences.csv", &trained.differences),
+                ReportFile::csv("slices.csv", &trained.slices),
+            ]
+        };
+        let (mut tables, predictions) = rayon::join(csv_files, || trained.predictions_parquet());
+        tables.push(ReportFile::new("predictions.parquet", predictions));
         let models = &trained.models;
         let training_games = &trained.training_games;
         report.publish(

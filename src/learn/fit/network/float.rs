@@ -1,5 +1,7 @@
 //! The network as it is trained, with floats for its embeddings.
 
+use rayon::prelude::*;
+
 use super::trajectory::Trajectory;
 use crate::base::random::Stream;
 use crate::play::eval::features::{self, Features};
@@ -7,7 +9,7 @@ use crate::play::eval::network::context::{ContextLayout, SHARED_ROW, turn_row};
 use crate::play::eval::network::layers::{Layers, OUTPUT, input_bias, shortcut};
 use crate::play::eval::network::tile::{TILE, Tile};
 use crate::play::eval::network::{Network, STEPS_PER_UNIT};
-use crate::play::eval::patterns::{self, PatternInputs};
+use crate::play::eval::patterns;
 use crate::rules::othello::MAX_TURNS;
 
 /// The features are counts. Less their means and times this, they spread by about 1.
@@ -78,7 +80,7 @@ impl FloatNetwork {
             }
         }
         let quantise = |tile: &Tile| tile.0.map(|weight| (weight * STEPS_PER_UNIT).round() as i16);
-        Network::new(self.embeddings.iter().map(quantise).collect(), layers, turns, players)
+        Network::new(self.embeddings.par_iter().map(quantise).collect(), layers, turns, players)
     }
 }
 
@@ -104,7 +106,7 @@ fn feature_means(trajectories: &[impl Trajectory]) -> Vec<[f32; features::COUNT]
         for board in &boards {
             let turn = usize::from(board.turn());
             seen[turn] += 1.0;
-            let counts = PatternInputs::new(board).features;
+            let counts = features::features(board.mover, board.waiter, 0);
             for (mean, count) in means[turn][..features::CONSTANT].iter_mut().zip(counts) {
                 *mean += (f32::from(count) - *mean) / seen[turn];
             }

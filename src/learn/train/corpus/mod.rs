@@ -228,7 +228,7 @@ impl<'a> Corpus<'a> {
         &self,
         stage: &str,
         add: impl Fn(&mut T, RowBlock) + Sync,
-        merge: impl Fn(&mut T, T),
+        merge: impl Fn(&mut T, T) + Sync,
     ) -> Result<Vec<T>> {
         self.control.start(stage, self.members.iter().map(|member| member.dataset.game_count()).sum());
         let mut parts = Vec::new();
@@ -240,9 +240,7 @@ impl<'a> Corpus<'a> {
             let scanned: Vec<_> =
                 wave.par_iter().map(|(member, part)| self.scan_part(member, part, &add)).collect();
             for part_totals in scanned {
-                for (total, part_total) in totals.iter_mut().zip(part_totals?) {
-                    merge(total, part_total);
-                }
+                totals.par_iter_mut().zip(part_totals?).for_each(|(total, later)| merge(total, later));
             }
         }
         Ok(totals)
