@@ -3,7 +3,7 @@
 
 use super::Root;
 use crate::base::error::Result;
-use crate::base::simd::{Simd, with_lanes};
+use crate::base::simd::{Simd, prefetch, with_lanes};
 use crate::rules::game::symmetry::images;
 
 /// The table grows between these sizes as it fills, up to 4 MB. A larger one gains no more than it loses in the caches.
@@ -72,9 +72,12 @@ impl KnownMoves {
         Ok(&self.best_moves)
     }
 
-    /// With no branch on what an entry holds, the look-ups wait for memory together and not in turn.
+    /// The look-ups wait for memory together and not in turn, and none branches on what an entry holds.
     fn look_up(&mut self) {
         let entries = &mut self.entries[..];
+        for root in &self.roots {
+            prefetch(&entries[place(root.mover, root.waiter, entries.len())]);
+        }
         self.best_moves.resize(self.roots.len(), 0);
         self.missed.resize(self.roots.len(), 0);
         for ((root, best), is_missed) in self.roots.iter().zip(&mut self.best_moves).zip(&mut self.missed) {
