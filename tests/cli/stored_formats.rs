@@ -213,6 +213,10 @@ fn the_games_of_an_earlier_expert_open_and_verify_and_are_not_extended() {
     assert_eq!(workspace.json("export old-expert-v2 --out games.txt")["rows"], 4);
     let extend = "generate --games 8 --players expert:depth=1:epsilon=0.1 --out old-expert-v2";
     workspace.refuses(extend, 1, "the built-in model of another release");
+
+    assert_eq!(workspace.json("verify old-search-v2")["games"], 4);
+    let extend = "generate --games 8 --players expert:depth=2:file=network-v2.model --out old-search-v2";
+    workspace.refuses(extend, 1, "the search of another release");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 
 use crate::app::operations::defaults::with_defaults;
 use crate::base::control::Control;
-use crate::base::error::{Error, Result, message};
+use crate::base::error::{Error, Result, check_range, message};
 use crate::play::solve::Analysis;
 use crate::play::solve::list::{MAX_TABLE_MEGABYTES, SolveOptions};
 use crate::rules::game::{Side, Square};
@@ -48,10 +48,7 @@ impl SolveRequest {
                 "time_limit"
             )));
         }
-        if self.table_size.is_some_and(|megabytes| !(1..=MAX_TABLE_MEGABYTES).contains(&megabytes)) {
-            return Err(Error::Invalid(message!("{} must be from 1 to {MAX_TABLE_MEGABYTES}", "table_size")));
-        }
-        Ok(())
+        check_range("table_size", self.table_size, 1..=MAX_TABLE_MEGABYTES)
     }
 }
 

@@ -49,8 +49,9 @@ fn outdated_player(found: &Manifest) -> Option<Message> {
         found.run.settings().into_iter().flat_map(|settings| settings.black.iter().chain(&settings.white));
     let is_round = matches!(found.run.source, Provenance::Round(_));
     let labelling = found.labelling.iter().filter(|_| !is_round).map(|labelling| &labelling.player);
-    let player = playing.chain(labelling).find(|player| player.had_another_built_in_model())?;
-    Some(format!("cannot be extended, since its {player} had the built-in model of another release").into())
+    let (player, part) =
+        playing.chain(labelling).find_map(|player| Some((player, player.outdated_part()?)))?;
+    Some(format!("cannot be extended, since its {player} had the {part} of another release").into())
 }
 
 /// An import, in the form of the same import if the folder has that. A stored game never changes sides, and an

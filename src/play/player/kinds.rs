@@ -124,9 +124,10 @@ pub static KINDS: &[PlayerKind] = &[
         ],
         build: |spec| {
             let limit = expert_limit(spec)?;
-            with_model(spec, Model::expert_hash, |model| {
+            let built = with_model(spec, Model::expert_hash, |model| {
                 Strategy::Expert(model::expert(model, limit).on_threads(spec.whole("threads")))
-            })
+            })?;
+            Ok(Built { content_hash: built.content_hash.map(|hash| hash + EXPERT_SEARCH), ..built })
         },
     },
     PlayerKind {
@@ -187,6 +188,10 @@ pub static KINDS: &[PlayerKind] = &[
     },
     PlayerKind { name: "human", alias: None, keys: &[EPSILON], build: |_| Ok(Strategy::Human.into()) },
 ];
+
+/// Ends the content hash of an `expert`. It rises whenever its search comes to choose other moves, so that
+/// a dataset is never extended by a different player.
+pub(super) const EXPERT_SEARCH: &str = "-2";
 
 /// A player with the model of its file, or else with `None` for the built-in one that has this hash.
 fn with_model(

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::kinds::{Built, with_own_weights};
+use super::kinds::{Built, EXPERT_SEARCH, with_own_weights};
 use super::spec::PlayerSpec;
 use super::{Player, Strategy};
 use crate::base::error::{Error, Result};
@@ -75,9 +75,13 @@ impl TryFrom<PlayerV1> for Player {
 }
 
 impl Player {
-    /// Whether it was read from a manifest, and played by the built-in model of another release.
-    pub(crate) fn had_another_built_in_model(&self) -> bool {
-        let had_model = matches!(self.strategy, Strategy::Absent) && self.content_hash.is_some();
-        had_model && PlayerSpec::parse(&self.text).is_ok_and(|spec| spec.file().is_none())
+    /// What it had of another release, if it was read from a manifest and can no longer be played.
+    pub(crate) fn outdated_part(&self) -> Option<&'static str> {
+        let hash = self.content_hash.as_ref().filter(|_| matches!(self.strategy, Strategy::Absent))?;
+        let spec = PlayerSpec::parse(&self.text).ok()?;
+        if spec.file().is_none() {
+            return Some("built-in model");
+        }
+        (spec.kind.name == "expert" && !hash.ends_with(EXPERT_SEARCH)).then_some("search")
     }
 }

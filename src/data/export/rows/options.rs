@@ -1,7 +1,7 @@
 //! Which games, turns and symmetries are kept, in any layout or format.
 
 use crate::base::control::Control;
-use crate::base::error::{Error, Result, message};
+use crate::base::error::{Error, Result, check_range, message};
 use crate::data::record::TurnSet;
 use crate::data::split::{Split, SplitBy, SplitRule};
 use crate::data::store::Run;
@@ -18,9 +18,7 @@ pub struct RowOptions {
 
 impl RowOptions {
     pub fn check(self) -> Result<()> {
-        if let Some(every) = self.every.filter(|&every| !(1..=MAX_TURNS).contains(&every.into())) {
-            return Err(Error::Invalid(message!("{} must be from 1 to {MAX_TURNS}, not {every}", "every")));
-        }
+        check_range("every", self.every, 1..=MAX_TURNS as u8)?;
         self.rule.check()
     }
 

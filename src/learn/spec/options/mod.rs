@@ -6,7 +6,7 @@ pub use self::choices::{Alpha, Target};
 use super::keys::ModelKey;
 use super::model::ModelSpec;
 use super::turns::TurnRange;
-use crate::base::error::{Error, Result, message};
+use crate::base::error::{Error, Result, check_range, message};
 use crate::base::files::Flags;
 use crate::data::record::TurnSet;
 use crate::data::split::{SplitBy, SplitRule};
@@ -54,9 +54,10 @@ impl TrainingOptions {
     pub fn check(&self) -> Result<()> {
         self.split.check()?;
         let every = self.every;
-        let problem = if !(1..=MAX_TURNS).contains(&usize::from(every)) {
-            message!("{} must be from 1 to {MAX_TURNS}", "every")
-        } else if let Some(range) = self.turns.iter().find(|range| range.sampled(every).next().is_none()) {
+        check_range("every", every, 1..=MAX_TURNS as u8)?;
+        let problem = if let Some(range) =
+            self.turns.iter().find(|range| range.sampled(every).next().is_none())
+        {
             message!("with {} {every}, {} {range} has no sample", "every", "turns")
         } else if self.split.by == SplitBy::Position && self.turns.iter().any(|range| !range.is_single()) {
             message!(
