@@ -161,7 +161,11 @@ fn every_shipped_pipeline_runs_at_a_small_size() {
         ("built-in-model", "first_games=20 later_games=20 match_games=2", "models/built-in.model"),
         ("classic", "games=250", "reports/classic-250/index.html"),
         ("default", "games=200", "reports/default-200/index.html"),
-        ("expert", "first_games=20 middle_games=20 last_games=20 match_games=2", "models/expert.model"),
+        (
+            "expert",
+            "first_games=20 middle_games=20 late_games=20 last_games=20 match_games=2 last_match_games=2",
+            "models/expert.model",
+        ),
         ("learning-curve", "games=[100,300] test_games=100", "reports/learning-curve/comparison.csv"),
         ("weak-against-strong", "games=60 match_games=10", "reports/weak-against-strong/comparison.csv"),
     ];

@@ -17,8 +17,8 @@ pub const RUNGS: [Rung; 12] = [
     Rung { player: "model:depth=2:exact=4", elo: 1151.0 },
     Rung { player: "model:depth=3:exact=6", elo: 1371.0 },
     Rung { player: "model:depth=4:exact=12", elo: 1560.0 },
-    Rung { player: "expert:depth=4:exact=12", elo: 1733.0 },
-    Rung { player: "expert:depth=6:exact=12", elo: 1915.0 },
-    Rung { player: "expert:depth=9:exact=14", elo: 2137.0 },
-    Rung { player: "expert", elo: 2365.0 },
+    Rung { player: "expert:depth=4:exact=12", elo: 1749.0 },
+    Rung { player: "expert:depth=6:exact=12", elo: 1920.0 },
+    Rung { player: "expert:depth=9:exact=14", elo: 2135.0 },
+    Rung { player: "expert", elo: 2377.0 },
 ];
