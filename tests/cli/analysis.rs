@@ -110,10 +110,19 @@ fn in_a_solved_ending_the_deciding_move_is_the_last_that_changes_the_winner() {
 }
 
 #[test]
+fn a_move_loses_nothing_against_its_own_mirror_image() {
+    let workspace = Workspace::new();
+    for nodes in [5000, 10_000, 20_000] {
+        let analysed = workspace.json(&format!("analyse --moves f5d6 --player expert:nodes={nodes}"));
+        assert!(analysed["moves"][0]["best"] == "f5" && analysed["moves"][0]["loss"] == 0.0, "{analysed}");
+    }
+}
+
+#[test]
 fn a_game_that_no_move_decided_says_so_and_best_lines_have_spaces() {
     let workspace = Workspace::new();
     let (text, _) = workspace.run("analyse --moves f5d6 --player expert:depth=6");
-    assert!(text.contains("No move has decided the game so far") && text.contains("  d6 c3 d3"), "{text}");
+    assert!(text.contains("No move has decided the game so far") && text.contains("  f5 d6 c"), "{text}");
     let board = "--OX-OO---OOOO-X-OOOO-OX-OOOOOXXXOOXXOXX-OOOOOOXXOXX-O-XO--XXXXX X";
     let (text, _) = workspace.run(&format!("analyse --board='{board}' --moves b2"));
     assert!(text.contains("Black was ahead throughout."), "{text}");

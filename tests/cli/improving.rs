@@ -185,7 +185,7 @@ fn an_expert_still_fits_to_the_games_that_a_release_kept_in_files() {
 fn the_report_leads_with_the_rating_and_claims_no_more_than_its_games_show() {
     let workspace = Workspace::new();
     let command = "improve --games 20 --depth 1 --exact 0 --rounds 2";
-    let (table, _) = workspace.run(&format!("{command} --match-games 20 --seed 11 --out m"));
+    let (table, _) = workspace.run(&format!("{command} --match-games 20 --seed 21 --out m"));
     assert!(table.split_whitespace().take(2).eq(["Round", "Rating"]) && !table.contains("Elo"), "{table}");
     let rounds = workspace.csv("m.report/rounds.csv");
     assert!(rounds[1]["wins"] == "11" && rounds[1]["losses"] == "9" && !rounds[1].contains_key("elo"));

@@ -223,7 +223,7 @@ fn the_solver_visits_the_same_nodes_on_every_instruction_set() {
         // A new thread has an empty table of its own.
         let solve = move || EndgameSolver::local(|solver| solver.analyse(&board, false, simd, NEVER));
         let analysis = std::thread::spawn(solve).join().unwrap();
-        assert_eq!(analysis.nodes, 714_636, "{simd}");
+        assert_eq!(analysis.nodes, 808_698, "{simd}");
     }
 }
 

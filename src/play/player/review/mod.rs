@@ -10,6 +10,7 @@ pub use self::moves::{AnalysedMove, MISTAKE};
 use super::values::MoveValuer;
 use crate::base::simd::Simd;
 use crate::play::search::expert::{GameTable, Limit, MoveValue, Query};
+use crate::rules::game::symmetry::canonical;
 use crate::rules::game::{Game, Rules, Square, Stop};
 use crate::rules::othello::Board;
 
@@ -72,7 +73,13 @@ impl GameReview {
             return None;
         }
         let of_played = result.moves.iter().find(|found| found.square == square).expect("it was asked for");
-        let loss = hundredths(result.best().discs - of_played.discs).max(0.0);
+        // A selective search may value two mirror images differently.
+        let image_after = |square| {
+            let next = board.place(square);
+            canonical(next.mover, next.waiter)
+        };
+        let is_mirrored = image_after(result.best().square) == image_after(square);
+        let loss = if is_mirrored { 0.0 } else { hundredths(result.best().discs - of_played.discs).max(0.0) };
         let best: &MoveValue = if loss > 0.0 { result.best() } else { of_played };
         let exact = best.exact && of_played.exact;
         let outcome = |found: &MoveValue| (found.discs as i32).signum();
