@@ -209,13 +209,15 @@ impl Site {
         let canceller = control.clone();
         let (sender, receiver) = sync_channel(1);
         let worker = move || drop(sender.send(work(&menus, &control)));
-        std::thread::Builder::new().spawn(worker).map_err(|_| busy())?;
+        let worker = std::thread::Builder::new().spawn(worker).map_err(|_| busy())?;
 
         let Ok(answer) = receiver.recv_timeout(TIME_LIMIT) else {
             canceller.cancel();
             let too_slow = format!("that took over {} s; choose a quicker player", TIME_LIMIT.as_secs());
             return Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, too_slow));
         };
+        // An outside engine is free for the next request only once the thread that used it has ended.
+        drop(worker.join());
         Ok(Content::json(&answer?))
     }
 }
