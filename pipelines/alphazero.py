@@ -3,6 +3,7 @@
 import argparse
 import pickle
 import time
+from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
@@ -14,41 +15,63 @@ import optax
 
 import selfplay as sp
 
-SIZES = [128 + 65, 256, 128, 65 + 1]
+# The board's eight symmetries share one first layer: a weight for each square of five planes, and a table
+# for each way to fill an edge, a corner's block and a diagonal.
+GRID = np.arange(64).reshape(8, 8)
+VIEWS = np.array([np.rot90(grid, turns).ravel() for grid in (GRID, GRID.T) for turns in range(4)])
+PATTERNS = VIEWS[:, np.array([GRID[0], GRID[:2, :4].ravel(), GRID.diagonal()])]
+DIGITS = np.einsum("vpds,d->svp", np.eye(64)[PATTERNS], 3 ** np.arange(8))
+NEIGHBOURS = np.maximum(*abs(np.indices((8, 8)).reshape(2, 64, 1) - np.indices((8, 8)).reshape(2, 1, 64))) == 1
+SHAPES = {"squares": (5, 64, 16), "patterns": (3, 3**8, 16), "hidden": (8 * 16, 128), "output": (128, 65 + 1)}
 WINDOW = 3  # The rounds whose games are trained on
-ROWS = 512
+LAMBDA = 0.85
+SOFTENING = 0.8  # Each search sharpens the logits, and without this the late rounds grow weaker.
 optimiser = optax.scale_by_adam()
 
 
-def forward(layers: Any, observation: Any, legal: Any) -> tuple[Any, Any]:
-    hidden = jnp.hstack([observation.reshape(-1, 128), legal]).astype(jnp.float32) - 0.25
-    for weights, bias in layers[:-1]:
-        hidden = jax.nn.relu(hidden @ weights + bias)
-    output = hidden @ layers[-1][0] + layers[-1][1]
+def forward(net: Any, observation: Any, legal: Any) -> tuple[Any, Any]:
+    own, other = observation.reshape(-1, 64, 2).astype(jnp.float32).transpose(2, 0, 1)
+    frontier = (1 - own - other) @ NEIGHBOURS > 0
+    planes = jnp.stack([own, other, legal[:, :64], own * frontier, other * frontier], axis=1) - 0.25
+    codes = jnp.tensordot(own + 2 * other, DIGITS, 1).astype(jnp.int32)
+    views = jnp.tensordot(planes, net["squares"][:, VIEWS.T]) + 0.3 * net["patterns"][np.arange(3), codes].sum(axis=2)
+    output = jax.nn.relu(jax.nn.relu(views).reshape(len(views), -1) @ net["hidden"]) @ net["output"]
     return jnp.where(legal, output[:, :65], -1e9), jnp.tanh(output[:, 65]).clip(-1, 1)
 
 
-def loss(layers: Any, batch: dict[str, Any]) -> Any:
-    logits, value = forward(layers, batch["observation"], batch["legal_action_mask"])
-    target = (batch["search_value"] + jnp.tanh(batch["outcome"] / 12)) / 2
-    return (optax.softmax_cross_entropy(logits, batch["policy"]) + 4 * (value - target) ** 2).mean()
+def loss(net: Any, batch: dict[str, Any]) -> Any:
+    logits, value = forward(net, batch["observation"], batch["legal_action_mask"])
+    return (optax.softmax_cross_entropy(logits, batch["policy"]) + 8 * (value - batch["target"]) ** 2).mean()
 
 
-def step(layers: Any, state: Any, batch: dict[str, Any], rate: float) -> tuple[Any, Any]:
-    updates, state = optimiser.update(jax.grad(loss)(layers, batch), state)
-    return jax.tree.map(lambda weights, update: weights - rate * update, layers, updates), state
+def step(net: Any, state: Any, batch: dict[str, Any], rate: float) -> tuple[Any, Any]:
+    updates, state = optimiser.update(jax.grad(loss)(net, batch), state)
+    return jax.tree.map(lambda weights, update: weights - rate * update, net, updates), state
 
 
 fast_forward, fast_step = jax.jit(forward), jax.jit(step)
 
 
-def player(layers: Any, simulations: int, name: str) -> sp.Mcts:
+def batches(data: sp.Dataset, seed: int) -> Iterator[dict[str, Any]]:
+    """A result is a noisy target, so it is blended with the later searches' values, by TD(λ)."""
+    rows = data.arrays()
+    sign = 1 - 2 * rows["current_player"]
+    returns = np.zeros((rows["game"].max() + 1, 61), np.float32)  # Black's, by game and turn
+    returns[rows["game"]] = np.tanh(sign * rows["outcome"] / 20)[:, None]
+    returns[rows["game"], rows["turn"]] = sign * rows["search_value"]
+    for turn in reversed(range(60)):
+        returns[:, turn] += LAMBDA * (returns[:, turn + 1] - returns[:, turn])
+    for batch in data.batches(512, augment=True, seed=seed):
+        yield batch | {"target": returns[batch["game"], batch["turn"]] * (1 - 2 * batch["current_player"])}
+
+
+def player(net: Any, simulations: int, name: str) -> sp.Mcts:
     def evaluate(observation: Any, legal: Any) -> tuple[Any, Any]:
         # JAX compiles once for each shape, so a batch is padded to one of a few sizes.
         count = len(observation)
         rows = np.arange(count + -count % 128) % count
-        logits, value = fast_forward(layers, observation[rows], legal[rows])
-        return np.asarray(logits)[:count], np.asarray(value)[:count]
+        logits, value = fast_forward(net, observation[rows], legal[rows])
+        return SOFTENING * np.asarray(logits)[:count], np.asarray(value)[:count]
 
     return sp.Mcts(evaluate, simulations, name=name)
 
@@ -56,26 +79,24 @@ def player(layers: Any, simulations: int, name: str) -> sp.Mcts:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("data/alphazero"))
-    parser.add_argument("--rounds", type=int, default=72)
-    parser.add_argument("--games", type=int, default=2048, help="in each round")
+    parser.add_argument("--rounds", type=int, default=80)
+    parser.add_argument("--games", type=int, default=1024, help="in each round")
     args = parser.parse_args()
 
-    draw = jax.nn.initializers.lecun_normal()
-    layers = [(draw(jax.random.key(at), SIZES[at : at + 2]), jnp.zeros(SIZES[at + 1])) for at in range(len(SIZES) - 1)]
+    random = np.random.default_rng(0)
+    net = {name: jnp.array(random.normal(0, 0.08, shape)) for name, shape in SHAPES.items()}
+    net["patterns"] *= 0
     saved = args.out / "network.pickle"
-    done, layers, state = pickle.loads(saved.read_bytes()) if saved.exists() else (0, layers, optimiser.init(layers))
+    done, net, state = pickle.loads(saved.read_bytes()) if saved.exists() else (0, net, optimiser.init(net))
     for number in range(done + 1, args.rounds + 1):
-        sp.generate(
-            args.games, args.out / f"round-{number}", players=player(layers, 16, f"round-{number}"), seed=number
-        )
+        sp.generate(args.games, args.out / f"round-{number}", players=player(net, 16, f"round-{number}"), seed=number)
         recent = [sp.Dataset(args.out / f"round-{at}") for at in range(max(number - WINDOW, 0) + 1, number + 1)]
-        passes = [data.batches(ROWS, augment=True, seed=number) for data in recent]
-        for batches in islice(cycle(passes), args.games * 3 // 4):
-            layers, state = fast_step(layers, state, next(batches), 3e-3 * (1.05 - number / args.rounds))
-        saved.with_suffix(".new").write_bytes(pickle.dumps((number, layers, state)))
+        for source in islice(cycle([batches(data, number) for data in recent]), args.games // 4):
+            net, state = fast_step(net, state, next(source), 4e-3 * (1.05 - number / args.rounds))
+        saved.with_suffix(".new").write_bytes(pickle.dumps((number, net, state)))
         saved.with_suffix(".new").replace(saved)
-        if number % 12 == 0 or number == args.rounds:
-            rated = sp.rate(player(layers, 100, "mine"), games=max(args.games // 8, 4), seed=number)
+        if number % 16 == 0 or number == args.rounds:
+            rated = sp.rate(player(net, 100, "mine"), games=max(args.games // 2, 4), seed=number)
             print(f"Round {number}: {rated.elo:.0f} ({rated.elo_low:.0f} to {rated.elo_high:.0f})", end=", ")
             print(f"after {time.process_time() / 60:.1f} CPU minutes", flush=True)
 
