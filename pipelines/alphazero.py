@@ -21,7 +21,8 @@ GRID = np.arange(64).reshape(8, 8)
 VIEWS = np.array([np.rot90(grid, turns).ravel() for grid in (GRID, GRID.T) for turns in range(4)])
 PATTERNS = VIEWS[:, np.array([GRID[0], GRID[:2, :4].ravel(), GRID.diagonal()])]
 DIGITS = np.einsum("vpds,d->svp", np.eye(64)[PATTERNS], 3 ** np.arange(8))
-NEIGHBOURS = np.maximum(*abs(np.indices((8, 8)).reshape(2, 64, 1) - np.indices((8, 8)).reshape(2, 1, 64))) == 1
+ROW, COLUMN = np.divmod(np.arange(64), 8)
+NEIGHBOURS = np.maximum(abs(ROW[:, None] - ROW), abs(COLUMN[:, None] - COLUMN)) == 1
 SHAPES = {"squares": (5, 64, 16), "patterns": (3, 3**8, 16), "hidden": (8 * 16, 128), "output": (128, 65 + 1)}
 WINDOW = 3  # The rounds whose games are trained on
 LAMBDA = 0.85

@@ -122,7 +122,7 @@ fn a_move_loses_nothing_against_its_own_mirror_image() {
 fn a_game_that_no_move_decided_says_so_and_best_lines_have_spaces() {
     let workspace = Workspace::new();
     let (text, _) = workspace.run("analyse --moves f5d6 --player expert:depth=6");
-    assert!(text.contains("No move has decided the game so far") && text.contains("  f5 d6 c"), "{text}");
+    assert!(text.contains("No move has decided the game so far") && text.contains("  f5 d6 c4"), "{text}");
     let board = "--OX-OO---OOOO-X-OOOO-OX-OOOOOXXXOOXXOXX-OOOOOOXXOXX-O-XO--XXXXX X";
     let (text, _) = workspace.run(&format!("analyse --board='{board}' --moves b2"));
     assert!(text.contains("Black was ahead throughout."), "{text}");
